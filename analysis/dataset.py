@@ -1,0 +1,111 @@
+"""A typed table. A *row* is a position in its arrays; a *case* is the number that a row was read with."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from problems import Problem, did_you_mean
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Kind = Literal["number", "category", "date", "text"]
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(float(value)).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers are finite float64 and dates are float64 days since 1970, with NaN where missing.
+
+    Categories and text are int32 positions in `dictionary`, with -1 where missing. A category's
+    dictionary is in level order. Text is words that identify cases rather than group them.
+    """
+
+    name: str
+    kind: Kind
+    values: NDArray[Any]
+    dictionary: pa.Array | None = None
+    description: str = ""
+    why_text: str = ""  # Set where a column looks numeric but could not be read so: the cause and the fix.
+
+    @cached_property
+    def levels(self) -> list[str]:
+        return [] if self.dictionary is None else list(self.dictionary.to_pylist())
+
+    @cached_property
+    def missing(self) -> Mask | None:
+        """None where nothing is missing, so that complete columns cost nothing."""
+        mask: Mask = np.isnan(self.values) if self.dictionary is None else self.values < 0
+        return mask if mask.any() else None
+
+    def texts(self, rows: Ints) -> list[str]:
+        """The values at some rows as a person would write them; blank where missing."""
+        values = self.values[rows].tolist()
+        if self.dictionary is not None:
+            return [self.dictionary[code].as_py() if code >= 0 else "" for code in values]
+        write = date_text if self.kind == "date" else number_text
+        return [write(value) if value == value else "" for value in values]
+
+    def take(self, rows: Ints) -> "Column":
+        """Some rows, with no trace of the levels that only other rows had."""
+        values = self.values[rows]
+        if self.dictionary is None:
+            return replace(self, values=values)
+        used = np.bincount(values + 1, minlength=len(self.dictionary) + 1)[1:] > 0
+        codes = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
+        return replace(self, values=codes[values], dictionary=self.dictionary.filter(used))
+
+
+def date_text(days: float) -> str:
+    moment = str(np.datetime64(round(days * 86_400), "s"))
+    return moment.replace("T", " ").removesuffix(" 00:00:00")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    columns: dict[str, Column]
+    cases: Ints  # The case number of each row, ascending. It has gaps only after `take`.
+    label: str | None = None  # The column that names the cases.
+    notes: tuple[str, ...] = ()  # What the reader skipped or converted.
+
+    @classmethod
+    def of(cls, columns: Iterable[Column], label: str | None = None, notes: Iterable[str] = ()) -> "Dataset":
+        named = {column.name: column for column in columns}
+        size = len(next(iter(named.values())).values)
+        return cls(named, np.arange(1, size + 1, dtype=np.int32), label, tuple(notes))
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def column(self, name: str) -> Column:
+        if name not in self.columns:
+            listed = f"The columns are {', '.join(list(self.columns)[:12])}"
+            otherwise = listed + (", …" if len(self.columns) > 12 else ".")
+            raise Problem(f"There is no column “{name}”.", did_you_mean(name, self.columns, otherwise))
+        return self.columns[name]
+
+    def rows_of(self, cases: Iterable[int]) -> Ints:
+        """The rows of those of the cases that are here, in the order given."""
+        wanted = np.fromiter(cases, np.int64)
+        rows = np.searchsorted(self.cases, wanted.astype(self.cases.dtype)).clip(max=len(self) - 1)
+        present: Ints = rows[self.cases[rows] == wanted]
+        return present
+
+    def labels(self, rows: Ints) -> list[str]:
+        """What to call the cases at some rows."""
+        names = self.columns[self.label].texts(rows) if self.label else [""] * len(rows)
+        return [name or f"Case {case}" for name, case in zip(names, self.cases[rows].tolist(), strict=True)]
+
+    def take(self, rows: Ints) -> "Dataset":
+        """The same table with only some rows (ascending), which keep their case numbers."""
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, columns=columns, cases=self.cases[rows])

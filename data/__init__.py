@@ -1,0 +1,1 @@
+"""From bytes to a typed dataset, and the example datasets."""

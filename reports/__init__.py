@@ -1,0 +1,1 @@
+"""What leaves the page: reports, scripts and saved columns."""

@@ -1,0 +1,1 @@
+"""HTTP: who is asking, and what they may do."""

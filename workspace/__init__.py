@@ -1,0 +1,1 @@
+"""What is stored: histories, people and classes."""
