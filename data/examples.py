@@ -1,0 +1,79 @@
+"""The example sets, which come with statsmodels and plotly."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    teaches: str
+    credit: str
+    formula: str
+    file_name: str
+    table: Callable[[], "DataFrame"]
+
+    def write_csv(self, path: Path) -> None:
+        """Saves the set as a user's file would be, for `read_dataset(path, example.file_name, …)`."""
+        self.table().to_csv(path, index=False)
+
+
+def from_statsmodels(name: str) -> "DataFrame":
+    table: DataFrame = import_module(f"statsmodels.datasets.{name}").load_pandas().data
+    return table.reset_index() if table.index.name else table
+
+
+def gapminder_2007() -> "DataFrame":
+    table: DataFrame = import_module("plotly.data").gapminder(year=2007)
+    return table[["country", "continent", "lifeExp", "pop", "gdpPercap"]]
+
+
+EXAMPLES = {
+    "statecrime": Example(
+        "Crime in the US states",
+        "One influential case can steer a whole regression.",
+        "Statistical Abstract of the United States, data for 2009; from statsmodels",
+        "murder ~ poverty + hs_grad + urban",
+        "statecrime.csv",
+        partial(from_statsmodels, "statecrime"),
+    ),
+    "gapminder": Example(
+        "Health and wealth, 2007",
+        "A logarithm straightens a curve, and a category enters as one term.",
+        "Gapminder Foundation, CC BY 4.0; from plotly",
+        "lifeExp ~ gdpPercap + continent",
+        "gapminder_2007.csv",
+        gapminder_2007,
+    ),
+    "longley": Example(
+        "Longley’s employment series",
+        "Collinear predictors fit well together, yet each coefficient is unstable.",
+        "Longley (1967), Journal of the American Statistical Association; from statsmodels",
+        "TOTEMP ~ GNP + UNEMP + POP + YEAR",
+        "longley.csv",
+        partial(from_statsmodels, "longley"),
+    ),
+    "engel": Example(
+        "Engel’s household budgets",
+        "The spread of the residuals grows with the predicted value.",
+        "Engel (1857), as used by Koenker and Bassett (1982); from statsmodels",
+        "foodexp ~ income",
+        "engel.csv",
+        partial(from_statsmodels, "engel"),
+    ),
+    "stackloss": Example(
+        "Stack loss at a chemical plant",
+        "A few outliers in a small sample can hide one another.",
+        "Brownlee (1965), Statistical Theory and Methodology in Science and Engineering; from statsmodels",
+        "STACKLOSS ~ AIRFLOW + WATERTEMP + ACIDCONC",
+        "stackloss.csv",
+        partial(from_statsmodels, "stackloss"),
+    ),
+}

@@ -1,0 +1,109 @@
+"""A dataset on disk: an uncompressed Arrow file, mapped into memory rather than read."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import pyarrow as pa
+
+from analysis.dataset import Column, Dataset, Kind
+from data.arrays import to_arrow, to_numpy
+from problems import Problem
+
+VERSION = 1
+KEY = b"fittingroom"
+DAYS = (-719_162, 2_932_897)  # The years 1 to 9999.
+
+
+def save_dataset(dataset: Dataset, path: Path) -> None:
+    """The file appears whole or not at all."""
+    columns = dataset.columns.values()
+    about = {
+        "version": VERSION,
+        "label": dataset.label,
+        "notes": dataset.notes,
+        "columns": [[column.name, column.kind, column.description, column.why_text] for column in columns],
+    }
+    arrays = [to_arrow(dataset.cases.astype(np.int32, copy=False)), *map(stored_array, columns)]
+    batch = pa.RecordBatch.from_arrays(arrays, ["case", *dataset.columns], metadata={KEY: json.dumps(about)})
+    partial = path.with_name(f"{path.name}.{os.urandom(6).hex()}.partial")
+    try:
+        with partial.open("wb") as file:
+            with pa.ipc.new_file(file, batch.schema) as writer:
+                writer.write_batch(batch)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def stored_array(column: Column) -> pa.Array:
+    if column.dictionary is None:
+        return to_arrow(column.values.astype(np.float64, copy=False))
+    # The -1 of a missing value stays beneath its null, so that loading copies nothing.
+    codes = to_arrow(column.values.astype(np.int32, copy=False), column.values >= 0)
+    return pa.DictionaryArray.from_arrays(codes, column.dictionary, safe=False)
+
+
+def load_dataset(path: Path, validate: bool = False) -> Dataset:
+    """`validate` checks every value, for a file that came from somewhere else."""
+    try:
+        reader = pa.ipc.open_file(pa.memory_map(str(path)))
+        about = json.loads(reader.schema.metadata[KEY])
+        if about["version"] > VERSION:
+            raise Problem("These data were stored by a later Fitting Room.", "Upgrade this one to open them.")
+        batch = reader.get_batch(0)
+        if validate:
+            check_types(batch, about)
+        cases, *arrays = batch.columns
+        columns = [
+            loaded_column(array, *facts) for array, facts in zip(arrays, about["columns"], strict=True)
+        ]
+        named = {column.name: column for column in columns}
+        dataset = Dataset(named, to_numpy(cases, np.int32), about["label"], tuple(about["notes"]))
+        if validate:
+            require(len(named) == len(columns))
+            check_values(dataset)
+    except Problem:
+        raise
+    except (pa.ArrowException, OSError, LookupError, TypeError, ValueError, RecursionError):
+        raise Problem("The stored data are damaged.", "Open the original data file again.") from None
+    return dataset
+
+
+def loaded_column(array: pa.Array, name: str, kind: Kind, description: str, why_text: str) -> Column:
+    if kind in ("number", "date"):
+        return Column(name, kind, to_numpy(array, np.float64), None, description, why_text)
+    return Column(name, kind, to_numpy(array.indices, np.int32), array.dictionary, description, why_text)
+
+
+def require(condition: Any) -> None:
+    if not condition:
+        raise ValueError("Not a dataset")
+
+
+def check_types(batch: pa.RecordBatch, about: dict[str, Any]) -> None:
+    batch.validate(full=True)
+    require(batch.num_rows and batch.num_columns > 1 and batch.column(0).type == pa.int32())
+    require(all(isinstance(note, str) for note in about["notes"]))
+    words = [pa.dictionary(pa.int32(), text) for text in (pa.string(), pa.large_string())]
+    for array, facts in zip(batch.columns[1:], about["columns"], strict=True):
+        require(all(isinstance(fact, str) for fact in facts) and facts[0] and facts[1] in get_args(Kind))
+        require(array.type in ([pa.float64()] if facts[1] in ("number", "date") else words))
+
+
+def check_values(dataset: Dataset) -> None:
+    require(dataset.cases[0] > 0 and (dataset.cases[1:] > dataset.cases[:-1]).all())
+    require(dataset.label is None or dataset.label in dataset.columns)
+    for column in dataset.columns.values():
+        if column.dictionary is not None:
+            require(column.values.min() >= -1 and column.values.max() < len(column.dictionary))
+            require(not column.dictionary.null_count)
+            require(len(column.dictionary.unique()) == len(column.dictionary))
+        elif column.kind == "date":
+            require(not ((column.values < DAYS[0]) | (column.values > DAYS[1])).any())
+        else:
+            require(not np.isinf(column.values).any())
