@@ -1,0 +1,45 @@
+"""Numbers as people read them, the same on the page, in the terminal and in reports."""
+
+import math
+
+DASH = "–"
+
+
+def is_defined(value: float | None) -> bool:
+    return value is not None and math.isfinite(value)
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    """To some significant digits, keeping every digit before the point; a dash where undefined."""
+    if value is None or not is_defined(value):
+        return DASH
+    if value == 0:
+        return "0"
+    exponent = int(f"{value:.{digits - 1}e}".partition("e")[2])
+    if -5 < exponent < 9:
+        return fixed(value, max(digits - 1 - exponent, 0))
+    return f"{value / 10.0**exponent:.{min(digits, 3) - 1}f}e{exponent}".replace("-", "−")
+
+
+def fixed(value: float | None, decimals: int = 2) -> str:
+    if value is None or not is_defined(value):
+        return DASH
+    return number(value) if abs(value) >= 1e9 else f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def percent(fraction: float | None, decimals: int = 1) -> str:
+    """Never rounds up to 100%, which would claim an exact fit."""
+    if fraction is None or not is_defined(fraction):
+        return DASH
+    if fraction < 1 and round(100 * fraction, decimals) == 100:
+        return f"> {100 - 10.0**-decimals:.{decimals}f}%"
+    return fixed(100 * fraction, decimals) + "%"
+
+
+def p_value(p: float | None) -> str:
+    return "< 0.001" if p is not None and p < 0.001 else fixed(p, 3)
+
+
+def signed(text: str) -> str:
+    """A formatted change, with its plus sign."""
+    return text if text.startswith(("−", DASH)) else "+" + text

@@ -1,0 +1,41 @@
+"""What a reader must be told beside a model's tables."""
+
+from analysis.coefficients import coefficient_table
+from analysis.expression import display_name
+from analysis.fit import Fit
+
+
+def loss_notes(fit: Fit) -> list[str]:
+    return [f"{cases_text(len(loss.rows))} {loss.cause}." for loss in fit.sample.losses]
+
+
+def cases_text(count: int) -> str:
+    return "1 case" if count == 1 else f"{count:,} cases"
+
+
+def model_notes(fit: Fit) -> list[str]:
+    spec, notes = fit.spec, []
+    if fit.model.why_untestable:
+        notes.append(fit.model.why_untestable)
+    undefined = [row for row in coefficient_table(fit) if row.estimate is None]
+    notes += [f"{row.name}: {row.why_undefined}" for row in undefined[:5]]
+    if len(undefined) > 5:
+        notes.append(f"{len(undefined) - 5:,} more coefficients are not estimable.")
+    if unused := len(spec.flagged) - len(fit.sample.flagged):
+        notes.append(f"{cases_text(unused)} flagged but not in this fit, so without an indicator.")
+    if not spec.intercept:
+        notes.append("With no intercept, R² and F measure variation about zero, not about the mean.")
+    if spec.standard_errors == "hc3":
+        notes.append("Standard errors are robust (HC3); F is the classical one.")
+    if spec.alternative != "two-sided":
+        notes.append(
+            f"p-values are one-sided, for a coefficient {spec.alternative} than 0; intervals are two-sided."
+        )
+    if spec.coding == "sum" and fit.design.levels:
+        notes.append("Sum coding: a level's coefficient is its difference from the mean of the levels.")
+    dates = [
+        display_name(variable) for variable, column in fit.sample.variables.items() if column.kind == "date"
+    ]
+    if dates:
+        notes.append(f"Dates ({', '.join(dates)}) count in days since 1 January 1970.")
+    return notes

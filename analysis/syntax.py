@@ -1,0 +1,122 @@
+"""Text to an expression tree. What a user types is parsed here and never run as code."""
+
+import math
+import re
+from functools import cache
+
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+from analysis.expression import Call, Constant, Expression, Name
+from problems import Problem
+from settings import MOST_FORMULA_CHARACTERS
+
+# One grammar serves formulas, conditions and derived variables; precedence is R's.
+GRAMMAR = r"""
+?start: either | either TILDE either -> binary
+?either: both | either ("or" | "||" | "|") both -> either
+?both: negation | both ("and" | "&&" | "&") negation -> both
+?negation: comparison | ("not" | "!") negation -> negation
+?comparison: sum
+    | sum COMPARATOR sum -> binary
+    | sum ("in" | "%in%" "c"?) "(" _list ")" -> among
+    | sum "not" "in" "(" _list ")" -> not_among
+?sum: product | sum (PLUS | MINUS) product -> binary
+?product: crossing | product (TIMES | OVER) crossing -> binary
+?crossing: signed | crossing COLON signed -> binary
+?signed: power | MINUS signed -> negative | "+" signed
+?power: atom | atom POWER signed -> binary
+?atom: NUMBER -> number | STRING -> string | NAME -> name | QUOTED_NAME -> quoted_name
+    | NAME "(" _list ")" -> function | "(" either ")"
+_list: either ("," either)*
+
+TILDE: "~"
+COMPARATOR: /[=!<>]=|[<>=]/
+PLUS: "+"
+MINUS: "-" | "−"
+TIMES: "*"
+OVER: "/"
+COLON: ":"
+POWER: "^" | "**"
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
+NAME: /[^\W\d][\w.]*|\.(?!\d)/
+QUOTED_NAME: /`([^`\\]|\\.)+`/s
+STRING: /"([^"\\]|\\.)*"|'([^'\\]|\\.)*'|“[^”]*”/s
+%ignore /\s+/
+"""
+SPELLINGS = {"=": "==", "**": "^", "−": "-"}
+
+
+def _unquoted(token: str) -> str:
+    return re.sub(r"\\([\\`\"'])", r"\1", token[1:-1])
+
+
+@v_args(inline=True)
+class _Tree(Transformer[Token, Expression]):
+    def binary(self, left: Expression, operator: Token, right: Expression) -> Call:
+        return Call(SPELLINGS.get(operator, str(operator)), (left, right))
+
+    def either(self, *sides: Expression) -> Call:
+        return Call("or", sides)
+
+    def both(self, *sides: Expression) -> Call:
+        return Call("and", sides)
+
+    def negation(self, condition: Expression) -> Call:
+        return Call("not", (condition,))
+
+    def among(self, *arguments: Expression) -> Call:
+        return Call("in", arguments)
+
+    def not_among(self, *arguments: Expression) -> Call:
+        return Call("not", (Call("in", arguments),))
+
+    def negative(self, _: Token, operand: Expression) -> Expression:
+        if isinstance(operand, Constant) and not isinstance(operand.value, str):
+            return Constant(-operand.value)
+        return Call("negative", (operand,))
+
+    def number(self, token: Token) -> Constant:
+        if not math.isfinite(float(token)):
+            raise Problem(f"The number {token[:30]} is too large.", "Numbers go up to about 1e308.")
+        return Constant(float(token))
+
+    def string(self, token: Token) -> Constant:
+        return Constant(_unquoted(token))
+
+    def name(self, token: Token) -> Name:
+        return Name(str(token))
+
+    def quoted_name(self, token: Token) -> Name:
+        return Name(_unquoted(token))
+
+    def function(self, name: Token, *arguments: Expression) -> Call:
+        if name == "negative":
+            raise Problem("There is no function “negative”.", "Write a minus sign, as in I(-x).")
+        return Call({"ln": "log", "as.factor": "factor"}.get(name, str(name)), arguments)
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(GRAMMAR, parser="lalr", transformer=_Tree())
+
+
+def parse_tree(text: str, example: str) -> Expression:
+    """The tree as written, unchecked. The example shows the user what was expected."""
+    if len(text) > MOST_FORMULA_CHARACTERS:
+        raise Problem(
+            f"That is longer than the limit of {MOST_FORMULA_CHARACTERS:,} characters.",
+            "In a formula, a dot stands for all the other columns.",
+        )
+    try:
+        tree = _parser().parse(text)
+    except UnexpectedInput as error:
+        ended = getattr(getattr(error, "token", None), "type", "") == "$END"
+        at = error.pos_in_stream or 0
+        raise Problem(
+            f"“{text[-40:].strip()}” stops too soon."
+            if ended
+            else f"“{text[at : at + 20]}” is not understood at character {at + 1}.",
+            f"Write it like {example}, with backticks around a name that has spaces or signs: `my column`.",
+        ) from None
+    assert isinstance(tree, Expression)
+    return tree

@@ -1,0 +1,72 @@
+"""The options that say which model to fit, shared by the subcommands."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.dataset import Dataset
+from analysis.edits import FlagCases, OmitCases, SetFilter, SetFormula
+from analysis.expression import Name
+from analysis.spec import ModelSpec
+from commands.reading import add_reading_arguments, dataset_from
+from problems import Problem, did_you_mean
+
+
+def add_model_arguments(parser: ArgumentParser) -> None:
+    """Adds FILE and the model options; the subcommand adds its formulas."""
+    add_reading_arguments(parser)
+    parser.add_argument("--label", metavar="COLUMN", help="the column that names the cases")
+    parser.add_argument("--where", metavar="CONDITION", default="", help="keep only the cases that meet it")
+    parser.add_argument("--weights", metavar="COLUMN", help="weight each case by this column")
+    parser.add_argument("--se", choices=["classical", "hc3"], default="classical", help="standard errors")
+    for option, purpose in (("--flag", "give a case its own indicator"), ("--omit", "leave a case out")):
+        parser.add_argument(
+            option, metavar="CASE", action="append", default=[], help=f"{purpose}; repeatable"
+        )
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+
+
+def labelled_dataset(arguments: Namespace) -> Dataset:
+    """Only --label names the cases: a guessed label would change what a script's --flag 8 means."""
+    dataset = dataset_from(arguments)
+    return replace(dataset, label=arguments.label and dataset.column(arguments.label).name)
+
+
+def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec:
+    weights = Name(dataset.column(arguments.weights).name) if arguments.weights else None
+    flagged, omitted = (
+        tuple(_case(text, dataset) for text in texts) for texts in (arguments.flag, arguments.omit)
+    )
+    if both := set(flagged) & set(omitted):
+        raise Problem(f"Case {min(both)} is both flagged and omitted.", "Choose one of the two.")
+    spec = ModelSpec(weights=weights, standard_errors=arguments.se)
+    for edit in (SetFormula(formula), SetFilter(arguments.where), FlagCases(flagged), OmitCases(omitted)):
+        spec = edit.apply(spec, dataset)
+    return spec
+
+
+def _case(text: str, dataset: Dataset) -> int:
+    if dataset.label is None:
+        if text.isdecimal() and 1 <= int(text) <= len(dataset):
+            return int(text)
+        raise Problem(
+            f"There is no case “{text}”.",
+            f"Give a case number from 1 to {len(dataset):,}, or name the column of labels with --label.",
+        )
+    column = dataset.columns[dataset.label]
+    if column.dictionary is None:
+        distinct, first = np.unique(column.values, return_index=True)
+        values = dict(zip(column.texts(first), distinct.tolist(), strict=True))
+    else:
+        values = {level: code for code, level in enumerate(column.levels)}
+    cases = dataset.cases[column.values == values.get(text.strip(), np.nan)].tolist()
+    if not cases:
+        hint = did_you_mean(text, list(values)[:5000], "Without --label, cases go by their numbers.")
+        raise Problem(f"No case has the {column.name} “{text}”.", hint)
+    if len(cases) > 1:
+        raise Problem(
+            f"“{text}” is the label of cases {', '.join(map(str, cases[:20]))}{', …' * (len(cases) > 20)}.",
+            "Leave out --label and give the case number instead.",
+        )
+    return int(cases[0])

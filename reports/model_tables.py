@@ -1,0 +1,174 @@
+"""The main tables of one model."""
+
+from dataclasses import dataclass
+
+from analysis.cases import case_table
+from analysis.coefficients import Coefficient, coefficient_table
+from analysis.dataset import Ints
+from analysis.expression import display_name
+from analysis.fit import Fit
+from analysis.formats import DASH, fixed, number, p_value, percent, signed
+from analysis.terms import term_places, variance_inflation
+from reports.table import Cell, Heading, Table
+
+CASE_HEADINGS = {
+    "fitted": Heading("Fitted", "The value that the model predicts for the case."),
+    "residual": Heading("Residual", "The response less the fitted value."),
+    "leverage": Heading("Leverage", "How unusual the case's predictor values are, from 0 to 1."),
+    "studentized": Heading(
+        "Studentized", "The residual in standard errors, judged by a fit without the case."
+    ),
+    "cook": Heading("Cook's D", "How far all the coefficients move when the case is left out."),
+    "dffits": Heading("DFFITS", "How many standard errors the case moves its own fitted value."),
+}
+
+
+@dataclass(frozen=True)
+class Statistic:
+    name: str
+    value: str
+    explanation: str
+
+
+def headline(fit: Fit) -> list[Statistic]:
+    model = fit.model
+    why = model.why_untestable or "There is no predictor to test."
+    chance = p_value(model.f_p)
+    return [
+        Statistic(
+            "R²",
+            percent(model.r_squared),
+            "The share of the response's variation that the model accounts for.",
+        ),
+        Statistic(
+            "adj. R²",
+            percent(model.adj_r_squared),
+            why if model.adj_r_squared is None else "R² with a penalty for each coefficient.",
+        ),
+        Statistic(
+            "s",
+            number(model.sigma),
+            why
+            if model.sigma is None
+            else "The standard deviation of the residuals, in the response's units.",
+        ),
+        Statistic("F", DASH, why)
+        if model.f is None
+        else Statistic(
+            f"F({model.df_model:,}, {model.df_residual:,})",
+            f"{number(model.f)}, p {chance if chance.startswith('<') else '= ' + chance}",
+            "Tests whether the predictors together do better than none.",
+        ),
+    ]
+
+
+def coefficients_table(fit: Fit, previous: Fit | None = None) -> Table:
+    """With a previous fit, a last column shows how each estimate moved."""
+    level = f"{100 * fit.spec.confidence:g}%"
+    interval = f"end of the {level} confidence interval for the coefficient."
+    headings = [
+        Heading("Term", numeric=False),
+        Heading("Estimate", "The coefficient, after allowing for the other predictors."),
+        Heading("SE", "Standard error: how much the estimate would vary from sample to sample."),
+        Heading("t", "The estimate divided by its standard error."),
+        Heading("p", "The chance of a t this extreme if the true coefficient were 0."),
+        Heading(f"{level} low", f"The lower {interval}"),
+        Heading(f"{level} high", f"The upper {interval}"),
+        Heading(
+            "VIF", "Variance inflation: how many times overlap with other predictors multiplies the variance."
+        ),
+    ]
+    reasons = dict(fit.spec.reasons)
+    before = (
+        None if previous is None else {_identity(row): row.estimate for row in coefficient_table(previous)}
+    )
+    rows = []
+    for row in coefficient_table(fit):
+        why = row.why_undefined
+        flag = "" if row.case is None else f"Flagged case {row.case}. {reasons.get(row.case, '')}".strip()
+        figures = [
+            number(row.se, 3),
+            fixed(row.t),
+            p_value(row.p),
+            number(row.ci_low, 3),
+            number(row.ci_high, 3),
+        ]
+        if row.se and row.estimate and abs(row.estimate) > 10 * row.se:
+            # The ends of a narrow interval need enough digits to differ.
+            digits = min(len(str(int(abs(row.estimate) / row.se))) + 2, 12)
+            figures[3:] = number(row.ci_low, digits), number(row.ci_high, digits)
+        else:
+            digits = 4
+        cells = [
+            Cell(row.name, flag, "flagged" if flag else ""),
+            Cell(DASH, why) if row.estimate is None else Cell(number(row.estimate, digits), tone="strong"),
+            *(Cell(text, why if text == DASH else "") for text in figures),
+            _inflation(fit, row),
+        ]
+        if previous is not None and before is not None:
+            cells.append(_movement(row, before, _same_meaning(fit, previous, row)))
+        rows.append(cells)
+    if previous is not None:
+        headings.append(
+            Heading("Change", "How the estimate moved since the previous step; ⇅ marks a change of sign.")
+        )
+    return Table("Coefficients", headings, rows, _coding_notes(fit))
+
+
+def _identity(row: Coefficient) -> object:
+    return row.case or (row.term, row.name)
+
+
+def _same_meaning(fit: Fit, previous: Fit, row: Coefficient) -> bool:
+    """Estimates on another scale, or against another baseline, have not "moved"."""
+    categories = fit.design.levels.keys() & (row.term.members if row.term else previous.design.levels.keys())
+    return fit.spec.response == previous.spec.response and all(
+        (fit.spec.coding, fit.design.baselines[variable])
+        == (previous.spec.coding, previous.design.baselines.get(variable))
+        for variable in categories
+    )
+
+
+def _movement(row: Coefficient, before: dict[object, float | None], comparable: bool) -> Cell:
+    if _identity(row) not in before:
+        return Cell("new", tone="muted")
+    earlier = before[_identity(row)]
+    if row.estimate is None or earlier is None or not comparable:
+        return Cell(DASH, "The previous step has no comparable estimate.", "muted")
+    change, was = row.estimate - earlier, f"It was {number(earlier)}."
+    if abs(change) <= 1e-9 * abs(earlier):
+        return Cell("same", tone="muted")
+    if row.estimate * earlier < 0:
+        return Cell("⇅ " + signed(number(change, 2)), f"The sign changed. {was}", "alert")
+    return Cell(signed(number(change, 2)), was, "muted")
+
+
+def _inflation(fit: Fit, row: Coefficient) -> Cell:
+    if row.term is None:
+        return Cell("")
+    factor, place = variance_inflation(fit)[row.term], term_places(fit)[row.term]
+    if factor is None or row.estimate is None:
+        return Cell(DASH, row.why_undefined or "Variance inflation needs an intercept.")
+    text = fixed(factor, 2) if factor < 100 else number(factor, 3)
+    if (df := place.stop - place.start) > 1:
+        return Cell(f"G {text}", f"Generalized VIF of {row.term.name} as a whole, on {df} df.")
+    return Cell(text, tone="alert" if factor >= 10 else "")
+
+
+def _coding_notes(fit: Fit) -> list[str]:
+    notes = []
+    baselines = [f"{display_name(variable)} = {level}" for variable, level in fit.design.baselines.items()]
+    if baselines and fit.spec.coding == "treatment" and fit.spec.intercept:
+        notes.append(f"Baseline: {'; '.join(baselines)}.")
+    if fit.spec.intercept and any(place.stop - place.start > 1 for place in term_places(fit).values()):
+        notes.append("G marks the generalized VIF of a whole term.")
+    return notes
+
+
+def cases_table(fit: Fit, rows: Ints) -> Table:
+    table = case_table(fit)
+    figures = [map(number, getattr(table, name)[rows].tolist()) for name in CASE_HEADINGS]
+    lines = zip(map(str, fit.dataset.cases[rows].tolist()), fit.dataset.labels(rows), *figures, strict=True)
+    return Table(
+        "Cases", [Heading("Case"), Heading("Label", numeric=False), *CASE_HEADINGS.values()], list(lines)
+    )

@@ -1,0 +1,55 @@
+"""A table of formatted cells: built once, then shown on the page, in the terminal or in a report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    why: str = ""  # The reason for a dash, or a remark.
+    tone: str = ""  # "muted", "strong" or "alert".
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    explanation: str = ""
+    numeric: bool = True
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: Sequence[Heading]
+    rows: Sequence[Sequence[Cell | str]]
+    notes: Sequence[str] = ()
+
+    @property
+    def cells(self) -> list[list[Cell]]:
+        return [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in self.rows]
+
+
+def decimal_padding(texts: Sequence[str]) -> list[int]:
+    """How many characters to leave after each number of a column, so that the decimal points line up."""
+    tails = [len(text) - text.rindex(".") if "." in text else int(text.endswith("%")) for text in texts]
+    longest = max(tails, default=0)
+    return [longest - tail for tail in tails]
+
+
+def plain_text(table: Table) -> str:
+    columns, cells = [], table.cells
+    for index, heading in enumerate(table.headings):
+        texts = [printable(row[index].text) for row in cells]
+        if heading.numeric:
+            texts = [text + " " * pad for text, pad in zip(texts, decimal_padding(texts), strict=True)]
+        width = max(map(len, [heading.text, *texts]))
+        align = str.rjust if heading.numeric else str.ljust
+        columns.append([align(text, width) for text in [printable(heading.text), "-" * width, *texts]])
+    lines = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
+    return "\n".join([printable(table.title), *lines, *map(printable, table.notes)])
+
+
+def printable(text: str) -> str:
+    """Control characters in a user's text must not steer the terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
