@@ -26,11 +26,32 @@ class Settings:
     host: str = setting("127.0.0.1", "Address to listen on.")
     port: int = setting(8050, "Port to listen on; 0 picks a free one.")
     home: str = setting(user_data_dir("fittingroom", appauthor=False), "Folder that holds the workspaces.")
+    database_url: str = setting("", "A PostgreSQL URL. Blank keeps an SQLite file in the home folder.")
+    url_prefix: str = setting("", "Path under which a proxy serves the pages, such as /fitting.")
+    public_url: str = setting("", "Scheme, name and port that links show, such as https://stats.example.edu.")
+    hostnames: str = setting("", "Further names that the server answers to, separated by commas.")
+    proxies: int = setting(0, "Number of proxies in front whose X-Forwarded-For and -Proto are believed.")
+    threads: int = setting(16, "Requests handled at once.")
+    workers: int = setting(2, "Searches run at once, and also files read at once.")
+    cache_mb: int = setting(2_048, "Memory for open datasets, in megabytes.")
+    person_quota_mb: int = setting(
+        10_240, "Disk for each person's data, in megabytes. The host has no quota."
+    )
+    total_quota_mb: int = setting(102_400, "Disk for everyone's data, in megabytes.")
+    most_workspaces: int = setting(1_000, "Most workspaces for each person but the host.")
+    most_steps: int = setting(50_000, "Most steps in one history.")
+    most_students: int = setting(1_000, "Most students in one class.")
+    reading_seconds: int = setting(600, "Time after which reading an uploaded file is given up.")
     most_file_mb: int = setting(4_096, "Largest data file, in megabytes.")
     most_unpacked_mb: int = setting(8_192, "Largest size of a compressed file once unpacked, in megabytes.")
     most_rows: int = setting(50_000_000, "Most rows in a dataset.")
     most_columns: int = setting(20_000, "Most columns in a dataset.")
     search_seconds: int = setting(60, "Time after which a search stops and reports the best found so far.")
+
+    @property
+    def root(self) -> str:
+        """The path of the start page, with a slash at each end."""
+        return f"/{self.url_prefix.strip('/')}/".replace("//", "/")
 
 
 def load_settings(**overrides: Any) -> Settings:

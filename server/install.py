@@ -1,0 +1,83 @@
+"""Puts identity, the guards and the routes on a Flask app."""
+
+import logging
+import time
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, Response, g, request
+from jinja2 import FileSystemLoader
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from problems import Problem
+from server import links, pages, uploads, workspaces
+from server.context import STORE, start_address
+from server.identity import cookie_name, send_cookie
+from server.messages import answer_fault, answer_problem, take_messages
+from server.rules import enforce_rule, rule_of
+from server.safety import add_headers, check_host, check_site, content_security_policy
+from workspace.store import MEGABYTE, Store
+
+# A file of routes holds a Blueprint named `routes`, and is listed here.
+ROUTES = [
+    links.routes,
+    pages.routes,
+    uploads.routes,
+    workspaces.routes,
+]
+MOST_REQUEST_BYTES = 32 * MEGABYTE  # Uploads have their own limit.
+SLOW_SECONDS = 2
+
+log = logging.getLogger("fittingroom")
+
+
+def install(app: Flask, store: Store, script_hashes: Iterable[str] = ()) -> None:
+    """Give Dash `requests_pathname_prefix=settings.root`; its routes stay at the root."""
+    app.extensions[STORE] = store
+    app.config.update(
+        SECRET_KEY=store.secret,
+        SESSION_COOKIE_NAME=f"{cookie_name(store)}-messages",
+        SESSION_COOKIE_PATH=store.settings.root,
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=MOST_REQUEST_BYTES,
+    )
+    app.jinja_loader = FileSystemLoader(Path(__file__).with_name("templates"))
+    app.add_template_global(take_messages)
+    app.add_template_global(start_address)
+    for routes in ROUTES:
+        app.register_blueprint(routes)
+    app.register_error_handler(Problem, answer_problem)
+    app.register_error_handler(Exception, answer_fault)
+    for check in (start_clock, check_host, check_site, enforce_rule):
+        app.before_request(check)
+    app.after_request(partial(finish, app, content_security_policy(script_hashes)))
+    inner: Any = partial(under_prefix, app.wsgi_app, store.settings.root.rstrip("/"))
+    if proxies := store.settings.proxies:
+        inner = ProxyFix(inner, x_for=proxies, x_proto=1)
+    app.wsgi_app = inner  # type: ignore[method-assign]
+
+
+def under_prefix(inner: Any, prefix: str, environ: dict[str, Any], start_response: Any) -> Any:
+    """Works whether or not the proxy strips the prefix."""
+    path = environ.get("PATH_INFO", "")
+    if f"{path}/".startswith(f"{prefix}/"):
+        path = path.removeprefix(prefix)
+    environ.update(SCRIPT_NAME=prefix, PATH_INFO=path)
+    return inner(environ, start_response)
+
+
+def start_clock() -> None:
+    g.started = time.monotonic()
+
+
+def finish(app: Flask, policy: str, response: Response) -> Response:
+    """The log names the route, never the address, which may hold a key."""
+    seconds = time.monotonic() - g.get("started", time.monotonic())
+    change = request.method == "POST" and request.endpoint != "/_dash-update-component"
+    notable = change or response.status_code >= 400 or seconds > SLOW_SECONDS
+    level = logging.INFO if notable else logging.DEBUG
+    log.log(level, "%s %s %d %.0f ms", request.method, request.url_rule, response.status_code, 1000 * seconds)
+    private = not request.endpoint or rule_of(app, request.endpoint) != "public"
+    return add_headers(policy, private, send_cookie(response))

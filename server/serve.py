@@ -1,0 +1,107 @@
+"""Runs the server until it is stopped."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import tempfile
+import threading
+import time
+import webbrowser
+from contextlib import suppress
+from urllib.parse import urlencode
+
+from flask import Flask
+from waitress import create_server
+
+from problems import Problem
+from settings import Settings
+from workspace.datasets import run_on_file
+from workspace.files import sweep
+from workspace.people import host_person
+from workspace.store import MEGABYTE, Store
+from workspace.worker_calls import warm_up
+
+__all__ = ["host_person", "serve"]
+
+EVERY_ADDRESS = ("0.0.0.0", "::", "")
+SWEEP_SECONDS = 3_600
+
+
+def listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, backlog=1024)
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        raise Problem(
+            f"Fitting Room cannot listen on port {settings.port} of {settings.host}: {cause}.",
+            "If it is already running, use that one. Otherwise choose another port with --port.",
+        ) from None
+
+
+def host_link(store: Store, port: int, landing: str) -> str:
+    settings = store.settings
+    name = "localhost" if settings.host in EVERY_ADDRESS else settings.host
+    origin = settings.public_url or (f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}")
+    query = {"key": host_person(store).key} | ({"to": landing.strip("/")} if landing.strip("/") else {})
+    return f"{'/'.join(origin.split('/')[:3])}{settings.root}enter?{urlencode(query, safe='/')}"
+
+
+def keep_house(store: Store) -> None:
+    time.sleep(1)  # The first page comes first.
+    with suppress(Problem):
+        run_on_file(store, warm_up)
+    while True:
+        with suppress(Problem, OSError):
+            sweep(store)
+        time.sleep(SWEEP_SECONDS)
+
+
+def serve(app: Flask, store: Store, landing: str = "", open_browser: bool = False) -> None:
+    """Prints the host's link, which leads on to `landing`: a path beneath the start page, such as w/ID."""
+    settings = store.settings
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    if settings.host not in ("127.0.0.1", "::1", "localhost") or settings.proxies:
+        logging.getLogger("fittingroom").setLevel(logging.INFO)
+    # Waitress spools each upload to the temporary folder, which may be small or in memory.
+    spool = store.home / "spool"
+    spool.mkdir(exist_ok=True)
+    tempfile.tempdir = str(spool)
+    # A thread gives up the interpreter at each query; by default it waits 5 ms to get it back.
+    sys.setswitchinterval(0.001)
+    listener = listen(settings)
+    server = create_server(
+        app,
+        sockets=[listener],
+        threads=settings.threads,
+        connection_limit=500 if os.name == "nt" else 4_000,  # Windows selects among 512 sockets at most.
+        asyncore_use_poll=True,
+        recv_bytes=MEGABYTE // 4,
+        max_request_body_size=(settings.most_file_mb + 1) * MEGABYTE,
+        clear_untrusted_proxy_headers=not settings.proxies,
+        ident="Fitting Room",
+    )
+    raise_open_file_limit()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    link = host_link(store, listener.getsockname()[1], landing)
+    print(f"Fitting Room is ready at {link}", flush=True)
+    threading.Thread(target=keep_house, args=[store], daemon=True).start()
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    try:
+        server.run()
+    finally:
+        store.close()
+
+
+def raise_open_file_limit() -> None:
+    """Each browser keeps up to six connections open, and macOS starts a process with 256 files."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_000 if hard == resource.RLIM_INFINITY else min(10_000, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

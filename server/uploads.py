@@ -1,0 +1,72 @@
+"""Data on their way in: uploaded files, pasted cells and the examples."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from analysis.formula import parse_formula
+from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
+
+from data.examples import EXAMPLES
+from server.context import current_store, go_to, workspace_address
+from server.identity import current_person
+from server.rules import allow
+from workspace.datasets import (
+    Upload,
+    example_dataset,
+    read_upload,
+    require_file_size,
+    store_upload,
+    stored_dataset,
+)
+from workspace.files import release_dataset, release_upload, require_room
+from workspace.people import MOST_NAME_CHARACTERS
+from workspace.store import MEGABYTE
+from workspace.workspaces import create_workspace
+
+routes = Blueprint("uploads", __name__)
+
+
+@contextmanager
+def received_upload() -> Iterator[Upload]:
+    """The request's body on disk, named by the query's `name`. It stays only if a dataset is read from it."""
+    store, person, size = current_store(), current_person(), request.content_length or 0
+    require_file_size(store.settings, size)
+    require_room(store, person, size)
+    request.max_content_length = (store.settings.most_file_mb + 2) * MEGABYTE
+    name = request.args.get("name", "").replace("\\", "/").rpartition("/")[2][-MOST_NAME_CHARACTERS:]
+    upload = store_upload(store, person, request.stream, name or "Pasted data")
+    try:
+        yield upload
+    finally:
+        release_upload(store, upload.id)
+
+
+@contextmanager
+def received_dataset() -> Iterator[tuple[Upload, str]]:
+    """The upload and the id of the dataset read from it. They stay only if a workspace uses them."""
+    store = current_store()
+    with received_upload() as upload:
+        dataset_id = read_upload(store, current_person(), upload)
+        try:
+            yield upload, dataset_id
+        finally:
+            release_dataset(store, dataset_id)
+
+
+@routes.post("/upload")
+@allow("admitted")
+def upload() -> ResponseReturnValue:
+    with received_dataset() as (file, dataset_id):
+        workspace = create_workspace(current_store(), current_person(), file.name, dataset_id)
+    return {"address": workspace_address(workspace.id)}
+
+
+@routes.post("/examples/<name>")
+@allow("admitted")
+def example(name: str) -> ResponseReturnValue:
+    store = current_store()
+    dataset_id = example_dataset(store, name)
+    first = parse_formula(EXAMPLES[name].formula, stored_dataset(store, dataset_id))
+    workspace = create_workspace(store, current_person(), EXAMPLES[name].title, dataset_id, first)
+    return go_to(workspace_address(workspace.id))

@@ -1,0 +1,208 @@
+"""The SQL tables. A change here needs a migration in migrations/versions, named in REVISION."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+REVISION = "0001"
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+class Words(TypeDecorator[str]):
+    """Text without the NULs and lone surrogates that a database refuses."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Any) -> str | None:
+        return value and value.replace("\0", "").encode(errors="replace").decode()
+
+
+def required(name: str, kind: Any, *links: ForeignKey, **options: Any) -> Column[Any]:
+    return Column(name, kind, *links, nullable=False, **options)
+
+
+def part_of(name: str, table: str, **options: Any) -> Column[Any]:
+    """A reference to the row with which this one is deleted."""
+    return required(name, Words, ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
+
+
+def seal_columns() -> list[Column[Any]]:
+    return [
+        required("seal_share", Double, default=0.0),  # Zero where no case is sealed.
+        required("seal_seed", BigInteger, default=0),
+        required("seal_fitted_before", Boolean, default=False),
+        required("seal_spent", Boolean, default=False),
+        required("seal_may_open", Boolean, default=True),
+    ]
+
+
+server = Table(
+    "server",
+    metadata,
+    Column("id", Words, primary_key=True),
+    required("secret", Words),
+    required("closed", Boolean),
+)
+
+people = Table(
+    "people",
+    metadata,
+    Column("id", Words, primary_key=True),
+    required("key", Words, unique=True),  # The secret in the cookie and the personal link.
+    required("role", Words, index=True),
+    required("name", Words, default=""),
+    required("created", Double),
+)
+
+invitations = Table(
+    "invitations", metadata, Column("key", Words, primary_key=True), required("created", Double)
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", Words, primary_key=True),
+    Column("person", Words, ForeignKey("people.id"), index=True),  # Whose quota it counts against.
+    required("name", Words),
+    required("bytes", BigInteger),
+    required("created", Double),
+)
+
+datasets = Table(
+    "datasets",
+    metadata,
+    Column("id", Words, primary_key=True),
+    Column("person", Words, ForeignKey("people.id"), index=True),
+    Column("upload", Words, ForeignKey("uploads.id"), index=True),
+    Column("example", Words),
+    required("options", JSON),
+    Column("label", Words),
+    required("rows", BigInteger),
+    required("bytes", BigInteger),
+    required("created", Double),
+)
+
+classes = Table(
+    "classes",
+    metadata,
+    Column("id", Words, primary_key=True),
+    required("instructor", Words, ForeignKey("people.id"), index=True),
+    required("name", Words),
+    required("task", Words),
+    required("code", Words, unique=True),
+    required("key", Words, unique=True),
+    required("closed", Boolean, default=False),
+    required("dataset", Words, ForeignKey("datasets.id"), index=True),
+    Column("label", Words),
+    required("spec", JSON),
+    *seal_columns(),
+    required("network", Words),  # A keyed hash of the address from which it was made.
+    required("created", Double),
+)
+
+workspaces = Table(
+    "workspaces",
+    metadata,
+    Column("id", Words, primary_key=True),
+    required("owner", Words, ForeignKey("people.id"), index=True),
+    required("name", Words),
+    required("dataset", Words, ForeignKey("datasets.id"), index=True),
+    Column("label", Words),
+    required("step", Integer),
+    required("step_count", Integer),
+    required("models_searched", Double, default=0.0),  # A count, but 2 ** 70 subsets fit no integer.
+    *seal_columns(),
+    Column("share_key", Words, unique=True),
+    required("created", Double),
+    required("changed", Double),
+)
+
+steps = Table(
+    "steps",
+    metadata,
+    part_of("workspace", "workspaces", primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("parent", Integer),
+    required("change", Words),
+    Column("n", BigInteger),
+    Column("adj_r_squared", Double),
+    Column("sigma", Double),
+    required("note", Words, default=""),
+    required("starred", Boolean, default=False),
+    required("time", Double),
+    required("spec", JSON),
+)
+
+windows = Table(
+    "windows",
+    metadata,
+    part_of("workspace", "workspaces", primary_key=True),
+    Column("person", Words, primary_key=True),
+    Column("id", Words, primary_key=True),
+    required("applied", Integer),
+    required("step", Integer),
+    required("tip", Integer),
+    required("selection", LargeBinary),
+    required("changed", Double),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Words, primary_key=True),
+    part_of("workspace", "workspaces", index=True),
+    required("person", Words, index=True),
+    required("kind", Words),
+    required("state", Words),
+    required("fraction", Double, default=0.0),
+    required("text", Words, default=""),
+    Column("result", Text),  # JSON; or, where it failed, the problem and the hint.
+    required("created", Double),
+    required("beat", Double),
+)
+
+readers = Table(
+    "readers",
+    metadata,
+    part_of("workspace", "workspaces", primary_key=True),
+    part_of("person", "people", primary_key=True),
+)
+
+students = Table(
+    "students",
+    metadata,
+    part_of("class_id", "classes", primary_key=True),
+    part_of("person", "people", primary_key=True, index=True),
+    part_of("workspace", "workspaces", unique=True),
+    required("name", Words),
+    required("network", Words),
+    Column("recovery_key", Words, unique=True),
+    Column("handed_step", Integer),
+    required("handed_note", Words, default=""),
+    Column("handed_time", Double),
+    required("joined", Double),
+)
+
+wrong_codes = Table("wrong_codes", metadata, required("who", Words, index=True), required("time", Double))

@@ -1,0 +1,49 @@
+"""What workers are asked to do. It imports no SQL, so that a worker starts quickly."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from analysis.dataset import Dataset
+from data.examples import EXAMPLES
+from data.options import ReadOptions
+from data.storage import load_dataset, save_dataset
+from settings import Settings
+from workspace.pool import Progress
+from workspace.seal import Seal, open_rows
+
+
+def visible_part(path: Path, label: str | None, seal: Seal | None) -> Dataset:
+    dataset = replace(load_dataset(path), label=label)
+    return dataset.take(open_rows(seal, len(dataset))) if seal else dataset
+
+
+def read_to_file(
+    _progress: Progress, source: Path, name: str, options: ReadOptions, settings: Settings, target: Path
+) -> dict[str, Any]:
+    from data.read import read_dataset
+
+    dataset = read_dataset(source, name, options, settings)
+    save_dataset(dataset, target)
+    return {"rows": len(dataset), "label": dataset.label}
+
+
+def write_example(_progress: Progress, name: str, target: Path) -> None:
+    EXAMPLES[name].write_csv(target)
+    with target.open("ab") as file:
+        os.fsync(file.fileno())
+
+
+def on_dataset(
+    progress: Progress,
+    view: tuple[Path, str | None, Seal | None],
+    function: Callable[..., Any],
+    *arguments: Any,
+) -> Any:
+    return function(visible_part(*view), progress, *arguments)
+
+
+def warm_up(_progress: Progress) -> None:
+    import data.read  # noqa: F401
