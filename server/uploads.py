@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from analysis.formula import parse_formula
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
+from analysis.formula import parse_formula
 from data.examples import EXAMPLES
 from server.context import current_store, go_to, workspace_address
 from server.identity import current_person

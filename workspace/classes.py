@@ -5,9 +5,9 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from analysis.spec_json import spec_to_json
 from sqlalchemy import func, select
 
+from analysis.spec_json import spec_to_json
 from problems import Problem
 from workspace.access import Workspace
 from workspace.files import release_dataset

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from analysis.spec_json import spec_from_json, spec_to_json
 from sqlalchemy import bindparam, select
 
 from analysis.spec import ModelSpec
+from analysis.spec_json import spec_from_json, spec_to_json
 from problems import Problem
 from workspace.access import Workspace
 from workspace.refusals import NotFound

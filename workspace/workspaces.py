@@ -4,12 +4,12 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from analysis.fit import fit_model
-from analysis.spec_json import spec_to_json
 from sqlalchemy import func, literal, select
 
 from analysis.dataset import Dataset
+from analysis.fit import fit_model
 from analysis.spec import ModelSpec
+from analysis.spec_json import spec_to_json
 from problems import Problem
 from workspace.access import Workspace, open_workspace
 from workspace.datasets import stored_dataset
