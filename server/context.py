@@ -1,6 +1,6 @@
 """The store and the addresses of the server that is answering this request."""
 
-from flask import current_app, redirect, request, url_for
+from flask import current_app, redirect, request, session, url_for
 from werkzeug.wrappers import Response as Answer
 
 from workspace.store import Store
@@ -29,3 +29,14 @@ def link_to(endpoint: str, **query: str) -> str:
 
 def go_to(address: str) -> Answer:
     return redirect(address, 303)
+
+
+def put_key_away() -> Answer:
+    """For a link that asks something before it acts: comes back to the page with no key in the address."""
+    session[str(request.endpoint)] = {name: request.args.get(name, "")[:200] for name in ("key", "to")}
+    return go_to(url_for(str(request.endpoint)))
+
+
+def held_key(part: str = "key") -> str:
+    """What `put_key_away` kept for this page."""
+    return str(session.get(str(request.endpoint), {}).get(part, ""))

@@ -3,6 +3,7 @@
 from flask import Response, g, request
 
 from server.context import current_store, start_address
+from workspace.joining import network_of
 from workspace.people import Person, host_person, new_person, person_with_key
 from workspace.store import Store
 
@@ -28,6 +29,10 @@ def known_person() -> Person | None:
 def current_person() -> Person:
     """A browser that is not recognised becomes a new person."""
     return known_person() or sign_in(new_person(current_store()))
+
+
+def current_network() -> str:
+    return network_of(current_store(), request.remote_addr or "")
 
 
 def sign_in(person: Person) -> Person:

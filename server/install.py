@@ -12,8 +12,8 @@ from jinja2 import FileSystemLoader
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from problems import Problem
-from server import links, pages, uploads, workspaces
-from server.context import STORE, start_address
+from server import classes, joining, links, pages, people, uploads, workspaces
+from server.context import STORE, link_to, start_address
 from server.identity import cookie_name, send_cookie
 from server.messages import answer_fault, answer_problem, take_messages
 from server.rules import enforce_rule, rule_of
@@ -22,8 +22,11 @@ from workspace.store import MEGABYTE, Store
 
 # A file of routes holds a Blueprint named `routes`, and is listed here.
 ROUTES = [
+    classes.routes,
+    joining.routes,
     links.routes,
     pages.routes,
+    people.routes,
     uploads.routes,
     workspaces.routes,
 ]
@@ -44,8 +47,8 @@ def install(app: Flask, store: Store, script_hashes: Iterable[str] = ()) -> None
         MAX_CONTENT_LENGTH=MOST_REQUEST_BYTES,
     )
     app.jinja_loader = FileSystemLoader(Path(__file__).with_name("templates"))
-    app.add_template_global(take_messages)
-    app.add_template_global(start_address)
+    for function in (link_to, start_address, take_messages):
+        app.add_template_global(function)
     for routes in ROUTES:
         app.register_blueprint(routes)
     app.register_error_handler(Problem, answer_problem)

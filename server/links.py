@@ -1,11 +1,11 @@
-"""Links that hold a key. Each takes effect and then redirects, so that the key leaves the address bar."""
+"""Personal links and read-only links. Each redirects, so that its key leaves the address bar."""
 
 import re
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template, request, session
 from flask.typing import ResponseReturnValue
 
-from server.context import current_store, go_to, start_address, workspace_address
+from server.context import current_store, go_to, held_key, put_key_away, start_address, workspace_address
 from server.identity import current_person, known_person, sign_in
 from server.rules import allow
 from workspace.belongings import has_anything, move_belongings
@@ -16,45 +16,46 @@ from workspace.sharing import become_reader
 routes = Blueprint("links", __name__)
 
 
-def linked_person() -> Person:
-    if person := person_with_key(current_store(), request.values.get("key", "")):
+def linked_person(key: str) -> Person:
+    if person := person_with_key(current_store(), key):
         return person
     raise NotFound("This link has been replaced, or is incomplete.", "Use the newest one, and all of it.")
 
 
-def landing() -> str:
-    """Only ever a page of ours."""
+def arrive(person: Person) -> ResponseReturnValue:
+    """Only ever at a page of ours."""
+    sign_in(person)
+    session.pop("links.enter", None)
     path = request.values.get("to", "").lstrip("/")
-    return start_address() + (path if re.fullmatch(r"[\w/-]*", path, re.ASCII) else "")
+    return go_to(start_address() + (path if re.fullmatch(r"[\w/-]*", path, re.ASCII) else ""))
 
 
 @routes.get("/enter")
 @allow("visitor")
 def enter() -> ResponseReturnValue:
-    """A personal link, or the host's."""
-    linked, here = linked_person(), known_person()
-    if not (here and here.id == linked.id):
-        # Work would be stranded, or another site may be signing this browser in as someone else.
-        occupied = here is not None and has_anything(current_store(), here)
-        if occupied or request.headers.get("Sec-Fetch-Site") == "cross-site":
-            return render_template("enter.html", linked=linked, here=here if occupied else None)
-    sign_in(linked)
-    return go_to(landing())
+    """It asks first where work would be stranded, or another site may be passing us off as someone else."""
+    linked, here = linked_person(request.args.get("key") or held_key()), known_person()
+    if here and here.id == linked.id:
+        return arrive(linked)
+    occupied = here is not None and has_anything(current_store(), here)
+    if "key" not in request.args:
+        return render_template("enter.html", linked=linked, here=occupied and here, to=held_key("to"))
+    if occupied or request.headers.get("Sec-Fetch-Site") == "cross-site":
+        return put_key_away()
+    return arrive(linked)
 
 
 @routes.post("/enter")
 @allow("visitor")
 def enter_confirmed() -> ResponseReturnValue:
-    linked, here = linked_person(), known_person()
-    if here and request.form.get("bring"):
+    linked, here = linked_person(request.form.get("key", "")), known_person()
+    if here and here.role != "host" and request.form.get("bring"):
         move_belongings(current_store(), here, linked)
-    sign_in(linked)
-    return go_to(landing())
+    return arrive(linked)
 
 
 @routes.get("/shared")
 @allow("admitted")
 def shared() -> ResponseReturnValue:
-    return go_to(
-        workspace_address(become_reader(current_store(), current_person(), request.args.get("key", "")))
-    )
+    workspace_id = become_reader(current_store(), current_person(), request.args.get("key", ""))
+    return go_to(workspace_address(workspace_id))

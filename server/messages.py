@@ -3,7 +3,7 @@
 import logging
 from urllib.parse import urlsplit
 
-from flask import current_app, flash, get_flashed_messages, jsonify, render_template, request, url_for
+from flask import flash, get_flashed_messages, jsonify, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
@@ -54,11 +54,7 @@ def answer(problem: Problem, status: int) -> ResponseReturnValue:
 def answer_problem(problem: Problem) -> ResponseReturnValue:
     status = status_of(problem)
     if is_navigation():
-        if (
-            isinstance(problem, Outsider)
-            and request.path == "/"
-            and "joining.ask" in current_app.view_functions
-        ):
+        if isinstance(problem, Outsider) and request.path == "/":
             return go_to(url_for("joining.ask"))
         if request.method == "POST" and status in (400, 429) and (back := previous_page()):
             leave_message(str(problem))

@@ -1,0 +1,63 @@
+"""Forms about people: one's own link, and the host's decisions."""
+
+from flask import Blueprint, request, url_for
+from flask.typing import ResponseReturnValue
+
+from server.context import current_store, go_to
+from server.identity import current_person, sign_in
+from server.messages import leave_message
+from server.pages import dash_index
+from server.rules import allow
+from workspace.people import (
+    invite_instructor,
+    remove_instructor,
+    replace_key,
+    set_closed,
+    withdraw_invitation,
+)
+
+routes = Blueprint("people", __name__)
+
+
+@routes.get("/you")
+@allow("admitted")
+def you() -> ResponseReturnValue:
+    return dash_index()
+
+
+@routes.post("/you/new-link")
+@allow("admitted")
+def new_link() -> ResponseReturnValue:
+    sign_in(replace_key(current_store(), current_person()))
+    leave_message(
+        "Your link is replaced. The old one, and every other browser that used it, no longer works."
+    )
+    return go_to(url_for(".you"))
+
+
+@routes.post("/host/close")
+@allow("host")
+def close() -> ResponseReturnValue:
+    set_closed(current_store(), bool(request.form.get("closed")))
+    return go_to(url_for("classes.teaching"))
+
+
+@routes.post("/host/invite")
+@allow("host")
+def invite() -> ResponseReturnValue:
+    invite_instructor(current_store())
+    return go_to(url_for("classes.teaching"))
+
+
+@routes.post("/host/withdraw")
+@allow("host")
+def withdraw() -> ResponseReturnValue:
+    withdraw_invitation(current_store(), request.form.get("key", ""))
+    return go_to(url_for("classes.teaching"))
+
+
+@routes.post("/host/remove")
+@allow("host")
+def remove() -> ResponseReturnValue:
+    remove_instructor(current_store(), request.form.get("person", ""))
+    return go_to(url_for("classes.teaching"))
