@@ -1,15 +1,17 @@
 """The table of coefficients, with classical or HC3 standard errors. None stands for undefined."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from analysis.cases import case_table, prediction_errors
 from analysis.dataset import Floats
 from analysis.fit import Fit, per_fit
 from analysis.spec import Term
-from analysis.triangle import lengths
+from analysis.triangle import BLOCK_ROWS, lengths
 
 RESTS_ON_ONE_CASE = "It rests on a case with leverage 1, so it has no robust standard error."
 
@@ -48,7 +50,7 @@ def standard_errors(fit: Fit, directions: Floats) -> Floats:
 
 @per_fit
 def robust_parts(fit: Fit) -> tuple[Floats, Floats]:
-    """The HC3 covariance of the effects (MacKinnon and White 1985), and the directions that it cannot judge."""
+    """The effects' HC3 covariance (MacKinnon and White 1985), and the directions that it cannot judge."""
     table, rank = case_table(fit), fit.solution.rank
     meat, forced = np.zeros((rank, rank)), [np.empty((rank, 0))]
     for rows, block in fit.matrix.blocks(fit.core):
@@ -64,18 +66,42 @@ def t_quantile(fit: Fit) -> float:
     return float(special.stdtrit(fit.model.df_residual, (1 + fit.spec.confidence) / 2))
 
 
+def _estimates(fit: Fit) -> Floats:
+    solution, centre, directions = fit.solution, fit.matrix.centre, coefficient_directions(fit)
+    estimates = solution.slopes.copy()
+    if fit.spec.intercept:
+        estimates[0] += centre[-1] - centre[solution.kept] @ estimates
+    if len(fit.core) <= BLOCK_ROWS:
+        # One step of iterative refinement in extended precision wins back the digits that centring
+        # costs an intercept far from the data (Björck 1987, corrected seminormal equations).
+        raw = replace(fit.matrix, centre=np.zeros_like(centre)).block(fit.core, weighted=False)
+        columns = raw[solution.kept].astype(np.longdouble)
+        residual = _as_typed(raw[-1]) - np.dot(estimates, columns)
+        if fit.sample.weights is not None:
+            residual *= fit.sample.weights[fit.core]
+        estimates += directions @ np.dot(np.dot(columns, residual), directions).astype(np.float64)
+    # Beside an exact fit anything within the noise is zero; elsewhere, only what is also nothing beside s.
+    noise = min(solution.noise, 1e-9 * (fit.model.sigma or np.inf))
+    estimates[np.abs(estimates) < noise * lengths(directions)] = 0.0
+    return estimates
+
+
+def _as_typed(values: Floats) -> NDArray[np.longdouble]:
+    """In extended precision, the short decimals that these values are the nearest doubles to."""
+    scale = np.longdouble(10) ** (14 - math.floor(math.log10(np.abs(values).max() or 1)))
+    decimals = np.rint(values * scale) / scale
+    return np.where(decimals.astype(np.float64) == values, decimals, values)
+
+
 @per_fit
 def coefficient_table(fit: Fit) -> list[Coefficient]:
     """A row for each design column, aliased or not, then one for each flagged case."""
     solution, columns, flagged = fit.solution, fit.design.columns, fit.sample.flagged
     estimate, se = np.full((2, len(columns) + len(flagged)), np.nan)
-    directions, slopes = coefficient_directions(fit), solution.slopes.copy()
-    if fit.spec.intercept:
-        slopes[0] += fit.matrix.centre[-1] - fit.matrix.centre[solution.kept] @ slopes
-    # Beside an exact fit anything within the noise is zero; elsewhere, only what is also nothing beside s.
-    noise = min(solution.noise, 1e-9 * (fit.model.sigma or np.inf))
-    slopes[np.abs(slopes) < noise * lengths(directions)] = 0.0
-    estimate[solution.kept], se[solution.kept] = slopes, standard_errors(fit, directions)
+    estimate[solution.kept], se[solution.kept] = (
+        _estimates(fit),
+        standard_errors(fit, coefficient_directions(fit)),
+    )
     if len(fit.indicated):
         places = np.flatnonzero(np.isin(flagged, fit.indicated))
         places = places[np.argsort(flagged[places])]

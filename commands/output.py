@@ -10,7 +10,19 @@ from analysis.cases import press
 from analysis.fit import Fit
 from reports.table import Table, plain_text, printable
 
-MODEL_KEYS = ["formula", "n", "df_residual", "r_squared", "adj_r_squared", "sigma", "rss", "f", "f_p", "aic", "bic"]
+MODEL_KEYS = [
+    "formula",
+    "n",
+    "df_residual",
+    "r_squared",
+    "adj_r_squared",
+    "sigma",
+    "rss",
+    "f",
+    "f_p",
+    "aic",
+    "bic",
+]
 
 
 def print_json(result: dict[str, Any]) -> None:
