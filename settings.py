@@ -61,7 +61,7 @@ def load_settings(**overrides: Any) -> Settings:
         variable = f"FITTINGROOM_{declared.name.upper()}"
         if variable in os.environ:
             try:
-                values[declared.name] = type(declared.default)(os.environ[variable])
+                values[declared.name] = (int if declared.type is int else str)(os.environ[variable])
             except ValueError:
                 raise Problem(f"{variable} is not a whole number.", declared.metadata["help"]) from None
     return Settings(**values | {name: value for name, value in overrides.items() if value is not None})

@@ -34,7 +34,8 @@ def listen(settings: Settings) -> socket.socket:
     try:
         return socket.create_server((settings.host, settings.port), family=family, backlog=1024)
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else error
         raise Problem(
             f"Fitting Room cannot listen on port {settings.port} of {settings.host}: {cause}.",
             "If it is already running, use that one. Otherwise choose another port with --port.",

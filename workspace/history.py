@@ -163,7 +163,9 @@ def restore_history(
 ) -> None:
     """Gives a workspace that was just created a whole history, notes, stars and times included."""
     workspace.require("edit")
-    rows = [asdict(step) | {"workspace": workspace.id, "spec": spec_to_json(spec)} for step, spec in history]
+    rows: list[dict[str, Any]] = [
+        asdict(step) | {"workspace": workspace.id, "spec": spec_to_json(spec)} for step, spec in history
+    ]
     require_step_count(store, len(rows))
     in_order = [row["number"] for row in rows] == list(range(1, len(rows) + 1))
     rooted = all(row["parent"] is None or 0 < row["parent"] < row["number"] for row in rows)

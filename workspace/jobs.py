@@ -87,7 +87,7 @@ def find_job(store: Store, workspace: Workspace, condition: Any) -> Job | None:
         return None
     state, result, problem = row.state, json.loads(row.result or "null"), None
     if state == "failed":
-        result, problem = None, Problem(*result)
+        result, problem = None, Problem(*json.loads(row.result))
     elif state in ("waiting", "running") and row.beat < time.time() - LOST_SECONDS:
         state, problem = "failed", Problem("The server stopped before this was done.", "Start it again.")
     return Job(row.id, row.kind, state, row.fraction, row.text, result, problem, row.created)

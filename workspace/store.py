@@ -3,10 +3,12 @@
 import errno
 import logging
 import sqlite3
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +27,24 @@ MEGABYTE = 1 << 20
 DATABASE_FILE = "fittingroom.db"
 MOST_OPEN_DATASETS = 256
 STARTING_SECONDS = 15
+WRITER_SECONDS = 20
 
 log = logging.getLogger("fittingroom")
+
+
+@dataclass
+class Transaction:
+    connection: Connection
+    afterwards: list[Callable[[], object]] = field(default_factory=list)
+    writing: bool = False
 
 
 class Store:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.home = Path(settings.home).expanduser().absolute()
-        self.open_transaction: ContextVar[tuple[Connection, list[Callable[[], object]]] | None]
-        self.open_transaction = ContextVar("transaction", default=None)
+        self.open_transaction: ContextVar[Transaction | None] = ContextVar("transaction", default=None)
+        self.turn_to_write = threading.Lock()
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.engine = engine_for(settings, self.home)
@@ -45,6 +55,8 @@ class Store:
         except OSError as error:
             problem = f"The folder {self.home} cannot hold workspaces: {error.strerror}."
             raise Problem(problem, "Choose another with --home.") from None
+        if self.engine.name == "sqlite":
+            event.listen(self.engine, "before_execute", self.wait_to_write)
         self.datasets = BoundedCache(MOST_OPEN_DATASETS, settings.cache_mb * MEGABYTE, bytes_in)
         # Two pools, so that long searches never keep a small upload waiting.
         self.job_pool = Pool(settings.workers, most_waiting=0)
@@ -75,22 +87,32 @@ class Store:
         """
         if outer := self.open_transaction.get():
             with storage_faults():
-                yield outer[0]
+                yield outer.connection
             return
-        afterwards: list[Callable[[], object]] = []
-        with storage_faults(), self.engine.begin() as connection:
-            token = self.open_transaction.set((connection, afterwards))
+        with storage_faults(), self.engine.connect() as connection:
+            token = self.open_transaction.set(current := Transaction(connection))
             try:
-                yield connection
+                with connection.begin():
+                    yield connection
             finally:
                 self.open_transaction.reset(token)
-        for action in afterwards:
+                if current.writing:
+                    self.turn_to_write.release()
+        for action in current.afterwards:
             action()
+
+    def wait_to_write(self, _connection: Connection, statement: Any, *_rest: object) -> None:
+        """Writers queue here, because SQLite's own waiting sleeps and lets newcomers overtake."""
+        current = self.open_transaction.get()
+        if current and not current.writing and statement.is_dml:
+            current.writing = self.turn_to_write.acquire(timeout=WRITER_SECONDS)
+            if not current.writing:
+                raise Unavailable("The server is too busy to store this.", "Try again in a moment.")
 
     def after_commit(self, action: Callable[[], object]) -> None:
         """For what cannot be rolled back, such as deleting a file."""
         if outer := self.open_transaction.get():
-            outer[1].append(action)
+            outer.afterwards.append(action)
         else:
             action()
 
@@ -134,7 +156,7 @@ def engine_for(settings: Settings, home: Path) -> Engine:
     options["pool_use_lifo"] = True
     if not settings.database_url:
         # The driver then begins a transaction at the first write, not the first read.
-        arguments = {"isolation_level": "IMMEDIATE", "timeout": 20, "check_same_thread": False}
+        arguments = {"isolation_level": "IMMEDIATE", "timeout": WRITER_SECONDS, "check_same_thread": False}
         url = URL.create("sqlite", database=str(home / DATABASE_FILE))
         engine = create_engine(url, connect_args=arguments, **options)
         event.listen(engine, "connect", prepare_sqlite)

@@ -1,0 +1,42 @@
+"""The real app behind Flask's test client, which stands for one browser."""
+
+import pytest
+
+from tests.workspace.stores import open_store  # noqa: F401
+from workspace.people import host_person
+
+
+def create_app(store):
+    from dash import Dash, html
+
+    from server.install import install
+
+    app = Dash("x", requests_pathname_prefix=store.settings.root)
+    app.layout = html.Div()
+    install(app.server, store, app.csp_hashes())
+    return app
+
+
+class Site:
+    def __init__(self, store):
+        self.store, self.dash = store, create_app(store)
+        self.flask = self.dash.server
+
+    def browser(self, person=None):
+        client = self.flask.test_client()
+        if person:
+            assert client.get(f"{self.store.settings.root}enter?key={person.key}").status_code == 303
+        return client
+
+    def host(self):
+        return self.browser(host_person(self.store))
+
+
+@pytest.fixture
+def open_site(open_store):  # noqa: F811
+    return lambda **settings: Site(open_store(**settings))
+
+
+@pytest.fixture
+def site(open_site):
+    return open_site()

@@ -1,0 +1,41 @@
+"""Listening, and the settings."""
+
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from problems import Problem
+from server.serve import host_link, listen
+from settings import Settings, load_settings
+
+
+def test_it_listens_on_loopback_and_says_when_the_port_is_taken():
+    with listen(Settings(port=0)) as first:
+        address, port = first.getsockname()
+        assert address == "127.0.0.1"
+        with pytest.raises(Problem, match=f"port {port}.*in use.*--port"):
+            listen(Settings(port=port))
+
+
+def test_a_container_s_link_names_localhost(open_site):
+    link = host_link(open_site(host="0.0.0.0").store, 8050, "w/abc")
+    assert re.fullmatch(r"http://localhost:8050/enter\?key=[0-9a-f]{32}&to=w/abc", link)
+
+
+def test_the_environment_overrides_defaults_and_options_override_both(monkeypatch):
+    monkeypatch.setenv("FITTINGROOM_PORT", "9000")
+    assert (load_settings(port=None).port, load_settings(port=1).port) == (9000, 1)
+    monkeypatch.setenv("FITTINGROOM_PORT", "many")
+    with pytest.raises(Problem, match="whole number"):
+        load_settings()
+
+
+def test_the_guide_lists_exactly_the_settings_with_their_defaults():
+    guide = (Path(__file__).parents[2] / "docs" / "deployment.md").read_text(encoding="utf-8")
+    listed = dict(re.findall(r"^\| `FITTINGROOM_(\w+)` \| (.*?) \|", guide, re.MULTILINE))
+    assert set(listed) == {setting.name.upper() for setting in fields(Settings)}
+    for setting in fields(Settings):
+        if setting.type is int:
+            assert listed[setting.name.upper()] == str(setting.default)
