@@ -32,7 +32,8 @@ class CaseTable:
     @cached_property
     def cook(self) -> Floats:
         # Cook (1977), Technometrics 19(1).
-        return self.standardized**2 * self._odds / (self.rank or np.nan)
+        cook: Floats = self.standardized**2 * self._odds / (self.rank or np.nan)
+        return cook
 
     @cached_property
     def dffits(self) -> Floats:
@@ -56,9 +57,12 @@ def case_table(fit: Fit) -> CaseTable:
     combination = np.zeros(len(fit.matrix.centre))
     combination[solution.kept], combination[-1] = -solution.slopes, 1.0
     for rows, block in fit.matrix.blocks(fit.core):
-        residual[rows] = combination @ block if model.rss else 0.0
         directions = solution.directions(block)
-        leverage[rows] = np.einsum("ij,ij->j", directions, directions)
+        leverage[rows] = own = np.einsum("ij,ij->j", directions, directions)
+        errors = combination @ block if model.rss else np.zeros(len(own))
+        errors[errors * errors < solution.negligible**2 * own] = 0.0
+        residual[rows] = errors
+    _refine_near_one(fit, leverage)
     leverage[fit.indicated] = 1.0
     forced = np.flatnonzero(leverage > 1 - LEVERAGE_TOLERANCE)
     leverage[forced], residual[forced] = 1.0, 0.0
@@ -71,7 +75,24 @@ def case_table(fit: Fit) -> CaseTable:
     if sample.weights is not None:
         residual[sample.rows] /= sample.root_weights(sample.rows)
     studentized = _studentized(fit, standardized)
-    return CaseTable(model.rank, sample.response - residual, residual, leverage, standardized, studentized)
+    fitted = sample.response - residual
+    near_zero = np.flatnonzero((fitted < solution.negligible) & (fitted > -solution.negligible))
+    fitted[near_zero[np.abs(fitted[near_zero]) < 1e-12 * np.abs(residual[near_zero])]] = 0.0
+    return CaseTable(model.rank, fitted, residual, leverage, standardized, studentized)
+
+
+def _refine_near_one(fit: Fit, leverage: Floats) -> None:
+    """h(1 - h) is the sum of squares of the rest of the hat matrix's row, which has no cancellation."""
+    near = np.flatnonzero(leverage > 1 - 1e-5)
+    near = near[leverage[near] < 1 - LEVERAGE_TOLERANCE]
+    if not len(near):
+        return
+    own, squares = fit.solution.directions(fit.matrix.block(near)).T, np.zeros(len(near))
+    for rows, block in fit.matrix.blocks(fit.core):
+        hat = own @ fit.solution.directions(block)
+        hat[near[:, None] == np.r_[rows]] = 0.0
+        squares += np.einsum("ij,ij->i", hat, hat)
+    leverage[near] = 1 - squares / leverage[near]
 
 
 def _studentized(fit: Fit, standardized: Floats) -> Floats:
@@ -85,25 +106,38 @@ def _studentized(fit: Fit, standardized: Floats) -> Floats:
     # Where one case holds nearly all the error the subtraction has no digits left, so refit without it.
     noise = 4 * fit.solution.noise / math.sqrt(fit.model.rss or 1.0)
     for row in np.flatnonzero(share < max(1e-6, min(noise, 1e-2))):
-        rss = fit.matrix.factor(fit.core[fit.core != row]).solve().rss
+        others = fit.core[fit.core != row]
+        rss = fit.matrix.centred(others).factor(others).solve().rss
         share[row] = (rss / (df - 1)) / (fit.model.rss / df) if rss else np.nan
     studentized: Floats = np.divide(standardized, np.sqrt(share, out=share), out=share)
     return studentized
 
 
+def why_no_studentized(fit: Fit, row: int) -> str:
+    """The reason, for a case whose Studentized residual is undefined."""
+    if not fit.sample.used[row]:
+        return "The case is not in the fit."
+    if fit.model.why_untestable:
+        return fit.model.why_untestable
+    if case_table(fit).leverage[row] == 1:
+        return "The case has leverage 1: the fit is forced through it, so its residual says nothing."
+    return "Without the case the fit would be exact, so there is no error to judge it against."
+
+
 def prediction_errors(fit: Fit, rows: Ints) -> PredictionErrors:
     """For flagged, omitted or held-out rows, which ascend."""
-    error, spread = np.full((2, len(fit.dataset)), np.nan)
-    for some, block in fit.matrix.blocks(rows, weighted=False):
-        directions = fit.solution.directions(block)
-        errors = block[-1] - fit.solution.slopes @ block[fit.solution.kept]
-        errors[np.abs(errors) < fit.solution.noise / fit.sample.root_weights(some)] = 0.0
-        error[some] = np.where(fit.solution.estimable(block), errors, np.nan)
-        spread[some] = fit.sample.root_weights(some) ** -2.0 + np.einsum("ij,ij->j", directions, directions)
+    error, spread = np.empty((2, len(rows)))
+    solution, done = fit.solution, 0
+    for _, block in fit.matrix.blocks(rows, weighted=False):
+        some = slice(done, done := done + block.shape[1])
+        directions = solution.directions(block)
+        spread[some] = np.einsum("ij,ij->j", directions, directions)
+        errors = block[-1] - solution.slopes @ block[solution.kept]
+        errors[np.abs(errors) < solution.negligible * np.sqrt(spread[some])] = 0.0
+        error[some] = np.where(solution.estimable(block), errors, np.nan)
+    spread += fit.sample.root_weights(rows) ** -2.0
     sigma = np.nan if fit.model.sigma is None else fit.model.sigma
-    return PredictionErrors(
-        fit.sample.response[rows] - error[rows], error[rows], sigma * np.sqrt(spread[rows])
-    )
+    return PredictionErrors(fit.sample.response[rows] - error, error, sigma * np.sqrt(spread))
 
 
 def press(fit: Fit) -> float | None:

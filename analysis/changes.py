@@ -41,12 +41,17 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
     for variable, level in after.baselines:
         if (variable, level) not in before.baselines:
             parts.append(f"Baseline of {display_name(variable)}: {level}")
+    for variable in dict(before.baselines):
+        if variable not in dict(after.baselines):
+            parts.append(f"Default baseline of {display_name(variable)}")
     for setting in ("coding", "standard_errors", "alternative"):
         if getattr(after, setting) != getattr(before, setting):
             parts.append(SETTING_WORDS[getattr(after, setting)])
     if after.confidence != before.confidence:
         parts.append(f"{100 * after.confidence:g}% intervals")
-    return "; ".join(parts) or ("New reason" if after.reasons != before.reasons else "Terms reordered")
+    if not parts and after.reasons != before.reasons:
+        return "New reason"
+    return "; ".join(parts) or ("Terms reordered" if after.formula != before.formula else "No change")
 
 
 def _named(cases: Collection[int], dataset: Dataset) -> str:

@@ -1,6 +1,7 @@
 """The table of coefficients, with classical or HC3 standard errors. None stands for undefined."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from analysis.fit import Fit, per_fit
 from analysis.spec import Term
 from analysis.triangle import BLOCK_ROWS, lengths
 
-RESTS_ON_ONE_CASE = "It rests on a case with leverage 1, so it has no robust standard error."
+RESTS_ON_ONE_CASE = "It rests on a case that is fitted exactly, so it has no robust standard error."
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ def standard_errors(fit: Fit, directions: Floats) -> Floats:
         return lengths(directions) * (np.nan if fit.model.sigma is None else fit.model.sigma)
     meat, forced = robust_parts(fit)
     errors = np.sqrt(np.einsum("ij,ij->i", directions @ meat, directions).clip(0))
-    return np.where(lengths(directions @ forced) > 1e-7 * lengths(directions), np.nan, errors)
+    size = lengths(directions)
+    rounding = errors < 1e-6 * size * math.sqrt(meat.diagonal().max(initial=0))
+    return np.where(rounding | (lengths(directions @ forced) > 1e-7 * size), np.nan, errors)
 
 
 @per_fit
@@ -67,22 +70,21 @@ def t_quantile(fit: Fit) -> float:
 
 
 def _estimates(fit: Fit) -> Floats:
-    solution, centre, directions = fit.solution, fit.matrix.centre, coefficient_directions(fit)
-    estimates = solution.slopes.copy()
-    if fit.spec.intercept:
-        estimates[0] += centre[-1] - centre[solution.kept] @ estimates
+    solution, centre = fit.solution, fit.matrix.centre
+    slopes = solution.slopes.astype(np.longdouble)
     if len(fit.core) <= BLOCK_ROWS:
         # One step of iterative refinement in extended precision wins back the digits that centring
         # costs an intercept far from the data (Björck 1987, corrected seminormal equations).
         raw = replace(fit.matrix, centre=np.zeros_like(centre)).block(fit.core, weighted=False)
-        columns = raw[solution.kept].astype(np.longdouble)
-        residual = _as_typed(raw[-1]) - np.dot(estimates, columns)
+        columns = np.subtract(raw[solution.kept], centre[solution.kept, None], dtype=np.longdouble)
+        residual = _as_typed(raw[-1]) - centre[-1] - np.dot(slopes, columns)
         if fit.sample.weights is not None:
             residual *= fit.sample.weights[fit.core]
-        estimates += directions @ np.dot(np.dot(columns, residual), directions).astype(np.float64)
-    # Beside an exact fit anything within the noise is zero; elsewhere, only what is also nothing beside s.
-    noise = min(solution.noise, 1e-9 * (fit.model.sigma or np.inf))
-    estimates[np.abs(estimates) < noise * lengths(directions)] = 0.0
+        slopes += solution.inverse @ (np.dot(columns, residual).astype(np.float64) @ solution.inverse)
+    if fit.spec.intercept:
+        slopes[0] += centre[-1] - centre[solution.kept] @ slopes
+    estimates = slopes.astype(np.float64)
+    estimates[np.abs(estimates) < solution.negligible * lengths(coefficient_directions(fit))] = 0.0
     return estimates
 
 
@@ -134,12 +136,16 @@ def _flag_names(fit: Fit) -> list[str]:
     """A flagged case's label, with its number where the label alone would name two rows."""
     flagged = fit.sample.flagged
     labels = fit.dataset.labels(flagged)
-    names, counts = np.unique([*labels, *(column.name for column in fit.design.columns)], return_counts=True)
-    repeated = set(names[counts > 1])
+    uses = Counter([*labels, *(column.name for column in fit.design.columns)])
     return [
-        f"{label} (case {case})" if label in repeated else label
+        f"{label} (case {case})" if uses[label] > 1 else label
         for label, case in zip(labels, fit.dataset.cases[flagged].tolist(), strict=True)
     ]
+
+
+@per_fit
+def _column_lengths(fit: Fit) -> Floats:
+    return lengths(fit.solution.r.T)
 
 
 def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
@@ -148,13 +154,13 @@ def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
     if index not in fit.solution.aliases:
         return "Not estimable: other terms already fit this case exactly."
     combination, noise = fit.solution.aliases[index], fit.solution.triangle.noise
+    if len(fit.core) <= len(combination):
+        return "Not estimable: there are more coefficients than cases."
     parts = fit.solution.kept[: len(combination)]
-    sizes = np.abs(combination) * lengths(fit.solution.r.T[: len(combination)])
+    sizes = np.abs(combination) * _column_lengths(fit)[: len(combination)]
     columns = [fit.design.columns[part] for part in parts[sizes > 1e-7 * sizes.max(initial=0) + noise[index]]]
     names = [column.name for column in columns if column.term]
     if not names:
         return "Not estimable: it does not vary among the cases used."
-    if len(fit.core) <= len(combination):
-        return "Not estimable: there are more coefficients than cases."
     listed = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
     return f"Not estimable: it duplicates {'a combination of ' if len(names) > 1 else ''}{listed}."

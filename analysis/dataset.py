@@ -95,7 +95,7 @@ class Dataset:
 
     def rows_of(self, cases: Iterable[int]) -> Ints:
         """The rows of those of the cases that are here, in the order given."""
-        wanted = np.fromiter(cases, np.int64)
+        wanted = np.fromiter((case for case in cases if 0 < case < 2**31), np.int64)
         rows = np.searchsorted(self.cases, wanted.astype(self.cases.dtype)).clip(max=len(self) - 1)
         present: Ints = rows[self.cases[rows] == wanted]
         return present

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from analysis.dataset import Column, Floats, Ints
 from analysis.expression import Expression, display_name
 from analysis.spec import ModelSpec, Term
-from analysis.variables import numbers_of, recode
+from analysis.variables import numbers_of, recode, too_many_levels
 from problems import Problem
 from settings import MOST_LEVELS, MOST_MODEL_COLUMNS
 
@@ -107,18 +107,9 @@ def _design_column(term: Term, levels: tuple[str | None, ...]) -> DesignColumn:
 
 
 def _levels_present(column: Column, rows: Ints) -> list[str]:
-    if column.kind == "text":
-        raise Problem(
-            f"{column.name} is text, neither a number nor a category.",
-            column.why_text
-            or "It seems to name the cases. To give each value an indicator, wrap it in factor().",
-        )
     present = np.flatnonzero(np.bincount(column.values[rows]))
     if len(present) > MOST_LEVELS:
-        raise Problem(
-            f"{column.name} has {len(present):,} levels; the limit is {MOST_LEVELS:,}.",
-            "Use it as a number, or group its values first.",
-        )
+        raise too_many_levels(column.name, len(present))
     return [column.levels[code] for code in present]
 
 

@@ -66,6 +66,13 @@ def call(function: str, *arguments: Expression | float | str) -> Call:
     return Call(function, tuple(a if isinstance(a, Expression) else Constant(a) for a in arguments))
 
 
+def negated(operand: Expression) -> Expression:
+    """A negative number is a constant, so that -2 has only one tree."""
+    if isinstance(operand, Constant) and not isinstance(operand.value, str):
+        return Constant(-operand.value)
+    return Call("negative", (operand,))
+
+
 def _bracketed(expression: Expression, binding: int) -> str:
     text = str(expression)
     if isinstance(expression, Call):

@@ -1,7 +1,7 @@
 """Fitting a model: from a dataset and a spec to the factor that every table is read from."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
@@ -48,6 +48,16 @@ class Matrix:
             some = rows[start : start + BLOCK_ROWS]
             where = slice(some[0], some[-1] + 1) if some[-1] - some[0] < len(some) else some
             yield where, self.block(where, weighted)
+
+    def centred(self, rows: Ints) -> "Matrix":
+        """The same matrix with its centre near the means of some rows, if it has an intercept."""
+        if not self.design.intercept:
+            return self
+        some = rows[:: max(1, len(rows) // 256)]
+        weights = np.ones(len(some)) if self.sample.weights is None else self.sample.weights[some]
+        raw = replace(self, centre=np.zeros(len(self.centre)))
+        raw.centre[1:] = raw.block(some, weighted=False)[1:] @ (weights / weights.sum())
+        return raw
 
     def factor(self, rows: Ints) -> Triangle:
         return factorise(lambda: (block for _, block in self.blocks(rows)), len(rows), self.centre)
@@ -102,34 +112,52 @@ def fit_model(dataset: Dataset, spec: ModelSpec, within: Mask | None = None) -> 
     if len(sample.flagged):
         core = np.delete(core, np.searchsorted(core, sample.flagged))
     with np.errstate(all="ignore"):
-        if spec.intercept:
-            some = core[:: max(1, len(core) // 256)]
-            weights = np.ones(len(some)) if sample.weights is None else sample.weights[some]
-            matrix.centre[1:] = matrix.block(some, weighted=False)[1:] @ (weights / weights.sum())
+        matrix = matrix.centred(core)
         triangle = matrix.factor(core)
     _check_scale(matrix, triangle)
 
     solution = whole = triangle.solve()
     indicated = sample.flagged
     if len(indicated):
-        whole = triangle.with_rows(matrix.block(indicated)).solve()
+        with np.errstate(all="ignore"):
+            triangle = triangle.with_rows(matrix.block(indicated))
+        _check_scale(matrix, triangle)
+        whole = triangle.solve()
     # A flagged case that alone determines a coefficient (the only case of its level, say) is fitted
     # exactly already. Its indicator, which comes last, is the aliased column.
-    while solution.rank < whole.rank:
-        needed = indicated[~solution.estimable(matrix.block(indicated))][-1:]
+    while solution.aliases and len(indicated):
+        breaches = solution.breaches(matrix.block(indicated))
+        needed = np.unique([indicated[broken][-1] for broken in breaches if broken.any()])
         if not len(needed):
             break
-        solution = solution.triangle.with_rows(matrix.block(needed)).solve()
-        indicated, core = indicated[indicated != needed[0]], np.union1d(core, needed)
+        wider = solution.triangle.with_rows(matrix.block(needed)).solve()
+        if wider.rank <= solution.rank:
+            break
+        solution, indicated, core = wider, indicated[~np.isin(indicated, needed)], np.union1d(core, needed)
 
     fit = Fit(dataset, spec, matrix, core, indicated, solution, whole)
-    if fit.model.tss <= whole.triangle.noise[-1] ** 2:
-        assert spec.response
+    if not fit.model.rss or not fit.model.tss:
+        _check_exact(fit)
+    return fit
+
+
+def _check_exact(fit: Fit) -> None:
+    """Residuals also vanish where the response is constant, or where one giant value rounds them away."""
+    assert fit.spec.response
+    name = display_name(fit.spec.response)
+    if fit.model.tss <= fit.whole.triangle.noise[-1] ** 2:
         raise Problem(
-            f"{display_name(spec.response)} is the same in every case used, so there is nothing to explain.",
+            f"{name} is the same in every case used, so there is nothing to explain.",
             "Choose another response, or keep more cases.",
         )
-    return fit
+    response = fit.sample.response[fit.core]
+    distance = np.abs(response - np.median(response)) * fit.sample.root_weights(fit.core)
+    if fit.model.df_residual and distance.max() > 1e9 * np.median(distance) > 0:
+        raise Problem(
+            f"{name} in case {fit.dataset.cases[fit.core[distance.argmax()]]} is so far from the rest "
+            "that their residuals are lost in rounding.",
+            "If it is a typing error, flag or omit the case; otherwise take logs.",
+        )
 
 
 def _check_sample(spec: ModelSpec, sample: Sample) -> None:
@@ -152,7 +180,7 @@ def _check_sample(spec: ModelSpec, sample: Sample) -> None:
 
 def _check_scale(matrix: Matrix, triangle: Triangle) -> None:
     sizes = np.abs(triangle.r).max(axis=0)
-    extreme = ~(sizes < LARGEST) | ((sizes < SMALLEST) & (sizes > 0))
+    extreme = ~(sizes < LARGEST) | (np.abs(matrix.centre) > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))
     if extreme.any():
         name = [*(column.name for column in matrix.design.columns), "the response"][int(extreme.argmax())]
         raise Problem(

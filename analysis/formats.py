@@ -10,7 +10,10 @@ def is_defined(value: float | None) -> bool:
 
 
 def number(value: float | None, digits: int = 4) -> str:
-    """To some significant digits, keeping every digit before the point; a dash where undefined."""
+    """To some significant digits, keeping every digit before the point; a dash where undefined.
+
+    With an exponent, the usual four digits become three, to keep the width.
+    """
     if value is None or not is_defined(value):
         return DASH
     if value == 0:
@@ -18,7 +21,8 @@ def number(value: float | None, digits: int = 4) -> str:
     exponent = int(f"{value:.{digits - 1}e}".partition("e")[2])
     if -5 < exponent < 9:
         return fixed(value, max(digits - 1 - exponent, 0))
-    return f"{value / 10.0**exponent:.{min(digits, 3) - 1}f}e{exponent}".replace("-", "−")
+    mantissa, _, power = f"{value:.{digits - 1 - (digits == 4)}e}".partition("e")
+    return f"{mantissa}e{int(power)}".replace("-", "−")
 
 
 def fixed(value: float | None, decimals: int = 2) -> str:

@@ -2,15 +2,25 @@
 
 from collections.abc import Iterable
 
-from analysis.dataset import Dataset, number_text
-from analysis.expression import Call, Constant, Expression, Name, columns_in, formula_text
+from analysis.dataset import Column, Dataset, number_text
+from analysis.expression import (
+    Call,
+    Constant,
+    Expression,
+    Name,
+    columns_in,
+    display_name,
+    formula_text,
+    negated,
+)
 from analysis.spec import ModelSpec, Term
 from analysis.syntax import parse_tree
-from analysis.variables import FUNCTIONS, is_condition
+from analysis.variables import FUNCTIONS, evaluate, is_condition
 from problems import Problem, did_you_mean
 from settings import MOST_FORMULA_NESTING, MOST_MODEL_COLUMNS
 
 Terms = dict[Term, None]  # An ordered set.
+CATEGORISING = ("factor", "merge")
 
 
 def parse_variable(text: str, dataset: Dataset | None = None) -> Expression:
@@ -32,7 +42,7 @@ def parse_terms(text: str, dataset: Dataset) -> tuple[Term, ...]:
 
 
 def parse_formula(text: str, dataset: Dataset, reserved: Iterable[str] = ()) -> ModelSpec:
-    """A dot stands for every column but the response, the label, text and the reserved ones."""
+    """A dot stands for every column but the response, the label, words and the reserved ones."""
     tree = parse_tree(text, "y ~ a + b")
     if not (isinstance(tree, Call) and tree.function == "~"):
         raise Problem("The formula has no ~.", "Put the response, then ~, then the predictors: y ~ a + b.")
@@ -46,6 +56,11 @@ def parse_formula(text: str, dataset: Dataset, reserved: Iterable[str] = ()) -> 
     place = {variable: position for position, variable in enumerate(expansion.seen)}
     ordered = (Term(tuple(sorted(term.members, key=place.__getitem__))) for term in terms)
     return ModelSpec(response, tuple(ordered), expansion.intercept)
+
+
+def in_dot(column: Column) -> bool:
+    """Numbers that could not be read count, so that the fit says what is wrong instead of skipping them."""
+    return column.kind != "text" or bool(column.why_text and column.dictionary)
 
 
 class _Expansion:
@@ -79,15 +94,18 @@ class _Expansion:
         match tree:
             case Name(".") if "." not in self.dataset.columns:
                 columns = self.dataset.columns.values()
-                return self._main(
-                    Name(c.name) for c in columns if c.kind != "text" and c.name not in self.reserved
-                )
+                return self._main(Name(c.name) for c in columns if in_dot(c) and c.name not in self.reserved)
             case Call("+" | "-"):
                 return self.terms(tree, depth)
+            case Call(":" | "*", sides) if any(isinstance(side, Constant) for side in sides):
+                raise Problem(
+                    "A term cannot be crossed with a number.",
+                    "For arithmetic, write I(2*x). A column named by a number goes in backticks: `1960`.",
+                )
             case Call(":" | "*" as operator, (left, right)):
                 first, second = self.terms(left, depth), self.terms(right, depth)
                 if not (first and second):
-                    raise Problem("A term cannot be crossed with a number.", "For arithmetic, write I(2*x).")
+                    raise Problem("One side of an interaction has no terms.", "Write it like a:b or a*b.")
                 return (first | second if operator == "*" else {}) | _crossed(first, second)
             case Call("^", (base, exponent)):
                 return self._power(self.terms(base, depth), exponent)
@@ -109,12 +127,16 @@ class _Expansion:
             raise Problem("In a formula, ^ crosses terms, as in (a + b + c)^2.", "For a power, write I(x^2).")
         terms = base
         for _ in range(min(int(degree), len(base)) - 1):
-            terms = _crossed(base, terms)
+            terms, before = _crossed(base, terms), terms
+            if len(terms) == len(before):
+                break
         return terms
 
 
 def _crossed(first: Terms, second: Terms) -> Terms:
     terms: Terms = {}
+    if len(first) * len(second) > 20 * MOST_MODEL_COLUMNS:  # Too slow to form, even if most are repeats.
+        _check_count(len(first) * len(second))
     for one in first:
         terms |= dict.fromkeys(
             Term(tuple(dict.fromkeys(one.variables + other.variables))) for other in second
@@ -166,16 +188,24 @@ def _checked(tree: Expression, dataset: Dataset | None, depth: int) -> Expressio
             'Write it like log(x), log10(x), factor(x) or merge(g, "a", "b").',
         )
     if dataset and tree.function in ("==", "!=", "in", "merge"):
-        _check_levels(tree, dataset)
-    return Call(tree.function, tuple(_checked(part, dataset, depth + 1) for part in tree.arguments))
+        _check_levels(tree, dataset, depth)
+    arguments = tuple(_checked(part, dataset, depth + 1) for part in tree.arguments)
+    return negated(*arguments) if tree.function == "negative" else Call(tree.function, arguments)
 
 
-def _check_levels(comparison: Call, dataset: Dataset) -> None:
+def _check_levels(comparison: Call, dataset: Dataset, depth: int) -> None:
     """A misspelt level would quietly match no case, or every case."""
     subject, *others = comparison.arguments
-    if not isinstance(subject, Name) or dataset.column(subject.column).dictionary is None:
+    if isinstance(subject, Constant):
+        subject, others = others[0], [subject]
+    if not (isinstance(subject, Name) or (isinstance(subject, Call) and subject.function in CATEGORISING)):
         return
-    levels = dataset.column(subject.column).levels
+    subject = _checked(subject, None, depth + 1)
+    column = evaluate(Call("factor", (subject,)) if comparison.function == "merge" else subject, dataset)
+    if column.dictionary is None:
+        return
+    levels = column.levels
+    known = set(levels)
     for other in others:
         if isinstance(other, Name) and other.column not in dataset.columns:
             raise Problem(
@@ -183,6 +213,6 @@ def _check_levels(comparison: Call, dataset: Dataset) -> None:
             )
         if isinstance(other, Constant):
             level = other.value if isinstance(other.value, str) else number_text(other.value)
-            if level not in levels:
+            if level not in known:
                 hint = did_you_mean(level, levels[:1000], f"Its values include {', '.join(levels[:8])}.")
-                raise Problem(f"{subject.column} is never “{level}”.", hint)
+                raise Problem(f"{display_name(subject)} is never “{level}”.", column.why_text or hint)

@@ -1,7 +1,7 @@
 """What a reader must be told beside a model's tables."""
 
 from analysis.coefficients import coefficient_table
-from analysis.expression import display_name
+from analysis.expression import columns_in, display_name
 from analysis.fit import Fit
 
 
@@ -38,4 +38,14 @@ def model_notes(fit: Fit) -> list[str]:
     ]
     if dates:
         notes.append(f"Dates ({', '.join(dates)}) count in days since 1 January 1970.")
+    if skipped := _text_left_out(fit):
+        notes.append(f"Left out as text: {', '.join(skipped[:8])}{', …' * (len(skipped) > 8)}.")
     return notes
+
+
+def _text_left_out(fit: Fit) -> list[str]:
+    """The text columns, where the model has all the others, as after `y ~ .`."""
+    variables = filter(None, (fit.spec.response, fit.spec.weights, *fit.spec.predictors))
+    used = {fit.dataset.label, *(name for variable in variables for name in columns_in(variable))}
+    rest = [column for name, column in fit.dataset.columns.items() if name not in used]
+    return [column.name for column in rest] if all(column.kind == "text" for column in rest) else []

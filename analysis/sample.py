@@ -46,6 +46,8 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
     needed = [spec.response, *spec.predictors, *([spec.weights] if spec.weights else [])]
     values = {variable: evaluate(variable, dataset) for variable in needed}
     response = numbers_of(values[spec.response])
+    for variable in spec.predictors:
+        _refuse_text(variable, values[variable])
     weights = numbers_of(values[spec.weights]) if spec.weights else None
 
     used = np.ones(len(dataset), bool)
@@ -97,6 +99,16 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
         omitted,
         tuple(losses),
     )
+
+
+def _refuse_text(variable: Expression, column: Column) -> None:
+    if column.kind == "text":
+        raise Problem(
+            f"{column.name} is text, neither a number nor a category.",
+            f"{column.why_text} To leave it out of a formula with a dot, add “- {variable}”."
+            if column.why_text
+            else f"It seems to name the cases. To give each value an indicator, write factor({variable}).",
+        )
 
 
 def losses_text(losses: tuple[Loss, ...]) -> str:

@@ -12,6 +12,7 @@ from analysis.triangle import Solution
 
 SATURATED = "The model has as many coefficients as cases, so nothing is left to estimate the error from."
 EXACT = "The fit is exact: every residual is zero, so there is nothing to test against."
+NEARLY_ONE = math.nextafter(1.0, 0.0)  # Only an exact fit has an R² of 1.
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,16 @@ def summarise(spec: ModelSpec, sample: Sample, core: Solution, whole: Solution, 
     rss = core.rss if df_residual else 0.0
     effects = whole.effects[int(spec.intercept) :]
     # Adding up the parts keeps a tiny R² from drowning in 1 - rss / tss.
-    explained = float(effects @ effects) + max(whole.rss - rss, 0.0)
-    if explained < whole.noise**2:
+    explained = float(effects @ effects) + (max(whole.rss - rss, 0.0) if flags else 0.0)
+    if explained < whole.negligible**2:
         explained = 0.0
     tss = explained + rss
     r_squared = explained / tss if tss else 0.0
+    adjusted = 1 - (1 - r_squared) * (n - spec.intercept) / df_residual if df_residual else None
     aic = bic = None
     if rss:
+        r_squared = min(r_squared, NEARLY_ONE)
+        adjusted = adjusted and min(adjusted, NEARLY_ONE)
         # As R's logLik.lm: sigma counts as a parameter, and weights scale the density.
         log_weights = 0.0 if sample.weights is None else float(np.log(sample.weights[sample.rows]).sum())
         deviance = n * (math.log(2 * math.pi * rss / n) + 1) - log_weights
@@ -71,7 +75,7 @@ def summarise(spec: ModelSpec, sample: Sample, core: Solution, whole: Solution, 
         tss,
         rss,
         r_squared,
-        1 - (1 - r_squared) * (n - spec.intercept) / df_residual if df_residual else None,
+        adjusted,
         math.sqrt(rss / df_residual) if df_residual else None,
         *f_test(explained, df_model, rss, df_residual),
         aic,

@@ -6,20 +6,20 @@ from functools import cache
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from analysis.expression import Call, Constant, Expression, Name
+from analysis.expression import Call, Constant, Expression, Name, negated
 from problems import Problem
 from settings import MOST_FORMULA_CHARACTERS
 
 # One grammar serves formulas, conditions and derived variables; precedence is R's.
 GRAMMAR = r"""
 ?start: either | either TILDE either -> binary
-?either: both | either ("or" | "||" | "|") both -> either
-?both: negation | both ("and" | "&&" | "&") negation -> both
-?negation: comparison | ("not" | "!") negation -> negation
+?either: both | either _OR both -> either
+?both: negation | both _AND negation -> both
+?negation: comparison | (_NOT | "!") negation -> negation
 ?comparison: sum
     | sum COMPARATOR sum -> binary
-    | sum ("in" | "%in%" "c"?) "(" _list ")" -> among
-    | sum "not" "in" "(" _list ")" -> not_among
+    | sum _IN "(" _list ")" -> among
+    | sum _NOT _IN "(" _list ")" -> not_among
 ?sum: product | sum (PLUS | MINUS) product -> binary
 ?product: crossing | product (TIMES | OVER) crossing -> binary
 ?crossing: signed | crossing COLON signed -> binary
@@ -29,6 +29,10 @@ GRAMMAR = r"""
     | NAME "(" _list ")" -> function | "(" either ")"
 _list: either ("," either)*
 
+_OR: /or(?![\w.])|\|\|?/
+_AND: /and(?![\w.])|&&?/
+_NOT.2: /not(?![\w.])/
+_IN: /(in(?![\w.])|%in%)(\s*c)?/
 TILDE: "~"
 COMPARATOR: /[=!<>]=|[<>=]/
 PLUS: "+"
@@ -39,7 +43,7 @@ COLON: ":"
 POWER: "^" | "**"
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
 NAME: /[^\W\d][\w.]*|\.(?!\d)/
-QUOTED_NAME: /`([^`\\]|\\.)+`/s
+QUOTED_NAME: /`([^`\\]|\\.)*`/s
 STRING: /"([^"\\]|\\.)*"|'([^'\\]|\\.)*'|“[^”]*”/s
 %ignore /\s+/
 """
@@ -71,9 +75,7 @@ class _Tree(Transformer[Token, Expression]):
         return Call("not", (Call("in", arguments),))
 
     def negative(self, _: Token, operand: Expression) -> Expression:
-        if isinstance(operand, Constant) and not isinstance(operand.value, str):
-            return Constant(-operand.value)
-        return Call("negative", (operand,))
+        return negated(operand)
 
     def number(self, token: Token) -> Constant:
         if not math.isfinite(float(token)):

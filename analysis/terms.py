@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.dataset import Floats
+from analysis.dataset import Floats, Ints
 from analysis.fit import Fit, fit_model, per_fit
 from analysis.spec import Term
 from analysis.triangle import Solution, householder, lengths
@@ -62,42 +62,67 @@ def _log_volume(vectors: Floats) -> float:
 
 def added_last(fit: Fit, term: Term, without: Iterable[Term] = ()) -> SumOfSquares | None:
     """What a term adds to all the others, or to all but some."""
-    solution, spans, absent = fit.solution, fit.design.spans, {term, *without}
-    if len(absent) == 1 and not solution.aliases:
-        place = term_places(fit)[term]
-        # b'V⁻¹b, as the length of the effects projected on the term's rows of R⁻¹.
-        effects = householder(np.vstack([solution.inverse[place], solution.effects]).T)[:-1, -1]
-        return _sum_of_squares(effects, solution)
-    others = [index for index, column in enumerate(fit.design.columns) if column.term not in absent]
-    return _sequential(solution.triangle.solve([*others, *spans[term]]), spans[term])
+    absent = list(without)
+    effects, df = _supplied_only_by(fit, [*absent, term])
+    if absent:
+        their_effects, their_df = _supplied_only_by(fit, absent)
+        effects, df = effects - their_effects, df - their_df
+    return _sum_of_squares(effects, df, fit.solution)
+
+
+def _supplied_only_by(fit: Fit, terms: list[Term]) -> tuple[Floats, int]:
+    """The part of the effects that is lost when some terms are dropped, and its degrees of freedom."""
+    solution, places = fit.solution, term_places(fit)
+    # These rows of R⁻¹ are at right angles to every other kept column.
+    basis = np.vstack([solution.inverse[places[term]] for term in terms])
+    basis = basis / lengths(basis) if len(basis) == 1 else np.linalg.qr(basis.T)[0].T
+    own = basis @ solution.effects
+    if not (solution.aliases and len(basis)):
+        return own @ basis, len(basis)
+    # Aliased columns of the remaining terms step in for whatever they can.
+    aliased, columns = _aliased_columns(fit)
+    remaining = np.ones(len(aliased), bool)
+    for term in terms:
+        span = fit.design.spans[term]
+        remaining[(aliased >= span.start) & (aliased < span.stop)] = False
+    covered, sizes, _ = np.linalg.svd((basis @ columns)[:, remaining], full_matrices=False)
+    covered = covered[:, sizes > 1]
+    return (own - covered @ (own @ covered)) @ basis, len(basis) - covered.shape[1]
+
+
+@per_fit
+def _aliased_columns(fit: Fit) -> tuple[Ints, Floats]:
+    """Their numbers, and the columns in the coordinates of the effects and in units of their own noise."""
+    combinations, noise = fit.solution.relations
+    columns = fit.solution.r[:-1, :-1] @ combinations.T / np.where(noise > 0, noise, 1.0)
+    return np.array(list(fit.solution.aliases)), columns
 
 
 def _sequential(solution: Solution, span: range) -> SumOfSquares | None:
-    own = (solution.kept >= span.start) & (solution.kept < span.stop)
-    return _sum_of_squares(solution.effects[own], solution)
+    start, stop = np.searchsorted(solution.kept, (span.start, span.stop)).tolist()
+    return _sum_of_squares(solution.effects[start:stop], stop - start, solution)
 
 
-def _sum_of_squares(effects: Floats, solution: Solution) -> SumOfSquares | None:
+def _sum_of_squares(effects: Floats, df: int, solution: Solution) -> SumOfSquares | None:
     ss = float(effects @ effects)
-    return SumOfSquares(ss if ss > solution.noise**2 else 0.0, len(effects)) if len(effects) else None
+    return SumOfSquares(ss if ss > solution.negligible**2 else 0.0, df) if df > 0 else None
 
 
 @per_fit
 def term_table(fit: Fit) -> list[TermRow]:
     interactions = [term for term in fit.spec.terms if len(term.variables) > 1]
     summed = fit
-    if fit.spec.coding != "sum" and any(term.members & fit.design.levels.keys() for term in interactions):
+    crossed = any(term.members & fit.design.levels.keys() for term in interactions)
+    if fit.spec.coding != "sum" and (crossed or (len(fit.design.levels) > 1 and not fit.spec.intercept)):
         summed = fit_model(fit.dataset, replace(fit.spec, coding="sum"), fit.sample.used)
+    incomplete = {summed.design.columns[index].term for index in summed.solution.aliases}
     table = []
     for term, place in term_places(fit).items():
         containing = [other for other in interactions if term.members < other.members]
         type2 = type3 = added_last(fit, term, containing)
-        if containing:
+        if containing or summed is not fit:
             # With an empty cell the Type III hypothesis depends on which column happened to be dropped.
-            empty_cell = any(
-                summed.design.columns[index].term in containing for index in summed.solution.aliases
-            )
-            type3 = None if empty_cell else added_last(summed, term)
+            type3 = added_last(summed, term) if incomplete.isdisjoint(containing) else None
         type1 = _sequential(fit.whole, fit.design.spans[term])
         table.append(
             TermRow(term, place.stop - place.start, type1, type2, type3, variance_inflation(fit)[term])

@@ -88,6 +88,20 @@ class Solution:
         """Exactly zero for an exact fit."""
         return float(self.r[-1, -1] ** 2) if abs(self.r[-1, -1]) > self.noise else 0.0
 
+    @cached_property
+    def negligible(self) -> float:
+        """The length below which an effect is reported as zero: within the noise, and nothing beside s."""
+        return min(self.noise, 1e-10 * self.rss**0.5) if self.rss else self.noise
+
+    @cached_property
+    def relations(self) -> tuple[Floats, Floats]:
+        """`aliases` as a matrix, aliased columns × kept columns, and the noise in each of its rows."""
+        combinations = np.zeros((len(self.aliases), self.rank))
+        for row, combination in zip(combinations, self.aliases.values(), strict=True):
+            row[: len(combination)] = combination
+        noise = self.triangle.noise
+        return combinations, noise[list(self.aliases)] + np.abs(combinations) @ noise[self.kept]
+
     def directions(self, block: Floats) -> Floats:
         """R⁻ᵀx for each case of a block. Its squared length is the case's leverage."""
         if not self.rank:
@@ -96,15 +110,20 @@ class Solution:
         directions: Floats = blas.dtrmm(1.0, self.inverse, kept.T, side=1).T
         return directions
 
+    def breaches(self, block: Floats) -> Mask:
+        """For each aliased column, which cases of a block break the relation that made it aliased."""
+        combinations, noise = self.relations
+        aliased, kept = block[list(self.aliases)], block[self.kept]
+        size = np.abs(aliased) + np.abs(combinations) @ np.abs(kept)
+        broken: Mask = np.abs(aliased - combinations @ kept) > 1e-9 * size + 10 * noise[:, None]
+        return broken
+
     def estimable(self, block: Floats) -> Mask:
-        """Which cases of a block obey the relations that made columns aliased, and so can be predicted."""
-        obeys: Mask = ~np.isnan(block[:-1]).any(axis=0)
-        for column, combination in self.aliases.items():
-            parts = self.kept[: len(combination)]
-            size = np.abs(block[column]) + np.abs(combination) @ np.abs(block[parts])
-            noise = self.triangle.noise[column] + np.abs(combination) @ self.triangle.noise[parts]
-            obeys &= np.abs(block[column] - combination @ block[parts]) <= 1e-9 * size + 10 * noise
-        return obeys
+        """Which cases of a block can be predicted."""
+        estimable: Mask = ~np.isnan(block[:-1]).any(axis=0)
+        if self.aliases:
+            estimable &= ~self.breaches(block).any(axis=0)
+        return estimable
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -116,9 +135,8 @@ def lengths(vectors: Floats) -> Floats:
 def householder(matrix: Floats) -> Floats:
     """The square R factor of a matrix."""
     count, width = matrix.shape
-    if count < width:
-        matrix = np.vstack([matrix, np.zeros((width - count, width))])
-    return np.triu(lapack.dgeqrt(min(width, 32), matrix)[0][:width])
+    r = np.triu(lapack.dgeqrt(min(count, width, 32), matrix)[0][:width])
+    return r if count >= width else np.vstack([r, np.zeros((width - count, width))])
 
 
 def factorise(blocks: Callable[[], Iterable[Floats]], count: int, centre: Floats) -> Triangle:
@@ -153,11 +171,13 @@ def _without_aliases(r: Floats, noise: Floats) -> tuple[list[int], Floats, Float
     """Goes from left to right, as R does, setting aside each column that those before it explain."""
     r, last = np.array(r, order="C"), len(r) - 1
     inverse = np.zeros((last, last))
+    height = np.flatnonzero(r.any(axis=1)).max(initial=0) + 1  # Short where cases are fewer than columns.
     kept: list[int] = []
     aliases = {}
     for column in range(last + 1):
         rank = len(kept)
-        rest = r[rank : column + 1, column].copy()
+        bottom = min(column + 1, height)
+        rest = r[rank:bottom, column].copy()
         length = float(np.linalg.norm(rest))
         combination = inverse[:rank, :rank] @ r[:rank, column]
         if column == last:
@@ -168,7 +188,7 @@ def _without_aliases(r: Floats, noise: Floats) -> tuple[list[int], Floats, Float
             continue
         if len(rest) > 1:
             rest[0] += np.copysign(length, rest[0])
-            below = r[rank : column + 1, column:]
+            below = r[rank:bottom, column:]
             below -= np.outer(rest * (2 / (rest @ rest)), rest @ below)
         inverse[: rank + 1, rank] = np.append(-combination, 1.0) / r[rank, column]
         kept.append(column)

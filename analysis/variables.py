@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from functools import reduce
 from typing import Any
 
@@ -12,6 +13,7 @@ import pyarrow as pa
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask, date_text, number_text
 from analysis.expression import Call, Constant, Expression, Name, display_name
 from problems import Problem
+from settings import MOST_LEVELS
 
 Operand = Column | float | str
 CASE_NUMBERS = "cases"  # cases(3, 5, 9) is 1 for those cases and 0 for the rest.
@@ -77,6 +79,8 @@ def _operand(expression: Expression, dataset: Dataset) -> Operand:
     if isinstance(result, Column):
         return replace(result, name=display_name(expression), description="", why_text="")
     if np.ndim(result) == 0:
+        if not np.isfinite(result):
+            raise Problem(f"{expression} is undefined.", "Check the arithmetic.")
         return float(result)
     return Column(display_name(expression), "number", np.where(np.isfinite(result), result, np.nan))
 
@@ -113,10 +117,10 @@ def _number_like(operand: Operand, other: Operand) -> Any:
     if isinstance(operand, Column) or not (isinstance(other, Column) and other.kind == "date"):
         return numbers_of(operand)
     try:
-        if not isinstance(operand, str) or len(operand) < len("2020-01-31"):
-            raise ValueError
-        return np.datetime64(operand, "s").astype(np.int64) / 86_400
-    except ValueError:
+        return (
+            datetime.fromisoformat(operand if isinstance(operand, str) else "") - datetime(1970, 1, 1)
+        ) / timedelta(days=1)
+    except (ValueError, TypeError):  # The second is for a time zone.
         raise Problem(
             f"{other.name} holds dates.", 'Compare it with a date in quotes: "2020-01-31".'
         ) from None
@@ -185,9 +189,18 @@ def _factor(operand: Operand) -> Column:
     if column.dictionary is not None:
         return replace(column, kind="category")
     distinct = np.unique(column.values[~np.isnan(column.values)])
+    if len(distinct) > 50 * MOST_LEVELS:  # A filter may still bring fewer than this within the limit.
+        raise too_many_levels(column.name, len(distinct))
     codes = np.where(np.isnan(column.values), -1, np.searchsorted(distinct, column.values))
     write = date_text if column.kind == "date" else number_text
     return category(column.name, codes, [write(value + 0.0) for value in distinct.tolist()])
+
+
+def too_many_levels(name: str, count: int) -> Problem:
+    return Problem(
+        f"{name} has {count:,} levels; the limit is {MOST_LEVELS:,}.",
+        "Use it as a number, or group its values first.",
+    )
 
 
 def _merge(operand: Operand, *merged: Operand) -> Column:

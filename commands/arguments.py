@@ -48,7 +48,7 @@ def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec
 
 def _case(text: str, dataset: Dataset) -> int:
     if dataset.label is None:
-        if text.isdecimal() and 1 <= int(text) <= len(dataset):
+        if text.isdecimal() and len(text) < 20 and 1 <= int(text) <= len(dataset):
             return int(text)
         raise Problem(
             f"There is no case “{text}”.",

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from analysis.cases import case_table
+import numpy as np
+
+from analysis.cases import case_table, why_no_studentized
 from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import Ints
 from analysis.expression import display_name
@@ -80,10 +82,10 @@ def coefficients_table(fit: Fit, previous: Fit | None = None) -> Table:
     ]
     reasons = dict(fit.spec.reasons)
     before = (
-        None if previous is None else {_identity(row): row.estimate for row in coefficient_table(previous)}
+        {} if previous is None else dict(zip(_identities(previous), coefficient_table(previous), strict=True))
     )
     rows = []
-    for row in coefficient_table(fit):
+    for identity, row in zip(_identities(fit), coefficient_table(fit), strict=True):
         why = row.why_undefined
         flag = "" if row.case is None else f"Flagged case {row.case}. {reasons.get(row.case, '')}".strip()
         figures = [
@@ -105,8 +107,8 @@ def coefficients_table(fit: Fit, previous: Fit | None = None) -> Table:
             *(Cell(text, why if text == DASH else "") for text in figures),
             _inflation(fit, row),
         ]
-        if previous is not None and before is not None:
-            cells.append(_movement(row, before, _same_meaning(fit, previous, row)))
+        if previous is not None:
+            cells.append(_movement(row, before.get(identity), _same_meaning(fit, previous, row)))
         rows.append(cells)
     if previous is not None:
         headings.append(
@@ -115,8 +117,13 @@ def coefficients_table(fit: Fit, previous: Fit | None = None) -> Table:
     return Table("Coefficients", headings, rows, _coding_notes(fit))
 
 
-def _identity(row: Coefficient) -> object:
-    return row.case or (row.term, row.name)
+def _identities(fit: Fit) -> list[object]:
+    """What each row of the coefficient table stands for, whichever way round an interaction is written."""
+    columns = [
+        column.term and frozenset(zip(column.term.variables, column.levels, strict=True))
+        for column in fit.design.columns
+    ]
+    return [*columns, *fit.dataset.cases[fit.sample.flagged].tolist()]
 
 
 def _same_meaning(fit: Fit, previous: Fit, row: Coefficient) -> bool:
@@ -129,10 +136,10 @@ def _same_meaning(fit: Fit, previous: Fit, row: Coefficient) -> bool:
     )
 
 
-def _movement(row: Coefficient, before: dict[object, float | None], comparable: bool) -> Cell:
-    if _identity(row) not in before:
+def _movement(row: Coefficient, before: Coefficient | None, comparable: bool) -> Cell:
+    if before is None:
         return Cell("new", tone="muted")
-    earlier = before[_identity(row)]
+    earlier = before.estimate
     if row.estimate is None or earlier is None or not comparable:
         return Cell(DASH, "The previous step has no comparable estimate.", "muted")
     change, was = row.estimate - earlier, f"It was {number(earlier)}."
@@ -148,7 +155,10 @@ def _inflation(fit: Fit, row: Coefficient) -> Cell:
         return Cell("")
     factor, place = variance_inflation(fit)[row.term], term_places(fit)[row.term]
     if factor is None or row.estimate is None:
-        return Cell(DASH, row.why_undefined or "Variance inflation needs an intercept.")
+        why = (
+            "It is too large to compute." if fit.spec.intercept else "Variance inflation needs an intercept."
+        )
+        return Cell(DASH, row.why_undefined if row.estimate is None else why)
     text = fixed(factor, 2) if factor < 100 else number(factor, 3)
     if (df := place.stop - place.start) > 1:
         return Cell(f"G {text}", f"Generalized VIF of {row.term.name} as a whole, on {df} df.")
@@ -157,8 +167,19 @@ def _inflation(fit: Fit, row: Coefficient) -> Cell:
 
 def _coding_notes(fit: Fit) -> list[str]:
     notes = []
-    baselines = [f"{display_name(variable)} = {level}" for variable, level in fit.design.baselines.items()]
-    if baselines and fit.spec.coding == "treatment" and fit.spec.intercept:
+    # A category that has a column for every level is measured from no baseline.
+    contrasted = {
+        variable
+        for term, contrasts in fit.design.contrasts.items()
+        for variable, contrast in zip(term.variables, contrasts, strict=True)
+        if contrast is not None and len(contrast) < len(fit.design.levels[variable])
+    }
+    baselines = [
+        f"{display_name(variable)} = {level}"
+        for variable, level in fit.design.baselines.items()
+        if variable in contrasted
+    ]
+    if baselines and fit.spec.coding == "treatment":
         notes.append(f"Baseline: {'; '.join(baselines)}.")
     if fit.spec.intercept and any(place.stop - place.start > 1 for place in term_places(fit).values()):
         notes.append("G marks the generalized VIF of a whole term.")
@@ -169,6 +190,7 @@ def cases_table(fit: Fit, rows: Ints) -> Table:
     table = case_table(fit)
     figures = [map(number, getattr(table, name)[rows].tolist()) for name in CASE_HEADINGS]
     lines = zip(map(str, fit.dataset.cases[rows].tolist()), fit.dataset.labels(rows), *figures, strict=True)
-    return Table(
-        "Cases", [Heading("Case"), Heading("Label", numeric=False), *CASE_HEADINGS.values()], list(lines)
-    )
+    headings = [Heading("Case"), Heading("Label", numeric=False), *CASE_HEADINGS.values()]
+    undefined = rows[np.isnan(table.studentized[rows])].tolist()
+    reasons = dict.fromkeys(why_no_studentized(fit, row) for row in undefined[:10_000])
+    return Table("Cases", headings, list(lines), [f"{DASH} {reason}" for reason in reasons])

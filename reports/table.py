@@ -1,5 +1,6 @@
 """A table of formatted cells: built once, then shown on the page, in the terminal or in a report."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -43,11 +44,21 @@ def plain_text(table: Table) -> str:
         texts = [printable(row[index].text) for row in cells]
         if heading.numeric:
             texts = [text + " " * pad for text, pad in zip(texts, decimal_padding(texts), strict=True)]
-        width = max(map(len, [heading.text, *texts]))
+        title = printable(heading.text)
+        width = max(map(_width, [title, *texts]))
         align = str.rjust if heading.numeric else str.ljust
-        columns.append([align(text, width) for text in [printable(heading.text), "-" * width, *texts]])
+        columns.append(
+            [align(text, width + len(text) - _width(text)) for text in [title, "-" * width, *texts]]
+        )
     lines = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
     return "\n".join([printable(table.title), *lines, *map(printable, table.notes)])
+
+
+def _width(text: str) -> int:
+    """In a terminal, Chinese and Japanese characters take two places and combining accents none."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
 
 
 def printable(text: str) -> str:

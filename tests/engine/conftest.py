@@ -1,0 +1,12 @@
+"""A numerical warning is a fault in the engine's tests."""
+
+import warnings
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def no_numerical_warnings():
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", RuntimeWarning)
+        yield
