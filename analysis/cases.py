@@ -53,7 +53,10 @@ class PredictionErrors:
 @per_fit
 def case_table(fit: Fit) -> CaseTable:
     sample, solution, model = fit.sample, fit.solution, fit.model
-    residual, leverage = np.full((2, len(fit.dataset)), np.nan)
+    figures = np.empty((5, len(fit.dataset)))
+    if len(fit.core) < len(fit.dataset):
+        figures.fill(np.nan)
+    fitted, residual, leverage, standardized, studentized = figures
     combination = np.zeros(len(fit.matrix.centre))
     combination[solution.kept], combination[-1] = -solution.slopes, 1.0
     for rows, block in fit.matrix.blocks(fit.core):
@@ -62,29 +65,28 @@ def case_table(fit: Fit) -> CaseTable:
         errors = combination @ block if model.rss else np.zeros(len(own))
         errors[errors * errors < solution.negligible**2 * own] = 0.0
         residual[rows] = errors
-    _refine_near_one(fit, leverage)
     leverage[fit.indicated] = 1.0
-    forced = np.flatnonzero(leverage > 1 - LEVERAGE_TOLERANCE)
+    near = np.flatnonzero(leverage > 1 - 1e-5)
+    _refine_near_one(fit, leverage, near[leverage[near] < 1 - LEVERAGE_TOLERANCE])
+    forced = near[leverage[near] > 1 - LEVERAGE_TOLERANCE]
     leverage[forced], residual[forced] = 1.0, 0.0
 
     # So far the residuals carry the root of their weights, as the Studentized ones need.
-    standardized = 1 - leverage
+    np.subtract(1, leverage, out=standardized)
     standardized[forced] = np.nan
     standardized *= model.rss / model.df_residual if model.rss else np.nan
     np.divide(residual, np.sqrt(standardized, out=standardized), out=standardized)
     if sample.weights is not None:
         residual[sample.rows] /= sample.root_weights(sample.rows)
-    studentized = _studentized(fit, standardized)
-    fitted = sample.response - residual
+    _studentize(fit, standardized, studentized)
+    np.subtract(sample.response, residual, out=fitted)
     near_zero = np.flatnonzero((fitted < solution.negligible) & (fitted > -solution.negligible))
     fitted[near_zero[np.abs(fitted[near_zero]) < 1e-12 * np.abs(residual[near_zero])]] = 0.0
     return CaseTable(model.rank, fitted, residual, leverage, standardized, studentized)
 
 
-def _refine_near_one(fit: Fit, leverage: Floats) -> None:
+def _refine_near_one(fit: Fit, leverage: Floats, near: Ints) -> None:
     """h(1 - h) is the sum of squares of the rest of the hat matrix's row, which has no cancellation."""
-    near = np.flatnonzero(leverage > 1 - 1e-5)
-    near = near[leverage[near] < 1 - LEVERAGE_TOLERANCE]
     if not len(near):
         return
     own, squares = fit.solution.directions(fit.matrix.block(near)).T, np.zeros(len(near))
@@ -95,12 +97,13 @@ def _refine_near_one(fit: Fit, leverage: Floats) -> None:
     leverage[near] = 1 - squares / leverage[near]
 
 
-def _studentized(fit: Fit, standardized: Floats) -> Floats:
+def _studentize(fit: Fit, standardized: Floats, out: Floats) -> None:
     df = fit.model.df_residual
     if df < 2:
-        return np.full(len(standardized), np.nan)
+        out.fill(np.nan)
+        return
     # The residual variance without each case, as a share of that with it.
-    share = np.square(standardized)
+    share = np.square(standardized, out=out)
     np.subtract(df, share, out=share)
     share /= df - 1
     # Where one case holds nearly all the error the subtraction has no digits left, so refit without it.
@@ -109,8 +112,7 @@ def _studentized(fit: Fit, standardized: Floats) -> Floats:
         others = fit.core[fit.core != row]
         rss = fit.matrix.centred(others).factor(others).solve().rss
         share[row] = (rss / (df - 1)) / (fit.model.rss / df) if rss else np.nan
-    studentized: Floats = np.divide(standardized, np.sqrt(share, out=share), out=share)
-    return studentized
+    np.divide(standardized, np.sqrt(share, out=share), out=out)
 
 
 def why_no_studentized(fit: Fit, row: int) -> str:

@@ -69,6 +69,7 @@ class _Expansion:
         self.reserved = {*reserved, dataset.label}
         self.intercept = True
         self.seen: dict[Expression, None] = {}
+        self.formed = 0
 
     def terms(self, tree: Expression, depth: int = 0) -> Terms:
         _check_depth(depth)
@@ -106,7 +107,7 @@ class _Expansion:
                 first, second = self.terms(left, depth), self.terms(right, depth)
                 if not (first and second):
                     raise Problem("One side of an interaction has no terms.", "Write it like a:b or a*b.")
-                return (first | second if operator == "*" else {}) | _crossed(first, second)
+                return (first | second if operator == "*" else {}) | self._crossed(first, second)
             case Call("^", (base, exponent)):
                 return self._power(self.terms(base, depth), exponent)
             case Call("/"):
@@ -117,6 +118,7 @@ class _Expansion:
 
     def _main(self, variables: Iterable[Expression]) -> Terms:
         terms = dict.fromkeys(Term((variable,)) for variable in variables)
+        self._spend(len(terms))
         self.seen |= dict.fromkeys(term.variables[0] for term in terms)
         return terms
 
@@ -127,27 +129,33 @@ class _Expansion:
             raise Problem("In a formula, ^ crosses terms, as in (a + b + c)^2.", "For a power, write I(x^2).")
         terms = base
         for _ in range(min(int(degree), len(base)) - 1):
-            terms, before = _crossed(base, terms), terms
+            terms, before = self._crossed(base, terms), terms
             if len(terms) == len(before):
                 break
         return terms
 
+    def _crossed(self, first: Terms, second: Terms) -> Terms:
+        self._spend(len(first) * len(second))
+        terms: Terms = {}
+        for one in first:
+            terms |= dict.fromkeys(
+                Term(tuple(dict.fromkeys(one.variables + other.variables))) for other in second
+            )
+            _check_count(len(terms))
+        return terms
 
-def _crossed(first: Terms, second: Terms) -> Terms:
-    terms: Terms = {}
-    if len(first) * len(second) > 20 * MOST_MODEL_COLUMNS:  # Too slow to form, even if most are repeats.
-        _check_count(len(first) * len(second))
-    for one in first:
-        terms |= dict.fromkeys(
-            Term(tuple(dict.fromkeys(one.variables + other.variables))) for other in second
-        )
-        _check_count(len(terms))
-    return terms
+    def _spend(self, terms: int) -> None:
+        """Repeats collapse, so the size of the result does not bound the work."""
+        self.formed += terms
+        if self.formed > 10 * MOST_MODEL_COLUMNS:
+            _check_count(self.formed)
 
 
 def _check_count(terms: int) -> None:
     if terms > MOST_MODEL_COLUMNS:
-        raise Problem(f"The formula has more than {MOST_MODEL_COLUMNS:,} terms.", "Cross fewer variables.")
+        raise Problem(
+            f"The formula expands to more than {MOST_MODEL_COLUMNS:,} terms.", "Cross fewer variables."
+        )
 
 
 def _check_depth(depth: int) -> None:
@@ -196,6 +204,10 @@ def _checked(tree: Expression, dataset: Dataset | None, depth: int) -> Expressio
 def _check_levels(comparison: Call, dataset: Dataset, depth: int) -> None:
     """A misspelt level would quietly match no case, or every case."""
     subject, *others = comparison.arguments
+    if Name("NA") in others and "NA" not in dataset.columns:
+        raise Problem(
+            "A missing value cannot be compared.", 'Write not is.na(x), or "NA" for a level so spelt.'
+        )
     if isinstance(subject, Constant):
         subject, others = others[0], [subject]
     if not (isinstance(subject, Name) or (isinstance(subject, Call) and subject.function in CATEGORISING)):

@@ -58,6 +58,7 @@ def summarise(spec: ModelSpec, sample: Sample, core: Solution, whole: Solution, 
     tss = explained + rss
     r_squared = explained / tss if tss else 0.0
     adjusted = 1 - (1 - r_squared) * (n - spec.intercept) / df_residual if df_residual else None
+    f, f_p = f_test(explained, df_model, rss, df_residual)
     aic = bic = None
     if rss:
         r_squared = min(r_squared, NEARLY_ONE)
@@ -77,7 +78,8 @@ def summarise(spec: ModelSpec, sample: Sample, core: Solution, whole: Solution, 
         r_squared,
         adjusted,
         math.sqrt(rss / df_residual) if df_residual else None,
-        *f_test(explained, df_model, rss, df_residual),
+        f,
+        f_p,
         aic,
         bic,
     )

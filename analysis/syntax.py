@@ -29,8 +29,8 @@ GRAMMAR = r"""
     | NAME "(" _list ")" -> function | "(" either ")"
 _list: either ("," either)*
 
-_OR: /or(?![\w.])|\|\|?/
-_AND: /and(?![\w.])|&&?/
+_OR: /(or|OR)(?![\w.])|\|\|?/
+_AND: /(and|AND)(?![\w.])|&&?/
 _NOT.2: /not(?![\w.])/
 _IN: /(in(?![\w.])|%in%)(\s*c)?/
 TILDE: "~"
@@ -109,6 +109,8 @@ def parse_tree(text: str, example: str) -> Expression:
             f"That is longer than the limit of {MOST_FORMULA_CHARACTERS:,} characters.",
             "In a formula, a dot stands for all the other columns.",
         )
+    if not text.strip():
+        raise Problem("Nothing was typed.", f"Write it like {example}.")
     try:
         tree = _parser().parse(text)
     except UnexpectedInput as error:

@@ -120,7 +120,7 @@ class Solution:
 
     def estimable(self, block: Floats) -> Mask:
         """Which cases of a block can be predicted."""
-        estimable: Mask = ~np.isnan(block[:-1]).any(axis=0)
+        estimable: Mask = ~np.isnan(block[:-1].sum(axis=0))
         if self.aliases:
             estimable &= ~self.breaches(block).any(axis=0)
         return estimable
@@ -135,8 +135,10 @@ def lengths(vectors: Floats) -> Floats:
 def householder(matrix: Floats) -> Floats:
     """The square R factor of a matrix."""
     count, width = matrix.shape
-    r = np.triu(lapack.dgeqrt(min(count, width, 32), matrix)[0][:width])
-    return r if count >= width else np.vstack([r, np.zeros((width - count, width))])
+    r: Floats = np.triu(lapack.dgeqrt(min(count, width, 32), matrix)[0][:width])
+    if count < width:
+        r = np.vstack([r, np.zeros((width - count, width))])
+    return r
 
 
 def factorise(blocks: Callable[[], Iterable[Floats]], count: int, centre: Floats) -> Triangle:

@@ -84,6 +84,11 @@ def answers(need, tmp_path_factory):
     return json.loads(run.stdout)
 
 
+def test_r_answered_for_most_models(answers):
+    for part in ("vif", "hc3", "type2", "type3"):
+        assert sum(bool(answer[part]) for answer in answers) > len(answers) / 5, part
+
+
 @pytest.mark.parametrize("number", range(len(MODELS)), ids=[f"{m['formula']}, {m['coding']}" for m in MODELS])
 def test_model(number, answers):
     model, r = MODELS[number], answers[number]
