@@ -1,42 +1,123 @@
 """A file to a dataset."""
 
+import csv
+import gzip
+import zlib
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
 
-import numpy as np
+import pyarrow as pa
 
 from analysis.dataset import Column, Dataset
-from data.arrays import strings
+from data.isolation import isolated
+from data.kinds import Typist
+from data.limits import MEGABYTE, check_bytes, check_unpacked
+from data.notes import quoted
 from data.options import ReadOptions
+from data.table import NO_CASES, read_table
+from data.text_files import Text, open_text
 from problems import Problem
-from settings import Settings
+from settings import Settings, load_settings
 
-
-def sheets_in(path: Path, name: str) -> list[str]:
-    from python_calamine import CalamineWorkbook
-
-    if not name.lower().endswith(".xlsx"):
-        return []
-    with path.open("rb") as file:
-        return list(CalamineWorkbook.from_filelike(file).sheet_names)
+SIGNATURES = {
+    b"PK\x03\x04": "workbook",
+    b"\xd0\xcf\x11\xe0": "workbook",
+    b"$FL2": "sav",
+    b"$FL3": "sav",
+    b"<stata_dta>": "dta",
+    bytes(12) + b"\xc2\xea\x81\x60": "sas7bdat",
+    b"HEADER RECORD*******LIB": "xport",
+    b"PAR1\x15": "parquet",
+    b"\x1f\x8b": "gzip",
+}
+# Older Stata files and SPSS portable files have no signature.
+SUFFIXES = {".dta": "dta", ".por": "por", ".sav": "sav", ".sas7bdat": "sas7bdat", ".parquet": "parquet"}
 
 
 def read_dataset(path: Path, name: str, options: ReadOptions, settings: Settings) -> Dataset:
     """`name` is what the user calls the file."""
-    import pandas as pd
-
+    typist = Typist(options)
     try:
-        if name.lower().endswith(".xlsx"):
-            table = pd.read_excel(path, options.sheet or 0, engine="calamine")
+        format = format_of(path, name)
+        check_bytes(path.stat().st_size, settings)
+        if options.sheet is not None and format != "workbook":
+            raise Problem(f"{quoted(name)} has no sheets.", "Only a workbook has; leave the sheet out.")
+        if format in ("text", "gzip", "workbook"):
+            with ExitStack() as scratch:
+                columns = read_table(as_text(path, name, format, typist, settings, scratch), typist, settings)
         else:
-            table = pd.read_csv(path, float_precision="round_trip", encoding_errors="replace")
-    except Exception:
-        raise Problem(f"“{name}” could not be read.", "Check that it is a table.") from None
-    columns = []
-    for title, values in table.items():
-        if values.dtype.kind in "if":
-            columns.append(Column(str(title), "number", values.to_numpy(float)))
-        else:
-            codes, levels = pd.factorize(values, sort=True)
-            kind = "text" if len(levels) > len(codes) / 2 else "category"
-            columns.append(Column(str(title), kind, codes.astype(np.int32), strings(map(str, levels))))
-    return Dataset.of(columns, options.label or next((c.name for c in columns if c.kind == "text"), None))
+            from data.packages import read_package
+
+            columns, typist = isolated(damaged(name), read_package, path, format, typist, settings)
+    except (csv.Error, pa.ArrowException, EOFError, zlib.error, gzip.BadGzipFile, UnicodeError):
+        raise damaged(name) from None
+    except MemoryError:
+        raise Problem(f"There is not enough memory to read {quoted(name)}.", "Use a part of it.") from None
+    except OSError as error:
+        raise Problem(
+            f"{quoted(name)} could not be read: {error.strerror}.", "Check its name and folder."
+        ) from None
+    if not columns:
+        raise NO_CASES
+    label = guess_label(columns) if options.label is None else options.label or None
+    dataset = Dataset.of(columns, label, typist.notes.written())
+    for named in [*options.kinds, *([label] if label else [])]:
+        dataset.column(named)
+    return dataset
+
+
+def sheets_in(path: Path, name: str) -> list[str]:
+    """Empty unless the file is a workbook."""
+    if format_of(path, name) != "workbook":
+        return []
+    from data.workbooks import sheet_names
+
+    return isolated(damaged(name), sheet_names, path, load_settings())
+
+
+def format_of(path: Path, name: str) -> str:
+    """By content where it tells, since exports often carry the wrong extension."""
+    with path.open("rb") as file:
+        start = file.read(32)
+    if not start:
+        raise Problem(f"{quoted(name)} is empty.", "Save or export it again.")
+    signed = (format for signature, format in SIGNATURES.items() if start.startswith(signature))
+    return next(signed, SUFFIXES.get(Path(name).suffix.lower(), "text"))
+
+
+def damaged(name: str, also: str = "") -> Problem:
+    hint = "Check that it opens in the program that made it, and save it again."
+    return Problem(f"{quoted(name)} could not be read. It may be damaged or incomplete{also}.", hint)
+
+
+def as_text(
+    path: Path, name: str, format: str, typist: Typist, settings: Settings, scratch: ExitStack
+) -> Text:
+    if format == "workbook":
+        from data.workbooks import write_sheet
+
+        cells = Path(scratch.enter_context(TemporaryDirectory())) / "sheet.csv"
+        failure = damaged(name, ", or have a stray cell very far from the table")
+        for note in isolated(failure, write_sheet, path, typist.options.sheet, cells, settings):
+            typist.notes.add(note)
+        return Text(scratch.enter_context(cells.open("rb")))
+    file: IO[bytes] = scratch.enter_context(path.open("rb"))
+    if format == "gzip":
+        packed, file = gzip.GzipFile(fileobj=file), scratch.enter_context(TemporaryFile())  # noqa: SIM115
+        while block := packed.read(MEGABYTE):
+            file.write(block)
+            check_unpacked(file.tell(), settings)
+    return open_text(file, typist.options, typist.notes, scratch)
+
+
+def guess_label(columns: list[Column]) -> str | None:
+    """The first column of short texts that names nearly every case, or else most of them."""
+    shares = {
+        column.name: len(column.dictionary) / len(column.values)
+        for column in columns
+        if column.kind == "text" and not column.why_text and column.dictionary is not None
+        if column.dictionary.nbytes < 80 * len(column.dictionary)
+    }
+    return next((name for least in (0.75, 0.5) for name, share in shares.items() if share >= least), None)

@@ -1,0 +1,148 @@
+"""Decides whether a column holds numbers, dates, a category or text, and converts it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from analysis.dataset import Column, Floats, Ints, Kind, number_text
+from data.arrays import strings, to_arrow
+from data.dates import date_match, dates_from_numbers, read_dates
+from data.notes import Notes, counted, listed, quoted
+from data.numerals import ERRORS, MISSING_MARKS, Reading, is_missing_mark, numeral, read_numbers
+from data.options import ReadOptions
+from data.words import Cells, word_column
+from problems import Problem
+
+SAMPLE_CASES = 200
+NO_VALUES = "It has no values. Fill it in the file, or leave it out."
+
+
+def few_strays(strays: int, cases: int) -> bool:
+    return strays <= cases / 20 or (strays <= 2 and strays <= cases / 4)
+
+
+@dataclass
+class Typist:
+    """Types the columns of one table."""
+
+    options: ReadOptions
+    notes: Notes = field(default_factory=Notes)
+    decimal: str | None = None  # The mark that the table as a whole is seen to use.
+
+    @cached_property
+    def missing_numbers(self) -> list[float]:
+        numbers = []
+        for code in self.options.missing:
+            with suppress(ValueError):
+                numbers.append(float(code.replace("−", "-").replace(",", ".")))
+        return numbers
+
+    def without_missing_codes(self, name: str, values: Floats) -> Floats:
+        for code in self.missing_numbers:
+            if (found := values == code).any():
+                values = np.where(found, np.nan, values)
+                self.note_missing(name, number_text(code))
+        return values
+
+    def note_missing(self, name: str, mark: str) -> None:
+        self.notes.about(name, f"{quoted(mark)} was read as missing.")
+
+    def from_numbers(self, name: str, values: Floats) -> Column:
+        values = self.without_missing_codes(name, values)
+        kind = self.options.kinds.get(name, "number")
+        if np.isnan(values[0]) and np.isnan(values).all():
+            return self.empty(name, len(values))
+        if kind == "number":
+            return Column(name, "number", values)
+        present = ~np.isnan(values)
+        distinct = np.unique(values[present]) + 0.0
+        codes = np.where(present, np.searchsorted(distinct, values), -1).astype(np.int32)
+        cells = Cells(strings(map(number_text, distinct.tolist())), codes)
+        if kind == "date":
+            return self.converted(name, cells, dates_from_numbers(distinct), "date")
+        return word_column(name, cells, kind, self.notes, ordered=True)
+
+    def from_cells(self, name: str, cells: Cells) -> Column:
+        coded = cells.among([*ERRORS, *(code.strip() for code in self.options.missing)])
+        for mark in filter(None, cells.texts.filter(to_arrow(coded)).to_pylist()):
+            self.note_missing(name, mark)
+        cells = cells.without(coded | cells.among([""]))
+        if not len(cells.texts):
+            return self.empty(name, len(cells.codes))
+        chosen = self.options.kinds.get(name)
+        marks = cells.among([*MISSING_MARKS], any_case=True)
+        filled = cells.without(marks)
+        kind = chosen or likely_kind(filled)
+        if kind not in ("number", "date"):
+            return word_column(name, cells, chosen, self.notes)
+        if kind == "number":
+            reading = read_numbers(filled.texts, self.options.decimal, self.decimal)
+        else:
+            reading = read_dates(filled.texts, self.options.date_order)
+        counts = filled.counts()
+        strays, cases = int(counts[np.isnan(reading.values)].sum()), int(counts.sum())
+        if not chosen and not few_strays(strays, cases):
+            # Answers such as 1, 2, 3 and “4 or more” are levels, not faulty numbers.
+            if 2 * strays > cases or (len(counts) <= 12 and cases >= 3 * len(counts)):
+                return word_column(name, cells, None, self.notes)
+            reading.doubt = (
+                f"{strays:,} of its entries are not {kind}s: {stray_list(filled, reading.values)}. Correct "
+                f"them, add them to the missing codes, or set its kind to {kind} to read them as missing."
+            )
+        if reading.doubt:
+            self.notes.about(name, f"left as text. {reading.doubt}")
+            return Column(name, "text", cells.codes, cells.texts, why_text=reading.doubt)
+        for mark in cells.texts.filter(to_arrow(marks)).to_pylist():
+            self.note_missing(name, mark)
+        return self.converted(name, filled, reading, kind)
+
+    def converted(self, name: str, cells: Cells, reading: Reading, kind: Kind) -> Column:
+        unread = np.isnan(reading.values)
+        if unread.all():
+            raise Problem(
+                f"{quoted(name)} has no entry that reads as a {kind}.", "Choose another kind for it."
+            )
+        for note in reading.notes:
+            self.notes.about(name, note)
+        if strays := int(cells.counts()[unread].sum()):
+            what = f"{counted(strays, 'entry', 'entries')} that {'is' if strays == 1 else 'are'} not a {kind}"
+            self.notes.about(name, f"read as missing {what}: {stray_list(cells, reading.values)}.")
+        values = self.without_missing_codes(name, reading.values) if kind == "number" else reading.values
+        return Column(name, kind, np.append(values, np.nan)[cells.codes])
+
+    def empty(self, name: str, cases: int) -> Column:
+        self.notes.about(name, "no values.")
+        return Column(name, "text", np.full(cases, -1, np.int32), strings([]), why_text=NO_VALUES)
+
+
+def likely_kind(cells: Cells) -> Kind | None:
+    """What half or more of an even sample of the cases look like."""
+    present: Ints = cells.codes[cells.codes >= 0]
+    spots = np.linspace(0, len(present) - 1, min(len(present), SAMPLE_CASES)).astype(np.int64)
+    sample = cells.texts.take(to_arrow(present[spots])).to_pylist()
+    kinds = [*map(cell_kind, sample)]
+    likely: tuple[Kind, Kind] = ("number", "date")
+    return next((kind for kind in likely if kinds and 2 * kinds.count(kind) >= len(kinds)), None)
+
+
+def cell_kind(text: str) -> Kind | None:
+    """None for a blank or a mark that means missing."""
+    if is_missing_mark(text):
+        return None
+    return (
+        "number"
+        if text.replace(".", "", 1).isdigit() or numeral(text)
+        else "date"
+        if date_match(text)
+        else "text"
+    )
+
+
+def stray_list(cells: Cells, values: Floats) -> str:
+    rows = np.flatnonzero(np.append(np.isnan(values), False)[cells.codes])
+    codes, firsts = np.unique(cells.codes[rows], return_index=True)
+    shown = rows[np.sort(firsts)[:5]].tolist()
+    named = [f"{quoted(cells.texts[int(cells.codes[row])].as_py(), 30)} (case {row + 1})" for row in shown]
+    return listed(named, total=len(codes))

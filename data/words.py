@@ -1,0 +1,130 @@
+"""Columns of words: categories, which group cases, and text, which names them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from analysis.dataset import Column, Ints, Kind, Mask
+from data.arrays import strings, to_arrow, to_mask, to_numpy
+from data.notes import Notes, listed, quoted
+from data.numerals import is_missing_mark
+from problems import Problem
+from settings import MOST_LEVELS
+
+# Punctuation sorts before digits and letters, in the order of the Unicode Collation Algorithm.
+PUNCTUATION = " _-–—,;:!?.'’\"()[]{}@*/\\&#%`^°+<=>|~$£€"
+COLLATION = str.maketrans(
+    {sign: chr(rank + 1) for rank, sign in enumerate(PUNCTUATION)} | {"ø": "o", "æ": "ae", "ł": "l"}
+)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A column as its distinct texts, and for each case the position of its own; -1 where missing."""
+
+    texts: pa.Array
+    codes: Ints
+
+    @classmethod
+    def of(cls, column: pa.ChunkedArray) -> "Cells":
+        import pyarrow.compute as pc
+
+        chunks = column.dictionary_encode().chunks
+        codes = np.concatenate([to_numpy(chunk.indices, np.int32, -1) for chunk in chunks])
+        cells = cls(chunks[-1].dictionary, codes)
+        tidy = pc.utf8_trim(cells.texts, " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff")
+        if not to_mask(pc.string_is_ascii(tidy)).all():
+            tidy = strings(unicodedata.normalize("NFC", text) for text in tidy.to_pylist())
+        return cells if tidy.equals(cells.texts) else cells.respelled(tidy)
+
+    def respelled(self, texts: pa.Array) -> "Cells":
+        merged = texts.dictionary_encode()
+        return self.recoded(merged.dictionary, to_numpy(merged.indices, np.int32))
+
+    def recoded(self, texts: pa.Array, positions: Ints) -> "Cells":
+        return Cells(texts, np.append(positions, -1).astype(np.int32)[self.codes])
+
+    def without(self, dropped: Mask) -> "Cells":
+        if not dropped.any():
+            return self
+        return self.recoded(
+            self.texts.filter(to_arrow(~dropped)), np.where(dropped, -1, np.cumsum(~dropped) - 1)
+        )
+
+    def among(self, texts: Sequence[str], any_case: bool = False) -> Mask:
+        import pyarrow.compute as pc
+
+        return to_mask(pc.is_in(pc.ascii_lower(self.texts) if any_case else self.texts, strings(texts)))
+
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+
+def collation_key(text: str) -> tuple[str, str, str]:
+    """The order of R's `sort` in an English locale: by letter, then accent, then lower case first."""
+    accented = unicodedata.normalize("NFD", text.casefold())
+    letters = "".join(letter for letter in accented if not unicodedata.combining(letter))
+    return letters.translate(COLLATION), accented, text.swapcase()
+
+
+def groups_cases(levels: int, cases: int) -> bool:
+    return levels <= MOST_LEVELS and (2 * levels <= cases or levels < min(cases, 6))
+
+
+def word_column(name: str, cells: Cells, kind: Kind | None, notes: Notes, ordered: bool = False) -> Column:
+    """`ordered` keeps the levels as the file stores them."""
+    counts = cells.counts()
+    if kind != "text" and not ordered and len(cells.texts) <= 2 * MOST_LEVELS:
+        trial = Notes()
+        merged = merge_spellings(name, cells, counts, trial)
+        if kind or groups_cases(len(merged.texts), int(counts.sum())):
+            cells, kind = in_sorted_order(merged), "category"
+            for note in trial.columns_with:
+                notes.about(name, note)
+    if kind == "category" and len(cells.texts) > MOST_LEVELS:
+        problem = f"{quoted(name)} has {len(cells.texts):,} different values, too many for a category."
+        raise Problem(problem, f"A category has at most {MOST_LEVELS:,} levels.")
+    column = Column(name, kind or "text", cells.codes, cells.texts)
+    if kind == "category" and (marks := [quoted(level) for level in column.levels if is_missing_mark(level)]):
+        notes.about(
+            name, f"kept {listed(marks)} as a level. If it means missing, add it to the missing codes."
+        )
+    return column
+
+
+def in_sorted_order(cells: Cells) -> Cells:
+    levels = cells.texts.to_pylist()
+    order = np.array(sorted(range(len(levels)), key=lambda at: collation_key(levels[at])), np.int32)
+    return cells.recoded(cells.texts.take(to_arrow(order)), np.argsort(order))
+
+
+def merge_spellings(name: str, cells: Cells, counts: Ints, notes: Notes) -> Cells:
+    """Levels that differ only by capitals or spaces take the commonest spelling."""
+    texts: list[str] = cells.texts.to_pylist()
+    alike: dict[str, list[int]] = {}
+    for at in np.argsort(-counts, kind="stable").tolist():
+        alike.setdefault(" ".join(texts[at].casefold().split()), []).append(at)
+    merged, apart = [], []
+    for usual, *others in alike.values():
+        for other in others:
+            if capitals_matter(texts[usual], texts[other]):
+                apart.append(f"{quoted(texts[other])} from {quoted(texts[usual])}")
+            else:
+                merged.append(f"{quoted(texts[other])} as {quoted(texts[usual])}")
+                texts[other] = texts[usual]
+    if merged:
+        notes.about(name, f"read {listed(merged)}, since they differ only by capitals or spaces.")
+    if apart:
+        notes.about(name, f"kept {listed(apart)} apart, though they differ only by capitals.")
+    return cells.respelled(strings(texts)) if merged else cells
+
+
+def capitals_matter(one: str, other: str) -> bool:
+    """In short codes, such as the genotypes AA, Aa and aa, capitals can be the whole difference."""
+    if one.split() == other.split() or one.casefold() in ("y", "n", "m", "f", "no"):
+        return False
+    return len(one) <= 2 or bool(re.fullmatch(r"(?:([a-z])\1)+", one.casefold()))

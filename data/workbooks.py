@@ -1,0 +1,138 @@
+"""A sheet of an Excel or OpenDocument workbook to comma-separated text. Runs in isolation."""
+
+import csv
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+)
+from python_calamine import SheetVisibleEnum as Visibility
+
+from data.isolation import allow_memory
+from data.limits import MEGABYTE, check_shape, check_unpacked
+from data.notes import quoted
+from problems import Problem, did_you_mean
+from settings import Settings
+
+LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+NUMERAL = re.compile(r"\W*\d[\d\W]*")
+MEMORY_PER_BYTE = 20
+
+
+def open_workbook(path: Path, settings: Settings) -> CalamineWorkbook:
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        zipped = file.read(2) == b"PK"
+    if zipped:
+        with ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+            if not any(name.lower().startswith(("xl/", "content.xml")) for name in archive.namelist()):
+                raise Problem(
+                    "This is a zip archive or a document, not a workbook.", "Open the data file itself."
+                )
+    check_unpacked(size, settings)
+    allow_memory(min(MEMORY_PER_BYTE * size, settings.most_unpacked_mb * MEGABYTE))
+    try:
+        with path.open("rb") as file:
+            return CalamineWorkbook.from_filelike(file)
+    except PasswordError:
+        raise Problem("The workbook is protected by a password.", "Save a copy without one.") from None
+
+
+def worksheets(workbook: CalamineWorkbook) -> list[str]:
+    """Hidden sheets come last."""
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    return [sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != Visibility.Visible)]
+
+
+def sheet_names(path: Path, settings: Settings) -> list[str]:
+    return worksheets(open_workbook(path, settings))
+
+
+def write_sheet(path: Path, wanted: str | None, target: Path, settings: Settings) -> list[str]:
+    """Keeps each cell's row and column. Returns notes."""
+    workbook = open_workbook(path, settings)
+    names = worksheets(workbook)
+    if wanted is not None and wanted not in names:
+        otherwise = f"The sheets are {', '.join(names)}."
+        raise Problem(f"There is no sheet {quoted(wanted)}.", did_you_mean(wanted, names, otherwise))
+    sheet = first_table(workbook, names) if wanted is None else workbook.get_sheet_by_name(wanted)
+    if sheet is None or sheet.start is None:
+        what = "The workbook" if wanted is None else f"The sheet {quoted(wanted)}"
+        raise Problem(f"{what} is empty.", "Choose one that holds a table.")
+    check_shape(0, sheet.width, settings)
+    with target.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        for row in rows_of(sheet):
+            writer.writerow(row)
+            check_unpacked(file.buffer.tell(), settings)  # One shared string can fill a million cells.
+    if wanted is None and len(names) > 1:
+        return [f"Read the sheet {quoted(sheet.name)}, one of {len(names)}."]
+    return []
+
+
+def first_table(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet | None:
+    """The first sheet with several rows of numbers; failing that, the first that is not empty."""
+    fallback = None
+    for name in names:
+        sheet = workbook.get_sheet_by_name(name)
+        if sheet.start is not None:
+            rows = [[cell for cell in row if cell] for row in islice(rows_of(sheet), 300)]
+            if sum(len(row) > 1 and any(map(NUMERAL.fullmatch, row)) for row in rows) >= 3:
+                return sheet
+            fallback = fallback or sheet
+    return fallback
+
+
+def rows_of(sheet: CalamineSheet) -> Iterator[list[str]]:
+    assert sheet.end is not None
+    width = sheet.end[1] + 1
+    merged_down: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, right) in merged_ranges(sheet):
+        if left == right < width:
+            merged_down.setdefault(top, []).append((left, bottom))
+    carried: dict[int, tuple[str, int]] = {}
+    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+        if cells.count("") == len(cells):
+            yield []
+            continue
+        row = [""] * (width - len(cells)) + [*map(cell_text, cells)]
+        # A cell merged down several rows belongs to each of them.
+        carried |= {column: (row[column], bottom) for column, bottom in merged_down.get(number, ())}
+        for column, (text, bottom) in carried.items():
+            if number <= bottom:
+                row[column] = text
+        yield row
+
+
+def merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return []
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        # A fourth decimal keeps a true number from being taken for text such as 1.234 (a thousand and more).
+        return text + "0" if text[-4:-3] == "." and LIKE_THOUSANDS.fullmatch(text) else text
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, date):
+        return cell.isoformat()
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return cell.value if isinstance(cell, CellError) else str(cell)

@@ -1,0 +1,158 @@
+"""Typing a column. Oracle: Python's own reading of the plain form of each value."""
+
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from problems import Problem
+
+
+@pytest.fixture(scope="module")
+def column(read, table):
+    def one(cells, **options):
+        dataset = read("n\tv\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells)), **options)
+        return dataset.columns["v"], table(dataset)["v"], " ".join(dataset.notes)
+
+    return one
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,234.5", "12", "1,000"], [1234.5, 12, 1000]),
+        (["1.234,5", "12", "1.000"], [1234.5, 12, 1000]),
+        (["1\u202f234,5", "1\xa0000", "7"], [1234.5, 1000, 7]),
+        (["1'234.5", "12,34,567"], [1234.5, 1234567]),
+        (["1,234,567", "1,234"], [1234567, 1234]),
+        (["0,435", "1,286"], [0.435, 1.286]),
+        (["$1,234", "-$5", "($6.50)", "$ 7"], [1234, -5, -6.5, 7]),
+        (["12,50 €", "3 €"], [12.5, 3]),
+        (["6.05%", "-1 %", "0"], [6.05, -1, 0]),
+        (["−4.5", "(3)", "2-", "+1"], [-4.5, -3, -2, 1]),
+        (["1,5E-3", "2"], [0.0015, 2]),
+        (["1.5", "2,5", "3.25"], [1.5, 2.5, 3.25]),
+        (["1", "NA", ".", "*", "?", "#N/A", "", "NaN", "2"], [1, *[None] * 7, 2]),
+    ],
+)
+def test_numbers_as_people_write_them(cells, values, column):
+    _, found, notes = column(cells)
+    assert found == values
+    assert notes
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=2, max_size=8), st.booleans())
+def test_numbers_are_correctly_rounded_on_both_paths(column, values, currency):
+    assert column([f"{'$' * currency}{value:.20e}" for value in values])[1] == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["1,234", "5,678", "12"], "--decimal"),
+        (["01/02/2024", "03/04/2024"], "--date-order"),
+        (["$5", "€6", "$7"], "different units"),
+        (["5%", "0.07", "9%"], "fractions"),
+        (["1", "2", "3", "4", "5", "low", "high", "<1"], "“low” (case 6)"),
+    ],
+)
+def test_a_doubtful_column_stays_text_and_says_why(cells, cause, column):
+    typed, found, notes = column(cells)
+    assert (typed.kind, found) == ("text", cells)
+    assert cause in typed.why_text
+    assert typed.why_text in notes
+
+
+def test_doubts_are_settled_by_options_or_by_other_columns(column, read, table):
+    assert column(["1,234", "12"], decimal=",")[1] == [1.234, 12]
+    assert column(["1,234", "12"], decimal=".")[1] == [1234, 12]
+    assert column(["1.234", "12"], decimal=",")[1] == [1234, 12]
+    assert column(["01/02/2024", "03/04/2024"], date_order="mdy")[1] == ["2024-01-02", "2024-03-04"]
+    assert column(["1", "low", "high", "4"], kinds={"v": "number"})[1] == [1, None, None, 4]
+    assert table(read('x,y\n1.5,"1,234"\n2,"5,678"\n'))["y"] == [1234, 5678]
+    assert table(read("x;y\n1,5;1.234\n2;5.678\n"))["y"] == [1234, 5678]
+
+
+@pytest.mark.parametrize("stray", ["approx 3", "inf", "1e999", "0x10", "12²"])
+@pytest.mark.parametrize("position", [0, 3, 6])
+def test_a_stray_is_named(stray, position, column):
+    cells = ["1", "2", "3", "4", "5", "6"]
+    cells.insert(position, stray)
+    _, found, notes = column(cells)
+    assert found == [None if cell == stray else int(cell) for cell in cells]
+    assert f"“{stray}” (case {position + 1})" in notes
+
+
+@pytest.mark.parametrize(
+    ("cell", "date"),
+    [
+        *[
+            (cell, "2024-01-31")
+            for cell in ["2024/1/31", "31.01.2024", "1/31/24", "31 Jan 2024", "31-JAN-24"]
+        ],
+        ("January 31, 2024", "2024-01-31"),
+        ("1/31/2024 1:05 PM", "2024-01-31 13:05:00"),
+        ("2024-01-31T23:30:00-01:30", "2024-02-01 01:00:00"),
+    ],
+)
+def test_dates(cell, date, column):
+    typed, found, _ = column([cell, cell])
+    assert (typed.kind, found) == ("date", [date, date])
+
+
+@pytest.mark.parametrize("word", ["NA", "None"])
+def test_na_among_words_is_a_level(word, column):
+    cells = [word] * 3 + ["EU"] * 4 + [word]
+    assert column(cells)[0].levels == ["EU", word]
+    assert column(cells, missing=[word])[0].levels == ["EU"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (list("pqrpqrpq"), "category"),
+        (list("abcdefgh"), "text"),
+        ([f"shop {n % 500}" for n in range(100_000)], "category"),
+        ([f"shop {n % 5_000}" for n in range(20_000)], "text"),
+        (["1", "2", "3", "4 or more"] * 5, "category"),
+    ],
+    ids=["tiny", "names", "500 levels", "5,000 levels", "counts"],
+)
+def test_category_or_text(cells, kind, column):
+    assert column(cells)[0].kind == kind
+
+
+def test_spellings_of_a_level_are_merged_but_short_codes_are_not(column):
+    typed, _, notes = column(["Steel", "steel ", "Steel", "Old  wood", "Old wood", "Old wood"])
+    assert typed.levels == ["Old wood", "Steel"]
+    assert "“steel” as “Steel”" in notes
+    typed, _, notes = column(["AA", "Aa", "aa"] * 3)
+    assert typed.levels == ["aa", "Aa", "AA"]
+    assert "apart" in notes
+
+
+def test_levels_sort_as_in_r(column, need, tmp_path):
+    need(shutil.which("Rscript"), "R")
+    levels = ["b", "B", "a", "Z", "é", "f", "10 a", "9 a", "<5 a", ">5 a", "a b", "ab", "a-c", "a_c", "Ørn"]
+    (tmp_path / "levels").write_text("\n".join(levels) + "\n", "utf-8")
+    script = 'icuSetCollate(locale="en_US"); cat(order(readLines("levels", encoding="UTF-8")))'
+    done = subprocess.run(
+        ["env", "LC_ALL=C.UTF-8", "Rscript", "-e", script], cwd=tmp_path, capture_output=True
+    )
+    assert column(levels * 2)[0].levels == [levels[int(at) - 1] for at in done.stdout.split()]
+
+
+def test_chosen_kinds(column):
+    assert column(["10", "9", "10", ""], kinds={"v": "category"})[0].levels == ["9", "10"]
+    assert column(["45322", "45323"], kinds={"v": "date"})[1] == ["2024-01-31", "2024-02-01"]
+    assert column(["20240131", "20240229"], kinds={"v": "date"})[1] == ["2024-01-31", "2024-02-29"]
+    assert column(["007", "7", "1.50"], kinds={"v": "text"})[1] == ["007", "7", "1.50"]
+    assert column(["-200,0", "1,5"], missing=["-200"])[1] == [None, 1.5]
+    with pytest.raises(Problem, match="no entry that reads as a number"):
+        column(["a", "b"], kinds={"v": "number"})
+    with pytest.raises(Problem, match="no column “w”"):
+        column(["a", "b"], kinds={"w": "number"})
+    with pytest.raises(Problem, match="too many for a category"):
+        column(range(2_001), kinds={"v": "category"})
