@@ -151,7 +151,8 @@ def factorise(blocks: Callable[[], Iterable[Floats]], count: int, centre: Floats
 
 
 def _stacked(r: Floats, block: Floats) -> Floats:
-    return np.triu(lapack.dtpqrt(0, min(len(r), 8 + len(r) // 16, 64), r, block.T)[0])
+    stacked: Floats = np.triu(lapack.dtpqrt(0, min(len(r), 8 + len(r) // 16, 64), r, block.T)[0])
+    return stacked
 
 
 def _cholesky(blocks: Iterable[Floats], width: int) -> Floats | None:
