@@ -155,7 +155,7 @@ class Body:
                 f"The row {row} has {counted(len(cells), 'cell')} where the table has {self.width} columns.",
                 "Put quotes around any entry that holds a space, and write NA for a missing one."
                 if self.text.spaced
-                else "Put quotes around any entry that holds the separator, or choose the separator or last row.",
+                else "Put quotes around any entry that holds the separator, or choose another separator.",
             )
         if len(cells) < self.width:
             block.short_rows += 1

@@ -12,10 +12,11 @@ JUDGED_COLUMNS = 200
 YEAR = re.compile(r"(1[89]|2[01])\d\d")
 PLACEHOLDER = re.compile(r"(col|column|field|var|v|c|x|unnamed:)[ _]?\d+", re.IGNORECASE)
 UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[%°$€£µ²³].*|\w{1,5}/\w{1,5}|in .+|[kcmnd]?[gmlsvw]|[kmg]?(wh?|j|pa|hz)|k?cal|m?mol|m[23]"
+    r"[(\[].*[)\]]|.*[%°$€£µ²³].*|\w{1,5}/\w{1,5}|in .+|[kcmnd]?[gmlsvw]|[kmg]?(wh?|j|pa|hz)|k?cal"
     r"|lbs?|oz|ft|in|mi|mph|kph|h|hrs?|min|secs?|yrs?|ppm|ppb|psi|bar|mmhg|bpm|usd|eur|gbp|pct|percent|count"
     r"|units?|deg.*|(kilo|centi|milli|mega|giga|tera|peta)?(gram|met(er|re)|lit(er|re)|joule|watt|second)s?"
-    r"|(year|month|week|day|hour|minute|dollar|euro|pound|mile|inche|tonne|ton|thousand|million)s|feet",
+    r"|(year|month|week|day|hour|minute|dollar|euro|pound|mile|inche|tonne|ton|thousand|million)s|feet"
+    r"|m?mol|m[23]",
     re.IGNORECASE,
 )
 TOTAL = re.compile(

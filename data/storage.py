@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from analysis.dataset import Column, Dataset, Kind
 from data.arrays import to_arrow, to_numpy
+from data.isolation import allow_memory, isolated
 from problems import Problem
 
 VERSION = 1
@@ -49,29 +50,41 @@ def stored_array(column: Column) -> pa.Array:
 
 
 def load_dataset(path: Path, validate: bool = False) -> Dataset:
-    """`validate` checks every value, for a file that came from somewhere else."""
+    """`validate` first checks every value, in isolation, for a file that came from somewhere else."""
+    damaged = Problem("The stored data are damaged.", "Open the original data file again.")
     try:
-        reader = pa.ipc.open_file(pa.memory_map(str(path)))
-        about = json.loads(reader.schema.metadata[KEY])
-        if about["version"] > VERSION:
-            raise Problem("These data were stored by a later Fitting Room.", "Upgrade this one to open them.")
-        batch = reader.get_batch(0)
         if validate:
-            check_types(batch, about)
-        cases, *arrays = batch.columns
-        columns = [
-            loaded_column(array, *facts) for array, facts in zip(arrays, about["columns"], strict=True)
-        ]
-        named = {column.name: column for column in columns}
-        dataset = Dataset(named, to_numpy(cases, np.int32), about["label"], tuple(about["notes"]))
-        if validate:
-            require(len(named) == len(columns))
-            check_values(dataset)
+            isolated(damaged, check_file, path)
+        return dataset_in(*mapped(path))
     except Problem:
         raise
-    except (pa.ArrowException, OSError, LookupError, TypeError, ValueError, RecursionError):
-        raise Problem("The stored data are damaged.", "Open the original data file again.") from None
-    return dataset
+    except (pa.ArrowException, OSError, LookupError, TypeError, ValueError):
+        raise damaged from None
+
+
+def mapped(path: Path) -> tuple[pa.RecordBatch, dict[str, Any]]:
+    reader = pa.ipc.open_file(pa.memory_map(str(path)))
+    about = json.loads(reader.schema.metadata[KEY])
+    if about["version"] > VERSION:
+        raise Problem("These data were stored by a later Fitting Room.", "Upgrade this one to open them.")
+    return reader.get_batch(0), about
+
+
+def dataset_in(batch: pa.RecordBatch, about: dict[str, Any]) -> Dataset:
+    cases, *arrays = batch.columns
+    columns = [loaded_column(array, *facts) for array, facts in zip(arrays, about["columns"], strict=True)]
+    named = {column.name: column for column in columns}
+    return Dataset(named, to_numpy(cases, np.int32), about["label"], tuple(about["notes"]))
+
+
+def check_file(path: Path) -> None:
+    allow_memory(4 * path.stat().st_size)
+    batch, about = mapped(path)
+    require(batch.nbytes <= path.stat().st_size)  # Nothing is compressed or stored once for many columns.
+    check_types(batch, about)
+    dataset = dataset_in(batch, about)
+    require(len(dataset.columns) == len(about["columns"]))
+    check_values(dataset)
 
 
 def loaded_column(array: pa.Array, name: str, kind: Kind, description: str, why_text: str) -> Column:

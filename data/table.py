@@ -88,10 +88,10 @@ def top_of_table(
             used, cells = used + any(row.cells), cells + len(row.cells)
             if used >= HEAD_ROWS or (used >= 20 and cells > HEAD_CELLS):
                 break
+    if not rows and (options.header_row or options.last_row):
+        raise Problem("No rows of data are left.", "Check the header row and last row.")
     if not rows:
-        raise (
-            Problem("No rows of data are left.", "Check the header row and last row.") if first else NO_CASES
-        )
+        raise NO_CASES
     table = [row.cells for row in rows]
     pattern = Pattern.of(table)
     at = find_header(table, pattern) if options.header_row is None else 0 if options.header_row else None
@@ -129,7 +129,7 @@ def end_of_table(text: Text, head: list[Row], pattern: Pattern, options: ReadOpt
         return text.size  # No case is in sight, so these rows are no footer.
     if below := [row.cells for row in rows[end:] if any(row.cells)]:
         notes.add(
-            f"Skipped {counted(len(below), 'row')} of totals or notes below the table, from {shown(below[0])}."
+            f"Skipped {counted(len(below), 'row')} of totals or notes at the end, from {shown(below[0])}."
         )
     return rows[end - 1].end
 
@@ -177,9 +177,9 @@ def note_plain_numbers(name: str, sample: set[str], text: Text, typist: Typist) 
         typist.note_missing(name, mark)
     if any("," in cell for cell in sample):
         typist.notes.about(name, DECIMAL_COMMAS)
-    elif text.separator == ";" and not (typist.options.decimal or typist.decimal):
-        if any("." in cell and not is_missing_mark(cell) for cell in sample):
-            typist.notes.about(name, f"points were read as decimals, but could mark thousands. {ASK_DECIMAL}")
+    undecided = text.separator == ";" and not (typist.options.decimal or typist.decimal)
+    if undecided and any("." in cell and not is_missing_mark(cell) for cell in sample):
+        typist.notes.about(name, f"points were read as decimals, but could mark thousands. {ASK_DECIMAL}")
 
 
 def note_odd_words(column: Column, width: int, text: Text, notes: Notes) -> None:

@@ -1,0 +1,45 @@
+"""`fittingroom describe`: how a file is read."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from analysis.dataset import Column
+from analysis.distribution import column_mean, extent, missing_count
+from analysis.formats import number
+from commands.output import print_json, print_text
+from commands.reading import add_reading_arguments, dataset_from
+from data.notes import counted
+from reports.table import Heading, Table
+
+HEADINGS = [
+    Heading("Column", numeric=False),
+    Heading("Kind", numeric=False),
+    Heading("Missing"),
+    Heading("Mean"),
+    Heading("Values", numeric=False),
+]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_reading_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+
+
+def run(arguments: Namespace) -> None:
+    dataset = dataset_from(arguments)
+    columns = dataset.columns.values()
+    if arguments.json:
+        print_json({"rows": len(dataset), "columns": [*map(_column_json, columns)], "notes": dataset.notes})
+        return
+    title = f"{counted(len(dataset), 'case')}, {counted(len(columns), 'column')}"
+    print_text(Table(title, HEADINGS, [*map(_row, columns)]), dataset.notes)
+
+
+def _column_json(column: Column) -> dict[str, Any]:
+    facts = {"name": column.name, "kind": column.kind, "missing": missing_count(column)}
+    return facts | {"mean": column_mean(column)}
+
+
+def _row(column: Column) -> list[str]:
+    mean = number(column_mean(column)) if column.kind == "number" else ""
+    return [column.name, column.kind, f"{missing_count(column):,}", mean, extent(column)]
