@@ -1,4 +1,4 @@
-"""Reading a CSV file beside R's fread, on the same file in one run: `python -m benchmarks.reading [--large]`."""
+"""Reading a CSV file beside R's fread, in one run: `python -m benchmarks.reading [--large]`."""
 
 import shutil
 import sys
@@ -16,7 +16,7 @@ LARGE = (10_000_000, 21)
 ROUNDS = 5
 ROWS_AT_ONCE = 500_000
 
-# Each prints the median time of its rounds and a checksum. Both may use every core.
+# Each prints the median time of its rounds and a checksum. By default, fread uses half of the cores.
 OURS = f"""
 import sys, time, statistics, pathlib
 sys.path.insert(0, {str(Path(__file__).parents[1])!r})
@@ -32,7 +32,7 @@ print(statistics.median(times), dataset.columns["x0"].values.sum())
 """
 FREAD = """
 arguments <- commandArgs(TRUE)
-data.table::setDTthreads(0)
+if (length(arguments) > 2) data.table::setDTthreads(0)
 times <- numeric()
 for (round in seq_len(as.integer(arguments[2]))) {
   cases <- NULL
@@ -53,7 +53,8 @@ def write_cases(path: Path, rows: int, columns: int) -> None:
 def main() -> None:
     if not shutil.which("Rscript"):
         sys.exit("This benchmark needs R, with the package data.table.")
-    print(f"{'Size':>18}{'Ours':>10}{'fread':>10}{'Ratio':>8}{'Our peak':>12}{'R’s peak':>12}{'Data':>12}")
+    headings = ["Ours", "fread", "Ratio", "All cores", "Ratio", "Our peak", "R’s peak", "Data"]
+    print(f"{'Size':>18}" + "".join(f"{heading:>11}" for heading in headings))
     with tempfile.TemporaryDirectory() as folder:
         file, script = Path(folder, "cases.csv"), Path(folder, "fread.R")
         script.write_text(FREAD)
@@ -64,8 +65,9 @@ def main() -> None:
             if not np.isclose(our_sum, their_sum, rtol=1e-9):
                 raise AssertionError("fread reads other numbers.")
             sizes = [*(_process(*command, 1)[1] for command in commands), 8 * rows * columns]
-            times = f"{ours:>8.3f} s{peer:>8.3f} s{peer / ours:>7.2f}×"
-            memory = "".join(f"{size / 1e6:>9,.0f} MB" for size in sizes)
+            quickest, _ = _numbers_from(*commands[1], ROUNDS, "all cores")
+            peers = "".join(f"{seconds:>9.3f} s{seconds / ours:>10.2f}×" for seconds in (peer, quickest))
+            times, memory = f"{ours:>9.3f} s{peers}", "".join(f"{size / 1e6:>8,.0f} MB" for size in sizes)
             print(f"{f'{rows:,} × {columns:,}':>18}{times}{memory}", flush=True)
 
 

@@ -48,6 +48,7 @@ class Body:
         whole = self.read_columns(frozenset(range(self.width)), settings)
         if surprises := self.plain - whole.numbers.keys():
             whole.texts |= replace(self, plain=frozenset()).read_columns(surprises, settings).texts
+        pa.default_memory_pool().release_unused()
         return whole
 
     def read_columns(self, wanted: frozenset[int], settings: Settings) -> Block:
@@ -77,13 +78,13 @@ class Body:
         return whole
 
     def parsed_blocks(self, wanted: frozenset[int]) -> Iterator[tuple[int, Block]]:
-        size = min(max(MEGABYTE, 2_048 * self.width), 16 * MEGABYTE)
+        size = min(max(MEGABYTE, 1_024 * self.width), 16 * MEGABYTE)
         threads = min(os.cpu_count() or 1, MOST_THREADS)
         waiting: deque[tuple[int, Future[Block]]] = deque()
         with ThreadPoolExecutor(threads) as pool:
             for data in self.text.blocks(self.start, self.end, size):
                 waiting.append((len(data), pool.submit(self.parse, data, wanted)))
-                if len(waiting) > 2 * threads:
+                if len(waiting) > threads:
                     length, future = waiting.popleft()
                     yield length, future.result()
             yield from ((length, future.result()) for length, future in waiting)

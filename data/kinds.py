@@ -10,7 +10,7 @@ from analysis.dataset import Column, Floats, Ints, Kind, number_text
 from data.arrays import strings, to_arrow
 from data.dates import date_match, dates_from_numbers, read_dates
 from data.notes import Notes, counted, listed, quoted
-from data.numerals import ERRORS, MISSING_MARKS, Reading, is_missing_mark, numeral, read_numbers
+from data.numerals import ERRORS, MISSING_MARKS, PLAIN, Reading, is_missing_mark, numeral, read_numbers
 from data.options import ReadOptions
 from data.words import Cells, word_column
 from problems import Problem
@@ -131,13 +131,7 @@ def cell_kind(text: str) -> Kind | None:
     """None for a blank or a mark that means missing."""
     if is_missing_mark(text):
         return None
-    return (
-        "number"
-        if text.replace(".", "", 1).isdigit() or numeral(text)
-        else "date"
-        if date_match(text)
-        else "text"
-    )
+    return "number" if PLAIN.fullmatch(text) or numeral(text) else "date" if date_match(text) else "text"
 
 
 def stray_list(cells: Cells, values: Floats) -> str:

@@ -154,6 +154,8 @@ def counts_up(row: Cells, cases: list[Cells], pattern: Pattern) -> bool:
 
 def is_units(row: Cells, header: Cells, pattern: Pattern) -> bool:
     """Whether the row under a header describes the columns: units, or the questions of a survey."""
+    if pattern.words and {*row} == {"", "-"}:  # A dash is the unit of a pure number.
+        return not any(row[column] for column in pattern.words if column < len(row))
     cells = [row[column] for column in pattern.values if column < len(row) and cell_kind(row[column])]
     if not cells or pattern.fit(row)[0] or filled(row) > filled(header) + 1:
         return False

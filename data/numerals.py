@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ NUMERAL = re.compile(
     rf"(?:\s?(?P<after>{SYMBOL}|%))?(?P<close>[-−)])?"
 )
 PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+PLAIN_WITH_COMMA = re.compile(PLAIN.pattern.replace(r"\.", ","))
 # Thousands come in threes, or in India in twos before the last three.
 WRITTEN_WITH = {
     mark: re.compile(
@@ -34,6 +36,7 @@ WRITTEN_WITH = {
     for mark, other in [".,", ",."]
 }
 LONGEST = 400
+NINES = str.maketrans("12345678", "9" * 8)
 
 
 class Numeral(NamedTuple):
@@ -64,10 +67,11 @@ def numeral(text: str) -> Numeral | None:
     return found._replace(marks=".") if found.ambiguous and match["before"] in ("$", "£") else found
 
 
-def decimal_mark(cells: set[str]) -> str | None:
+def decimal_mark(cells: Iterable[str]) -> str | None:
     """The one decimal mark that some cells prove, if they agree."""
-    proven = {found.marks for cell in cells if ("." in cell or "," in cell) and (found := numeral(cell))}
-    return next(iter(proven - {".,"})) if len(proven - {".,"}) == 1 else None
+    shapes = set("\0".join(cells).translate(NINES).split("\0"))
+    proven = {found.marks for found in map(numeral, shapes) if found} - {".,"}
+    return proven.pop() if len(proven) == 1 else None
 
 
 @dataclass

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, filterfalse, islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from data.kinds import Typist
 from data.layout import TOTAL, Pattern, filled, find_footer, find_header, is_units
 from data.limits import check_shape
 from data.notes import Notes, counted, listed, quoted
-from data.numerals import ASK_DECIMAL, DECIMAL_COMMAS, PLAIN, decimal_mark, is_missing_mark
+from data.numerals import ASK_DECIMAL, DECIMAL_COMMAS, PLAIN, PLAIN_WITH_COMMA, decimal_mark, is_missing_mark
 from data.options import NO_HEADER, ReadOptions
 from data.text_files import SAMPLE_BYTES, Row, Text
 from data.words import Cells
@@ -40,15 +40,17 @@ def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
     if header and len(header) == usual - 1 and all(row[-1] for row in sample):
         header, units = ["", *header], ["", *units]  # R writes no name above its row names.
     width = max(len(header), usual) if header else max(map(len, sample))
-    samples = [{row[column] for row in sample if column < len(row)} for column in range(width)]
-    typist.decimal = decimal_mark(
-        {cell for cells in samples for cell in sorted(cells)[:: len(cells) // 40 + 1]}
-    )
+    samples = [set(cells) for cells in islice(zip_longest(*sample, [""] * width, fillvalue=""), width)]
+    typist.decimal = decimal_mark(chain(*sample))
     decimal = options.decimal or typist.decimal or "."
     names = column_names([*header, *[""] * (width - len(header))], notes)
-    plain = frozenset(column for column, cells in enumerate(samples) if is_plain(cells, decimal))
-    plain -= {column for column, name in enumerate(names) if options.kinds.get(name) == "text"}
-    marks = {"", "NA"} | {cell for column in plain for cell in samples[column] if is_missing_mark(cell)}
+    others = [not_plain(cells, decimal) for cells in samples]
+    plain = frozenset(
+        at
+        for at, name in enumerate(names)
+        if all(map(is_missing_mark, others[at])) and options.kinds.get(name) != "text"
+    )
+    marks = {"NA"}.union(*(others[at] for at in plain), [""])
     block = Body(text, head[0].start, end, width, plain, tuple(marks), decimal).read(settings)
     if block.short_rows:
         rows = counted(block.short_rows, "row has", "rows have")
@@ -60,7 +62,7 @@ def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
         if not named and is_blank(block, at):
             continue
         if at in block.numbers:
-            note_plain_numbers(name, samples[at], text, typist)
+            note_plain_numbers(name, samples[at], others[at], text, typist)
             column = typist.from_numbers(name, block.numbers.pop(at))
         else:
             column = typist.from_cells(name, Cells.of(pa.chunked_array(block.texts.pop(at))))
@@ -159,11 +161,8 @@ def column_names(header: Sequence[str], notes: Notes) -> list[str]:
     return list(names)
 
 
-def is_plain(cells: set[str], decimal: str) -> bool:
-    swap = str.maketrans(",.", ".,") if decimal == "," else None
-    return all(
-        PLAIN.fullmatch(cell.translate(swap) if swap else cell) or is_missing_mark(cell) for cell in cells
-    )
+def not_plain(cells: set[str], decimal: str) -> list[str]:
+    return sorted(filterfalse((PLAIN if decimal == "." else PLAIN_WITH_COMMA).fullmatch, cells))
 
 
 def is_blank(block: Block, column: int) -> bool:
@@ -172,13 +171,14 @@ def is_blank(block: Block, column: int) -> bool:
     return not any(cell.strip() for chunk in block.texts[column] for cell in chunk.unique().to_pylist())
 
 
-def note_plain_numbers(name: str, sample: set[str], text: Text, typist: Typist) -> None:
-    for mark in sorted(cell for cell in sample if cell not in ("", "NA") and is_missing_mark(cell)):
-        typist.note_missing(name, mark)
-    if any("," in cell for cell in sample):
+def note_plain_numbers(name: str, sample: set[str], marks: list[str], text: Text, typist: Typist) -> None:
+    for mark in marks:
+        if mark not in ("", "NA"):
+            typist.note_missing(name, mark)
+    written = "".join(sample.difference(marks))
+    if "," in written:
         typist.notes.about(name, DECIMAL_COMMAS)
-    undecided = text.separator == ";" and not (typist.options.decimal or typist.decimal)
-    if undecided and any("." in cell and not is_missing_mark(cell) for cell in sample):
+    elif "." in written and text.separator == ";" and not (typist.options.decimal or typist.decimal):
         typist.notes.about(name, f"points were read as decimals, but could mark thousands. {ASK_DECIMAL}")
 
 

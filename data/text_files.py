@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
+from itertools import filterfalse
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
@@ -167,10 +169,11 @@ def detect_encoding(file: IO[bytes]) -> str:
 
     # The first accented letter can come a million rows down, so the sample is taken where it is.
     file.seek(0)
-    blocks = iter(lambda: file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES), b"")
-    sample = next(blocks, b"")
-    if sample.isascii() and (later := next((block for block in blocks if not block.isascii()), None)):
-        sample = b"".join(line for line in later.splitlines(keepends=True) if not line.isascii())
+    sample = file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES)
+    blocks = iter(partial(file.read, 4 * SAMPLE_BYTES), b"")
+    if sample.isascii() and (later := next(filterfalse(bytes.isascii, blocks), None)):
+        lines = (later + file.readline(SAMPLE_BYTES)).splitlines(keepends=True)
+        sample = b"".join(filterfalse(bytes.isascii, lines))
     found = chardet.detect(sample, include_encodings=ENCODINGS)
     if found["encoding"] is None:
         raise Problem("The file is damaged, or of a kind that holds no table.", NOT_A_TABLE)

@@ -15,6 +15,7 @@ from data.numerals import is_missing_mark
 from problems import Problem
 from settings import MOST_LEVELS
 
+FULL_WIDTH_NUMBER = re.compile("[-.,0-9＋-９]+")
 # Punctuation sorts before digits and letters, in the order of the Unicode Collation Algorithm.
 PUNCTUATION = " _-–—,;:!?.'’\"()[]{}@*/\\&#%`^°+<=>|~$£€"
 COLLATION = str.maketrans(
@@ -38,7 +39,7 @@ class Cells:
         cells = cls(chunks[-1].dictionary, codes)
         tidy = pc.utf8_trim(cells.texts, " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff")
         if not to_mask(pc.string_is_ascii(tidy)).all():
-            tidy = strings(unicodedata.normalize("NFC", text) for text in tidy.to_pylist())
+            tidy = strings(map(normalized, tidy.to_pylist()))
         return cells if tidy.equals(cells.texts) else cells.respelled(tidy)
 
     def respelled(self, texts: pa.Array) -> "Cells":
@@ -62,6 +63,11 @@ class Cells:
 
     def counts(self) -> Ints:
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+
+def normalized(text: str) -> str:
+    """Accents join their letters, and a number typed in full-width digits takes ordinary ones."""
+    return unicodedata.normalize("NFKC" if FULL_WIDTH_NUMBER.fullmatch(text) else "NFC", text)
 
 
 def collation_key(text: str) -> tuple[str, str, str]:

@@ -43,6 +43,7 @@ NOTED = {
     "group names": ",Size,Size\n" + CLEAN,
     "placeholders": "V1,V2,V3\n" + CLEAN,
     "units": f"{HEADER}\n,cm,kg\n{BODY}",
+    "dashes for units": f"{HEADER}\n,-,-\n{BODY}",
     "units in brackets": f"{HEADER}\n(text),(cm),(kg)\n{BODY}",
     "total": CLEAN + "Total,26.75,245\n",
     "unlabelled total": CLEAN + ",26.75,245\n",
