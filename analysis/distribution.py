@@ -1,66 +1,42 @@
-"""One column on its own: its range, its gaps, and how its values are spread."""
+"""Histograms and boxplots of all the cases."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.dataset import Column, Floats, date_text
-from analysis.formats import number
-
-BARS = 20
+from analysis.dataset import Floats, Ints
 
 
-def missing_count(column: Column) -> int:
-    return 0 if column.missing is None else int(column.missing.sum())
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    edges: Floats  # A bin holds its lower edge and not its upper one.
+    counts: Ints
+    quartiles: tuple[float, float, float]
+    whiskers: tuple[float, float]  # The furthest values within 1.5 interquartile ranges of the box.
 
 
-def present_values(column: Column) -> Floats:
-    return column.values if column.missing is None else column.values[~column.missing]
+def distribution_of(values: Floats) -> Distribution:
+    """NaN is ignored; at least one value is finite."""
+    ordered = np.sort(values)
+    ordered = ordered[: np.searchsorted(ordered, np.inf)]
+    low, high = float(ordered[0]), float(ordered[-1])
+    # Values that differ only by rounding, as in a balanced design, belong in one bin.
+    span = high - low if high - low > 1e-9 * abs(high) else abs(high) * 4 or 1.0
+    width = _round_width(span / min(max(2 * len(ordered) ** 0.5, 8), 40))
+    slack = 1e-9 * width
+    edges = (
+        np.arange(math.floor((low + slack) / width), math.floor((high + slack) / width) + 2) * width - slack
+    )
+    places = np.array([0.25, 0.5, 0.75]) * (len(ordered) - 1)
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    first, median, third = (below + (above - below) * (places % 1)).tolist()
+    reach = 1.5 * (third - first) + slack
+    lowest, highest = np.searchsorted(ordered, [first - reach, third + reach])
+    whiskers = float(ordered[lowest]), float(ordered[max(highest - 1, 0)])
+    return Distribution(edges, np.diff(np.searchsorted(ordered, edges)), (first, median, third), whiskers)
 
 
-def column_mean(column: Column) -> float | None:
-    values = present_values(column)
-
-    return float(values.mean()) if column.kind == "number" and len(values) else None
-
-
-def extent(column: Column) -> str:
-    """The range of numbers or dates, or how many different words there are."""
-    values = present_values(column)
-    if not len(values):
-        return "no values"
-    if column.dictionary is not None:
-        count, unit = len(column.dictionary), "level" if column.kind == "category" else "different value"
-        return f"{count:,} {unit}{'s' * (count != 1)}"
-    ends = [float(values.min()), float(values.max())]
-    return " to ".join(dict.fromkeys(map(date_text if column.kind == "date" else short_number, ends)))
-
-
-def short_number(value: float) -> str:
-    text = number(value, 5)
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
-
-
-@dataclass(frozen=True)
-class Bars:
-    counts: list[int]
-    levels: list[str]  # Empty for a histogram.
-
-
-def bars_of(column: Column) -> Bars:
-    """A histogram of numbers or dates, or the commonest levels of a category. Text has no bars."""
-    values = present_values(column)
-    if column.kind == "text" or not len(values):
-        return Bars([], [])
-    if column.kind == "category":
-        counts = np.bincount(values.astype(np.intp), minlength=len(column.levels))
-        shown = np.sort(np.argsort(-counts, kind="stable")[:BARS]).tolist()
-        return Bars(counts[shown].tolist(), [column.levels[level] for level in shown])
-    low, high = values.min() / 2, values.max() / 2
-    if low == high:
-        return Bars([len(values)], [])
-    # Whole numbers in a short range get a bar each, or the bars would show a comb that is not there.
-    whole = high - low < BARS and (values == np.round(values)).all()
-    bins = int(2 * (high - low)) + 1 if whole else min(BARS, max(5, int(len(values) ** 0.5)))
-    places = ((values / 2 - low) / (high - low) * bins).astype(np.intp).clip(max=bins - 1)
-    return Bars(np.bincount(places, minlength=bins).tolist(), [])
+def _round_width(rough: float) -> float:
+    power = 10.0 ** math.floor(math.log10(rough))
+    return next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough)

@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -32,6 +32,7 @@ class Block:
     texts: dict[int, list[pa.Array]] = field(default_factory=dict)
     short_rows: int = 0
     first_short_row: str = ""
+    headers: int = 0
 
 
 @dataclass(frozen=True)
@@ -43,19 +44,20 @@ class Body:
     plain: frozenset[int]  # The columns expected to hold only plain numbers and the `marks`.
     marks: tuple[str, ...]
     decimal: str
+    header: list[str]  # Files joined end to end repeat it.
 
     def read(self, settings: Settings) -> Block:
-        whole = self.read_columns(frozenset(range(self.width)), settings)
+        whole = self.read_columns(frozenset(), settings)
         if surprises := self.plain - whole.numbers.keys():
-            whole.texts |= replace(self, plain=frozenset()).read_columns(surprises, settings).texts
+            whole.texts |= self.read_columns(surprises, settings).texts
         pa.default_memory_pool().release_unused()
         return whole
 
-    def read_columns(self, wanted: frozenset[int], settings: Settings) -> Block:
-        """Leaves out the plain columns that turn out to hold anything else."""
-        whole = Block(numbers={column: np.empty(0) for column in self.plain})
+    def read_columns(self, again: frozenset[int], settings: Settings) -> Block:
+        """Leaves out the plain columns that turn out to hold anything else. They are read `again`, as text."""
+        whole = Block(numbers={column: np.empty(0) for column in self.plain if not again})
         capacity = done = 0
-        for size, block in self.parsed_blocks(wanted):
+        for size, block in self.parsed_blocks(again):
             start, whole.rows, done = whole.rows, whole.rows + block.rows, done + size
             check_shape(whole.rows, self.width, settings)
             if grow := whole.rows > capacity:
@@ -72,24 +74,25 @@ class Body:
                 whole.numbers[column][start : whole.rows] = block.numbers[column]
             for column, chunks in block.texts.items():
                 whole.texts.setdefault(column, []).extend(chunks)
+            whole.headers += block.headers
             whole.short_rows += block.short_rows
             whole.first_short_row = whole.first_short_row or block.first_short_row
         whole.numbers = {column: values[: whole.rows] for column, values in whole.numbers.items()}
         return whole
 
-    def parsed_blocks(self, wanted: frozenset[int]) -> Iterator[tuple[int, Block]]:
+    def parsed_blocks(self, again: frozenset[int]) -> Iterator[tuple[int, Block]]:
         size = min(max(MEGABYTE, 1_024 * self.width), 16 * MEGABYTE)
         threads = min(os.cpu_count() or 1, MOST_THREADS)
         waiting: deque[tuple[int, Future[Block]]] = deque()
         with ThreadPoolExecutor(threads) as pool:
             for data in self.text.blocks(self.start, self.end, size):
-                waiting.append((len(data), pool.submit(self.parse, data, wanted)))
+                waiting.append((len(data), pool.submit(self.parse, data, again)))
                 if len(waiting) > threads:
                     length, future = waiting.popleft()
                     yield length, future.result()
             yield from ((length, future.result()) for length, future in waiting)
 
-    def parse(self, data: bytes, wanted: frozenset[int]) -> Block:
+    def parse(self, data: bytes, again: frozenset[int]) -> Block:
         block = Block()
         try:
             table = self.table(data, self.plain)
@@ -101,10 +104,14 @@ class Body:
                 return block
             table = self.table_despite_strays(data)
         block.rows = table.num_rows
+        if again:
+            texts = self.table(data, frozenset())
+            block.texts = {column: texts.column(column).chunks for column in again}
+            return block
         for column, values in enumerate(table.columns):
-            if column in wanted and column not in self.plain:
+            if column not in self.plain:
                 block.texts[column] = values.chunks
-            elif column in wanted and values.type == pa.float64():
+            elif values.type == pa.float64():
                 numbers = to_numpy(values.chunk(0), np.float64, np.nan)
                 if np.count_nonzero(np.isfinite(numbers)) + values.null_count == len(numbers):
                     block.numbers[column] = numbers
@@ -140,6 +147,9 @@ class Body:
         writer = csv.writer(even, delimiter=self.text.separator, quotechar=self.text.quote)
         for cells in self.text.split(io.StringIO(data.decode(errors="replace"), newline="")):
             if not "".join(cells).strip().strip("\0\x1a"):
+                continue
+            if cells == self.header:
+                block.headers += 1
                 continue
             if len(cells) != self.width:
                 self.check_uneven(cells, block)

@@ -22,10 +22,10 @@ UNIT = re.compile(
 TOTAL = re.compile(
     r"(grand |sub-?)?totals?( \(.*\))?:?|(sum|summe|gesamt|totaal|totale|合计|合計|итого):?", re.I
 )
+AVERAGE = re.compile(r"(mean|average|avg|median)[.:]?", re.I)
 SUMMARY = re.compile(
-    r"(mean|average|avg|median|min(imum)?|max(imum)?|count|sd|st(d|andard)?\.? ?dev\w*)[.:]?", re.I
+    rf"{TOTAL.pattern}|{AVERAGE.pattern}|(min(imum)?|max(imum)?|count|sd|st(d|andard)?\.? ?dev\w*)[.:]?", re.I
 )
-
 REMARK = re.compile(r"(sources?|notes?)\s*:|#[ #]|```", re.IGNORECASE)
 
 Cells = list[str]
@@ -115,7 +115,9 @@ def find_header(rows: list[Cells], pattern: Pattern) -> int | None:
         elif below and replaces(rows[at], rows[header], not all(map(any, rows[header:at])), pattern):
             header = at
     if header is None and cases:
-        first = next(at for at in used if at == cases[0] or 2 * filled(rows[at]) > max(pattern.width, 2))
+        # A lone cell is a title, unless it names the one column beside unnamed row names.
+        lone = {at for at in used if 2 * filled(rows[at]) <= max(pattern.width, 2)}
+        first = next(at for at in used if at == cases[0] or at not in lone or rows[at][:-1] == [""])
         if pattern.fit(rows[first])[1] or counts_up(rows[first], [rows[at] for at in cases[1:]], pattern):
             return first
     return header
@@ -205,11 +207,28 @@ def is_footer(rows: list[Cells], at: int, pattern: Pattern) -> bool:
 
 
 def is_summary(rows: list[Cells], at: int, pattern: Pattern) -> bool:
-    column, label = next(((column, cell) for column, cell in enumerate(rows[at]) if cell), (0, ""))
-    if not (TOTAL.fullmatch(label) or SUMMARY.fullmatch(label)):
+    column, label = first_cell(rows[at])
+    if not SUMMARY.fullmatch(label):
         return False
-    if column in pattern.values:
+    if column in pattern.values or not any(rows[at - 1]):
         return True
-    # “Average” can be a level, or the name of a case.
+    # “Average” can be a level, “Max” a person and “SD” a state.
     above = [row[column] for row in rows[:at] if column < len(row)]
-    return label not in above and bool(TOTAL.fullmatch(label) or len(above) >= 6 or not any(rows[at - 1]))
+    company = any(
+        SUMMARY.fullmatch(first_cell(row)[1]) for row in [*rows[at - 1 : at], *rows[at + 1 : at + 2]]
+    )
+    alone = TOTAL.fullmatch(label) or (AVERAGE.fullmatch(label) and len(above) >= 6)
+    return label not in above and bool(company or alone)
+
+
+def first_cell(row: Cells) -> tuple[int, str]:
+    return next(((column, cell) for column, cell in enumerate(row) if cell), (0, ""))
+
+
+def find_next_table(rows: list[Cells], header: Cells, pattern: Pattern) -> int | None:
+    """The position of the gap above another table, which has other column names."""
+    for at in range(2, len(rows) - 1):
+        gap = next((above for above in (at - 2, at - 1) if above and not any(rows[above])), None)
+        if gap and rows[at] != header and pattern.is_header(rows[at]) and pattern.is_case(rows[at + 1]):
+            return gap if not pattern.fit(rows[at])[0] else None
+    return None

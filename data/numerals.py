@@ -33,7 +33,7 @@ WRITTEN_WITH = {
     mark: re.compile(
         rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}'’\s]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}]\d*)?"
     )
-    for mark, other in [".,", ",."]
+    for mark, other in [(".", ","), (",", ".")]
 }
 LONGEST = 400
 NINES = str.maketrans("12345678", "9" * 8)

@@ -25,7 +25,7 @@ class Shape:
     def pick(self, positions: list[int]) -> NDArray[np.uint8]:
         """A row for each cell, of the ASCII characters at some positions of `text`."""
         offsets = np.array([len(self.text[:position].encode()) for position in positions], np.int32)
-        return self.characters[self.starts[:, None] + offsets]
+        return self.characters.take(self.starts[:, None] + offsets)
 
     def number(self, match: re.Match[str], group: str) -> NDArray[Any]:
         """The number in a group of a match on `text`; 0 if the group took no part."""

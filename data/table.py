@@ -13,7 +13,7 @@ import pyarrow as pa
 from analysis.dataset import Column
 from data.body import Block, Body
 from data.kinds import Typist
-from data.layout import TOTAL, Pattern, filled, find_footer, find_header, is_units
+from data.layout import TOTAL, Pattern, filled, find_footer, find_header, find_next_table, is_units
 from data.limits import check_shape
 from data.notes import Notes, counted, listed, quoted
 from data.numerals import ASK_DECIMAL, DECIMAL_COMMAS, PLAIN, PLAIN_WITH_COMMA, decimal_mark, is_missing_mark
@@ -32,8 +32,8 @@ NO_CASES = Problem("The file has no rows of data.", "Check that it holds a table
 def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
     options, notes = typist.options, typist.notes
     header, units, head, pattern = top_of_table(text, options, notes, settings)
-    end = end_of_table(text, head, pattern, options, notes)
-    sample = [row.cells for row in head if row.end <= end and any(row.cells)]
+    end = end_of_table(text, header, head, pattern, options, notes)
+    sample = [row.cells for row in head if row.end <= end and any(row.cells) and row.cells != header]
     if not sample:
         raise NO_CASES
     usual = Counter(map(len, sample)).most_common(1)[0][0]
@@ -51,7 +51,11 @@ def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
         if all(map(is_missing_mark, others[at])) and options.kinds.get(name) != "text"
     )
     marks = {"NA"}.union(*(others[at] for at in plain), [""])
-    block = Body(text, head[0].start, end, width, plain, tuple(marks), decimal).read(settings)
+    block = Body(text, head[0].start, end, width, plain, tuple(marks), decimal, header).read(settings)
+    if block.headers:
+        notes.add(f"Skipped {counted(block.headers, 'row')} where the column names are repeated.")
+    if not block.rows:
+        raise NO_CASES
     if block.short_rows:
         rows = counted(block.short_rows, "row has", "rows have")
         notes.add(f"{rows} too few cells, as {block.first_short_row}. The last cells were read as missing.")
@@ -67,9 +71,13 @@ def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
         else:
             column = typist.from_cells(name, Cells.of(pa.chunked_array(block.texts.pop(at))))
             note_odd_words(column, width, text, notes)
-        if at == 0 and not named and any(header) and name not in options.kinds and numbers_the_rows(column):
-            notes.add("Left out the first column, which has no name and only numbers the rows.")
-            continue
+        row_names = at == 0 and not named and any(header[1:2])
+        if row_names and name not in options.kinds and is_distinct_and_whole(column):
+            if column.values[0] in (0, 1) and (np.diff(column.values) == 1).all():
+                notes.add("Left out the first column, which has no name and only numbers the rows.")
+                continue
+            notes.about(name, "has no name and a different whole number on each row, so it was read as text.")
+            column = Typist(ReadOptions(kinds={name: "text"})).from_numbers(name, column.values)
         columns.append(replace(column, description=units[at]) if at < len(units) else column)
     return columns if options.last_row else without_unlabelled_total(columns, notes)
 
@@ -97,7 +105,8 @@ def top_of_table(
     table = [row.cells for row in rows]
     pattern = Pattern.of(table)
     at = find_header(table, pattern) if options.header_row is None else 0 if options.header_row else None
-    header, units = ([], []) if at is None else (table[at], [])
+    header = [] if at is None else table[at]
+    units: list[str] = []
     if at is None:
         titles = (n for n, row in enumerate(table) if filled(row) > 1 or any(pattern.fit(row)[:1]))
         skipped = start = 0 if options.header_row == NO_HEADER else next(titles, 0)
@@ -118,10 +127,17 @@ def top_of_table(
     return header, units, rows[start:], pattern
 
 
-def end_of_table(text: Text, head: list[Row], pattern: Pattern, options: ReadOptions, notes: Notes) -> int:
+def end_of_table(
+    text: Text, header: list[str], head: list[Row], pattern: Pattern, options: ReadOptions, notes: Notes
+) -> int:
     if options.last_row:
         return max(row.end for row in islice(text.rows(), options.last_row))
-    rows = text.last_rows(head[0].start, max(SAMPLE_BYTES // 2, 8 * (head[0].end - head[0].start)))
+    if gap := find_next_table([row.cells for row in head], header, pattern):
+        other = shown(next(row.cells for row in head[gap:] if any(row.cells)))
+        notes.add(f"Skipped another table further down, from {other}. To read it, choose its header row.")
+        rows = head[:gap]
+    else:
+        rows = text.last_rows(head[0].start, max(SAMPLE_BYTES // 2, 8 * (head[0].end - head[0].start)))
     used = [at for at, row in enumerate(rows) if any(row.cells)][-TAIL_ROWS:]
     if not used:
         return text.size
@@ -202,11 +218,10 @@ def note_odd_words(column: Column, width: int, text: Text, notes: Notes) -> None
             )
 
 
-def numbers_the_rows(column: Column) -> bool:
-    """As R and pandas write them: counting up from 1 or from 0."""
-    if column.kind != "number" or column.values[0] not in (0, 1):
-        return False
-    return bool((np.diff(column.values) == 1).all())
+def is_distinct_and_whole(column: Column) -> bool:
+    """As the row names are that R and pandas write."""
+    whole = column.kind == "number" and (column.values % 1 == 0).all()
+    return bool(whole and np.diff(np.sort(column.values)).all())
 
 
 def without_unlabelled_total(columns: list[Column], notes: Notes) -> list[Column]:

@@ -173,7 +173,7 @@ def detect_encoding(file: IO[bytes]) -> str:
     blocks = iter(partial(file.read, 4 * SAMPLE_BYTES), b"")
     if sample.isascii() and (later := next(filterfalse(bytes.isascii, blocks), None)):
         lines = (later + file.readline(SAMPLE_BYTES)).splitlines(keepends=True)
-        sample = b"".join(filterfalse(bytes.isascii, lines))
+        sample = b"".join(line for line in lines if not line.isascii())
     found = chardet.detect(sample, include_encodings=ENCODINGS)
     if found["encoding"] is None:
         raise Problem("The file is damaged, or of a kind that holds no table.", NOT_A_TABLE)

@@ -73,10 +73,10 @@ def write_sheet(path: Path, wanted: str | None, target: Path, settings: Settings
         raise Problem(f"{what} is empty.", "Choose one that holds a table.")
     check_shape(0, sheet.width, settings)
     with target.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        writer = csv.writer(file)
+        writer, size = csv.writer(file), 0
         for row in rows_of(sheet):
-            writer.writerow(row)
-            check_unpacked(file.buffer.tell(), settings)  # One shared string can fill a million cells.
+            size += writer.writerow(row)
+            check_unpacked(size, settings)  # One shared string can fill a million cells.
     if wanted is None and len(names) > 1:
         return [f"Read the sheet {quoted(sheet.name)}, one of {len(names)}."]
     return []
@@ -103,7 +103,8 @@ def rows_of(sheet: CalamineSheet) -> Iterator[list[str]]:
         if left == right < width:
             merged_down.setdefault(top, []).append((left, bottom))
     carried: dict[int, tuple[str, int]] = {}
-    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows):
         if cells.count("") == len(cells):
             yield []
             continue

@@ -1,0 +1,112 @@
+"""A history carried over to a corrected file, as a new workspace."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+
+from analysis.dataset import Dataset
+from analysis.expression import Expression, columns_in
+from analysis.matching import match_cases
+from analysis.spec import ModelSpec
+from analysis.variables import evaluate
+from data.notes import listed, quoted
+from problems import Problem
+from workspace.access import Workspace, open_workspace
+from workspace.datasets import cached_view, stored_dataset, whole_dataset_of
+from workspace.history import MOST_NOTE_CHARACTERS, figure_values, restore_history, specs_of, steps_of
+from workspace.seal import seal_values
+from workspace.store import Store
+from workspace.workspaces import figures_of, insert_workspace, require_own_data
+
+
+@dataclass(frozen=True)
+class Replay:
+    workspace: Workspace
+    lapsed: list[str]  # What no longer applies. Each is also in the note of the step where it first lapses.
+
+
+def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: str) -> Replay:
+    """The workspace that it starts from is left as it is."""
+    require_own_data(workspace)
+    old, whole = whole_dataset_of(store, workspace), stored_dataset(store, dataset_id)
+    label = workspace.label if workspace.label in whole.columns else whole.label
+    specs = specs_of(store, workspace)
+    matched = match_cases(old, whole, {case for spec in specs for case in spec.flagged + spec.omitted})
+    seal = workspace.seal
+    if seal and workspace.step_count > 1:
+        # A seal goes by position, and a corrected file need not keep its cases in theirs.
+        seal = replace(seal, fitted_before=True)
+    new = cached_view(store, dataset_id, label, seal)
+    carry = Carrier(old, new, {case: to for case, to in matched.items() if len(new.rows_of([to]))})
+    figures = cache(lambda spec: figure_values(*figures_of(new, spec)))
+    history = []
+    for step, spec in zip(steps_of(store, workspace), specs, strict=False):
+        known, carried = len(carry.lapsed), carry.model(spec)
+        note = "\n".join(filter(None, [step.note, *list(carry.lapsed)[known:]]))[:MOST_NOTE_CHARACTERS]
+        history.append((replace(step, note=note, **figures(carried)), carried))
+    kept = {"label": label, "models_searched": float(workspace.models_searched), **seal_values(seal)}
+    with store.transaction():
+        made = insert_workspace(
+            store, workspace.person, name, dataset=dataset_id, step=1, step_count=1, **kept
+        )
+        restore_history(store, open_workspace(store, workspace.person, made), history, workspace.step)
+        return Replay(open_workspace(store, workspace.person, made), list(carry.lapsed))
+
+
+class Carrier:
+    """Turns models of the old data into models of the new, and remembers what it had to leave behind."""
+
+    def __init__(self, old: Dataset, new: Dataset, matched: dict[int, int]) -> None:
+        self.old, self.new, self.matched = old, new, matched
+        self.lapsed: dict[str, None] = {}
+        self.fault: Callable[[Expression], str] = cache(self.find_fault)
+
+    def find_fault(self, variable: Expression) -> str:
+        try:
+            for name in columns_in(variable):
+                column, before = self.new.column(name), self.old.columns.get(name)
+                if column.kind == "text" and not (before and before.kind == "text"):
+                    return f"{quoted(name)} is now text. {column.why_text}".strip()
+                if before and before.kind != column.kind:
+                    self.lapsed[f"{quoted(name)} was a {before.kind} and is now a {column.kind}."] = None
+            evaluate(variable, self.new)
+        except Problem as error:
+            return error.problem
+        return ""
+
+    def applies(self, what: str, variables: Iterable[Expression]) -> bool:
+        if fault := next(filter(None, map(self.fault, variables)), ""):
+            self.lapsed[f"{what} no longer applies. {fault}"] = None
+        return not fault
+
+    def part(self, what: str, variable: Expression | None) -> Expression | None:
+        return variable if variable and self.applies(f"{what} {quoted(str(variable))}", [variable]) else None
+
+    def cases(self, cases: tuple[int, ...], done: str) -> tuple[int, ...]:
+        if lost := [case for case in cases if case not in self.matched]:
+            names = listed([*map(quoted, self.old.labels(self.old.rows_of(lost)))], 20)
+            self.lapsed[f"No longer {done}, for want of one matching case in the new data: {names}."] = None
+        return tuple(self.matched[case] for case in cases if case in self.matched)
+
+    def has_level(self, variable: Expression, level: str) -> bool:
+        if self.fault(variable):
+            return False
+        if not (found := level in evaluate(variable, self.new).levels):
+            self.lapsed[f"The baseline {quoted(level)} is no longer a level of {quoted(str(variable))}."] = (
+                None
+            )
+        return found
+
+    def model(self, spec: ModelSpec) -> ModelSpec:
+        terms = (term for term in spec.terms if self.applies(f"The term {quoted(term.name)}", term.variables))
+        return replace(
+            spec,
+            response=self.part("The response", spec.response),
+            terms=tuple(terms),
+            filter=self.part("The filter", spec.filter),
+            weights=self.part("Weighting by", spec.weights),
+            flagged=self.cases(spec.flagged, "flagged"),
+            omitted=tuple(sorted(self.cases(spec.omitted, "omitted"))),
+            reasons=tuple((self.matched[case], why) for case, why in spec.reasons if case in self.matched),
+            baselines=tuple(pair for pair in spec.baselines if self.has_level(*pair)),
+        )
