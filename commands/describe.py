@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from analysis.column_profile import column_mean, extent, missing_count
 from analysis.dataset import Column
-from analysis.distribution import column_mean, extent, missing_count
 from analysis.formats import number
 from commands.output import print_json, print_text
 from commands.reading import add_reading_arguments, dataset_from

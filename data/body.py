@@ -54,7 +54,7 @@ class Body:
         return whole
 
     def read_columns(self, again: frozenset[int], settings: Settings) -> Block:
-        """Leaves out the plain columns that turn out to hold anything else. They are read `again`, as text."""
+        """Leaves out the plain columns that turn out to hold anything else, to be read `again` as text."""
         whole = Block(numbers={column: np.empty(0) for column in self.plain if not again})
         capacity = done = 0
         for size, block in self.parsed_blocks(again):
