@@ -34,6 +34,7 @@ class Settings:
     threads: int = setting(16, "Requests handled at once.")
     workers: int = setting(2, "Searches run at once, and also files read at once.")
     cache_mb: int = setting(2_048, "Memory for open datasets, in megabytes.")
+    fit_cache_mb: int = setting(400, "Memory for recent fits, in megabytes.")
     person_quota_mb: int = setting(
         10_240, "Disk for each person's data, in megabytes. The host has no quota."
     )

@@ -60,7 +60,8 @@ def sync_folder(store: Store) -> None:
 
 
 def remove_file(store: Store, name: str) -> None:
-    store.datasets.forget(lambda key: isinstance(key, tuple) and key[0] == name)
+    for cache in (store.datasets, store.fits):
+        cache.forget(lambda key: isinstance(key, tuple) and key[0] == name)
     try:
         (store.folder / name).unlink(missing_ok=True)
     except OSError as error:  # Windows keeps a file that is mapped; a later sweep takes it.

@@ -15,6 +15,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from analysis.dataset import Dataset
+from analysis.fit import Fit
 from problems import Problem
 from settings import Settings
 from workspace.cache import BoundedCache
@@ -26,6 +27,7 @@ from workspace.tables import server
 MEGABYTE = 1 << 20
 DATABASE_FILE = "fittingroom.db"
 MOST_OPEN_DATASETS = 256
+MOST_KEPT_FITS = 512
 STARTING_SECONDS = 15
 WRITER_SECONDS = 20
 
@@ -58,6 +60,7 @@ class Store:
         if self.engine.name == "sqlite":
             event.listen(self.engine, "before_execute", self.wait_to_write)
         self.datasets = BoundedCache(MOST_OPEN_DATASETS, settings.cache_mb * MEGABYTE, bytes_in)
+        self.fits = BoundedCache(MOST_KEPT_FITS, settings.fit_cache_mb * MEGABYTE, bytes_for)
         # Two pools, so that long searches never keep a small upload waiting.
         self.job_pool = Pool(settings.workers, most_waiting=0)
         self.file_pool = Pool(settings.workers, most_waiting=max(settings.threads // 2, 1))
@@ -125,6 +128,11 @@ class Store:
 def bytes_in(dataset: Dataset) -> int:
     columns = dataset.columns.values()
     return sum(c.values.nbytes + (0 if c.dictionary is None else c.dictionary.nbytes) for c in columns)
+
+
+def bytes_for(fit: Fit) -> int:
+    """With its case table and plots, a fit holds about a dozen numbers for each row."""
+    return 8 * (12 * len(fit.dataset) + 6 * len(fit.design.columns) ** 2)
 
 
 @contextmanager

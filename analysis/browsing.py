@@ -1,0 +1,41 @@
+"""Finding and ordering cases, for a table that shows a page of them at a time."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from analysis.dataset import Column, Dataset, Floats, Ints
+
+
+def matching_rows(dataset: Dataset, rows: Ints, text: str) -> Ints:
+    """Those whose case number or numeric label is the text, or which have it in any column of words."""
+    found = np.zeros(len(dataset), bool)
+    for column in dataset.columns.values():
+        if column.dictionary is not None:
+            matches = pc.match_substring(column.dictionary, text, ignore_case=True)
+            found |= np.append(matches.to_numpy(zero_copy_only=False), False)[column.values]
+        elif column.name == dataset.label and text.isdecimal():
+            found |= column.values == float(text)
+    if (digits := text.casefold().removeprefix("case").strip()).isdecimal():
+        found |= dataset.cases == float(digits)
+    return rows[found[rows]]
+
+
+def sort_key(column: Column) -> Floats:
+    """Numbers that put a column in order: categories by level, text by the alphabet, NaN where missing."""
+    if column.dictionary is None:
+        return column.values
+    ranks = np.arange(len(column.dictionary))
+    if column.kind == "text":
+        ranks = pc.rank(pc.utf8_lower(column.dictionary)).to_numpy()
+    key: Floats = np.append(ranks, np.nan)[column.values]
+    return key
+
+
+def first_in_order(rows: Ints, key: Floats, count: int, descending: bool) -> Ints:
+    """The first `count` rows by a key, with missing values last and ties in case order."""
+    values = np.nan_to_num(-key[rows] if descending else key[rows], nan=np.inf, posinf=np.inf)
+    places = np.arange(len(rows))
+    if len(rows) > count:
+        cut = np.partition(values, count - 1)[count - 1]
+        places = np.concatenate([np.flatnonzero(values < cut), np.flatnonzero(values == cut)[:count]])
+    return rows[places[np.argsort(values[places], kind="stable")][:count]]

@@ -1,0 +1,42 @@
+"""Correlations among a model's numeric variables, over the cases in its fit and under its weights."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.dataset import Floats
+from analysis.expression import Expression
+from analysis.fit import Fit, fit_model, per_fit
+from analysis.spec import Term
+from analysis.triangle import lengths
+from problems import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Correlations:
+    variables: tuple[Expression, ...]  # The response, then the numeric predictors.
+    matrix: Floats  # NaN for a variable that does not vary.
+
+    def between(self, one: Expression, other: Expression) -> float:
+        """NaN for a category."""
+        if one not in self.variables or other not in self.variables:
+            return np.nan
+        return float(self.matrix[self.variables.index(one), self.variables.index(other)])
+
+
+@per_fit
+def correlations(fit: Fit) -> Correlations:
+    assert fit.spec.response
+    numeric = [variable for variable in fit.spec.predictors if variable not in fit.design.levels]
+    variables, terms = (fit.spec.response, *numeric), [Term((variable,)) for variable in numeric]
+    if not (fit.spec.intercept and all(term in fit.design.spans for term in terms)):
+        plain = replace(fit.spec, terms=tuple(terms), intercept=True, flagged=())
+        try:
+            fit = fit_model(fit.dataset, plain, fit.sample.used)
+        except Problem:  # A constant response, which only a model without an intercept accepts.
+            return Correlations(variables, np.full((len(variables), len(variables)), np.nan))
+    triangle, places = fit.whole.triangle, [-1, *(fit.design.spans[term].start for term in terms)]
+    centred = triangle.r[1:, places].T
+    spread = lengths(centred)
+    unit = centred / np.where(spread > triangle.noise[places], spread, np.nan)[:, None]
+    return Correlations(variables, (unit @ unit.T).clip(-1, 1))

@@ -1,0 +1,74 @@
+"""Builds the Dash app from its parts. `python app.py` serves it."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from problems import Problem
+from settings import load_settings
+
+# Worker processes import this file too, so the page's libraries are imported where they are used.
+if TYPE_CHECKING:
+    from dash import Dash
+
+    from workspace.store import Store
+
+
+def create_app(store: "Store") -> "Dash":
+    from dash import Dash
+
+    from components.callbacks import Screen, register_callbacks
+    from server.install import install
+    from server.statics import library_address
+
+    root = store.settings.root
+    app = Dash(
+        __name__,
+        title="Fitting Room",
+        update_title="",
+        assets_folder=str(Path(__file__).with_name("assets")),
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=root,
+        hooks={"callback_resolved": "(callback, result) => fittingroom.link.resolved(callback, result)"},
+        meta_tags=[{"name": "plotly", "content": library_address(root, "plotly", "plotly.min.js")}],
+        external_stylesheets=[
+            library_address(root, "bootstrap", file)
+            for file in ("bootstrap.min.css", "font/bootstrap-icons.min.css")
+        ],
+    )
+    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+    app.layout = Screen()
+    register_callbacks(app, store)
+    install(app.server, store, app.csp_hashes())
+    return app
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help="a data file or a saved workspace")
+    parser.add_argument("--model", metavar="FORMULA", help="the first model, such as 'y ~ a + b'")
+    parser.add_argument("--host", metavar="H", help="address to listen on (default: 127.0.0.1)")
+    parser.add_argument("--port", metavar="N", type=int, help="port to listen on (default: 8050)")
+    parser.add_argument("--home", metavar="DIR", help="where workspaces are kept (default: your data folder)")
+    parser.add_argument("--no-browser", action="store_true", help="do not open the page")
+
+
+def run(arguments: Namespace) -> None:
+    from server.opening import open_file
+    from server.serve import serve
+    from workspace.store import Store
+
+    if arguments.model and not arguments.file:
+        raise Problem("--model needs a file to fit it to.", "Write: fittingroom FILE --model 'y ~ x'.")
+    store = Store(load_settings(host=arguments.host, port=arguments.port, home=arguments.home))
+    try:
+        landing = f"w/{open_file(store, arguments.file, arguments.model).id}" if arguments.file else ""
+        serve(create_app(store).server, store, landing, open_browser=not arguments.no_browser)
+    finally:
+        store.close()
+
+
+if __name__ == "__main__":
+    from cli import main
+
+    sys.exit(main())

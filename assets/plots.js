@@ -1,0 +1,148 @@
+// Draws figures with Plotly, and marks the selected cases in all of them without asking the server.
+fittingroom.plots = (() => {
+  const { createElement: h, useLayoutEffect, useRef } = React;
+  const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array };
+  const MOST_SVG_POINTS = 700; // Beyond this WebGL draws sooner.
+  const SELECTED = "#f28500";
+  // No mode bar: one of its buttons uploads the plot to another host.
+  const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", scrollZoom: false };
+  const plots = new Set();
+  let selected = new Set();
+  let tool = "select";
+  let hasWebGL, template;
+
+  function decoded(value) {
+    if (!value?.bdata && value?.bdata !== "") return value;
+    const bytes = Uint8Array.fromBase64?.(value.bdata) ?? Uint8Array.from(atob(value.bdata), (c) => c.charCodeAt(0));
+    return new ARRAYS[value.dtype](bytes.buffer);
+  }
+
+  function themed() {
+    const style = getComputedStyle(document.body);
+    const [color, gridcolor, paper] = ["--ink-soft", "--grid", "--paper"].map((name) => style.getPropertyValue(name));
+    const axis = { gridcolor, linecolor: gridcolor, zeroline: false, title: { standoff: 6, font: { size: 12 } }, exponentformat: "SI", minexponent: 5 };
+    const wall = { gridcolor, zeroline: false };
+    return {
+      layout: {
+        font: { family: style.fontFamily, size: 11.5, color },
+        paper_bgcolor: paper,
+        plot_bgcolor: paper,
+        margin: { l: 54, r: 12, t: 8, b: 40 },
+        xaxis: axis,
+        yaxis: axis,
+        scene: { xaxis: wall, yaxis: wall, zaxis: wall },
+        hovermode: "closest",
+        hoverlabel: { bgcolor: "#22303c", bordercolor: "#22303c", font: { color: "#fff", size: 12 } },
+        legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+      },
+    };
+  }
+
+  function traces(figure) {
+    const data = figure.data.map((trace) => Object.fromEntries(Object.entries(trace).map(([k, v]) => [k, decoded(v)])));
+    const ofCases = data.filter((trace) => trace.meta === "cases" && trace.type === "scatter");
+    const crowded = ofCases.reduce((count, trace) => count + trace.x.length, 0) > MOST_SVG_POINTS;
+    for (const trace of ofCases) {
+      if (crowded && (hasWebGL ??= Boolean(document.createElement("canvas").getContext("webgl")))) trace.type = "scattergl";
+      // A matrix gives its cases once, and their positions in each cell.
+      for (const key of trace.customdata.length < trace.x.length ? ["customdata", "text"] : []) {
+        const once = trace[key];
+        trace[key] = Array.from(trace.x, (_, index) => once[index % once.length]);
+      }
+      const size = typeof trace.marker.size === "number" && { size: trace.marker.size + 2.5 };
+      trace.selected = { marker: { color: SELECTED, opacity: 1, ...size } };
+      trace.unselected = { marker: { opacity: 0.45 } };
+    }
+    return data;
+  }
+
+  function marked(trace) {
+    if (trace.meta !== "cases" || !selected.size) return null;
+    const places = [];
+    trace.customdata.forEach((number, index) => selected.has(number) && places.push(index));
+    return places;
+  }
+
+  async function drawOne(plot) {
+    const { element, properties } = plot;
+    const [width, height] = [element.clientWidth, element.clientHeight];
+    const fresh = plot.stamp !== properties.stamp;
+    const look = [width, height, tool].join();
+    if (!width || (!fresh && plot.look === look && plot.selected === selected && plot.template === template)) return;
+    const first = !plot.stamp;
+    if (fresh) plot.data = traces(properties.figure);
+    Object.assign(plot, { stamp: properties.stamp, look, selected, template });
+    const linked = plot.data.some((trace) => trace.meta === "cases" || trace.meta === "bins");
+    const data = plot.data.map((trace) => ({ ...trace, selectedpoints: marked(trace), selectionrevision: undefined }));
+    const given = structuredClone(properties.figure.layout);
+    // A zoom lasts until the figure changes; the outline of a drag goes at once.
+    const lasting = { uirevision: properties.stamp, selectionrevision: Math.random(), selections: [] };
+    const layout = { dragmode: linked ? tool : false, ...lasting, ...given, template, width, height };
+    await Plotly.react(element, data, layout, CONFIG);
+    if (first) fittingroom.brush(plot);
+  }
+
+  // `cases` replaces the selection. Resolves when every plot shows its figure.
+  async function draw(cases) {
+    if (cases && (cases.length !== selected.size || !cases.every((number) => selected.has(number)))) {
+      selected = new Set(cases);
+    }
+    if (!plots.size) return;
+    if (!window.Plotly) await fittingroom.loadPlotly();
+    template ??= themed();
+    const results = await Promise.allSettled([...plots].map(drawOne));
+    for (const { reason } of results) if (reason) reportError(reason);
+  }
+
+  const resized = new ResizeObserver(() => requestAnimationFrame(() => draw()));
+  addEventListener("themechange", () => ((template = undefined), draw()));
+
+  function toolbar(plot) {
+    const choose = (name) => () => ((tool = name), draw());
+    const save = (format) => () => {
+      const { element, properties } = plot.current;
+      Plotly.downloadImage(element, { format, filename: properties.name, scale: format === "png" ? 3 : 1 });
+    };
+    const buttons = [
+      ["bounding-box-circles", "Select with a box", choose("select")],
+      ["bezier2", "Select with a lasso", choose("lasso")],
+      ["zoom-in", "Zoom; double-click to zoom out", choose("zoom")],
+      ["filetype-png", "Save as PNG", save("png")],
+      ["filetype-svg", "Save as SVG", save("svg")],
+    ];
+    return buttons.map(([icon, title, onClick]) =>
+      h("button", { key: icon, type: "button", className: "button plain", title, "aria-label": title, onClick },
+        h("i", { className: `bi bi-${icon}`, "aria-hidden": true })),
+    );
+  }
+
+  fittingroom.Plot = (properties) => {
+    const element = useRef();
+    const plot = useRef({});
+    plot.current.properties = properties;
+    useLayoutEffect(() => {
+      const own = Object.assign(plot.current, { element: element.current });
+      plots.add(own);
+      resized.observe(own.element);
+      return () => {
+        plots.delete(own);
+        resized.unobserve(own.element);
+        // A browser has few WebGL contexts, and frees them late.
+        const canvases = [...own.element.querySelectorAll("canvas")].filter((canvas) => canvas.__data__?.regl);
+        const contexts = canvases.map((canvas) => canvas.getContext("webgl"));
+        window.Plotly?.purge(own.element);
+        for (const context of contexts) context?.getExtension("WEBGL_lose_context")?.loseContext();
+      };
+    }, []);
+    return h(
+      "figure",
+      { className: "plot" },
+      h("div", { className: "plot-tools" }, toolbar(plot)),
+      h("div", { className: "canvas", role: "img", "aria-label": `${properties.name}. ${properties.description}` },
+        h("div", { ref: element })),
+      properties.caption && h("figcaption", null, properties.caption),
+    );
+  };
+
+  return { draw, selected: () => selected };
+})();

@@ -1,0 +1,64 @@
+"""The page's two callbacks: one for commands and the main redraw, one for the panels that may take longer."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dash import Dash, Input, Output
+from dash.development.base_component import Component
+from pydantic import TypeAdapter, ValidationError
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import Map, Rule
+
+from components.frame import Panel, draw_page
+from components.start import start_page
+from components.visit import Request, Visit
+from components.workbench import workbench_page
+from problems import Problem
+from server.identity import current_person
+from workspace.refusals import NotFound, Unavailable
+from workspace.store import Store
+
+# A page opens what it shows through the access checks, on every request, and gives its outermost panel.
+PAGES: dict[str, Callable[..., Panel]] = {
+    "/": start_page,
+    "/w/<workspace_id>": workbench_page,
+}
+ADDRESSES = Map([Rule(pattern, endpoint=pattern) for pattern in PAGES]).bind("")
+REQUEST = TypeAdapter(Request)
+
+
+class Screen(Component):
+    """The one Dash component, which assets/screen.js draws."""
+
+    _namespace, _type = "fittingroom", "Screen"
+
+    def __init__(self) -> None:
+        self._prop_names = ["id", "request", "answer", "late_request", "late_answer"]
+        self._valid_wildcard_attributes = []
+        super().__init__(id="screen")
+
+
+def answer_request(store: Store, sent: object) -> dict[str, Any]:
+    try:
+        request = REQUEST.validate_python(sent)
+        pattern, arguments = ADDRESSES.match(
+            "/" + request.path.removeprefix(store.settings.root.rstrip("/")).strip("/")
+        )
+    except (ValidationError, HTTPException):
+        raise NotFound("There is no such page.", "Check the address.") from None
+    visit = Visit(store, current_person(), request)
+    draw_page(visit, PAGES[pattern](visit, **arguments))
+    return visit.answer
+
+
+def register_callbacks(app: Dash, store: Store) -> None:
+    def respond(sent: object) -> dict[str, Any]:
+        try:
+            return answer_request(store, sent)
+        except Problem as problem:
+            refusal = {"problem": problem.problem, "hint": problem.hint}
+            return {"refusal": refusal, "passing": isinstance(problem, Unavailable)}
+
+    for channel in ("", "late_"):
+        answer, request = Output("screen", f"{channel}answer"), Input("screen", f"{channel}request")
+        app.callback(answer, request, prevent_initial_call=True)(respond)

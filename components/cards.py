@@ -1,0 +1,83 @@
+"""The boxes that tabs are made of, and tables as HTML."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from dash import html
+
+from components.controls import icon_button, labelled
+from components.frame import Element, Node, Panel
+from reports.table import Cell, Table, decimal_padding
+
+MOST_TABLE_ROWS = 2_500
+
+
+def card(title: str, body: Node, explanation: str = "", tools: Node = None, className: str = "") -> Node:
+    """A plot in the body fills the card. The class "tall" gives it a height where the grid does not."""
+    enlarge = icon_button("arrows-angle-expand", f"Enlarge: {title}", {"data-enlarge": ""})
+    head = [html.H2(explained(title, explanation)), html.Div([tools, enlarge], className="tools")]
+    return html.Section([html.Header(head), html.Div(body, className="body")], className=f"box {className}")
+
+
+def panel_card(
+    title: str, draw: Callable[..., Node], *arguments: Any, depends: Hashable = None, **options: Any
+) -> Node:
+    """A card whose body is a panel of its own."""
+    return card(title, Panel(draw, *arguments, depends=depends, name=title.replace("/", " ")), **options)
+
+
+def explained(text: Node, explanation: str) -> Node:
+    """Text with its one-line explanation at hand, on hover or focus."""
+    if not explanation:
+        return text
+    return Element("span", text, className="explained", tabIndex=0, **{"data-tip": explanation})
+
+
+def note(text: Node, tone: str = "") -> Node:
+    return html.P(text, className=f"note {tone}")
+
+
+def html_table(table: Table) -> Node:
+    """Numbers line up on the decimal point, and a dash gives its reason."""
+    cells = table.cells[:MOST_TABLE_ROWS]
+    columns = [
+        [
+            _cell(cell, pad)
+            for cell, pad in zip(column, decimal_padding([c.text for c in column]), strict=True)
+        ]
+        if heading.numeric
+        else [_cell(cell, None) for cell in column]
+        for heading, column in zip(table.headings, zip(*cells, strict=True), strict=False)
+    ]
+    headings = [
+        Element(
+            "th", explained(h.text, h.explanation), scope="col", className="number" if h.numeric else None
+        )
+        for h in table.headings
+    ]
+    body = html.Tbody([Element("tr", row) for row in zip(*columns, strict=True)])
+    notes = list(table.notes)
+    if len(table.rows) > len(cells):
+        notes.append(f"The first {len(cells):,} of {len(table.rows):,} rows.")
+    whole = html.Table([html.Thead(html.Tr(headings)), body], className="numbers", **labelled(table.title))
+    return [scrolling(whole, table.title), *map(note, notes)]
+
+
+def scrolling(children: Node, name: str) -> Node:
+    """It can take the focus, so that the keyboard can scroll it."""
+    return html.Div(
+        children, className="scrolling", tabIndex=0, role="group", **labelled(f"{name}, scrolling")
+    )
+
+
+def _cell(cell: Cell, padding: int | None) -> Node:
+    if padding is None:
+        return Element(
+            "td",
+            cell.text,
+            className=f"words {cell.tone}",
+            **{"data-tip": cell.why or (cell.text[30:] and cell.text) or None},
+        )
+    # A figure space is as wide as a digit; the style sheet adds them, so they are not part of the text.
+    extra = {"data-pad": "\u2007" * padding or None, "data-tip": cell.why or None}
+    return Element("td", cell.text, className=f"number {cell.tone}", **extra)

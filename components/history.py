@@ -1,0 +1,155 @@
+"""The history sidebar: the tree of steps, and moving about in it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from dash import html
+
+from analysis.formats import number, percent
+from components.actions import Action
+from components.controls import button, captioned, form, icon_button, opens, sends, sets, text_area
+from components.frame import Dialog, Element, Node
+from components.view import View
+from workspace.history import Step, annotate, step_of
+from workspace.windows import Window
+
+NEARBY = 25  # Steps shown on each side of the current one before the rest fold away.
+DEEPEST = 4
+
+
+@dataclass(frozen=True)
+class GoToStep(Action):
+    step: int
+
+    def run(self, view: View) -> Window:
+        number = step_of(view.store, view.workspace, self.step).number
+        ahead = number in path_to(view.steps, view.window.tip)
+        return replace(view.window, step=number, tip=view.window.tip if ahead else number)
+
+
+@dataclass(frozen=True)
+class Undo(Action):
+    def run(self, view: View) -> Window:
+        return replace(view.window, step=view.step.parent or view.window.step)
+
+
+@dataclass(frozen=True)
+class Redo(Action):
+    def run(self, view: View) -> Window:
+        return GoToStep(redo_target(view) or view.window.step).run(view)
+
+
+@dataclass(frozen=True)
+class Annotate(Action):
+    step: int
+    note: str | None = None
+    starred: bool | None = None
+
+    def run(self, view: View) -> None:
+        annotate(view.store, view.workspace, self.step, self.note, self.starred)
+
+
+def path_to(steps: list[Step], number: int | None) -> set[int]:
+    path = set()
+    while number:
+        path.add(number)
+        number = steps[number - 1].parent
+    return path
+
+
+def redo_target(view: View) -> int | None:
+    """The way back to where undoing began, or else the newest branch."""
+    children = [step.number for step in view.steps[view.window.step :] if step.parent == view.window.step]
+    ahead = path_to(view.steps, view.window.tip) if len(children) > 1 else set()
+    return max(children, key=lambda child: (child in ahead, child), default=None)
+
+
+def outline(steps: list[Step]) -> list[tuple[Step, int, bool]]:
+    """Each step with its depth and whether it starts a branch.
+
+    The line that leads to the newest step stays at the margin; branches left behind hang from their fork.
+    """
+    newest = list(range(len(steps) + 1))
+    children: dict[int | None, list[Step]] = defaultdict(list)
+    for step in reversed(steps):
+        newest[step.parent or 0] = max(newest[step.parent or 0], newest[step.number])
+        children[step.parent].append(step)
+    rows, stack = [], [(step, 0, False) for step in children[None]]
+    while stack:
+        step, depth, _ = row = stack.pop()
+        rows.append(row)
+        after = sorted(children[step.number], key=lambda child: -newest[child.number])
+        stack += [(child, depth + bool(index), bool(index)) for index, child in enumerate(after)]
+    return rows
+
+
+def history(view: View) -> Node:
+    rows, current = outline(view.steps), view.window.step
+    path, here = path_to(view.steps, current), [row[0].number for row in rows].index(current)
+    starred_only, reach = (
+        view.visit.option("history.starred", False),
+        view.visit.option("history.reach", NEARBY),
+    )
+    items: list[Node] = []
+    folded = 0
+
+    def close_fold() -> None:
+        if folded and not starred_only:
+            more = button(f"Show {folded:,} more", sets({"history.reach": reach * 10}), look="link")
+            items.append(html.Li(more, className="fold", key=f"fold {len(items)}"))
+
+    for index, (step, depth, branches) in enumerate(rows):
+        near = not starred_only and (abs(index - here) <= reach or index == 0 or step.note)
+        if near or step.starred or step.number == current:
+            close_fold()
+            folded = 0
+            classes = (
+                f"step depth-{min(depth, DEEPEST)}"
+                + " branch" * branches
+                + " on-path" * (step.number in path)
+            )
+            items.append(Element("li", _step(view, step), className=classes, key=step.number))
+        else:
+            folded += 1
+    close_fold()
+    only = sets({"history.starred": not starred_only}) | {"aria-pressed": starred_only}
+    title = [
+        html.H2("History"),
+        icon_button("star-fill" if starred_only else "star", "Starred steps only", only),
+    ]
+    return [html.Header(title), html.Ol(items, className="steps")]
+
+
+def _step(view: View, step: Step) -> Node:
+    figures = (
+        f"n {step.n:,} · adj. {percent(step.adj_r_squared)} · s {number(step.sigma, 3)}" if step.n else None
+    )
+    text = [
+        Element("span", step.number, className="step-number"),
+        Element("span", step.change, className="change"),
+        figures and Element("span", figures, className="figures"),
+        Element("span", step.note, className="step-note") if step.note else None,
+    ]
+    current = {"aria-current": "step"} if step.number == view.window.step else {}
+    go = button(text, sends(GoToStep(step.number)), current, look="go", title=step.change)
+    star = icon_button(
+        "star-fill" if step.starred else "star",
+        f"Star step {step.number}",
+        sends(Annotate(step.number, starred=not step.starred)),
+        {"aria-pressed": step.starred, "disabled": not view.workspace.can_edit},
+    )
+    write = icon_button("pencil", f"Note on step {step.number}", opens("note", step=step.number))
+    # Only the current step has both tools, so that a long history is not three times as long to tab through.
+    tools = [write, star] if current and view.workspace.can_edit else [star] if step.starred else None
+    return [go, tools and Element("span", tools, className="step-tools")]
+
+
+def note_dialog(view: View) -> Node:
+    step = step_of(view.store, view.workspace, view.visit.option("step", view.window.step))
+    fields = [
+        captioned(
+            step.change, text_area(step.note, name="note", autoFocus=True, placeholder="What did you see?")
+        ),
+        html.Footer(button("Save note", look="primary", type="submit")),
+    ]
+    return Dialog(f"Note on step {step.number}", form(fields, sends(Annotate, step=step.number)))

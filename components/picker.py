@@ -1,0 +1,124 @@
+"""The variable picker: the response, and a checkbox for each candidate predictor."""
+
+from dash import html
+
+from analysis.dataset import Column
+from analysis.edits import AddTerms, DropColumn, DropTerms, SetResponse
+from analysis.expression import Expression, Name, columns_in, display_name
+from components.cards import note
+from components.controls import (
+    binds,
+    button,
+    captioned,
+    field,
+    icon_button,
+    labelled,
+    opens,
+    select,
+    sends,
+    tick,
+    toggles,
+)
+from components.frame import Dialog, Element, Node, Panel
+from components.view import View
+
+MOST_LISTED = 600
+MANY_LEVELS = 50  # A category with more is added only after a second click.
+
+
+def picker(view: View) -> Node:
+    search = field(
+        view.visit.option("picker.search", ""),
+        binds("picker.search"),
+        labelled("Search variables"),
+        type="search",
+        placeholder="Search…",
+    )
+    return [
+        html.Header(html.H2("Variables")),
+        Panel(response_chooser, view, depends=(view.data_key, view.spec.response)),
+        html.Div(search, className="picker-search"),
+        Panel(predictors, view, depends=(view.model_key, view.visit.option("picker.search", ""))),
+    ]
+
+
+def response_chooser(view: View) -> Node:
+    response = view.spec.response
+    choices = {str(response): display_name(response)} if response else {"": "Choose…"}
+    if isinstance(response, Name):
+        choices = {}
+    choices |= {str(Name(c.name)): c.name for c in view.dataset.columns.values() if c.kind == "number"}
+    control = select(
+        choices, response or "", sends(SetResponse), name="variable", disabled=not view.workspace.can_edit
+    )
+    more = response and view.workspace.can_edit and _menu_button(response)
+    return html.Div(
+        [captioned("Response", control), more or None], className="response" + " wanted" * (response is None)
+    )
+
+
+def predictors(view: View) -> Node:
+    spec, search = view.spec, view.visit.option("picker.search", "").strip().casefold()
+    ticked = {name for term in spec.terms for name in term.columns}
+    own = columns_in(spec.response) if spec.response else ()
+    taken = set(own if len(own) == 1 else ()) - ticked
+    found = [c for c in view.dataset.columns.values() if search in c.name.casefold() and c.name not in taken]
+    listed = [column for index, column in enumerate(found) if index < MOST_LISTED or column.name in ticked]
+    built = [
+        term for term in spec.terms if len(term.variables) > 1 or not isinstance(term.variables[0], Name)
+    ]
+    rows = [_candidate(column, column.name in ticked) for column in listed]
+    chips = [
+        html.Li([html.Span(term.name), icon_button("x-lg", f"Drop {term.name}", sends(DropTerms(str(term))))])
+        for term in built[:MOST_LISTED]
+    ]
+    remark = None
+    if len(found) > len(listed):
+        remark = note(f"{len(found) - len(listed):,} more; search to find them.")
+    elif not found:
+        remark = note("No variable has that in its name.")
+    return html.Fieldset(
+        [
+            html.Legend("Predictors", className="visually-hidden"),
+            html.Ul(rows, className="candidates"),
+            remark,
+            [html.H3("Built terms"), html.Ul(chips, className="built")] if chips else None,
+        ],
+        className="predictors",
+        disabled=not (view.workspace.can_edit and spec.response),
+    )
+
+
+def _candidate(column: Column, ticked: bool) -> Node:
+    attributes = toggles(AddTerms(str(Name(column.name))), DropColumn(column.name))
+    kind, tip = "", column.description
+    if column.kind == "text":
+        kind, tip = "text", column.why_text or "It names cases rather than grouping them. See the Data tab."
+        attributes |= {"disabled": not ticked}
+    elif column.kind == "date":
+        kind, tip = "date", tip or "It enters as one number: days."
+    elif column.dictionary is not None:
+        kind = f"{len(column.dictionary):,} levels"
+        if len(column.dictionary) > MANY_LEVELS and not ticked:
+            attributes = opens("many levels", variable=column.name)
+    name = Element("span", column.name, title=f"{column.name}: {tip}" if tip else column.name)
+    label = Element("label", [tick(ticked, attributes), name], className="check")
+    remark = Element("span", kind, className="kind") if kind else None
+    more = None if column.kind == "text" else _menu_button(Name(column.name))
+    return Element("li", [label, remark, more], key=column.name)
+
+
+def _menu_button(variable: Expression) -> Node:
+    return icon_button(
+        "three-dots", f"More for {display_name(variable)}", opens("variable", variable=str(variable))
+    )
+
+
+def many_levels_dialog(view: View) -> Node:
+    column = view.dataset.column(view.visit.option("variable", ""))
+    levels = len(column.levels)
+    warning = (
+        f"{column.name} has {levels:,} levels, so it adds up to {levels - 1:,} coefficients to the model."
+    )
+    add = button("Add it", sends(AddTerms(str(Name(column.name)))), look="primary")
+    return Dialog(f"Add {column.name}?", [html.P(warning), html.Footer(add)])

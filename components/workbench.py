@@ -1,0 +1,116 @@
+"""The workbench: where each part stands. A new tab, dialog or tool is one line in a list here."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+from dash import html
+
+from components.actions import Action, run_commands
+from components.case_table import case_drawer
+from components.controls import button, labelled, sets
+from components.frame import Node, Panel, find_figure
+from components.header import workbench_header
+from components.history import history, note_dialog
+from components.model_bar import lost_cases_dialog, model_bar
+from components.overview import overview
+from components.picker import many_levels_dialog, picker
+from components.selection import Mode, combined, selection_bar
+from components.view import View
+from components.visit import Visit
+from figures.points import ALL_DRAWN_UP_TO
+from figures.regions import Corner, rows_between, rows_in_region
+from problems import Problem
+from workspace.windows import Window
+
+Part = Callable[[View], Node]
+
+TABS: dict[str, Part] = {
+    "Overview": overview,
+}
+# Each is drawn while the option "dialog" names it.
+DIALOGS: dict[str, Part] = {
+    "lost cases": lost_cases_dialog,
+    "many levels": many_levels_dialog,
+    "note": note_dialog,
+}
+HEADER_TOOLS: list[Part] = []
+ABOVE_THE_MODEL: list[Part] = []
+BESIDE_THE_FORMULA: list[Part] = []
+BESIDE_THE_FIGURES: list[Part] = []
+BELOW_THE_MODEL: list[Part] = []
+BESIDE_THE_TABS: list[Part] = []
+BELOW_THE_VARIABLES: list[Part] = []
+BELOW_THE_HISTORY: list[Part] = []
+SELECTION_TOOLS: list[Part] = []
+
+
+def workbench_page(visit: Visit, workspace_id: str) -> Panel:
+    view = run_commands(visit, workspace_id)
+    marked = view.selected
+    if len(marked) > ALL_DRAWN_UP_TO:
+        with suppress(Problem):
+            marked = np.intersect1d(marked, view.drawn.rows, assume_unique=True)
+    visit.answer |= {
+        "title": view.workspace.name,
+        "step": view.window.step,
+        "selected": view.dataset.cases[marked].tolist(),
+    }
+    return Panel(workbench, view)
+
+
+def workbench(view: View) -> Node:
+    def panels(parts: list[Part]) -> list[Panel]:
+        return [Panel(part, view) for part in parts]
+
+    # A new upload opens on what was read; choosing a response moves on to the model.
+    tab = view.visit.option("tab", "Overview" if view.spec.response else "Data")
+    tab = tab if tab in TABS else "Overview"
+    dialog = DIALOGS.get(view.visit.option("dialog", ""))
+    tabs = [
+        button(name, sets({"tab": name}), {"aria-selected": name == tab}, look="tab", role="tab")
+        for name in TABS
+    ]
+    centre = [
+        *panels(ABOVE_THE_MODEL),
+        Panel(model_bar, view, panels(BESIDE_THE_FORMULA), panels(BESIDE_THE_FIGURES)),
+        *panels(BELOW_THE_MODEL),
+        html.Div(
+            [html.Div(tabs, role="tablist", **labelled("Views")), *panels(BESIDE_THE_TABS)], className="tabs"
+        ),
+        html.Div(Panel(TABS[tab], view), className="sheet", role="tabpanel", key=tab, **labelled(tab)),
+        Panel(case_drawer, view),
+        Panel(selection_bar, view, panels(SELECTION_TOOLS)),
+    ]
+    left = [Panel(picker, view), *panels(BELOW_THE_VARIABLES)]
+    right = [Panel(history, view), *panels(BELOW_THE_HISTORY)]
+    return html.Div(
+        [
+            Panel(workbench_header, view, panels(HEADER_TOOLS)),
+            html.Aside(left, className="variables", **labelled("Variables")),
+            html.Main(centre),
+            html.Aside(right, className="history", **labelled("History")),
+            dialog and Panel(dialog, view),
+        ],
+        className=f"workbench showing-{view.visit.option('sidebar', 'neither')}",
+    )
+
+
+@dataclass(frozen=True)
+class SelectRegion(Action):
+    """A box, a lasso or histogram bars. It draws the figure again, to reach cases that were not drawn."""
+
+    panel: str
+    index: int
+    axes: str = ""
+    corners: tuple[Corner, ...] = ()
+    between: tuple[float, float] | None = None
+    mode: Mode = "replace"
+
+    def run(self, view: View) -> Window:
+        patient = Visit(view.store, view.visit.person, replace(view.visit.request, only=()))
+        figure = find_figure(Panel(workbench, replace(view, visit=patient)), self.panel, self.index)
+        if self.between:
+            return combined(view, rows_between(figure, *self.between), self.mode)
+        return combined(view, rows_in_region(figure, self.axes, self.corners), self.mode)

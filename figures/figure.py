@@ -1,0 +1,79 @@
+"""A Plotly figure as plain data, with the palette and the escaping that every figure shares."""
+
+import html
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from analysis.dataset import Floats
+
+Trace = dict[str, Any]
+
+# Mid tones, legible on light and dark pages. Orange is kept for the selection alone.
+POINT, GUIDE, ALERT, FLAGGED, SELECTED = "#3d7ab8", "#8a94a0", "#c2475a", "#9a5bb5", "#f28500"
+# After Okabe and Ito (2008), without their orange.
+GROUPS = (POINT, "#009e73", "#cc79a7", "#b5a100", "#56b4e9", "#8c564b", "#7b68c9", "#6f7b87")
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """Where every case would be drawn, sampled or not, so that a region can select from all of them."""
+
+    positions: Callable[[], Iterable[tuple[Floats, Floats]]]  # Pairs of x and y, one entry for each row.
+    axes: str = ""  # "" for the first pair of axes, "2" for x2 and y2.
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Traces hold NumPy arrays. Fonts, backgrounds and grid colours come from wherever it is shown."""
+
+    name: str
+    data: list[Trace]
+    layout: dict[str, Any]
+    description: str = ""  # What it shows, for someone who cannot see it.
+    caption: str = ""
+    clouds: list[Cloud] = field(default_factory=list)
+
+
+def escaped(text: str, most: int = 60) -> str:
+    """Plotly reads tags, links and %{…} in text; every word of a user's goes through here."""
+    short = text if len(text) <= most else text[: most - 1] + "…"
+    return html.escape(short, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": escaped(title)}, **options}
+
+
+def guide(
+    direction: str, at: float, dash: str = "dot", colour: str = GUIDE, axes: str = ""
+) -> dict[str, Any]:
+    """A reference line right across the plot: at a value of "y", or at a value of "x"."""
+    other = "x" if direction == "y" else "y"
+    return {
+        "type": "line",
+        f"{direction}ref": direction + axes,
+        f"{direction}0": at,
+        f"{direction}1": at,
+        f"{other}ref": f"{other}{axes} domain",
+        f"{other}0": 0,
+        f"{other}1": 1,
+        "line": {"color": colour, "width": 1, "dash": dash},
+    }
+
+
+def line(x: Any, y: Any, colour: str = GUIDE, width: float = 1.5, **options: Any) -> Trace:
+    """None or NaN breaks it, so that one trace can hold many strokes."""
+    style = {"color": colour, "width": width, "dash": options.pop("dash", "solid")}
+    plain = {"type": "scatter", "mode": "lines", "hoverinfo": "skip", "showlegend": False}
+    return plain | {"x": x, "y": y, "line": style} | options
+
+
+def words(x: Any, y: Any, texts: list[str], **options: Any) -> Trace:
+    """Escaped texts at points. A trace draws several times sooner than annotations."""
+    plain = {"type": "scatter", "mode": "text", "hoverinfo": "skip", "showlegend": False, "cliponaxis": False}
+    return plain | {"x": x, "y": y, "text": texts} | options
+
+
+def on_axes(axes: str) -> dict[str, str]:
+    return {"xaxis": f"x{axes}", "yaxis": f"y{axes}"}

@@ -1,0 +1,87 @@
+"""The leverage histogram, with a boxplot beneath it."""
+
+import numpy as np
+
+from analysis.cases import case_table, largest, mean_leverage
+from analysis.dataset import Floats, Ints
+from analysis.distribution import Distribution, distribution_of
+from analysis.fit import Fit, per_fit
+from analysis.formats import number
+from figures.figure import ALERT, GUIDE, Cloud, Figure, axis, escaped, line, words
+from figures.histogram import histogram_traces
+from figures.points import NO_ROWS, Drawn, marker_styles, points
+
+MOST_NAMED = 4
+MOST_DOTS = 60
+
+
+@per_fit
+def _leverages(fit: Fit) -> tuple[Floats, Distribution]:
+    leverage = case_table(fit).leverage
+    if len(fit.indicated):
+        leverage = leverage.copy()
+        leverage[fit.indicated] = np.nan
+    return leverage, distribution_of(leverage)
+
+
+def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
+    fit = drawn.fit
+    leverage, distribution = _leverages(fit)
+    top, mean = float(distribution.counts.max()), mean_leverage(fit)
+    row = -0.13 * top  # The boxplot's height.
+    own = leverage[drawn.ordinary]
+    dots = drawn.ordinary[largest(own, MOST_DOTS, above=min(distribution.whiskers[1], 2 * mean))]
+    extreme = drawn.ordinary[largest(own, MOST_NAMED, above=2 * mean)]
+    limits = {f"{times}p/n": times * mean for times in (2, 3) if times * mean <= 1}
+    low, high = distribution.edges[0], max([distribution.edges[-1], *limits.values()])
+    low, high = min(low, high / 2), high + 0.04 * (high - low)
+
+    # Each name has a height of its own, and a stroke down to its case.
+    heights = top * (0.86 - 0.15 * np.arange(len(extreme)))
+    strokes = np.column_stack([np.full(len(extreme), row), heights, np.full(len(extreme), np.nan)])
+    sides = ["middle left" if value > (low + high) / 2 else "middle right" for value in leverage[extreme]]
+    labels = fit.dataset.labels(extreme)
+    limit_heights = np.tile([1.6 * row, 1.02 * top, np.nan], len(limits))
+    data = [
+        *histogram_traces(distribution, leverage[selected]),
+        line(*_box(distribution, row), width=1.3),
+        line(np.repeat(list(limits.values()), 3), limit_heights, ALERT, 1, dash="dash"),
+        line(np.repeat(leverage[extreme], 3), strokes.ravel(), GUIDE, 0.6),
+        words(
+            [*leverage[extreme].tolist(), *limits.values()],
+            [*heights.tolist(), *[1.07 * top] * len(limits)],
+            [*(f" {escaped(label, 26)} " for label in labels), *limits],
+            textposition=[*sides, *["middle center"] * len(limits)],
+            textfont={"size": 11},
+        ),
+        points(drawn, dots, leverage[dots], np.full(len(dots), row), marker_styles(len(dots))["ordinary"])
+        | {"hovertemplate": "<b>%{text}</b><br>leverage %{x:.3~g}<extra></extra>"},
+    ]
+    step = max(float(f"{top / 4:.0g}"), 1.0)
+    named = ", ".join(
+        f"{label} {number(value, 3)}" for label, value in zip(labels, leverage[extreme], strict=True)
+    )
+    flagged = len(fit.indicated)
+    return Figure(
+        "Leverage",
+        data,
+        {
+            "xaxis": axis("Leverage", range=[low - 0.02 * (high - low), high], showgrid=False),
+            "yaxis": axis(
+                "Cases", range=[1.9 * row, 1.13 * top], tickvals=np.arange(0, top + 1, step).tolist()
+            ),
+            "barmode": "overlay",
+        },
+        f"The mean, p/n, is {number(mean, 3)}. Above twice that: {named or 'none'}.",
+        f"Without the {flagged:,} flagged, whose leverage is 1." if flagged else "",
+        [Cloud(lambda: [(leverage, leverage)])],
+    )
+
+
+def _box(distribution: Distribution, row: float) -> tuple[list[float | None], list[float | None]]:
+    (first, median, third), (lowest, highest) = distribution.quartiles, distribution.whiskers
+    below, above = 1.5 * row, 0.5 * row
+    return (
+        [first, third, third, first, first, None, median, median, None, lowest, first, None, third, highest],
+        [below, below, above, above, below, None, below, above, None, row, row, None, row, row],
+    )

@@ -1,0 +1,150 @@
+"""The scatterplot matrix. Every cell is drawn on one pair of axes: Plotly's time grows with their number."""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from analysis.correlations import correlations
+from analysis.dataset import Column, Floats, Ints, Mask, date_text
+from analysis.fit import Fit
+from analysis.formats import fixed, number
+from analysis.variables import evaluate
+from figures.figure import GUIDE, Cloud, Figure, Trace, escaped, line, words
+from figures.histogram import histogram_figure
+from figures.points import (
+    NO_ROWS,
+    SAMPLED,
+    Drawn,
+    case_traces,
+    choose_drawn,
+    marker_styles,
+    points,
+    positions_of,
+    variable_axis,
+)
+
+NAME = "Scatterplot matrix"
+MOST_PREDICTORS = 12
+MOST_POINTS = 20_000
+NAMES_INSIDE_UP_TO = 5  # With more variables the cells are too small, and names go on the edges.
+INSET = 0.08
+
+
+def matrix_figure(fit: Fit, selected: Ints = NO_ROWS, colour_by: Column | None = None) -> Figure:
+    assert fit.spec.response
+    variables = [fit.spec.response, *fit.spec.predictors[:MOST_PREDICTORS]]
+    columns = [evaluate(fit.spec.response, fit.dataset), *(fit.sample.variables[v] for v in variables[1:])]
+    if len(columns) == 1:
+        values = np.where(fit.sample.used, columns[0].values, np.nan)
+        return histogram_figure(columns[0].name, values, selected, "Tick a predictor to see a scatterplot.")
+    pairs = list(combinations(range(len(columns)), 2))
+    related = [correlations(fit).between(variables[row], variables[column]) for row, column in pairs]
+    drawn = choose_drawn(fit, selected, min(SAMPLED, MOST_POINTS // len(pairs)))
+    remarks = ["Correlations are weighted."] if fit.spec.weights else []
+    if len(fit.spec.predictors) > MOST_PREDICTORS:
+        remarks.append(f"The first {MOST_PREDICTORS} of {len(fit.spec.predictors):,} predictors.")
+    caption = " ".join([*remarks, drawn.caption]).strip()
+    description = "Correlations with the response: " + ", ".join(
+        f"{column.name} {fixed(r)}" for column, r in zip(columns[1:], related, strict=False)
+    )
+    if len(columns) == 2:
+        x, y = positions_of(columns[1]), columns[0].values
+        layout = {"xaxis": variable_axis(columns[1]), "yaxis": variable_axis(columns[0])}
+        caption = caption if np.isnan(related[0]) else f"Correlation {fixed(related[0])}. {caption}"
+        data = case_traces(drawn, x, y, colour_by=colour_by)
+        cloud = Cloud(lambda: [(np.where(_visible(fit), x, np.nan), y)])
+        return Figure("Scatterplot", data, layout, description, caption, [cloud])
+
+    ranges = [_range(fit, column) for column in columns]
+
+    def cells(rows: Ints | slice) -> Iterator[tuple[Floats, Floats]]:
+        """The response is the top row, so it is on the y axis against each predictor."""
+        within = [
+            INSET + (1 - 2 * INSET) * (positions_of(column, rows) - low) / (high - low or 1.0)
+            for column, (low, high) in zip(columns, ranges, strict=True)
+        ]
+        return ((within[column] + column, within[row] - row - 1) for row, column in pairs)
+
+    def every_case() -> Iterator[tuple[Floats, Floats]]:
+        visible = _visible(fit)
+        return ((np.where(visible, x, np.nan), y) for x, y in cells(slice(None)))
+
+    count = len(columns)
+    data = [_grid(count), _numbers(pairs, related, count)]
+    data += _names(columns, ranges) if count <= NAMES_INSIDE_UP_TO else []
+    for kind, marker in marker_styles(len(drawn.rows), 1 - min(count, 10) / 18).items():
+        if len(rows := getattr(drawn, kind)):
+            data.append(_cell_points(drawn, rows, list(cells(rows)), marker, kind))
+    return Figure(NAME, data, _layout(columns), description, caption, [Cloud(every_case)])
+
+
+def _visible(fit: Fit) -> Mask:
+    visible = fit.sample.used.copy()
+    visible[fit.sample.omitted] = True
+    return visible
+
+
+def _range(fit: Fit, column: Column) -> tuple[float, float]:
+    values = column.values
+    if len(fit.sample.rows) + len(fit.sample.omitted) < len(values):
+        values = values[np.concatenate([fit.sample.rows, fit.sample.omitted])]
+    margin = 0.0 if column.dictionary is None else 0.3
+    return float(values.min()) - margin, float(values.max()) + margin
+
+
+def _cell_points(
+    drawn: Drawn, rows: Ints, cells: list[tuple[Floats, Floats]], marker: dict[str, object], kind: str
+) -> Trace:
+    """The page repeats the cases and their labels for each cell."""
+    x, y = (np.concatenate(part, dtype=np.float32) for part in zip(*cells, strict=True))
+    note = "" if kind == "ordinary" else f" ({kind})"
+    return points(drawn, rows, x, y, marker) | {"hovertemplate": f"<b>%{{text}}</b>{note}<extra></extra>"}
+
+
+def _grid(count: int) -> Trace:
+    along = [place for at in range(count + 1) for place in (at, at, np.nan)]
+    across = [0, count, np.nan] * (count + 1)
+    return line(np.array(along + across), -np.array(across + along), GUIDE, 0.5)
+
+
+def _numbers(pairs: list[tuple[int, int]], related: list[float], count: int) -> Trace:
+    """Below the diagonal; the strong ones are bold."""
+    texts = [fixed(r) if count <= 8 else fixed(r).replace("0.", ".") for r in related]
+    texts = [f"<b>{text}</b>" if abs(r) >= 0.7 else text for text, r in zip(texts, related, strict=True)]
+    x, y = [row + 0.5 for row, _ in pairs], [-column - 0.5 for _, column in pairs]
+    return words(x, y, texts, textfont={"size": 14 if count <= 4 else 12 if count <= 8 else 9})
+
+
+def _names(columns: list[Column], ranges: list[tuple[float, float]]) -> list[Trace]:
+    width, texts = 56 // len(columns), []
+    for column, ends in zip(columns, ranges, strict=True):
+        lines = textwrap.wrap(column.name, width, max_lines=2, placeholder="…")
+        if column.dictionary is not None:
+            extent = f"{len(column.levels):,} levels"
+        elif column.kind == "date":
+            extent = " to ".join(date_text(end)[:7] for end in ends)
+        else:
+            extent = " to ".join(number(end, 3) for end in ends)
+        small = f'<br><span style="font-size:10px">{extent}</span>' if len(extent) <= width + 4 else ""
+        texts.append(f"<b>{'<br>'.join(map(escaped, lines))}</b>{small}")
+    centres = np.arange(len(columns)) + 0.5
+    return [words(centres, -centres, texts, textfont={"size": 12 if len(columns) < 5 else 11})]
+
+
+def _layout(columns: list[Column]) -> dict[str, object]:
+    count = len(columns)
+    bare: dict[str, object] = {"showgrid": False, "showline": False, "ticks": ""}
+    x, y = bare | {"range": [-0.005, count + 0.005]}, bare | {"range": [-count - 0.005, 0.005]}
+    if count <= NAMES_INSIDE_UP_TO:
+        hidden = {"visible": False}
+        return {"xaxis": x | hidden, "yaxis": y | hidden, "margin": {"l": 4, "r": 4, "t": 2, "b": 4}}
+    centres = np.arange(count) + 0.5
+    names = {"ticktext": [escaped(column.name, 12) for column in columns], "tickfont": {"size": 10}}
+    longest = min(max(len(column.name) for column in columns), 12)
+    return {
+        "xaxis": x | names | {"tickvals": centres.tolist(), "tickangle": -35},
+        "yaxis": y | names | {"tickvals": (-centres).tolist()},
+        "margin": {"l": 10 + 6.2 * longest, "r": 4, "t": 2, "b": 16 + 3.4 * longest},
+    }

@@ -1,0 +1,217 @@
+"""Cases as points: which are drawn, how they look, and which are named."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from analysis.cases import case_table, largest
+from analysis.dataset import Column, Floats, Ints
+from analysis.fit import Fit, per_fit
+from figures.figure import FLAGGED, GROUPS, GUIDE, POINT, Trace, escaped, on_axes, words
+
+ALL_DRAWN_UP_TO = 3_000
+SAMPLED = 2_000
+MOST_UNUSUAL = 100  # By residual, and as many by leverage.
+MOST_MARKED = 2_000  # Flagged, omitted or selected, each.
+NO_ROWS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """The rows that plots show. Statistics, histograms and region selections always use all of them."""
+
+    fit: Fit
+    ordinary: Ints
+    flagged: Ints
+    omitted: Ints
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.concatenate([self.ordinary, self.flagged, self.omitted])
+
+    @property
+    def sampled(self) -> bool:
+        return len(self.rows) < len(self.fit.sample.rows) + len(self.fit.sample.omitted)
+
+    @property
+    def caption(self) -> str:
+        shown = f"{len(self.rows):,} of {len(self.fit.sample.rows) + len(self.fit.sample.omitted):,}"
+        return f"{shown} cases drawn: a fixed sample and the unusual ones." if self.sampled else ""
+
+    @cached_property
+    def _labels(self) -> dict[int, str]:
+        return dict(zip(self.rows.tolist(), map(escaped, self.fit.dataset.labels(self.rows)), strict=True))
+
+    def labels(self, rows: Ints) -> list[str]:
+        return [self._labels[row] for row in rows.tolist()]
+
+
+def choose_drawn(fit: Fit, selected: Ints = NO_ROWS, sample_size: int | None = None) -> Drawn:
+    """A smaller `sample_size` gives a subset of the usual rows, for a grid of many plots."""
+    sample = fit.sample
+    rows, size = sample.rows, sample_size or SAMPLED
+    if len(rows) > size * ALL_DRAWN_UP_TO / SAMPLED:
+        unusual = _unusual(fit)[:, : max(size * MOST_UNUSUAL // SAMPLED, 25)].ravel()
+        chosen = _spread(selected[sample.used[selected]], MOST_MARKED)
+        rows = np.unique(np.concatenate([_fixed_sample(fit, size), unusual[unusual >= 0], chosen]))
+    if len(sample.flagged):
+        rows = np.setdiff1d(rows, sample.flagged, assume_unique=True)
+    return Drawn(
+        fit, rows, _spread(np.sort(sample.flagged), MOST_MARKED), _spread(sample.omitted, MOST_MARKED)
+    )
+
+
+def _spread(rows: Ints, most: int) -> Ints:
+    return rows[:: len(rows) // (most + 1) + 1]
+
+
+def _fixed_sample(fit: Fit, size: int) -> Ints:
+    """The same cases from one model to the next, as far as both use them."""
+    used = fit.sample.used
+    candidates = _shuffled(len(used))
+    chosen = candidates[used[candidates]][:size]
+    return chosen if len(chosen) == size else fit.sample.rows[_shuffled(len(fit.sample.rows))[:size]]
+
+
+@lru_cache(maxsize=16)
+def _shuffled(count: int) -> Ints:
+    return np.random.default_rng(0).choice(count, min(count, 10 * SAMPLED), replace=False)
+
+
+@per_fit
+def _unusual(fit: Fit) -> Ints:
+    """The rows with the largest residuals and the largest leverages, padded with -1."""
+    table, found = case_table(fit), np.full((2, MOST_UNUSUAL), -1)
+    leverage = table.leverage.copy()
+    leverage[fit.sample.flagged] = np.nan
+    for index, values in enumerate([np.abs(table.standardized), leverage]):
+        # The sample's 90th percentile spares sorting the bulk.
+        floor = np.sort(np.nan_to_num(values[_fixed_sample(fit, SAMPLED)]))[
+            -min(SAMPLED, len(fit.core)) // 10
+        ]
+        rows = largest(values, MOST_UNUSUAL, floor)
+        found[index, : len(rows)] = rows
+    return found
+
+
+def marker_styles(count: int, scale: float = 1.0) -> dict[str, dict[str, object]]:
+    """Shape as well as colour tells the three kinds apart. Crowded plots get smaller, fainter points."""
+    size = scale * (7 if count <= 300 else 5.5 if count <= 1_500 else 4)
+    return {
+        "ordinary": {"color": POINT, "size": size, "opacity": 0.75 if count <= 1_500 else 0.55},
+        "flagged": {"color": FLAGGED, "size": size + 3, "symbol": "diamond"},
+        "omitted": {"color": GUIDE, "size": size + 1.5, "symbol": "circle-open"},
+    }
+
+
+def points(
+    drawn: Drawn, rows: Ints, x: Floats, y: Floats, marker: dict[str, object], note: str = ""
+) -> Trace:
+    """A trace that takes part in hover and linked selection. `x` and `y` are for these rows alone."""
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "meta": "cases",
+        "x": x,
+        "y": y,
+        "customdata": drawn.fit.dataset.cases[rows],
+        "text": drawn.labels(rows),
+        "hovertemplate": f"<b>%{{text}}</b>{note}<br>%{{x:.4~g}}, %{{y:.4~g}}<extra></extra>",
+        "marker": marker,
+        "showlegend": False,
+    }
+
+
+def case_traces(
+    drawn: Drawn, x: Floats, y: Floats, axes: str = "", colour_by: Column | None = None
+) -> list[Trace]:
+    """`x` and `y` have an entry for each row of the dataset; a case with NaN in either is not drawn."""
+    styles, traces = marker_styles(len(drawn.rows)), []
+    for kind, marker in styles.items():
+        rows: Ints = getattr(drawn, kind)
+        rows = rows[np.isfinite(x[rows]) & np.isfinite(y[rows])]
+        if kind != "ordinary":
+            if len(rows):
+                traces.append(points(drawn, rows, x[rows], y[rows], marker, f" ({kind})"))
+        elif colour_by is None:
+            traces.append(points(drawn, rows, x[rows], y[rows], marker))
+        else:
+            for name, colour, own in _groups(colour_by, rows):
+                trace = points(drawn, own, x[own], y[own], marker | {"color": colour}, f" ({name})")
+                traces.append(trace | {"name": name, "showlegend": not axes, "legendgroup": name})
+    return [trace | on_axes(axes) for trace in traces]
+
+
+def _groups(column: Column, rows: Ints) -> list[tuple[str, str, Ints]]:
+    """A level keeps its colour from plot to plot. Levels past the palette share the last one."""
+    codes = column.values[rows]
+    own = len(GROUPS) - (len(column.levels) > len(GROUPS))
+    groups = [
+        (escaped(name, 24), GROUPS[code], rows[codes == code])
+        for code, name in enumerate(column.levels[:own])
+    ]
+    groups += [("other levels", GROUPS[-1], rows[codes >= own]), ("missing", "#c3c9d0", rows[codes < 0])]
+    return [group for group in groups if len(group[2])]
+
+
+def named_cases(drawn: Drawn, rows: Ints, x: Floats, y: Floats, axes: str = "") -> Trace:
+    """Names beside the points at `rows`, most important first. One that would collide is left to hover."""
+    # Positions as shares of the plot, which is taken to be about 400 by 220 pixels.
+    shown = np.concatenate([drawn.rows, rows])
+    across, up = (_shares(values[rows], values[shown]) for values in (x, y))
+    taken: list[tuple[float, float, float]] = []
+    kept, texts, positions = [], [], []
+    for row, label, left, height in zip(rows, drawn.fit.dataset.labels(rows), across, up, strict=True):
+        width = min(len(label), 26) * 6.2 / 400
+        sides = [("right", left + 0.01), ("left", left - width - 0.01)][:: 1 if left < 0.6 else -1]
+        for lift, level in (("middle", 0.0), ("top", 0.05), ("bottom", -0.05)):
+            free = [
+                (side, start)
+                for side, start in sides
+                if -0.03 < start < 1.03 - width
+                and not any(
+                    start < end and begin < start + width and abs(at - height - level) < 0.06
+                    for begin, end, at in taken
+                )
+            ]
+            if free:
+                taken.append((free[0][1], free[0][1] + width, height + level))
+                kept.append(row)
+                texts.append(f" {escaped(label, 26)} ")
+                positions.append(f"{lift} {free[0][0]}")
+                break
+    return words(x[kept], y[kept], texts, textposition=positions, textfont={"size": 11}, **on_axes(axes))
+
+
+def _shares(values: Floats, among: Floats) -> Floats:
+    finite = among[np.isfinite(among)]
+    if not len(finite) or np.ptp(finite) == 0:
+        return np.full(len(values), 0.5)
+    shares: Floats = (values - finite.min()) / np.ptp(finite)
+    return shares
+
+
+def positions_of(column: Column, rows: Ints | slice = slice(None)) -> Floats:
+    """A variable along an axis: its numbers, or its levels at 0, 1, … with the same jitter every time."""
+    values = column.values[rows]
+    if column.dictionary is None:
+        return values
+    places = np.arange(len(column.values))[rows] if isinstance(rows, slice) else rows
+    return np.where(values < 0, np.nan, values + (places * 0.6180339887 % 1 - 0.5) * 0.5)
+
+
+def variable_axis(column: Column) -> dict[str, object]:
+    """The axis for `positions_of(column)`, marked with levels or dates where it has them."""
+    options: dict[str, object] = {"title": {"text": escaped(column.name)}}
+    if column.dictionary is not None:
+        ticks = range(0, len(column.levels), len(column.levels) // 12 + 1)
+        texts = [escaped(column.levels[tick], max(60 // len(ticks), 6)) for tick in ticks]
+        options |= {"tickvals": list(ticks), "ticktext": texts, "showgrid": False, "tickangle": 0}
+    elif column.kind == "date":
+        days = np.unique(np.linspace(np.nanmin(column.values), np.nanmax(column.values), 4).round())
+        options |= {
+            "tickvals": days.tolist(),
+            "ticktext": [str(np.datetime64(int(day), "D")) for day in days],
+        }
+    return options

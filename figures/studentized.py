@@ -1,0 +1,65 @@
+"""Externally Studentized residuals against predicted values."""
+
+import numpy as np
+
+from analysis.cases import case_table, largest, outlier_limit, prediction_errors
+from analysis.dataset import Column, Floats
+from analysis.expression import display_name
+from analysis.fit import Fit, per_fit
+from analysis.formats import fixed
+from figures.figure import ALERT, Cloud, Figure, axis, guide
+from figures.points import Drawn, case_traces, named_cases
+from problems import Problem
+
+MOST_NAMED = 5
+
+
+@per_fit
+def studentized_positions(fit: Fit) -> tuple[Floats, Floats]:
+    """A flagged case lies on the zero line; an omitted one shows its prediction error in standard errors."""
+    table, sample = case_table(fit), fit.sample
+    if not (len(sample.flagged) or len(sample.omitted)):
+        return table.fitted, table.studentized
+    predicted, studentized = table.fitted.copy(), table.studentized.copy()
+    errors = prediction_errors(fit, sample.omitted)
+    predicted[sample.omitted], studentized[sample.omitted] = errors.predicted, errors.error / errors.se
+    studentized[sample.flagged] = 0.0
+    return predicted, studentized
+
+
+def require_studentized(fit: Fit) -> None:
+    if fit.model.why_untestable:
+        raise Problem(fit.model.why_untestable, "So there are no Studentized residuals, and no outliers.")
+    if fit.model.df_residual < 2:
+        raise Problem("Studentized residuals need two more cases than coefficients.", "Drop a term.")
+
+
+def studentized_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
+    fit = drawn.fit
+    require_studentized(fit)
+    assert fit.spec.response
+    x, y = studentized_positions(fit)
+    sizes = np.abs(case_table(fit).studentized[drawn.ordinary])
+    extreme, limit = drawn.ordinary[largest(sizes, MOST_NAMED, above=2)], outlier_limit(fit)
+    shapes = [guide("y", 0, "solid"), guide("y", 2), guide("y", -2)]
+    # The limit is drawn only on a side where a case comes near it; otherwise it would squash the plot.
+    near = [side for side in (1, -1) if (side * y[extreme] > 0.8 * limit).any()]
+    shapes += [guide("y", side * limit, "dash", ALERT) for side in near]
+    remarks = [f"Dashed: Bonferroni 5% limit, ±{fixed(limit)}."] if near else []
+    remarks += ["◆ flagged: fitted exactly."] if len(drawn.flagged) else []
+    remarks += ["○ omitted: prediction error."] if len(drawn.omitted) else []
+    if undefined := int(np.isnan(sizes).sum()):
+        remarks.append(f"{undefined:,} not drawn: with leverage 1, or the only misfit, it is undefined.")
+    named = zip(fit.dataset.labels(extreme), y[extreme], strict=True)
+    return Figure(
+        "Studentized residuals",
+        [*case_traces(drawn, x, y, colour_by=colour_by), named_cases(drawn, extreme, x, y)],
+        {
+            "xaxis": axis(f"Predicted {display_name(fit.spec.response)}"),
+            "yaxis": axis("Studentized residual"),
+            "shapes": shapes,
+        },
+        "Beyond ±2: " + (", ".join(f"{label} {fixed(value)}" for label, value in named) or "none") + ".",
+        " ".join([*remarks, drawn.caption]).strip(),
+        [Cloud(lambda: [(x, y)])],
+    )

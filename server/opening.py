@@ -1,0 +1,26 @@
+"""The file named on the command line, as a workspace of the host's."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from analysis.fit import fit_model
+from analysis.formula import parse_formula
+from data.options import ReadOptions
+from data.read import read_dataset
+from workspace.access import Workspace
+from workspace.datasets import store_dataset, store_upload
+from workspace.people import host_person
+from workspace.store import Store
+from workspace.workspaces import create_workspace
+
+
+def open_file(store: Store, path: Path, formula: str | None) -> Workspace:
+    """Nothing is stored until the file and the model are known to be good."""
+    dataset = read_dataset(path, path.name, ReadOptions(), store.settings)
+    first = parse_formula(formula, replace(dataset, label=None)) if formula else None
+    if first:
+        fit_model(dataset, first)
+    host = host_person(store)
+    with path.open("rb") as file:
+        upload = store_upload(store, host, file, path.name)
+    return create_workspace(store, host, path.name, store_dataset(store, host, dataset, upload), first)

@@ -1,0 +1,172 @@
+"""A real server in a process of its own, and the page as a user drives it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+ROOT = Path(__file__).parents[2]
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+
+
+def launch(playwright):
+    """The Chromium on PATH, or else Playwright's own."""
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, "--enable-unsafe-swiftshader"])
+
+
+class Server:
+    def __init__(self, home, *arguments, environment=None):
+        self.home, self.port, self.environment = home, 0, os.environ | (environment or {})
+        self.log = Path(home).with_suffix(".log")
+        self.start(*arguments)
+
+    def start(self, *arguments):
+        """After a kill, it comes back on the same port."""
+        options = ["--home", self.home, "--port", self.port, "--no-browser", *arguments]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, ROOT / "app.py", *map(str, options)],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=self.environment,
+            )
+        ready = self.process.stdout.readline()
+        assert "http" in ready, self.log.read_text()
+        self.host_link = ready.split()[-1]
+        self.port = urlsplit(self.host_link).port
+        self.address = f"http://127.0.0.1:{self.port}/"
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+class User:
+    """One person's browser. It collects page errors and requests to other hosts, which fail the test."""
+
+    def __init__(self, browser, width=1440, height=900, tour=False, **context):
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **context)
+        self.context.set_default_timeout(30_000)
+        if not tour:
+            self.context.add_init_script("try { localStorage.setItem('toured', 'yes') } catch {}")
+        self.faults = []
+        self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
+        self.context.on("console", self._logged)
+        self.context.on("request", self._requested)
+        self.page = self.context.new_page()
+
+    def _logged(self, message):
+        if "Content Security Policy" in message.text:
+            self.faults.append(message.text)
+
+    def _requested(self, request):
+        if request.url.startswith("http") and urlsplit(request.url).hostname not in (
+            "127.0.0.1",
+            "localhost",
+        ):
+            self.faults.append(f"A request to {request.url}")
+
+    def settle(self):
+        self.page.wait_for_selector('main[aria-busy="false"]')
+        return self
+
+    def open(self, address):
+        self.page.goto(address)
+        return self.settle()
+
+    def upload(self, server, path):
+        self.open(server.address)
+        with self.page.expect_navigation(url="**/w/*", timeout=120_000):
+            self.page.locator("input[type=file]").first.set_input_files(path)
+        return self.settle()
+
+    def example(self, server, name):
+        self.open(server.address)
+        with self.page.expect_navigation(url="**/w/*"):
+            self.page.locator(f"form[action$='/examples/{name}'] button").click()
+        return self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name, exact=True).click()
+        return self.settle()
+
+    def tick(self, *names):
+        for name in names:
+            self.click(name, "checkbox")
+        return self
+
+    def tab(self, name):
+        return self.click(name, "tab")
+
+    def choose(self, label, choice):
+        self.page.get_by_role("combobox", name=label, exact=True).select_option(label=choice)
+        return self.settle()
+
+    def enter(self, label, text):
+        self.page.get_by_label(label, exact=True).fill(text)
+        self.page.keyboard.press("Enter")
+        return self.settle()
+
+    def text(self, selector):
+        return " ".join(self.page.locator(selector).inner_text().split())
+
+    def formula(self):
+        return self.page.get_by_label("Formula", exact=True).input_value()
+
+    def table(self, name="Coefficients"):
+        """Each row's other cells, by its first."""
+        rows = self.page.locator(f'table[aria-label="{name}"] tbody tr')
+        cells = rows.evaluate_all("rows => rows.map(row => [...row.cells].map(cell => cell.textContent))")
+        return {row[0]: row[1:] for row in cells}
+
+    def plot(self, name):
+        return self.page.locator(f'.canvas[aria-label^="{name}"] > div').first
+
+    def points(self, name):
+        """The plot's cases by label: where each is on the screen, and whether it is selected."""
+        return self.plot(name).evaluate(
+            """plot => Object.fromEntries(plot._fullData.filter(trace => trace.meta === "cases").flatMap(trace => {
+                const box = plot.getBoundingClientRect();
+                const [x, y] = [trace.xaxis, trace.yaxis].map(id => plot._fullLayout[id[0] + "axis" + id.slice(1)]);
+                return [...trace.text].map((label, i) => [label, {
+                    x: box.left + x._offset + x.d2p(trace.x[i]),
+                    y: box.top + y._offset + y.d2p(trace.y[i]),
+                    selected: Boolean(trace.selectedpoints?.includes(i)),
+                }]);
+            }))"""
+        )
+
+    def selected_in(self, name):
+        return {label for label, point in self.points(name).items() if point["selected"]}
+
+    def click_at(self, x, y, adding=False):
+        self.page.mouse.move(x, y)
+        self.page.wait_for_selector(".hovertext")
+        self.page.wait_for_timeout(350)  # Sooner, and Plotly takes it for half of a double click.
+        if adding:
+            self.page.keyboard.down("Shift")
+        self.page.mouse.click(x, y)
+        self.page.keyboard.up("Shift")
+        return self.settle()
+
+    def click_case(self, plot, label, adding=False):
+        point = self.points(plot)[label]
+        return self.click_at(point["x"], point["y"], adding)
+
+    def drag(self, *corners):
+        self.page.mouse.move(*corners[0])
+        self.page.mouse.down()
+        for corner in corners[1:]:
+            self.page.mouse.move(*corner, steps=4)
+        self.page.mouse.up()
+        self.page.wait_for_selector(".selection.active")
+        return self.settle()
+
+    def screenshot(self, name):
+        """Kept in screenshots/, to be looked at."""
+        self.page.screenshot(path=ROOT / "screenshots" / f"{name}.png")
+        return self
