@@ -3,6 +3,7 @@
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -31,6 +32,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
+            start_new_session=True,  # A group of its own, so that a reader that it starts ends with it.
             creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
         )
         self.answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -60,6 +62,9 @@ class Worker:
 
     def stop(self) -> None:
         assert self.process.stdin
+        if sys.platform != "win32" and self.process.returncode is None:
+            with suppress(OSError):
+                os.killpg(self.process.pid, signal.SIGKILL)
         self.process.kill()
         self.process.wait()
         with suppress(OSError):

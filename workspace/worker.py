@@ -31,7 +31,6 @@ def send(sink: IO[bytes], message: object) -> None:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(15)
     # Whatever a library prints must not land among the answers.
@@ -42,6 +41,8 @@ def main() -> None:
 
     def listen() -> None:
         relay(sys.stdin.buffer, calls)
+        if sys.platform != "win32" and os.getpgrp() == os.getpid():
+            os.killpg(os.getpid(), signal.SIGKILL)
         os._exit(0)
 
     def progress(fraction: float, text: str = "") -> None:
