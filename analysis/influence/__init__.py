@@ -1,0 +1,1 @@
+"""How single cases, and small sets of them, bear on the coefficients."""

@@ -1,0 +1,50 @@
+"""What each case does to one coefficient: its partial regression residuals and its DFBETAS."""
+
+import numpy as np
+
+from analysis.cases import case_table
+from analysis.coefficients import coefficient_directions, coefficient_table
+from analysis.dataset import Floats, Ints
+from analysis.fit import Fit
+from problems import Problem
+
+
+def direction_of(fit: Fit, column: int) -> Floats:
+    """The direction of a design column's coefficient among the effects."""
+    if column in fit.solution.aliases:
+        row = coefficient_table(fit)[column]
+        raise Problem(f"{row.name} has no coefficient.", row.why_undefined)
+    direction: Floats = coefficient_directions(fit)[np.searchsorted(fit.solution.kept, column)]
+    return direction
+
+
+def partial_residuals(fit: Fit, column: int, rows: Ints) -> tuple[Floats, Floats]:
+    """What the other columns leave of a design column and of the response (Mosteller and Tukey 1977).
+
+    There is an entry for each row of the dataset, NaN but for `rows`, which ascend. A flagged case is
+    at the origin; an omitted one is where the fit without it would put it.
+    """
+    solution, direction = fit.solution, direction_of(fit, column)
+    combinations = np.zeros((2, len(fit.matrix.centre)))
+    combinations[0, solution.kept] = solution.inverse @ direction / (direction @ direction)
+    combinations[1, solution.kept], combinations[1, -1] = -solution.slopes, 1.0
+    left = np.full((2, len(fit.dataset)), np.nan)
+    for some, block in fit.matrix.blocks(rows, weighted=False):
+        left[:, some] = np.where(solution.estimable(block), combinations @ block, np.nan)
+    x, error = left
+    if not fit.model.rss:
+        error[fit.sample.used] *= 0.0
+    left[:, fit.indicated] *= 0.0
+    return x, error + (coefficient_table(fit)[column].estimate or 0.0) * x
+
+
+def dfbetas(fit: Fit, column: int, rows: Ints) -> Floats:
+    """How many standard errors each case moves a coefficient (Belsley, Kuh and Welsch 1980).
+
+    There is an entry for each row of the dataset, NaN but for `rows`, which ascend.
+    """
+    table, values = case_table(fit), partial_residuals(fit, column, rows)[0]
+    share = values[rows] * fit.sample.root_weights(rows) * np.linalg.norm(direction_of(fit, column))
+    slack = 1 - table.leverage[rows]
+    values[rows] = share * table.studentized[rows] / np.sqrt(np.where(slack > 0, slack, np.nan))
+    return values

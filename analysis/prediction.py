@@ -1,0 +1,184 @@
+"""Predictions for new cases, with both intervals and a judgement of extrapolation."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.cases import case_table
+from analysis.coefficients import standard_errors, t_quantile
+from analysis.dataset import Dataset, Floats, Mask, date_text
+from analysis.expression import Expression, columns_in, display_name
+from analysis.fit import Fit, per_fit
+from analysis.formats import number
+from analysis.reexpression import reexpression_of
+from analysis.triangle import BLOCK_ROWS, lengths
+from analysis.variables import evaluate, numbers_of
+
+Texts = NDArray[Any]  # One string for each case, blank for most.
+NOT_ESTIMABLE = "The cases in the fit hold no such combination of values, so the model cannot predict it."
+NO_ROBUST_INTERVAL = "It rests on a case that is fitted exactly, so it has no robust interval."
+HIDDEN = "Each value is in range, but no case in the fit has so unusual a combination."
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One entry for each new case. NaN is withheld, and `why` has the reason."""
+
+    scale: str  # What the figures are values of.
+    fit: Floats
+    ci_low: Floats  # For the mean of all cases with these values.
+    ci_high: Floats
+    pi_low: Floats  # For one new case.
+    pi_high: Floats
+    why: Texts
+    extrapolation: Texts  # In what way the case lies outside those in the fit.
+    median: bool = False  # Carried back from a re-expression, `fit` and its interval are for the median.
+
+    @property
+    def extrapolated(self) -> Mask:
+        extrapolated: Mask = self.extrapolation != ""
+        return extrapolated
+
+
+def predictor_columns(fit: Fit) -> list[str]:
+    """The columns that a new case must have."""
+    return list(dict.fromkeys(name for term in fit.spec.terms for name in term.columns))
+
+
+def weight_columns(fit: Fit) -> tuple[str, ...]:
+    """The columns that its prediction interval also needs."""
+    return columns_in(fit.spec.weights) if fit.spec.weights else ()
+
+
+def predict(fit: Fit, new: Dataset) -> Predictions:
+    """On the model's scale. The columns of `new` have the kinds of the fit's; see analysis/new_cases.py.
+
+    A new case is none of the numbered ones, so every flag and every cases(…) indicator is 0 for it.
+    """
+    assert fit.spec.response
+    size, solution = len(new), fit.solution
+    new = replace(new, cases=np.zeros(size, np.int32))
+    values = fit.design.encode({variable: evaluate(variable, new) for variable in fit.spec.predictors})
+    mean, se = np.empty((2, size))
+    estimable, hidden = np.empty((2, size), bool)
+    for start in range(0, size, BLOCK_ROWS):
+        some = slice(start, min(start + BLOCK_ROWS, size))
+        block = np.zeros((len(fit.matrix.centre), some.stop - start))
+        with np.errstate(all="ignore"):
+            fit.design.fill(values, some, block)
+            block -= fit.matrix.centre[:, None]
+            directions = solution.directions(block)
+            estimable[some], hidden[some] = solution.estimable(block), _beyond_the_cases(fit, directions)
+            own = solution.slopes @ block[solution.kept] + fit.matrix.centre[-1]
+            own[np.abs(own) < solution.negligible * lengths(directions.T)] = 0.0
+            mean[some], se[some] = own, standard_errors(fit, directions.T)
+    too_large = np.isinf(mean) | np.isinf(se)
+    mean[~estimable | too_large] = np.nan
+
+    # Later reasons are nearer the root of the matter, and overwrite earlier ones.
+    why = np.full(size, "", object)
+    weights = _weights(fit, new, why)
+    why[np.isnan(se)] = fit.model.why_untestable or NO_ROBUST_INTERVAL
+    why[~estimable] = NOT_ESTIMABLE
+    why[too_large] = "The values are too large to compute with."
+    for variable in fit.spec.predictors:
+        _explain_unusable(fit, new, variable, values[variable], why)
+
+    extrapolation = np.full(size, "", object)
+    extrapolation[hidden] = HIDDEN
+    for name, (low, high) in reversed(column_ranges(fit).items()):
+        write = date_text if fit.dataset.columns[name].kind == "date" else number
+        given = numbers_of(new.column(name))
+        extrapolation[(given < low) | (given > high)] = (
+            f"{name} is outside the range of the cases in the fit, {write(low)} to {write(high)}."
+        )
+    extrapolation[np.isnan(mean)] = ""
+    near = t_quantile(fit) * se
+    far = t_quantile(fit) * np.hypot(se, (fit.model.sigma or 0.0) / np.sqrt(weights))
+    figures = mean, mean - near, mean + near, mean - far, mean + far
+    return Predictions(display_name(fit.spec.response), *figures, why, extrapolation)
+
+
+def on_original_scale(fit: Fit, predictions: Predictions) -> Predictions:
+    """The same object where the response is a plain column, or has no way back to one."""
+    way = reexpression_of(fit)
+    if way is None or not way.links:
+        return predictions
+    centre, why = way.inverse(predictions.fit), predictions.why.copy()
+    ends = [
+        np.where(np.isnan(centre), np.nan, end)
+        for end in (
+            *way.interval(predictions.ci_low, predictions.ci_high),
+            *way.interval(predictions.pi_low, predictions.pi_high),
+        )
+    ]
+    why[np.isinf(ends).any(axis=0)] = f"On the scale of {way.column} an interval has no limit at one end."
+    why[np.isnan(centre) & ~np.isnan(predictions.fit)] = (
+        f"No value of {way.column} gives the predicted {predictions.scale}."
+    )
+    ci_low, ci_high, pi_low, pi_high = ends
+    return Predictions(
+        way.column, centre, ci_low, ci_high, pi_low, pi_high, why, predictions.extrapolation, not way.linear
+    )
+
+
+@per_fit
+def column_ranges(fit: Fit) -> dict[str, tuple[float, float]]:
+    """Of each number or date that the predictors are made from, among the cases that the fit rests on."""
+    ranges = {}
+    for name in predictor_columns(fit):
+        column = fit.dataset.columns[name]
+        if column.dictionary is None:
+            values = column.values if len(fit.core) == len(fit.dataset) else column.values[fit.core]
+            ranges[name] = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    return ranges
+
+
+@per_fit
+def _reach(fit: Fit) -> tuple[float, Floats, Floats]:
+    """The greatest unweighted leverage under 1; and the directions of the cases at 1, with their lengths."""
+    leverage = case_table(fit).leverage[fit.core]
+    unweighted = leverage / fit.sample.root_weights(fit.core) ** 2
+    forced = fit.solution.directions(fit.matrix.block(fit.core[leverage == 1], weighted=False)).T
+    return float(unweighted[leverage < 1].max(initial=0)), forced / lengths(forced)[:, None], lengths(forced)
+
+
+def _beyond_the_cases(fit: Fit, directions: Floats) -> Mask:
+    """Outside the ellipsoid that just holds the cases (Cook 1979; Montgomery, Peck and Vining, 3.8).
+
+    A case of leverage 1, such as the only one of its level, would stretch the ellipsoid over everything,
+    so its own direction is judged apart.
+    """
+    most, forced, sizes = _reach(fit)
+    along, spread = forced @ directions, lengths(directions.T) ** 2
+    beyond: Mask = spread - lengths(along.T) ** 2 > most + 1e-9 * spread
+    return beyond | (np.abs(along) > sizes[:, None] * (1 + 1e-9)).any(axis=0)
+
+
+def _weights(fit: Fit, new: Dataset, why: Texts) -> Floats:
+    """Weights have no natural unit, so none is assumed for a case that comes without one."""
+    if not fit.spec.weights:
+        return np.ones(len(new))
+    given = new.columns.keys() >= set(weight_columns(fit))
+    weights = numbers_of(evaluate(fit.spec.weights, new)) if given else np.full(len(new), np.nan)
+    why[~(weights > 0)] = (
+        f"A prediction interval needs the new case's own weight, {display_name(fit.spec.weights)}, above 0."
+    )
+    return np.where(weights > 0, weights, np.nan)
+
+
+def _explain_unusable(fit: Fit, new: Dataset, variable: Expression, values: NDArray[Any], why: Texts) -> None:
+    unusable = values < 0 if variable in fit.design.levels else np.isnan(values)
+    if not unusable.any():
+        return
+    name, column = display_name(variable), evaluate(variable, new)
+    why[unusable] = f"{name} is undefined for these values."
+    if column.dictionary is not None:
+        unknown = unusable & (column.values >= 0)
+        reasons = [f"No case in the fit has {name} “{level}”." for level in column.levels]
+        why[unknown] = np.array(reasons, object)[column.values[unknown]]
+    for part in columns_in(variable):
+        if (missing := new.columns[part].missing) is not None:
+            why[unusable & missing] = f"{part} is missing."

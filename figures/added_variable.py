@@ -1,0 +1,43 @@
+"""The partial regression (added-variable) plot of one coefficient."""
+
+import numpy as np
+
+from analysis.cases import largest
+from analysis.coefficients import coefficient_table
+from analysis.dataset import Column
+from analysis.expression import display_name
+from analysis.formats import number
+from analysis.influence.measures import dfbetas, partial_residuals
+from figures.figure import ALERT, Cloud, Figure, axis, guide, line
+from figures.points import Drawn, case_traces, named_cases
+
+MOST_NAMED = 3
+
+
+def added_variable_figure(drawn: Drawn, column: int, colour_by: Column | None = None) -> Figure:
+    """`column` is a position in `fit.design.columns`; a term's are `fit.design.spans[term]`."""
+    fit, rows = drawn.fit, np.sort(drawn.rows)
+    assert fit.spec.response
+    x, y = partial_residuals(fit, column, rows)
+    name, slope = fit.design.columns[column].name, coefficient_table(fit)[column].estimate or 0.0
+    ends = np.array([np.nanmin(x[drawn.ordinary]), np.nanmax(x[drawn.ordinary])])
+    pull = np.abs(dfbetas(fit, column, drawn.ordinary)[drawn.ordinary])
+    named = drawn.ordinary[largest(pull, MOST_NAMED, above=2 / len(fit.core) ** 0.5)]
+    summary = f"The line's slope is the coefficient, {number(slope)}."
+    remarks = [summary, "The fit is exact." * (not fit.model.rss), drawn.caption]
+    return Figure(
+        f"Partial regression plot of {name}",
+        [
+            line(ends, slope * ends, ALERT),
+            *case_traces(drawn, x, y, colour_by=colour_by),
+            named_cases(drawn, named, x, y),
+        ],
+        {
+            "xaxis": axis(f"{name} | others"),
+            "yaxis": axis(f"{display_name(fit.spec.response)} | others"),
+            "shapes": [guide("y", 0), guide("x", 0)],
+        },
+        summary,
+        " ".join(filter(None, remarks)),
+        [Cloud(lambda: [partial_residuals(fit, column, np.union1d(fit.sample.rows, fit.sample.omitted))])],
+    )
