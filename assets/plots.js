@@ -2,14 +2,14 @@
 fittingroom.plots = (() => {
   const { createElement: h, useLayoutEffect, useRef } = React;
   const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array };
-  const MOST_SVG_POINTS = 700; // Beyond this WebGL draws sooner.
+  const MOST_SINGLE_POINTS = 300; // Beyond this, swarm.js draws them.
   const SELECTED = "#f28500";
   // No mode bar: one of its buttons uploads the plot to another host.
   const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", scrollZoom: false };
   const plots = new Set();
   let selected = new Set();
   let tool = "select";
-  let hasWebGL, template;
+  let template;
 
   function decoded(value) {
     if (!value?.bdata && value?.bdata !== "") return value;
@@ -41,9 +41,9 @@ fittingroom.plots = (() => {
   function traces(figure) {
     const data = figure.data.map((trace) => Object.fromEntries(Object.entries(trace).map(([k, v]) => [k, decoded(v)])));
     const ofCases = data.filter((trace) => trace.meta === "cases" && trace.type === "scatter");
-    const crowded = ofCases.reduce((count, trace) => count + trace.x.length, 0) > MOST_SVG_POINTS;
+    const crowded = ofCases.reduce((count, trace) => count + trace.x.length, 0) > MOST_SINGLE_POINTS;
     for (const trace of ofCases) {
-      if (crowded && (hasWebGL ??= Boolean(document.createElement("canvas").getContext("webgl")))) trace.type = "scattergl";
+      if (crowded) fittingroom.swarm.claim(trace);
       // A matrix gives its cases once, and their positions in each cell.
       for (const key of trace.customdata.length < trace.x.length ? ["customdata", "text"] : []) {
         const once = trace[key];
@@ -73,13 +73,16 @@ fittingroom.plots = (() => {
     if (fresh) plot.data = traces(properties.figure);
     Object.assign(plot, { stamp: properties.stamp, look, selected, template });
     const linked = plot.data.some((trace) => trace.meta === "cases" || trace.meta === "bins");
-    const data = plot.data.map((trace) => ({ ...trace, selectedpoints: marked(trace), selectionrevision: undefined }));
+    const data = plot.data.map((trace) => ({ ...trace, selectedpoints: marked(trace) }));
     const given = structuredClone(properties.figure.layout);
     // A zoom lasts until the figure changes; the outline of a drag goes at once.
     const lasting = { uirevision: properties.stamp, selectionrevision: Math.random(), selections: [] };
     const layout = { dragmode: linked ? tool : false, ...lasting, ...given, template, width, height };
     await Plotly.react(element, data, layout, CONFIG);
-    if (first) fittingroom.brush(plot);
+    if (first) {
+      fittingroom.brush(plot);
+      fittingroom.swarm.attach(element);
+    }
   }
 
   // `cases` replaces the selection. Resolves when every plot shows its figure.
@@ -101,7 +104,9 @@ fittingroom.plots = (() => {
     const choose = (name) => () => ((tool = name), draw());
     const save = (format) => () => {
       const { element, properties } = plot.current;
-      Plotly.downloadImage(element, { format, filename: properties.name, scale: format === "png" ? 3 : 1 });
+      const figure = { data: element.data.map(fittingroom.swarm.released), layout: element.layout };
+      const { width, height } = element.layout;
+      Plotly.downloadImage(figure, { format, width, height, filename: properties.name, scale: format === "png" ? 3 : 1 });
     };
     const buttons = [
       ["bounding-box-circles", "Select with a box", choose("select")],
@@ -127,11 +132,7 @@ fittingroom.plots = (() => {
       return () => {
         plots.delete(own);
         resized.unobserve(own.element);
-        // A browser has few WebGL contexts, and frees them late.
-        const canvases = [...own.element.querySelectorAll("canvas")].filter((canvas) => canvas.__data__?.regl);
-        const contexts = canvases.map((canvas) => canvas.getContext("webgl"));
         window.Plotly?.purge(own.element);
-        for (const context of contexts) context?.getExtension("WEBGL_lose_context")?.loseContext();
       };
     }, []);
     return h(

@@ -1,4 +1,4 @@
-"""What a control can ask of a workspace: an Edit, which adds a step, or an Action, which does anything else."""
+"""What a control can ask of a workspace: an Edit, which adds a step, or any other Action."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace

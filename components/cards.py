@@ -79,5 +79,8 @@ def _cell(cell: Cell, padding: int | None) -> Node:
             **{"data-tip": cell.why or (cell.text[30:] and cell.text) or None},
         )
     # A figure space is as wide as a digit; the style sheet adds them, so they are not part of the text.
-    extra = {"data-pad": "\u2007" * padding or None, "data-tip": cell.why or None}
+    extra = {
+        "data-pad": None if cell.text.isalpha() else "\u2007" * padding or None,
+        "data-tip": cell.why or None,
+    }
     return Element("td", cell.text, className=f"number {cell.tone}", **extra)

@@ -1,4 +1,4 @@
-"""Buttons, fields and menus. Each either sends a command or sets an option; assets/controls.js does the rest."""
+"""Buttons, fields and menus. Each sends a command or sets an option, through assets/controls.js."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

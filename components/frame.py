@@ -1,4 +1,4 @@
-"""Panels, plots and dialogs: the nodes that the page knows beside Dash's HTML, and how a tree of them is sent."""
+"""The nodes that a page is made of beside Dash's HTML, and how a tree of them is sent."""
 
 import base64
 import hashlib

@@ -23,7 +23,7 @@ def overview(view: View) -> Node:
     with_selection = (view.plot_key, view.window.selection)
     pairs = len(view.spec.predictors)
     # A matrix of many cells samples sooner than the other plots, and a histogram marks its own selection.
-    matrix_key = view.plot_key if 0 < pairs < 4 else with_selection
+    matrix_key = view.plot_key if 0 < pairs <= 3 else with_selection
     return html.Div(
         [
             panel_card(
@@ -43,13 +43,13 @@ def overview(view: View) -> Node:
                 "Studentized residuals",
                 lambda: studentized_figure(view.drawn, view.colour_by),
                 depends=view.plot_key,
-                explanation="Each case's miss in standard errors. Look for bends, a fan, and cases far beyond ±2.",
+                explanation="Each miss in standard errors. Look for bends, a fan, and cases far beyond ±2.",
             ),
             panel_card(
                 "Leverage",
                 lambda: leverage_figure(view.drawn, view.selected),
                 depends=with_selection,
-                explanation="How unusual each case's predictors are. Beyond 2p/n, twice the mean, is worth a look.",
+                explanation="How unusual each case's predictors are. 2p/n is twice the mean.",
             ),
         ],
         className="overview" + " crowded" * (pairs > 6),

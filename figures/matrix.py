@@ -16,18 +16,17 @@ from figures.histogram import histogram_figure
 from figures.points import (
     NO_ROWS,
     SAMPLED,
-    Drawn,
     case_traces,
     choose_drawn,
-    marker_styles,
     points,
     positions_of,
+    styled_groups,
     variable_axis,
 )
 
 NAME = "Scatterplot matrix"
 MOST_PREDICTORS = 12
-MOST_POINTS = 20_000
+MOST_POINTS = 12_000
 NAMES_INSIDE_UP_TO = 5  # With more variables the cells are too small, and names go on the edges.
 INSET = 0.08
 
@@ -74,9 +73,11 @@ def matrix_figure(fit: Fit, selected: Ints = NO_ROWS, colour_by: Column | None =
     count = len(columns)
     data = [_grid(count), _numbers(pairs, related, count)]
     data += _names(columns, ranges) if count <= NAMES_INSIDE_UP_TO else []
-    for kind, marker in marker_styles(len(drawn.rows), 1 - min(count, 10) / 18).items():
-        if len(rows := getattr(drawn, kind)):
-            data.append(_cell_points(drawn, rows, list(cells(rows)), marker, kind))
+    for rows, marker, note, legend in styled_groups(drawn, colour_by, 1 - min(count, 10) / 18):
+        # The page repeats the cases and their labels for each cell.
+        x, y = (np.concatenate(part, dtype=np.float32) for part in zip(*cells(rows), strict=True))
+        hover = {"hovertemplate": f"<b>%{{text}}</b>{note}<extra></extra>"}
+        data.append(points(drawn, rows, x, y, marker) | hover | legend)
     return Figure(NAME, data, _layout(columns), description, caption, [Cloud(every_case)])
 
 
@@ -92,15 +93,6 @@ def _range(fit: Fit, column: Column) -> tuple[float, float]:
         values = values[np.concatenate([fit.sample.rows, fit.sample.omitted])]
     margin = 0.0 if column.dictionary is None else 0.3
     return float(values.min()) - margin, float(values.max()) + margin
-
-
-def _cell_points(
-    drawn: Drawn, rows: Ints, cells: list[tuple[Floats, Floats]], marker: dict[str, object], kind: str
-) -> Trace:
-    """The page repeats the cases and their labels for each cell."""
-    x, y = (np.concatenate(part, dtype=np.float32) for part in zip(*cells, strict=True))
-    note = "" if kind == "ordinary" else f" ({kind})"
-    return points(drawn, rows, x, y, marker) | {"hovertemplate": f"<b>%{{text}}</b>{note}<extra></extra>"}
 
 
 def _grid(count: int) -> Trace:

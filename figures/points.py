@@ -1,5 +1,6 @@
 """Cases as points: which are drawn, how they look, and which are named."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -123,24 +124,30 @@ def points(
     }
 
 
+def styled_groups(
+    drawn: Drawn, colour_by: Column | None = None, scale: float = 1.0
+) -> Iterator[tuple[Ints, dict[str, object], str, dict[str, object]]]:
+    """The drawn rows by how they look: rows, marker, a note for hover, and their place in the legend."""
+    for kind, marker in marker_styles(len(drawn.rows), scale).items():
+        rows: Ints = getattr(drawn, kind)
+        if kind == "ordinary" and colour_by is not None:
+            for name, colour, own in _groups(colour_by, rows):
+                yield own, marker | {"color": colour}, f" ({name})", {"name": name, "showlegend": True}
+        elif len(rows):
+            yield rows, marker, "" if kind == "ordinary" else f" ({kind})", {}
+
+
 def case_traces(
     drawn: Drawn, x: Floats, y: Floats, axes: str = "", colour_by: Column | None = None
 ) -> list[Trace]:
     """`x` and `y` have an entry for each row of the dataset; a case with NaN in either is not drawn."""
-    styles, traces = marker_styles(len(drawn.rows)), []
-    for kind, marker in styles.items():
-        rows: Ints = getattr(drawn, kind)
+    traces = []
+    for rows, marker, note, legend in styled_groups(drawn, colour_by):
         rows = rows[np.isfinite(x[rows]) & np.isfinite(y[rows])]
-        if kind != "ordinary":
-            if len(rows):
-                traces.append(points(drawn, rows, x[rows], y[rows], marker, f" ({kind})"))
-        elif colour_by is None:
-            traces.append(points(drawn, rows, x[rows], y[rows], marker))
-        else:
-            for name, colour, own in _groups(colour_by, rows):
-                trace = points(drawn, own, x[own], y[own], marker | {"color": colour}, f" ({name})")
-                traces.append(trace | {"name": name, "showlegend": not axes, "legendgroup": name})
-    return [trace | on_axes(axes) for trace in traces]
+        traces.append(
+            points(drawn, rows, x[rows], y[rows], marker, note) | on_axes(axes) | ({} if axes else legend)
+        )
+    return traces
 
 
 def _groups(column: Column, rows: Ints) -> list[tuple[str, str, Ints]]:
@@ -178,7 +185,7 @@ def named_cases(drawn: Drawn, rows: Ints, x: Floats, y: Floats, axes: str = "") 
             if free:
                 taken.append((free[0][1], free[0][1] + width, height + level))
                 kept.append(row)
-                texts.append(f" {escaped(label, 26)} ")
+                texts.append(f"\u2002{escaped(label, 26)}\u2002")
                 positions.append(f"{lift} {free[0][0]}")
                 break
     return words(x[kept], y[kept], texts, textposition=positions, textfont={"size": 11}, **on_axes(axes))

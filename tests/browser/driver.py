@@ -129,9 +129,10 @@ class User:
     def points(self, name):
         """The plot's cases by label: where each is on the screen, and whether it is selected."""
         return self.plot(name).evaluate(
-            """plot => Object.fromEntries(plot._fullData.filter(trace => trace.meta === "cases").flatMap(trace => {
+            """plot => Object.fromEntries(plot._fullData.filter(t => t.meta === "cases").flatMap(trace => {
                 const box = plot.getBoundingClientRect();
-                const [x, y] = [trace.xaxis, trace.yaxis].map(id => plot._fullLayout[id[0] + "axis" + id.slice(1)]);
+                const axis = id => plot._fullLayout[id[0] + "axis" + id.slice(1)];
+                const [x, y] = [axis(trace.xaxis), axis(trace.yaxis)];
                 return [...trace.text].map((label, i) => [label, {
                     x: box.left + x._offset + x.d2p(trace.x[i]),
                     y: box.top + y._offset + y.d2p(trace.y[i]),
