@@ -10,6 +10,8 @@ from dash import html
 from components.actions import Action, run_commands
 from components.case_table import case_drawer
 from components.controls import button, labelled, sets
+from components.data.replacing import replace_dialog, replay_account
+from components.data.tab import data_tab
 from components.frame import Node, Panel, find_figure
 from components.header import workbench_header
 from components.history import history, note_dialog
@@ -28,15 +30,17 @@ Part = Callable[[View], Node]
 
 TABS: dict[str, Part] = {
     "Overview": overview,
+    "Data": data_tab,
 }
 # Each is drawn while the option "dialog" names it.
 DIALOGS: dict[str, Part] = {
     "lost cases": lost_cases_dialog,
     "many levels": many_levels_dialog,
     "note": note_dialog,
+    "replace data": replace_dialog,
 }
 HEADER_TOOLS: list[Part] = []
-ABOVE_THE_MODEL: list[Part] = []
+ABOVE_THE_MODEL: list[Part] = [replay_account]
 BESIDE_THE_FORMULA: list[Part] = []
 BESIDE_THE_FIGURES: list[Part] = []
 BELOW_THE_MODEL: list[Part] = []

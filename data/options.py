@@ -23,6 +23,7 @@ class ReadOptions:
     kinds: dict[str, Kind] = field(default_factory=dict)
     missing: tuple[str, ...] = ()  # Codes that mean missing, beyond the usual ones.
     label: str | None = None  # The column that names the cases; or NO_LABEL.
+    inherited: bool = False  # They were chosen for another file, which may have had other sheets and columns.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "missing", tuple(self.missing))

@@ -4,6 +4,7 @@ import csv
 import gzip
 import zlib
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
@@ -42,6 +43,8 @@ def read_dataset(path: Path, name: str, options: ReadOptions, settings: Settings
     try:
         format = format_of(path, name)
         check_bytes(path.stat().st_size, settings)
+        if options.inherited and options.sheet is not None and options.sheet not in sheets_in(path, name):
+            typist.options = options = replace(options, sheet=None)
         if options.sheet is not None and format != "workbook":
             raise Problem(f"{quoted(name)} has no sheets.", "Only a workbook has; leave the sheet out.")
         if format in ("text", "gzip", "workbook"):
@@ -63,7 +66,7 @@ def read_dataset(path: Path, name: str, options: ReadOptions, settings: Settings
         raise NO_CASES
     label = guess_label(columns) if options.label is None else options.label or None
     dataset = Dataset.of(columns, label, typist.notes.written())
-    for named in [*options.kinds, *([label] if label else [])]:
+    for named in [] if options.inherited else [*options.kinds, *([label] if label else [])]:
         dataset.column(named)
     return dataset
 

@@ -1,8 +1,11 @@
 """A history carried over to a corrected file, as a new workspace."""
 
+import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, replace
 from functools import cache
+
+from pydantic import TypeAdapter, ValidationError
 
 from analysis.dataset import Dataset
 from analysis.expression import Expression, columns_in
@@ -10,22 +13,48 @@ from analysis.matching import match_cases
 from analysis.spec import ModelSpec
 from analysis.variables import evaluate
 from data.notes import listed, quoted
+from data.options import ReadOptions
 from problems import Problem
 from workspace.access import Workspace, open_workspace
-from workspace.datasets import cached_view, stored_dataset, whole_dataset_of
-from workspace.history import MOST_NOTE_CHARACTERS, figure_values, restore_history, specs_of, steps_of
+from workspace.datasets import Upload, cached_view, source_of, stored_dataset, whole_dataset_of
+from workspace.history import MOST_NOTE_CHARACTERS, Step, figure_values, restore_history, specs_of, steps_of
 from workspace.seal import seal_values
 from workspace.store import Store
 from workspace.workspaces import figures_of, insert_workspace, require_own_data
 
-
-@dataclass(frozen=True)
-class Replay:
-    workspace: Workspace
-    lapsed: list[str]  # What no longer applies. Each is also in the note of the step where it first lapses.
+LAPSE = "With the new data: "  # Starts a line of a step's note that says what first lapses there.
+OPTIONS = TypeAdapter(ReadOptions)
 
 
-def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: str) -> Replay:
+def options_to_json(options: ReadOptions) -> str:
+    return json.dumps(asdict(options))
+
+
+def options_from_json(text: str) -> ReadOptions:
+    try:
+        options = OPTIONS.validate_json(text)
+        if all(0 <= (row or 0) < 2**31 for row in (options.header_row, options.last_row)):
+            return options
+    except ValidationError:
+        pass
+    raise Problem("The file cannot be read that way.", "Give a row as a whole number, or leave it blank.")
+
+
+def upload_of(store: Store, workspace: Workspace) -> Upload:
+    """The original file, for someone who may have it read again."""
+    require_own_data(workspace)
+    upload, _ = source_of(store, workspace)
+    if upload is None:
+        raise Problem("The original file is not on this server.", "To read it another way, replace the data.")
+    return upload
+
+
+def lapses_in(steps: list[Step]) -> list[tuple[int, str]]:
+    lines = ((step.number, line) for step in steps for line in step.note.splitlines())
+    return [(number, line.removeprefix(LAPSE)) for number, line in lines if line.startswith(LAPSE)]
+
+
+def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: str) -> Workspace:
     """The workspace that it starts from is left as it is."""
     require_own_data(workspace)
     old, whole = whole_dataset_of(store, workspace), stored_dataset(store, dataset_id)
@@ -42,7 +71,10 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
     history = []
     for step, spec in zip(steps_of(store, workspace), specs, strict=False):
         known, carried = len(carry.lapsed), carry.model(spec)
-        note = "\n".join(filter(None, [step.note, *list(carry.lapsed)[known:]]))[:MOST_NOTE_CHARACTERS]
+        lines = [line.replace(LAPSE, "With earlier data: ", 1) for line in step.note.splitlines()]
+        note = "\n".join(lines + [LAPSE + lapse for lapse in list(carry.lapsed)[known:]])[
+            :MOST_NOTE_CHARACTERS
+        ]
         history.append((replace(step, note=note, **figures(carried)), carried))
     kept = {"label": label, "models_searched": float(workspace.models_searched), **seal_values(seal)}
     with store.transaction():
@@ -50,7 +82,7 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
             store, workspace.person, name, dataset=dataset_id, step=1, step_count=1, **kept
         )
         restore_history(store, open_workspace(store, workspace.person, made), history, workspace.step)
-        return Replay(open_workspace(store, workspace.person, made), list(carry.lapsed))
+        return open_workspace(store, workspace.person, made)
 
 
 class Carrier:

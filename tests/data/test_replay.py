@@ -11,7 +11,7 @@ from analysis.matching import match_cases
 from tests.workspace.stores import make_workspace, open_store  # noqa: F401
 from workspace.datasets import dataset_of, store_dataset, store_upload
 from workspace.history import add_step, annotate, spec_of, specs_of, steps_of
-from workspace.replay import replay_history
+from workspace.replay import LAPSE, lapses_in, replay_history
 from workspace.workspaces import update_workspace
 
 ROWS = [
@@ -62,15 +62,14 @@ def test_history_is_replayed_and_what_lapsed_is_listed(open_store, read):  # noq
     upload = store_upload(store, old.person, io.BytesIO(corrected.encode()), "corrected.csv")
     done = replay_history(store, old, store_dataset(store, old.person, read(corrected), upload), upload.name)
 
-    steps, specs = steps_of(store, done.workspace), specs_of(store, done.workspace)
+    steps, specs = steps_of(store, done), specs_of(store, done)
     assert [step.parent for step in steps] == [None, 1, 2, 1]
-    assert done.workspace.step == 3
+    lapsed = [lapse for _, lapse in lapses_in(steps)]
+    assert done.step == 3
     assert specs[2] == replace(spec, terms=spec.terms[:1], flagged=(1,), reasons=((1, "A misprint"),))
     assert specs[3].filter is None
     residual_ss = np.polyfit([1, 3, 4, 5, 6], [3.1, 6.2, 7.8, 10.1, 11.7], 1, full=True)[1][0]
     assert (steps[2].n, steps[2].sigma) == (6, pytest.approx(np.sqrt(residual_ss / 3)))
-    assert [word in line for word, line in zip(["“z”", "“Box”", "z < 9"], done.lapsed, strict=True)] == [
-        True
-    ] * 3
-    assert (steps[2].note, steps[2].starred) == (f"Best so far\n{done.lapsed[1]}", True)
+    assert [word in line for word, line in zip(["“z”", "“Box”", "z < 9"], lapsed, strict=True)] == [True] * 3
+    assert (steps[2].note, steps[2].starred) == (f"Best so far\n{LAPSE}{lapsed[1]}", True)
     assert specs_of(store, old) == before

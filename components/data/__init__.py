@@ -1,0 +1,1 @@
+"""The Data tab: what was read, and the controls that overrule it."""
