@@ -1,0 +1,52 @@
+"""A report as plain blocks, which as_html.py and as_word.py each lay out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from analysis.formats import DASH
+from reports.table import Table
+
+
+@dataclass(frozen=True)
+class Title:
+    text: str
+    level: Literal[1, 2] = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    style: Literal["plain", "formula", "note", "quote"] = "plain"
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    png: bytes
+    description: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """Side by side, sharing the width of the page."""
+
+    row: Sequence[Picture]
+
+
+Block = Title | Paragraph | Table | Pictures
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    blocks: Sequence[Block]
+
+
+def table_notes(table: Table) -> list[str]:
+    """On paper nothing can be hovered over, so the reasons for dashes join the notes."""
+    reasons = dict.fromkeys(cell.why for row in table.cells for cell in row if cell.text == DASH and cell.why)
+    unsaid = [why for why in reasons if not any(why in note for note in table.notes)]
+    return [*table.notes, *(f"{DASH} {why}" for why in unsaid[:8])]

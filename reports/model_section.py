@@ -1,0 +1,108 @@
+"""One model's part of a report: its tables, its plots, and the cases that it treats apart or loses."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.cases import prediction_errors
+from analysis.dataset import Ints
+from analysis.fit import Fit
+from analysis.formats import number
+from analysis.notes import cases_text, model_notes
+from analysis.sample import OMITTED
+from figures.figure import Figure
+from figures.leverage import leverage_figure
+from figures.matrix import matrix_figure
+from figures.points import choose_drawn
+from figures.studentized import studentized_figure
+from problems import Problem
+from reports.document import Block, Paragraph, Picture, Pictures
+from reports.model_tables import coefficients_table, headline
+from reports.table import Heading, Table
+
+PAGE_INCHES = 6.6
+MOST_MARKED_CASES = 200
+MOST_NAMED_LOSSES = 12
+
+
+def model_section(fit: Fit) -> Iterator[Block]:
+    figures = "; ".join(f"{statistic.name} = {statistic.value}" for statistic in headline(fit))
+    yield Paragraph(f"{_fitted_to(fit)} {figures}.")
+    table = coefficients_table(fit)
+    yield replace(table, notes=[*model_notes(fit), *table.notes])
+    if len(fit.sample.flagged) or len(fit.sample.omitted):
+        yield _marked_cases(fit)
+    if fit.sample.losses:
+        yield _lost_cases(fit)
+    yield from _plots(fit)
+
+
+def _fitted_to(fit: Fit) -> str:
+    spec, total = fit.spec, len(fit.dataset)
+    count = f"{fit.model.n:,} of {total:,} cases" if fit.sample.losses else f"all {total:,} cases"
+    method = f"least squares, weighted by {spec.weights}," if spec.weights else "least squares"
+    return f"Fitted by {method} to {count}" + (
+        f", keeping those where {spec.filter}." if spec.filter else "."
+    )
+
+
+def _marked_cases(fit: Fit) -> Table:
+    sample, dataset, reasons = fit.sample, fit.dataset, dict(fit.spec.reasons)
+    marked = np.union1d(sample.flagged, sample.omitted)
+    rows = marked[:MOST_MARKED_CASES]
+    errors = prediction_errors(fit, rows)
+    cases = dataset.cases[rows].tolist()
+    columns = {
+        Heading("Case"): list(map(str, cases)),
+        **({Heading(dataset.label, numeric=False): dataset.labels(rows)} if dataset.label else {}),
+        Heading("Status", numeric=False): ["flagged" if used else OMITTED for used in sample.used[rows]],
+        Heading("Observed"): list(map(number, sample.response[rows].tolist())),
+        Heading("Predicted"): list(map(number, errors.predicted.tolist())),
+        Heading("Reason", numeric=False): [reasons.get(case, "None given") for case in cases],
+    }
+    notes = [
+        "A flagged case stays in the fit with an indicator of its own; an omitted case is left out. "
+        "Both are predicted from the other cases."
+    ]
+    if len(marked) > len(rows):
+        notes.append(f"The first {len(rows):,} of {len(marked):,}. The exported data list them all.")
+    return Table("Flagged and omitted cases", list(columns), list(zip(*columns.values(), strict=True)), notes)
+
+
+def _lost_cases(fit: Fit) -> Table:
+    def named(rows: Ints) -> str:
+        some = rows[:MOST_NAMED_LOSSES]
+        names = fit.dataset.labels(some) if fit.dataset.label else map(str, fit.dataset.cases[some])
+        return ", ".join(names) + (f" and {len(rows) - len(some):,} more" if len(rows) > len(some) else "")
+
+    return Table(
+        "Cases not in the fit",
+        [Heading("Why", numeric=False), Heading("Which", numeric=False)],
+        [[f"{cases_text(len(loss.rows))} {loss.cause}", named(loss.rows)] for loss in fit.sample.losses],
+        ["A case is counted once, under the first cause that applies."] * (len(fit.sample.losses) > 1),
+    )
+
+
+def _plots(fit: Fit) -> Iterator[Pictures]:
+    drawn, predictors = choose_drawn(fit), len(fit.spec.predictors)
+    if predictors:
+        yield from _row(min(2.6 + 0.45 * predictors, 6.2), lambda: matrix_figure(fit))
+    yield from _row(2.4, lambda: studentized_figure(drawn), lambda: leverage_figure(drawn))
+
+
+def _row(height: float, *makers: Callable[[], Figure]) -> Iterator[Pictures]:
+    from figures.static import picture
+
+    figures = []
+    for make in makers:
+        with suppress(Problem):  # An exact fit has no residuals to plot, and its notes say so.
+            figures.append(make())
+    if figures:
+        yield Pictures(
+            [
+                Picture(f.name, picture(f, PAGE_INCHES / len(figures), height), f.description, f.caption)
+                for f in figures
+            ]
+        )
