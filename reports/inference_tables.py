@@ -1,0 +1,216 @@
+"""The tables of inference: analysis of variance, tests of terms, correlations and slopes."""
+
+from analysis.coefficients import Coefficient
+from analysis.fit import Fit
+from analysis.formats import DASH, fixed, number, p_value, percent
+from analysis.inference.anova import (
+    FTest,
+    classical_test,
+    containing_terms,
+    flags_sum,
+    regression_sum,
+    robust_global_test,
+    robust_term_test,
+)
+from analysis.inference.shares import Share, Slopes, shares_of, slope_table
+from analysis.notes import cases_text
+from analysis.terms import SumOfSquares, TermRow, term_table
+from reports.table import Cell, Heading, Table
+
+TYPES = {
+    "I": "what a term adds to those above it, so the order matters; these add up to the total.",
+    "II": "what it adds to every term that does not contain it. This is the usual choice.",
+    "III": "what it adds to all the others, its own interactions included, under sum-to-zero coding.",
+}
+DF = Heading("df", "Degrees of freedom.")
+P = Heading("p", "The chance of an F this large if the true coefficients were 0.")
+DUPLICATED = "It adds nothing estimable here: other terms duplicate it, or it does not vary."
+NO_ROBUST_TEST = "It has no robust test: it is duplicated, or rests on cases that are fitted exactly."
+ABOUT_ZERO = "With no intercept, variation is measured about zero, not about the mean."
+FLAGS = "Flagged cases"
+
+
+def anova_table(fit: Fit) -> Table:
+    model, regression = fit.model, regression_sum(fit)
+    headings = [
+        Heading("Source", numeric=False),
+        DF,
+        Heading(
+            "Sum of squares", "The response's variation, split into what the model accounts for and the rest."
+        ),
+        Heading("Mean square", "The sum of squares over its df. The residual one is s²."),
+        Heading("F", "The regression's mean square over the residual one."),
+        P,
+    ]
+    nothing = model.why_untestable or "There is no predictor to test."
+
+    def source(name: str, ss: float, df: int) -> list[Cell | str]:
+        return [name, f"{df:,}", number(ss, 5), number(ss / df, 5) if df else Cell(DASH, nothing)]
+
+    rows = [
+        [
+            *source("Regression", regression.ss, regression.df),
+            *_test(classical_test(fit, regression), nothing),
+        ],
+        [*source("Residual", model.rss, model.df_residual), "", ""],
+        ["Total", f"{model.df_model + model.df_residual:,}", number(model.tss, 5), "", "", ""],
+    ]
+    notes = [model.why_untestable] if model.why_untestable else []
+    if flags_sum(fit):
+        notes.append(
+            f"The regression and its F include the indicators of {cases_text(len(fit.indicated))} flagged."
+        )
+    if fit.spec.weights:
+        notes.append("Sums of squares are weighted.")
+    if not fit.spec.intercept:
+        notes.append(ABOUT_ZERO)
+    if _robust(fit):
+        notes.append("This F assumes equal spread.")
+        if test := robust_global_test(fit):
+            chance = p_value(test.p) if test.p < 0.001 else f"= {p_value(test.p)}"
+            notes[-1] += (
+                f" The robust (HC3) test of all the terms gives F({test.df:,}, {model.df_residual:,}) = "
+                f"{number(test.f)}, p {chance}."
+            )
+    return Table("Analysis of variance", headings, rows, notes)
+
+
+def terms_table(fit: Fit) -> Table:
+    """A test of each term by the three types of sums of squares and, under HC3, a robust one."""
+    headings = [Heading("Term", numeric=False), DF]
+    for name, meaning in TYPES.items():
+        headings += [
+            Heading(f"Type {name} SS", f"The sum of squares for {meaning}"),
+            Heading("F", f"The Type {name} mean square over the residual one."),
+            P,
+        ]
+    rows = [_term_row(fit, row) for row in term_table(fit)]
+    notes = [f"Type {name}: {meaning}" for name, meaning in TYPES.items()]
+    if flags := flags_sum(fit):
+        rows.append([Cell(FLAGS, tone="flagged"), f"{flags.df:,}", *_sum(fit, flags, flags.df, "") * 3])
+        notes.append(
+            "Flagged cases' indicators enter last in Type I, and are allowed for in II and III. "
+            "Their own p is too small if the cases were flagged for standing out."
+        )
+    if _robust(fit):
+        headings += [
+            Heading("Robust F", "A Wald test, with HC3 errors, that all the term's coefficients are 0."),
+            Heading("Robust p", P.explanation),
+        ]
+        if flags:
+            rows[-1] += _test(None, NO_ROBUST_TEST)
+        notes.append("Types I to III assume equal spread. The robust (HC3) test does not.")
+    if fit.spec.alternative != "two-sided":
+        notes.append("An F-test has no direction: these p-values are not one-sided.")
+    if fit.model.why_untestable:
+        notes.append(fit.model.why_untestable)
+    return Table("Tests of terms", headings, rows, notes)
+
+
+def _robust(fit: Fit) -> bool:
+    return fit.spec.standard_errors == "hc3" and not fit.model.why_untestable
+
+
+def _term_row(fit: Fit, row: TermRow) -> list[Cell | str]:
+    empty_cell = "Part of its interaction cannot be estimated, so this test has no one meaning."
+    cells: list[Cell | str] = [
+        row.term.name,
+        f"{row.df:,}",
+        *_sum(fit, row.type1, row.df, DUPLICATED),
+        *_sum(fit, row.type2, row.df, DUPLICATED),
+        *_sum(fit, row.type3, row.df, empty_cell if row.type2 and _within(fit, row) else DUPLICATED),
+    ]
+    if _robust(fit):
+        cells += _test(robust_term_test(fit, row), _within(fit, row) or NO_ROBUST_TEST)
+    return cells
+
+
+def _within(fit: Fit, row: TermRow | Share | Coefficient) -> str:
+    containing = containing_terms(fit)[row.term] if row.term else []
+    return f"It is part of {containing[0].name}, and cannot be judged apart from that." if containing else ""
+
+
+def _sum(fit: Fit, part: SumOfSquares | None, df: int, why_none: str) -> list[Cell]:
+    if part is None:
+        return [Cell(DASH, why_none)] * 3
+    text = number(part.ss, 5) + (f" ({part.df:,} df)" if part.df != df else "")
+    return [Cell(text), *_test(classical_test(fit, part), fit.model.why_untestable)]
+
+
+def _test(test: FTest | None, why_none: str) -> list[Cell]:
+    if test is None:
+        return [Cell(DASH, why_none)] * 2
+    return [Cell(fixed(test.f)), Cell(p_value(test.p), tone="strong")]
+
+
+def correlations_table(fit: Fit) -> Table:
+    headings = [
+        Heading("Term", numeric=False),
+        Heading("Simple r", "Its correlation with the response, ignoring the other predictors."),
+        Heading(
+            "Partial r", "The correlation once the other terms are removed from both it and the response."
+        ),
+        Heading("Semipartial r", "The correlation once the other terms are removed from it alone."),
+        Heading("Partial R²", "Of the variation that the other terms leave, the share that it accounts for."),
+        Heading("Unique R²", "The R² that it adds to every term that does not contain it."),
+    ]
+    rows = []
+    for share in shares_of(fit).terms:
+        signless = "A term of several columns has no sign." * (len(fit.design.spans[share.term]) > 1)
+        after = _within(fit, share) or "The other terms duplicate it, or leave nothing to account for."
+        alone = "An interaction has no meaning alone." if len(share.term.variables) > 1 else DUPLICATED
+        rows.append(
+            [
+                Cell(share.term.name),
+                _figure(fixed(share.simple, 3), signless or alone),
+                _figure(fixed(share.partial, 3), signless or after),
+                _figure(fixed(share.semipartial, 3), signless or after),
+                _figure(percent(share.partial_r_squared), after),
+                Cell(percent(share.unique), tone="strong"),
+            ]
+        )
+    notes = [] if fit.spec.intercept else [ABOUT_ZERO]
+    if len(fit.indicated):
+        notes.append("Simple r leaves out the flagged cases; the rest count their indicators as terms.")
+    return Table("Correlations with the response", headings, rows, notes)
+
+
+def slopes_table(fit: Fit) -> Table:
+    headings = [
+        Heading("Term", numeric=False),
+        Heading("Simple", "The coefficient with no other predictor in the model: the marginal slope."),
+        Heading("Partial", "The coefficient in this model, after allowing for the other predictors."),
+        Heading(
+            "Standardized",
+            "The partial slope in standard deviations of the response per one of the predictor.",
+        ),
+    ]
+    slopes = slope_table(fit)
+    left_out = ", without the flagged ones" if len(fit.indicated) else ""
+    notes = [f"Both slopes rest on the same {cases_text(len(fit.core))}{left_out}."]
+    if any(map(_reversed, slopes)):
+        notes.append("⇅ marks a slope that changes sign once the other predictors are allowed for.")
+    if any(_within(fit, row.partial) for row in slopes):
+        notes.append("* In an interaction, so this partial slope holds at one setting of its partners only.")
+    return Table("Simple and partial slopes", headings, [_slope_row(fit, row) for row in slopes], notes)
+
+
+def _reversed(row: Slopes) -> bool:
+    return (row.simple or 0) * (row.partial.estimate or 0) < 0
+
+
+def _slope_row(fit: Fit, row: Slopes) -> list[Cell]:
+    partial, needs_intercept = row.partial, "It needs an intercept." * (not fit.spec.intercept)
+    why = partial.why_undefined if partial.estimate is None else needs_intercept or fit.model.why_untestable
+    return [
+        Cell(partial.name + " *" * bool(_within(fit, partial))),
+        _figure(number(row.simple), why),
+        Cell("⇅ " + number(partial.estimate), tone="alert")
+        if _reversed(row)
+        else _figure(number(partial.estimate), why),
+        _figure(fixed(row.standardized, 3), why),
+    ]
+
+
+def _figure(text: str, why_undefined: str) -> Cell:
+    return Cell(text, why_undefined if text == DASH else "")
