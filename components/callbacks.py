@@ -9,12 +9,16 @@ from pydantic import TypeAdapter, ValidationError
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Map, Rule
 
+from components.classes.entrances import you_page
+from components.classes.page import class_page
+from components.classes.teaching import teaching_page
 from components.frame import Panel, draw_page
 from components.start import start_page
 from components.visit import Request, Visit
 from components.workbench import workbench_page
 from problems import Problem
 from server.identity import current_person
+from server.messages import take_messages
 from workspace.refusals import NotFound, Unavailable
 from workspace.store import Store
 
@@ -22,6 +26,10 @@ from workspace.store import Store
 PAGES: dict[str, Callable[..., Panel]] = {
     "/": start_page,
     "/w/<workspace_id>": workbench_page,
+    "/w/<workspace_id>/projector": workbench_page,
+    "/you": you_page,
+    "/classes": teaching_page,
+    "/c/<class_id>": class_page,
 }
 ADDRESSES = Map([Rule(pattern, endpoint=pattern) for pattern in PAGES]).bind("")
 REQUEST = TypeAdapter(Request)
@@ -47,6 +55,8 @@ def answer_request(store: Store, sent: object) -> dict[str, Any]:
     except (ValidationError, HTTPException):
         raise NotFound("There is no such page.", "Check the address.") from None
     visit = Visit(store, current_person(), request)
+    for text in take_messages():
+        visit.report(Problem(text, ""))
     draw_page(visit, PAGES[pattern](visit, **arguments))
     return visit.answer
 

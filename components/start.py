@@ -7,6 +7,7 @@ from dash import html
 
 from analysis.notes import cases_text
 from components.cards import note
+from components.classes.entrances import people_tools, your_classes
 from components.controls import button, file_input, form, icon, sets
 from components.frame import Node, Panel
 from components.header import delete_form, header, spacer
@@ -18,8 +19,8 @@ from workspace.workspaces import recent_workspaces
 
 RECENT = 8
 
-HEADER_TOOLS: list[Callable[[Visit], Node]] = []
-SECTIONS: list[Callable[[Visit], Node]] = []
+HEADER_TOOLS: list[Callable[[Visit], Node]] = [people_tools]
+SECTIONS: list[Callable[[Visit], Node]] = [your_classes]
 
 
 def start_page(visit: Visit) -> Panel:

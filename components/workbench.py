@@ -9,6 +9,8 @@ from dash import html
 
 from components.actions import Action, run_commands
 from components.case_table import case_drawer
+from components.classes.assignment import class_banner, hand_in_dialog
+from components.classes.teaching import new_class_dialog
 from components.controls import button, labelled, sets
 from components.data.replacing import replace_dialog, replay_account
 from components.data.tab import data_tab
@@ -19,6 +21,7 @@ from components.model_bar import lost_cases_dialog, model_bar
 from components.overview import overview
 from components.picker import many_levels_dialog, picker
 from components.selection import Mode, combined, selection_bar
+from components.sharing import reader_banner, share_button, share_dialog
 from components.view import View
 from components.visit import Visit
 from figures.points import ALL_DRAWN_UP_TO
@@ -34,13 +37,16 @@ TABS: dict[str, Part] = {
 }
 # Each is drawn while the option "dialog" names it.
 DIALOGS: dict[str, Part] = {
+    "hand in": hand_in_dialog,
+    "new class": new_class_dialog,
+    "share": share_dialog,
     "lost cases": lost_cases_dialog,
     "many levels": many_levels_dialog,
     "note": note_dialog,
     "replace data": replace_dialog,
 }
-HEADER_TOOLS: list[Part] = []
-ABOVE_THE_MODEL: list[Part] = [replay_account]
+HEADER_TOOLS: list[Part] = [share_button]
+ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account]
 BESIDE_THE_FORMULA: list[Part] = []
 BESIDE_THE_FIGURES: list[Part] = []
 BELOW_THE_MODEL: list[Part] = []

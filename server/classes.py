@@ -3,11 +3,12 @@
 from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
-from problems import Problem
+from data.examples import EXAMPLES
 from server.context import current_store, go_to
 from server.identity import current_network, current_person
 from server.pages import dash_index
 from server.rules import allow
+from server.uploads import open_example, uploaded_workspace
 from workspace.access import open_workspace
 from workspace.classes import Class, close_class, create_class, delete_class, describe_class, replace_code
 from workspace.joining import new_recovery_key
@@ -16,8 +17,8 @@ from workspace.students import remove_student
 routes = Blueprint("classes", __name__)
 
 
-def class_address(taught: Class, view: str | None = None) -> str:
-    return url_for("classes.page", class_id=taught.id, view=view)
+def class_address(taught: Class) -> str:
+    return url_for("classes.page", class_id=taught.id)
 
 
 @routes.get("/classes")
@@ -30,9 +31,12 @@ def teaching() -> ResponseReturnValue:
 @allow("instructor")
 def create() -> ResponseReturnValue:
     store, form = current_store(), request.form
-    if not form.get("workspace"):
-        raise Problem("A class needs data.", "Open a file or an example first, then choose its workspace.")
-    workspace = open_workspace(store, current_person(), form["workspace"], "edit")
+    source = form.get("workspace", "")
+    workspace = (
+        open_example(source)
+        if source in EXAMPLES
+        else open_workspace(store, current_person(), source, "edit")
+    )
     share = form.get("sealed_percent", 0.0, type=float) / 100
     taught = create_class(
         store, workspace, form.get("name", ""), form.get("task", ""), share, current_network()
@@ -40,10 +44,15 @@ def create() -> ResponseReturnValue:
     return go_to(class_address(taught))
 
 
+@routes.post("/classes/upload")
+@allow("instructor")
+def upload() -> ResponseReturnValue:
+    return {"options": {"class.source": uploaded_workspace().id}}
+
+
 @routes.get("/c/<class_id>")
-@routes.get("/c/<class_id>/<path:view>")
 @allow("teach")
-def page(taught: Class, view: str = "") -> ResponseReturnValue:
+def page(taught: Class) -> ResponseReturnValue:
     return dash_index()
 
 
@@ -58,14 +67,14 @@ def describe(taught: Class) -> ResponseReturnValue:
 @allow("teach")
 def close(taught: Class) -> ResponseReturnValue:
     close_class(current_store(), taught, bool(request.form.get("closed")))
-    return go_to(class_address(taught, "manage"))
+    return go_to(class_address(taught))
 
 
 @routes.post("/c/<class_id>/new-code")
 @allow("teach")
 def new_code(taught: Class) -> ResponseReturnValue:
     replace_code(current_store(), taught)
-    return go_to(class_address(taught, "manage"))
+    return go_to(class_address(taught))
 
 
 @routes.post("/c/<class_id>/new-link")
@@ -75,7 +84,7 @@ def new_link(taught: Class) -> ResponseReturnValue:
     new_recovery_key(
         store, taught, open_workspace(store, taught.instructor, request.form.get("workspace", ""))
     )
-    return go_to(class_address(taught, "manage"))
+    return go_to(class_address(taught))
 
 
 @routes.post("/c/<class_id>/remove")
@@ -83,7 +92,7 @@ def new_link(taught: Class) -> ResponseReturnValue:
 def remove(taught: Class) -> ResponseReturnValue:
     store = current_store()
     remove_student(store, taught, open_workspace(store, taught.instructor, request.form.get("workspace", "")))
-    return go_to(class_address(taught, "manage"))
+    return go_to(class_address(taught))
 
 
 @routes.post("/c/<class_id>/delete")

@@ -1,8 +1,11 @@
 """The store and the addresses of the server that is answering this request."""
 
+from typing import Any
+
 from flask import current_app, redirect, request, session, url_for
 from werkzeug.wrappers import Response as Answer
 
+from server.origin import origin_for_others
 from workspace.store import Store
 
 STORE = "fittingroom.store"
@@ -21,10 +24,9 @@ def workspace_address(workspace_id: str) -> str:
     return f"{start_address()}w/{workspace_id}"
 
 
-def link_to(endpoint: str, **query: str) -> str:
+def link_to(endpoint: str, **query: Any) -> str:
     """A whole address, for someone to open elsewhere. Secrets go in the query, which logs leave out."""
-    origin = current_store().settings.public_url or request.host_url
-    return "/".join(origin.split("/")[:3]) + url_for(endpoint, **query)  # type: ignore[arg-type]
+    return origin_for_others(current_store().settings, request.host_url) + url_for(endpoint, **query)
 
 
 def go_to(address: str) -> Answer:

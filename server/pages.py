@@ -18,6 +18,7 @@ def dash_index() -> ResponseReturnValue:
 
 
 @routes.get("/w/<workspace_id>")
+@routes.get("/w/<workspace_id>/projector")
 @allow("read")
 def workbench(workspace: Workspace) -> ResponseReturnValue:
     return dash_index()

@@ -5,7 +5,6 @@ from flask.typing import ResponseReturnValue
 
 from server.context import current_store, go_to
 from server.identity import current_person, sign_in
-from server.messages import leave_message
 from server.pages import dash_index
 from server.rules import allow
 from workspace.people import (
@@ -29,9 +28,6 @@ def you() -> ResponseReturnValue:
 @allow("admitted")
 def new_link() -> ResponseReturnValue:
     sign_in(replace_key(current_store(), current_person()))
-    leave_message(
-        "Your link is replaced. The old one, and every other browser that used it, no longer works."
-    )
     return go_to(url_for(".you"))
 
 

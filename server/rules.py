@@ -9,6 +9,7 @@ from server.context import current_store
 from server.identity import current_person
 from workspace.access import open_workspace
 from workspace.classes import open_class
+from workspace.people import require_instructor
 from workspace.refusals import Forbidden, NotFound
 
 # public: no identity is looked up.     visitor: anyone, even on a closed server.
@@ -67,7 +68,7 @@ def enforce_rule() -> None:
         arguments["workspace"] = open_workspace(store, person, arguments.pop("workspace_id"), rule)
     elif rule == "teach":
         arguments["taught"] = open_class(store, person, arguments.pop("class_id"))
-    elif rule == "instructor" and not person.teaches:
-        raise Forbidden("Only instructors can do this.", "Ask the host of this server for an invitation.")
+    elif rule == "instructor":
+        require_instructor(person)
     elif rule == "host" and person.role != "host":
         raise Forbidden("Only the host can do this.", "The host’s link is printed when the server starts.")

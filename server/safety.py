@@ -5,20 +5,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from ipaddress import ip_address
-from urllib.parse import urlsplit
 
 from flask import Response, request
 
 from problems import Problem
 from server.context import current_store
+from server.origin import name_in, origin_in
 from settings import Settings
 from workspace.refusals import Forbidden
-
-
-def name_in(address: str) -> str:
-    with suppress(ValueError):
-        return (urlsplit(address).hostname or "").rstrip(".")
-    return ""
 
 
 @cache
@@ -50,7 +44,7 @@ def check_site() -> None:
     if site := request.headers.get("Sec-Fetch-Site"):
         ours = site in ("same-origin", "none")
     else:
-        public = "/".join(current_store().settings.public_url.split("/")[:3])
+        public = origin_in(current_store().settings.public_url)
         ours = request.origin in (None, f"http://{request.host}", f"https://{request.host}", public or None)
     if not ours:
         raise Forbidden("This request came from another site.", "Open Fitting Room and do it there.")

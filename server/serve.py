@@ -16,6 +16,7 @@ from flask import Flask
 from waitress import create_server
 
 from problems import Problem
+from server.origin import EVERY_ADDRESS, is_loopback, origin_in
 from settings import Settings
 from workspace.datasets import run_on_file
 from workspace.files import sweep
@@ -25,7 +26,6 @@ from workspace.worker_calls import warm_up
 
 __all__ = ["host_person", "serve"]
 
-EVERY_ADDRESS = ("0.0.0.0", "::", "")
 SWEEP_SECONDS = 3_600
 
 
@@ -47,7 +47,7 @@ def host_link(store: Store, port: int, landing: str) -> str:
     name = "localhost" if settings.host in EVERY_ADDRESS else settings.host
     origin = settings.public_url or (f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}")
     query = {"key": host_person(store).key} | ({"to": landing.strip("/")} if landing.strip("/") else {})
-    return f"{'/'.join(origin.split('/')[:3])}{settings.root}enter?{urlencode(query, safe='/')}"
+    return f"{origin_in(origin)}{settings.root}enter?{urlencode(query, safe='/')}"
 
 
 def keep_house(store: Store) -> None:
@@ -65,7 +65,7 @@ def serve(app: Flask, store: Store, landing: str = "", open_browser: bool = Fals
     settings = store.settings
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    if settings.host not in ("127.0.0.1", "::1", "localhost") or settings.proxies:
+    if not is_loopback(settings.host) or settings.proxies:
         logging.getLogger("fittingroom").setLevel(logging.INFO)
     # Waitress spools each upload to the temporary folder, which may be small or in memory.
     spool = store.home / "spool"

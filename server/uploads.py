@@ -11,6 +11,7 @@ from data.examples import EXAMPLES
 from server.context import current_store, go_to, workspace_address
 from server.identity import current_person
 from server.rules import allow
+from workspace.access import Workspace
 from workspace.datasets import (
     Upload,
     example_dataset,
@@ -54,19 +55,25 @@ def received_dataset() -> Iterator[tuple[Upload, str]]:
             release_dataset(store, dataset_id)
 
 
+def uploaded_workspace() -> Workspace:
+    with received_dataset() as (file, dataset_id):
+        return create_workspace(current_store(), current_person(), file.name, dataset_id)
+
+
+def open_example(name: str) -> Workspace:
+    store = current_store()
+    dataset_id = example_dataset(store, name)
+    first = parse_formula(EXAMPLES[name].formula, stored_dataset(store, dataset_id))
+    return create_workspace(store, current_person(), EXAMPLES[name].title, dataset_id, first)
+
+
 @routes.post("/upload")
 @allow("admitted")
 def upload() -> ResponseReturnValue:
-    with received_dataset() as (file, dataset_id):
-        workspace = create_workspace(current_store(), current_person(), file.name, dataset_id)
-    return {"address": workspace_address(workspace.id)}
+    return {"address": workspace_address(uploaded_workspace().id)}
 
 
 @routes.post("/examples/<name>")
 @allow("admitted")
 def example(name: str) -> ResponseReturnValue:
-    store = current_store()
-    dataset_id = example_dataset(store, name)
-    first = parse_formula(EXAMPLES[name].formula, stored_dataset(store, dataset_id))
-    workspace = create_workspace(store, current_person(), EXAMPLES[name].title, dataset_id, first)
-    return go_to(workspace_address(workspace.id))
+    return go_to(workspace_address(open_example(name).id))

@@ -12,8 +12,8 @@ from problems import Problem
 from workspace.access import Workspace
 from workspace.files import release_dataset
 from workspace.history import checked_note, spec_of
-from workspace.people import Person, checked_name
-from workspace.refusals import Forbidden, NotFound
+from workspace.people import Person, checked_name, require_instructor
+from workspace.refusals import NotFound
 from workspace.schema import new_id, new_key
 from workspace.seal import Seal, seal_in, seal_values
 from workspace.store import Store
@@ -78,10 +78,7 @@ def create_class(
     Cases that the workspace has sealed stay sealed; otherwise `sealed_share` of them are.
     """
     instructor = workspace.person
-    if not instructor.teaches:
-        raise Forbidden(
-            "Only instructors can create classes.", "Ask the host of this server for an invitation."
-        )
+    require_instructor(instructor)
     require_own_data(workspace)
     if not 0 <= sealed_share <= 0.9:
         raise Problem("That share of cases cannot be sealed.", "Choose from 0% to 90%.")

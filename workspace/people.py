@@ -38,6 +38,11 @@ PEOPLE = select(people.c.id, people.c.key, people.c.role, people.c.name, ADMITTE
 WITH_KEY = PEOPLE.where(people.c.key == bindparam("key"))
 
 
+def require_instructor(person: Person) -> None:
+    if not person.teaches:
+        raise Forbidden("Only instructors can do this.", "Ask the host of this server for an invitation.")
+
+
 def checked_name(name: str, what: str) -> str:
     name = " ".join(name.replace("\0", "").split())
     if not name:

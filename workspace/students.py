@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from analysis.spec import ModelSpec
 from analysis.spec_json import spec_from_json
@@ -32,6 +32,7 @@ class Student:
     step_count: int
     changed: float
     hand_in: HandIn | None
+    recovery_key: str | None
     step: int
     spec: ModelSpec
     n: int | None
@@ -48,6 +49,13 @@ class Assignment:
     closed: bool
     student_name: str
     hand_in: HandIn | None
+
+
+ASSIGNMENT = (
+    select(students, classes.c.name.label("class_name"), classes.c.task, classes.c.closed)
+    .join_from(students, classes)
+    .where(students.c.workspace == bindparam("of"))
+)
 
 
 def hand_in_of(row: Any) -> HandIn | None:
@@ -68,7 +76,7 @@ def students_of(store: Store, taught: Class, handed_in: bool = False) -> list[St
         rows = connection.execute(query).all()
     return [
         Student(
-            *(row.name, row.workspace, row.step_count, row.changed, hand_in_of(row)),
+            *(row.name, row.workspace, row.step_count, row.changed, hand_in_of(row), row.recovery_key),
             *(row.number, spec_from_json(row.spec), row.n, row.adj_r_squared, row.sigma),
         )
         for row in sorted(rows, key=lambda row: row.name.casefold())
@@ -79,11 +87,8 @@ def assignment_of(store: Store, workspace: Workspace) -> Assignment | None:
     """None outside a class, and for someone who only has a read-only link."""
     if not workspace.class_id or workspace.role == "reader":
         return None
-    query = select(students, classes.c.name.label("class_name"), classes.c.task, classes.c.closed)
     with store.transaction() as connection:
-        row = connection.execute(
-            query.join_from(students, classes).where(students.c.workspace == workspace.id)
-        ).first()
+        row = connection.execute(ASSIGNMENT, {"of": workspace.id}).first()
     return Assignment(row.class_name, row.task, row.closed, row.name, hand_in_of(row)) if row else None
 
 

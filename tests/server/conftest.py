@@ -2,19 +2,9 @@
 
 import pytest
 
+from app import create_app
 from tests.workspace.stores import open_store  # noqa: F401
 from workspace.people import host_person
-
-
-def create_app(store):
-    from dash import Dash, html
-
-    from server.install import install
-
-    app = Dash("x", requests_pathname_prefix=store.settings.root)
-    app.layout = html.Div()
-    install(app.server, store, app.csp_hashes())
-    return app
 
 
 class Site:

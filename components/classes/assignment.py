@@ -1,0 +1,104 @@
+"""A class inside the workbench: a student's task and hand-in, and the instructor's view of their work."""
+
+from dataclasses import dataclass
+
+from dash import html
+from flask import url_for
+
+from components.actions import Action
+from components.cards import note
+from components.classes.entrances import link_button
+from components.controls import button, captioned, form, icon, labelled, opens, sends, text_area
+from components.frame import Dialog, Node
+from components.history import GoToStep
+from components.sharing import banner, fork_button, replay_controls
+from components.view import View
+from server.context import workspace_address
+from workspace.students import Assignment, assignment_of, hand_in
+
+POLL_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class HandIn(Action):
+    step: int
+    note: str
+
+    def run(self, view: View) -> None:
+        hand_in(view.store, view.workspace, self.step, self.note)
+
+
+def class_banner(view: View) -> Node:
+    assignment = assignment_of(view.store, view.workspace)
+    if assignment is None:
+        return None
+    if view.workspace.role == "owner":
+        return _task(view, assignment)
+    back = url_for("classes.page", class_id=view.workspace.class_id)
+    if view.visit.request.path.endswith("/projector"):
+        view.visit.answer["title"] = assignment.class_name
+        words = html.P([html.B(f"Step {view.window.step}: "), view.step.change])
+        return banner(words, replay_controls(view), link_button("x-lg", "Close", back), className="projected")
+    view.visit.poll(POLL_SECONDS)
+    handed = assignment.hand_in
+    whose = [icon("eye"), " ", html.B(assignment.student_name), ", read-only. ", _handed(assignment)]
+    return banner(
+        link_button("arrow-left", "Class", back),
+        html.P(
+            [*whose, f" “{handed.note}”" if handed and handed.note else None], className="task", tabIndex=0
+        ),
+        replay_controls(view),
+        link_button("easel", "Project", projector_address(view.workspace.id, view.window.step)),
+    )
+
+
+def projector_address(workspace_id: str, step: int) -> str:
+    return f"{workspace_address(workspace_id)}/projector?step={step}"
+
+
+def _handed(assignment: Assignment) -> Node:
+    if assignment.hand_in is None:
+        return None
+    step = assignment.hand_in.step
+    return button(
+        [icon("check-circle-fill"), f"Handed in step {step}"], sends(GoToStep(step)), look="link handed"
+    )
+
+
+def _task(view: View, assignment: Assignment) -> Node:
+    words = (
+        [html.B("Task: "), assignment.task] if assignment.task else f"Your work for {assignment.class_name}."
+    )
+    if assignment.closed:
+        words = [html.B("This class is closed, so this workspace is read-only. "), words]
+    again = " again" if assignment.hand_in else ""
+    return banner(
+        html.P(words, className="task", tabIndex=0, role="note", **labelled("Task")),
+        _handed(assignment),
+        fork_button(view)
+        if assignment.closed
+        else button(f"Hand in{again}", opens("hand in"), look="primary"),
+    )
+
+
+def hand_in_dialog(view: View) -> Node:
+    assignment = assignment_of(view.store, view.workspace)
+    if assignment is None:
+        return None
+    earlier = assignment.hand_in
+    asked = "Why this model? What does it show?"
+    fields = [
+        html.P(html.Code(view.spec.formula or "No model yet"), className="formula-text"),
+        captioned(
+            "Note to your instructor",
+            text_area(
+                earlier.note if earlier else "", name="note", rows=5, autoFocus=True, placeholder=asked
+            ),
+        ),
+        note(
+            f"As {assignment.student_name}. You can go on working, and hand in again until the class closes."
+            + (f" This replaces step {earlier.step}." if earlier else "")
+        ),
+        html.Footer(button("Hand in this step", look="primary", type="submit")),
+    ]
+    return Dialog(f"Hand in step {view.window.step}", form(fields, sends(HandIn, step=view.window.step)))

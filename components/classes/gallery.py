@@ -1,0 +1,84 @@
+"""Everyone's current model, live."""
+
+from collections.abc import Callable
+
+from dash import html
+
+from analysis.formats import number, percent
+from components.cards import note
+from components.classes.assignment import projector_address
+from components.classes.entrances import link_button
+from components.classes.invitation import how_to_join
+from components.classes.roll import POLL_SECONDS, Roll
+from components.controls import binds, button, captioned, icon, labelled, select, sets, tick
+from components.frame import Element, Node, Panel
+from components.start import ago
+from server.context import workspace_address
+from workspace.students import Student
+
+ORDERS: dict[str, Callable[[Student], float]] = {
+    "Name": lambda student: 0,
+    "Adjusted R²": lambda student: float("inf") if student.adj_r_squared is None else -student.adj_r_squared,
+    "Fewest steps": lambda student: student.step_count,
+    "Longest idle": lambda student: student.changed,
+}
+
+
+def gallery(roll: Roll) -> Node:
+    visit = roll.visit
+    visit.poll(POLL_SECONDS)
+    if not roll.working:
+        waiting = html.P("Nobody has joined yet. Each student appears here as they do.", className="hint")
+        return [html.Div(Panel(how_to_join, roll), className="paper"), waiting]
+    order, chosen = visit.option("class.order", "Name"), visit.chosen("class.chosen")
+    students = sorted(roll.working, key=ORDERS.get(order, ORDERS["Name"]))
+    ticked = sum(student.workspace_id in chosen for student in students)
+    tools = [
+        captioned("Sort by", select(list(ORDERS), order, binds("class.order")), inline=True),
+        button(f"Compare the {ticked} ticked" if ticked > 1 else "Compare all", sets({"tab": "Compare"})),
+        button("Untick all", sets({"class.chosen": None}), look="link") if ticked else None,
+        note("Each model is on its own cases and scale here. Compare puts them on the same ones."),
+    ]
+    cards = [_card(roll, student, student.workspace_id in chosen) for student in students]
+    return [
+        html.Div(tools, className="class-tools"),
+        html.Ul(cards, className="gallery", **labelled("Students")),
+    ]
+
+
+def _card(roll: Roll, student: Student, ticked: bool) -> Node:
+    spec, key = student.spec, student.workspace_id
+    projector = projector_address(key, student.step)
+    head = [
+        tick(ticked, binds("class.chosen"), labelled(f"Compare {student.name}"), value=key),
+        Element("a", student.name, href=projector if roll.names_hidden else workspace_address(key)),
+        student.hand_in and Element("span", [icon("check-circle-fill"), " Handed in"], className="handed"),
+    ]
+    figures = {
+        "n": number(student.n, 1),
+        "adj. R²": percent(student.adj_r_squared),
+        "s": number(student.sigma, 3),
+        "flags": f"{len(spec.flagged):,}",
+        "steps": f"{student.step_count:,}",
+    }
+    extras = [
+        spec.filter and f"where {spec.filter}",
+        spec.weights and f"weighted by {spec.weights}",
+        spec.omitted and f"{len(spec.omitted):,} omitted",
+    ]
+    # One student's enormous formula must not swell every poll.
+    formula = Element("code", spec.formula[:300] or "No model yet")
+    foot = [
+        Element("span", ago(student.changed)),
+        link_button("easel", "Project", projector, "link", **labelled(f"Project {student.name}")),
+    ]
+    body = [
+        Element("header", head),
+        Element("p", [formula, Element("small", " · ".join(map(str, filter(None, extras)))[:200])]),
+        Element(
+            "dl",
+            [Element("div", [Element("dt", name), Element("dd", text)]) for name, text in figures.items()],
+        ),
+        Element("footer", foot),
+    ]
+    return Element("li", body, key=key)

@@ -1,0 +1,53 @@
+"""The instructor's page for one class."""
+
+from collections.abc import Callable
+
+from dash import html
+from flask import url_for
+
+from components.classes.entrances import link_button, students_text
+from components.classes.gallery import gallery
+from components.classes.invitation import projector, projector_button
+from components.classes.manage import manage
+from components.classes.roll import Roll
+from components.controls import binds, button, checkbox, labelled, sets
+from components.frame import Node, Panel
+from components.header import header, spacer
+from components.visit import Visit
+from workspace.classes import open_class
+
+TABS: dict[str, Callable[[Roll], Node]] = {
+    "Gallery": gallery,
+    "Manage": manage,
+}
+
+
+def class_page(visit: Visit, class_id: str) -> Panel:
+    roll = Roll(visit, open_class(visit.store, visit.person, class_id))
+    visit.answer["title"] = roll.taught.name
+    return Panel(projector if visit.option("class.projector", False) else classroom, roll)
+
+
+def classroom(roll: Roll) -> Node:
+    taught, tab = roll.taught, roll.visit.option("tab", "Gallery")
+    tab = tab if tab in TABS else "Gallery"
+    handed = sum(student.hand_in is not None for student in roll.named)
+    facts = f"{students_text(taught.student_count)} · {handed:,} handed in" + " · closed" * taught.closed
+    title = [
+        html.H1(taught.name),
+        html.Span(facts, className="hint"),
+        spacer(),
+        checkbox("Hide names", roll.names_hidden, binds("class.hidden")),
+        projector_button(),
+    ]
+    tabs = [
+        button(name, sets({"tab": name}), {"aria-selected": name == tab}, look="tab", role="tab")
+        for name in TABS
+    ]
+    body = [
+        html.Div(title, className="class-title"),
+        html.Div(html.Div(tabs, role="tablist", **labelled("Views")), className="tabs"),
+        html.Div(Panel(TABS[tab], roll), className="stack", role="tabpanel", key=tab, **labelled(tab)),
+    ]
+    top = header(spacer(), link_button("mortarboard", "Your classes", url_for("classes.teaching"), "plain"))
+    return [top, html.Main(body, className="classroom")]

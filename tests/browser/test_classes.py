@@ -1,0 +1,117 @@
+"""A lesson from start to end, and sharing, as the people in them see it."""
+
+import re
+
+
+def follow(user, name, role="button", within=None):
+    with user.page.expect_navigation():
+        (within or user.page).get_by_role(role, name=name, exact=True).click()
+    return user.settle()
+
+
+def link(user, name):
+    return user.page.get_by_label(name, exact=True).input_value()
+
+
+def create_class(instructor, server, name):
+    instructor.open(server.host_link)
+    follow(instructor, "Teach", "link")
+    instructor.page.get_by_label("Name of the class").fill(name)
+    instructor.page.get_by_label("Task").fill(
+        "Explain the murder rate. <b>Hand in</b> one model, and say why."
+    )
+    instructor.choose("Data", "Example: Crime in the US states")
+    instructor.choose("Seal from the class", "20% of the cases").screenshot("class-teach")
+    return follow(instructor, "Create the class")
+
+
+def join(student, address, name, code=None):
+    student.page.goto(address)
+    assert "key=" not in student.page.url
+    if code:
+        student.page.get_by_label("Class code").fill(code)
+    student.page.get_by_label("Your name").fill(name)
+    student.screenshot("class-join")
+    return follow(student, "Join")
+
+
+def test_a_lesson(new_user, server):
+    instructor, first, second = create_class(new_user(), server, "Regression 1"), new_user(), new_user()
+    invitation = link(instructor.screenshot("class-empty"), "Link to the class")
+    instructor.click("Show how to join")
+    join(first, invitation, "Student 1")
+    join(second, f"{server.address}join", "=Student 2", instructor.text(".class-code").lower())
+    instructor.page.get_by_text("2 students joined").wait_for()
+    instructor.screenshot("class-projector").click("Close")
+
+    assert "<b>Hand in</b> one model" in first.text(".task") and first.text(".count") == "41 cases"
+    first.tick("urban", "single").click("Hand in")
+    first.page.get_by_label("Note to your instructor").fill("Urban adds nothing.")
+    first.screenshot("class-hand-in").click("Hand in this step").tick("white").screenshot("class-student")
+    assert "Handed in step 3" in first.text(".banner")
+    assert second.page.goto(first.page.url).status == 404
+    second.screenshot("class-refused")
+
+    card = instructor.page.get_by_role("listitem").filter(has_text="Student 1")
+    card.get_by_text(first.formula()).wait_for()
+    assert "Handed in" in card.inner_text()
+    follow(instructor.screenshot("class-gallery"), "Student 1", "link")
+    assert instructor.formula() == first.formula() and "Urban adds nothing." in instructor.text(".banner")
+    instructor.screenshot("class-reading").click("Replay")
+    assert instructor.formula() == "murder ~ poverty + hs_grad + urban"
+    instructor.page.get_by_text("Step 2 of 4").wait_for()
+    instructor.click("Pause").click("Handed in step 3")
+    follow(instructor, "Project", "link").screenshot("class-projected")
+    assert instructor.formula() == "murder ~ poverty + hs_grad + single"
+    assert "Student 1" not in instructor.text("body")
+    follow(instructor, "Close", "link").click("Hide names", "checkbox")
+    assert "Student" not in instructor.text("main") and "Model 2" in instructor.text("main")
+    instructor.click("Hide names", "checkbox")
+
+    instructor.tab("Manage")
+    follow(instructor, "New link", within=instructor.page.locator(".setting", has_text="Student 1"))
+    first.context.clear_cookies()
+    first.page.goto(link(instructor.screenshot("class-manage"), "New link for Student 1"))
+    assert follow(first, "Yes, open my work").formula().endswith("single + white")
+
+    follow(instructor, "Close the class")
+    assert "closed" in first.open(first.page.url).screenshot("class-closed").text(".banner")
+    instructor.page.on("dialog", lambda question: question.accept())
+    assert "Regression 1" not in follow(instructor, "Delete the class").text("main")
+    assert first.page.reload().status == 404
+
+
+def test_a_read_only_link_is_read_forked_and_revoked(new_user, server):
+    owner, reader = new_user().example(server, "stackloss"), new_user()
+    owner.tick("ACIDCONC").click("Share").click("Make a read-only link").screenshot("share")
+    owner.click("Copy: Read-only link").page.get_by_role("dialog").get_by_text("Link copied.").wait_for()
+    reader.open(link(owner, "Read-only link")).screenshot("share-reader")
+    assert reader.page.url == owner.page.url
+    assert reader.click("Previous step").formula().endswith("ACIDCONC")
+    assert follow(reader, "Fork a copy").tick("WATERTEMP").formula() == "STACKLOSS ~ AIRFLOW"
+    owner.click("Revoke the link")
+    assert reader.page.goto(owner.page.url).status == 404
+    assert owner.open(owner.page.url).formula() == "STACKLOSS ~ AIRFLOW + WATERTEMP"
+
+
+def test_a_personal_link_carries_work_to_another_browser(new_user, server):
+    laptop, desktop = new_user().example(server, "engel"), new_user().example(server, "longley")
+    follow(laptop.open(server.address), "Your link", "link").screenshot("your-link")
+    desktop.page.goto(link(laptop, "Your personal link"))
+    follow(desktop.screenshot("your-link-asks"), "Go on, and bring that work along")
+    assert re.search("Longley.*Engel", desktop.text(".recent"))
+
+
+def test_an_invited_instructor_makes_a_class_from_a_file(new_user, server, tmp_path):
+    host, guest = new_user().open(server.host_link), new_user()
+    follow(follow(host, "Teach", "link"), "Invite an instructor").page.mouse.wheel(0, 2000)
+    guest.page.goto(link(host.screenshot("class-hosting"), "Invitation link"))
+    guest.page.get_by_label("Your name").fill("Instructor 2")
+    follow(guest, "Accept").page.get_by_label("Name of the class").fill(" ")
+    assert "name is blank" in follow(guest, "Create the class").text(".notice.problem")
+    guest.page.get_by_label("Name of the class").fill("Statistics 2")
+    (tmp_path / "lesson.csv").write_text("x,y\n1,2\n2,3\n3,5\n4,4\n")
+    guest.page.locator("input[type=file]").set_input_files(tmp_path / "lesson.csv")
+    guest.page.locator("option:checked", has_text="lesson.csv").wait_for(state="attached")
+    student = join(new_user(), link(follow(guest, "Create the class"), "Link to the class"), "Student 1")
+    assert student.text(".workspace-name h1") == "Statistics 2" and "4 cases" in student.text(".headline")
