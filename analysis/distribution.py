@@ -23,7 +23,7 @@ def distribution_of(values: Floats) -> Distribution:
     low, high = float(ordered[0]), float(ordered[-1])
     # Values that differ only by rounding, as in a balanced design, belong in one bin.
     span = high - low if high - low > 1e-9 * abs(high) else abs(high) * 4 or 1.0
-    width = _round_width(span / min(max(2 * len(ordered) ** 0.5, 8), 40))
+    width = round_width(span / min(max(2 * len(ordered) ** 0.5, 8), 40))
     slack = 1e-9 * width
     edges = (
         np.arange(math.floor((low + slack) / width), math.floor((high + slack) / width) + 2) * width - slack
@@ -37,6 +37,6 @@ def distribution_of(values: Floats) -> Distribution:
     return Distribution(edges, np.diff(np.searchsorted(ordered, edges)), (first, median, third), whiskers)
 
 
-def _round_width(rough: float) -> float:
+def round_width(rough: float) -> float:
     power = 10.0 ** math.floor(math.log10(rough))
     return next(step * power for step in (1, 2, 2.5, 5, 10) if step * power >= rough)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from types import GenericAlias
 from typing import Any
 
 import orjson
@@ -36,7 +37,7 @@ Sendable = Edit | Action | type[Edit] | type[Action]
 def command_json(command: Sendable, then: dict[str, Any] | None = None, **arguments: Any) -> str:
     """A class stands for a command whose other fields a form or a control will fill in, by their names."""
     if not isinstance(command, type):
-        command, arguments = type(command), vars(command)
+        command, arguments = type(command), dict(vars(command))
     described = {"name": command.__name__, "arguments": arguments, "then": then or {}}
     return orjson.dumps(described, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
@@ -90,7 +91,8 @@ def run_commands(visit: Visit, workspace_id: str) -> View:
 
 def _parsed(command: Command) -> Edit | Action:
     try:
-        return _validator(command.name).validate_python((command.arguments,))[0]
+        parsed: Edit | Action = _validator(command.name).validate_python((command.arguments,))[0]
+        return parsed
     except ValidationError as error:
         fault = error.errors()[0]
         field = str(fault["loc"][1] if len(fault["loc"]) > 1 else "value").replace("_", " ")
@@ -98,11 +100,11 @@ def _parsed(command: Command) -> Edit | Action:
 
 
 @cache
-def _validator(name: str) -> TypeAdapter[tuple[Edit | Action]]:
+def _validator(name: str) -> TypeAdapter[Any]:
     kinds: list[Any] = [Edit, Action]
     for kind in kinds:
         kinds += kind.__subclasses__()
         if kind.__name__ == name and not kind.__abstractmethods__:
             # Within a tuple, because pydantic takes no configuration for a bare dataclass.
-            return TypeAdapter(tuple[kind], config=ConfigDict(allow_inf_nan=False))
+            return TypeAdapter(GenericAlias(tuple, kind), config=ConfigDict(allow_inf_nan=False))
     raise Problem("This page is from another version of Fitting Room.", "Reload it.")

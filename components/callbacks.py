@@ -43,7 +43,7 @@ class Screen(Component):
     def __init__(self) -> None:
         self._prop_names = ["id", "request", "answer", "late_request", "late_answer"]
         self._valid_wildcard_attributes = []
-        super().__init__(id="screen")
+        self.id = "screen"
 
 
 def answer_request(store: Store, sent: object) -> dict[str, Any]:

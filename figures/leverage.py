@@ -1,10 +1,12 @@
 """The leverage histogram, with a boxplot beneath it."""
 
+import math
+
 import numpy as np
 
 from analysis.cases import case_table, largest, mean_leverage
 from analysis.dataset import Floats, Ints
-from analysis.distribution import Distribution, distribution_of
+from analysis.distribution import Distribution, distribution_of, round_width
 from analysis.fit import Fit, per_fit
 from analysis.formats import number
 from figures.figure import ALERT, GUIDE, Cloud, Figure, axis, escaped, line, words
@@ -34,14 +36,14 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     extreme = drawn.ordinary[largest(own, MOST_NAMED, above=2 * mean)]
     limits = {f"{times}p/n": times * mean for times in (2, 3) if times * mean <= 1}
     low, high = distribution.edges[0], max([distribution.edges[-1], *limits.values()])
-    low, high = min(low, high / 2), high + 0.04 * (high - low)
+    low, high = min(low, high / 2), high + 0.09 * (high - low)
 
     # Each name has a height of its own, and a stroke down to its case.
-    heights = top * (0.86 - 0.15 * np.arange(len(extreme)))
+    heights = top * (0.84 - 0.15 * np.arange(len(extreme)))
     strokes = np.column_stack([np.full(len(extreme), row), heights, np.full(len(extreme), np.nan)])
     sides = ["middle left" if value > (low + high) / 2 else "middle right" for value in leverage[extreme]]
     labels = fit.dataset.labels(extreme)
-    limit_heights = np.tile([1.6 * row, 1.02 * top, np.nan], len(limits))
+    limit_heights = np.tile([1.6 * row, 1.06 * top, np.nan], len(limits))
     data = [
         *histogram_traces(distribution, leverage[selected]),
         line(*_box(distribution, row), width=1.3),
@@ -49,15 +51,15 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
         line(np.repeat(leverage[extreme], 3), strokes.ravel(), GUIDE, 0.6),
         words(
             [*leverage[extreme].tolist(), *limits.values()],
-            [*heights.tolist(), *[1.07 * top] * len(limits)],
+            [*heights.tolist(), *[1.0 * top] * len(limits)],
             [*(f" {escaped(label, 26)} " for label in labels), *limits],
-            textposition=[*sides, *["middle center"] * len(limits)],
+            textposition=[*sides, *["middle left", "middle right"][: len(limits)]],
             textfont={"size": 11},
         ),
         points(drawn, dots, leverage[dots], np.full(len(dots), row), marker_styles(len(dots))["ordinary"])
         | {"hovertemplate": "<b>%{text}</b><br>leverage %{x:.3~g}<extra></extra>"},
     ]
-    step = max(float(f"{top / 4:.0g}"), 1.0)
+    step = max(math.ceil(round_width(top / 5)), 1)
     named = ", ".join(
         f"{label} {number(value, 3)}" for label, value in zip(labels, leverage[extreme], strict=True)
     )
@@ -68,7 +70,7 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
         {
             "xaxis": axis("Leverage", range=[low - 0.02 * (high - low), high], showgrid=False),
             "yaxis": axis(
-                "Cases", range=[1.9 * row, 1.13 * top], tickvals=np.arange(0, top + 1, step).tolist()
+                "Cases", range=[1.9 * row, 1.08 * top], tickvals=np.arange(0, top + 1, step).tolist()
             ),
             "barmode": "overlay",
         },

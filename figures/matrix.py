@@ -73,9 +73,9 @@ def matrix_figure(fit: Fit, selected: Ints = NO_ROWS, colour_by: Column | None =
     count = len(columns)
     data = [_grid(count), _numbers(pairs, related, count)]
     data += _names(columns, ranges) if count <= NAMES_INSIDE_UP_TO else []
-    for rows, marker, note, legend in styled_groups(drawn, colour_by, 1 - min(count, 10) / 18):
+    for rows, marker, note, legend in styled_groups(drawn, colour_by, 1 - min(count, 11) / 16):
         # The page repeats the cases and their labels for each cell.
-        x, y = (np.concatenate(part, dtype=np.float32) for part in zip(*cells(rows), strict=True))
+        x, y = (np.concatenate(part) for part in zip(*cells(rows), strict=True))
         hover = {"hovertemplate": f"<b>%{{text}}</b>{note}<extra></extra>"}
         data.append(points(drawn, rows, x, y, marker) | hover | legend)
     return Figure(NAME, data, _layout(columns), description, caption, [Cloud(every_case)])

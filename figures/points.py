@@ -38,7 +38,7 @@ class Drawn:
     @property
     def caption(self) -> str:
         shown = f"{len(self.rows):,} of {len(self.fit.sample.rows) + len(self.fit.sample.omitted):,}"
-        return f"{shown} cases drawn: a fixed sample and the unusual ones." if self.sampled else ""
+        return f"{shown} drawn: a sample, plus the unusual." if self.sampled else ""
 
     @cached_property
     def _labels(self) -> dict[int, str]:
@@ -172,13 +172,13 @@ def named_cases(drawn: Drawn, rows: Ints, x: Floats, y: Floats, axes: str = "") 
     for row, label, left, height in zip(rows, drawn.fit.dataset.labels(rows), across, up, strict=True):
         width = min(len(label), 26) * 6.2 / 400
         sides = [("right", left + 0.01), ("left", left - width - 0.01)][:: 1 if left < 0.6 else -1]
-        for lift, level in (("middle", 0.0), ("top", 0.05), ("bottom", -0.05)):
+        for lift, level in (("middle", 0.0), ("top", 0.045), ("bottom", -0.045)):
             free = [
                 (side, start)
                 for side, start in sides
                 if -0.03 < start < 1.03 - width
                 and not any(
-                    start < end and begin < start + width and abs(at - height - level) < 0.06
+                    start < end and begin < start + width and abs(at - height - level) < 0.075
                     for begin, end, at in taken
                 )
             ]

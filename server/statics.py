@@ -39,7 +39,7 @@ def compress(response: Response) -> Response:
     code = response.mimetype in ("text/css", "text/javascript", "application/javascript")
     if code and "m" in request.args:  # Dash marks each asset with its time.
         response.headers["Cache-Control"] = f"public, max-age={YEAR}"
-    wanted = "gzip" in request.accept_encodings and request.remote_addr not in ("127.0.0.1", "::1")
+    wanted = request.accept_encodings["gzip"] and request.remote_addr not in ("127.0.0.1", "::1")
     if wanted and response.status_code == 200 and (code or request.endpoint == "/_dash-update-component"):
         response.direct_passthrough = False
         response.data = _packed_code(response.data) if code else gzip.compress(response.data, 1)
