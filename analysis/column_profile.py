@@ -37,7 +37,7 @@ def extent(column: Column) -> str:
 
 
 def short_number(value: float) -> str:
-    text = number(value, 5)
+    text = number(value, 5).replace(",", "" if abs(value) < 10_000 else ",")  # It may be a year.
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
@@ -60,7 +60,7 @@ def bars_of(column: Column) -> Bars:
     if low == high:
         return Bars([len(values)], [])
     # Whole numbers in a short range get a bar each, or the bars would show a comb that is not there.
-    whole = high - low < BARS and (values == np.round(values)).all()
+    whole = 2 * (high - low) < min(BARS, len(values)) and (values == np.round(values)).all()
     bins = int(2 * (high - low)) + 1 if whole else min(BARS, max(5, int(len(values) ** 0.5)))
     places = ((values / 2 - low) / (high - low) * bins).astype(np.intp).clip(max=bins - 1)
     return Bars(np.bincount(places, minlength=bins).tolist(), [])

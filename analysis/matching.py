@@ -39,6 +39,12 @@ def match_cases(old: Dataset, new: Dataset, cases: Iterable[int]) -> dict[int, i
     return dict(pairs)
 
 
+def same_order(old: Dataset, new: Dataset) -> bool:
+    """Whether nearly every case is where it was."""
+    before, after = row_keys(old, new)
+    return len(old) == len(new) and bool(before.any() and np.mean(before == after) > 0.95)
+
+
 def only_twins(ours: Keys, theirs: Keys) -> NDArray[np.intp]:
     """For each of our rows, their row with its key, if each side has just one; otherwise -1."""
     _, groups, counts = np.unique(ours, return_inverse=True, return_counts=True)

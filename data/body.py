@@ -145,7 +145,7 @@ class Body:
         """The rows that are not blank, each with exactly as many cells as the table is wide."""
         even = io.StringIO()
         writer = csv.writer(even, delimiter=self.text.separator, quotechar=self.text.quote)
-        for cells in self.text.split(io.StringIO(data.decode(errors="replace"), newline="")):
+        for cells in self.text.split(io.StringIO(data.decode("utf-8-sig", errors="replace"), newline="")):
             if not "".join(cells).strip().strip("\0\x1a"):
                 continue
             if cells == self.header:

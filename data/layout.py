@@ -230,5 +230,6 @@ def find_next_table(rows: list[Cells], header: Cells, pattern: Pattern) -> int |
     for at in range(2, len(rows) - 1):
         gap = next((above for above in (at - 2, at - 1) if above and not any(rows[above])), None)
         if gap and rows[at] != header and pattern.is_header(rows[at]) and pattern.is_case(rows[at + 1]):
-            return gap if not pattern.fit(rows[at])[0] else None
+            fits, misfits = pattern.fit(rows[at])
+            return gap if not fits and misfits > 1 else None
     return None

@@ -15,7 +15,7 @@ from data.kinds import Typist
 from data.limits import MEGABYTE, check_shape, check_unpacked
 from data.notes import listed, quoted
 from data.storage import DAYS
-from data.table import NO_CASES, column_names
+from data.table import column_names, no_cases
 from data.words import Cells, word_column
 from settings import MOST_LEVELS, Settings
 
@@ -38,7 +38,7 @@ def read_package(path: Path, format: str, typist: Typist, settings: Settings) ->
         values = table.pop(stored)
         check_shape(len(values), about.number_columns, settings)
         if not len(values):
-            raise NO_CASES
+            raise no_cases()
         column = package_column(name, values, about.variable_value_labels.get(stored, {}), typist)
         columns.append(replace(column, description=about.column_names_to_labels.get(stored) or ""))
     return columns, typist
@@ -122,7 +122,7 @@ def read_parquet(path: Path, typist: Typist, settings: Settings) -> list[Column]
         allow_table(about.num_rows, about.num_columns, 4 * size, settings)
         table = file.read(use_threads=False)
     if not table.num_rows:
-        raise NO_CASES
+        raise no_cases()
     table.validate(full=True)
     stored = dict(zip(column_names(table.column_names, typist.notes), table.columns, strict=True))
     del table

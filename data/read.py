@@ -17,7 +17,7 @@ from data.kinds import Typist
 from data.limits import MEGABYTE, check_bytes, check_unpacked
 from data.notes import quoted
 from data.options import ReadOptions
-from data.table import NO_CASES, read_table
+from data.table import no_cases, read_table
 from data.text_files import Text, open_text
 from problems import Problem
 from settings import Settings, load_settings
@@ -63,7 +63,7 @@ def read_dataset(path: Path, name: str, options: ReadOptions, settings: Settings
             f"{quoted(name)} could not be read: {error.strerror}.", "Check its name and folder."
         ) from None
     if not columns:
-        raise NO_CASES
+        raise no_cases()
     label = guess_label(columns) if options.label is None else options.label or None
     dataset = Dataset.of(columns, label, typist.notes.written())
     for named in [] if options.inherited else [*options.kinds, *([label] if label else [])]:

@@ -26,7 +26,10 @@ from settings import Settings
 HEAD_ROWS = 200
 HEAD_CELLS = 50_000
 TAIL_ROWS = 100
-NO_CASES = Problem("The file has no rows of data.", "Check that it holds a table, with a case on each row.")
+
+
+def no_cases() -> Problem:
+    return Problem("The file has no rows of data.", "Check that it holds a table, with a case on each row.")
 
 
 def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
@@ -35,7 +38,7 @@ def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
     end = end_of_table(text, header, head, pattern, options, notes)
     sample = [row.cells for row in head if row.end <= end and any(row.cells) and row.cells != header]
     if not sample:
-        raise NO_CASES
+        raise no_cases()
     usual = Counter(map(len, sample)).most_common(1)[0][0]
     if header and len(header) == usual - 1 and all(row[-1] for row in sample):
         header, units = ["", *header], ["", *units]  # R writes no name above its row names.
@@ -55,7 +58,7 @@ def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
     if block.headers:
         notes.add(f"Skipped {counted(block.headers, 'row')} where the column names are repeated.")
     if not block.rows:
-        raise NO_CASES
+        raise no_cases()
     if block.short_rows:
         rows = counted(block.short_rows, "row has", "rows have")
         notes.add(f"{rows} too few cells, as {block.first_short_row}. The last cells were read as missing.")
@@ -101,7 +104,7 @@ def top_of_table(
     if not rows and (options.header_row or options.last_row):
         raise Problem("No rows of data are left.", "Check the header row and last row.")
     if not rows:
-        raise NO_CASES
+        raise no_cases()
     table = [row.cells for row in rows]
     pattern = Pattern.of(table)
     at = find_header(table, pattern) if options.header_row is None else 0 if options.header_row else None
@@ -114,16 +117,17 @@ def top_of_table(
             notes.add("No row of column names was found, so the columns are numbered.")
     else:
         skipped, start = at, at + 1
+    if above := [row for row in table[:skipped] if any(row)]:
+        where = f"The table starts at row {first + skipped + 1}."
+        notes.add(f"{where} Skipped {counted(len(above), 'row')} above it, from {shown(above[0])}.")
+    if header:
         while start < len(table) - 1 and is_units(table[start], header, pattern):
             notes.add(
                 f"Row {first + start + 1} describes the columns and is not a case: {shown(table[start])}."
             )
             units, start = units or table[start], start + 1
-    if above := [row for row in table[:skipped] if any(row)]:
-        where = f"The table starts at row {first + skipped + 1}."
-        notes.add(f"{where} Skipped {counted(len(above), 'row')} above it, from {shown(above[0])}.")
     if not any(map(any, table[start:])):
-        raise NO_CASES
+        raise no_cases()
     return header, units, rows[start:], pattern
 
 

@@ -62,7 +62,7 @@ class Text:
             for block in self.blocks(start, self.size, SAMPLE_BYTES):
                 for line in block.splitlines(keepends=True):
                     end += len(line)
-                    yield line.decode(errors="replace")
+                    yield line.decode("utf-8-sig", errors="replace")
 
         row_start = start
         for cells in self.split(lines()):
@@ -140,7 +140,9 @@ def open_text(file: IO[bytes], options: ReadOptions, notes: Notes, scratch: Exit
         raise Problem(f"{quoted(separator)} cannot separate cells.", "Give one character, such as ; or |.")
     spaced = separator == " "
     padded_quotes = f"{separator} {quote}" in head
-    if encoding in ("ascii", "utf-8") and not (spaced or padded_quotes or re.search("\r[^\n]", head)):
+    if encoding in ("ascii", "utf-8", "utf-8-sig") and not (
+        spaced or padded_quotes or re.search("\r[^\n]", head)
+    ):
         return Text(file, separator, quote)
     file.seek(0)
     source = io.TextIOWrapper(file, encoding, errors="replace")

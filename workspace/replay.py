@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from analysis.dataset import Dataset
 from analysis.expression import Expression, columns_in
-from analysis.matching import match_cases
+from analysis.matching import match_cases, same_order
 from analysis.spec import ModelSpec
 from analysis.variables import evaluate
 from data.notes import listed, quoted
@@ -62,8 +62,8 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
     specs = specs_of(store, workspace)
     matched = match_cases(old, whole, {case for spec in specs for case in spec.flagged + spec.omitted})
     seal = workspace.seal
-    if seal and workspace.step_count > 1:
-        # A seal goes by position, and a corrected file need not keep its cases in theirs.
+    if seal and workspace.step_count > 1 and not same_order(old, whole):
+        # A seal goes by position, so it now covers cases that the models have seen.
         seal = replace(seal, fitted_before=True)
     new = cached_view(store, dataset_id, label, seal)
     carry = Carrier(old, new, {case: to for case, to in matched.items() if len(new.rows_of([to]))})

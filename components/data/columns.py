@@ -78,10 +78,10 @@ def columns_table(view: View, columns: list[Column]) -> Node:
 
 def profile_cells(column: Column) -> list[Node]:
     missing, values = missing_count(column), extent(column)
-    doubt = Element("span", "Not read: why?", tabIndex=0, className="doubt", **{"data-tip": column.why_text})
+    doubt = Element("span", "Left as text", tabIndex=0, className="doubt", **{"data-tip": column.why_text})
     return [
         html.Td(doubt if column.why_text and len(column.dictionary or ()) else little_chart(column)),
-        html.Td(values, className="words", title=values),
+        html.Td(values, className="words"),
         html.Td(f"{missing:,}", className="number " + ("strong" if missing else "muted")),
     ]
 

@@ -148,7 +148,7 @@ def reading_controls(view: View) -> Node:
 
     codes = ("; " if any(" " in code for code in options.missing) else " ").join(options.missing)
     codes += ";" * (len(options.missing) == 1 and " " in codes)
-    advice = {"placeholder": "-200 999", "title": "Separate codes with spaces, or with semicolons"}
+    advice = {"placeholder": "Such as -200", "title": "Separate codes with spaces, or with semicolons"}
     controls = [
         captioned(
             "Missing codes", field(codes, sends(ChangeReading, option="missing"), advice, name="value")
@@ -193,7 +193,7 @@ def pending_changes(view: View) -> Node:
     parts = [
         html.P([html.B("Not applied yet. "), words + "with the whole history replayed."]),
         field(pending, type="hidden", name="options"),
-        button("Apply in a new workspace", look="primary", type="submit"),
+        button("Apply in a new workspace", sets({PENDING: None}), look="primary", type="submit"),
         button("Discard", sets({PENDING: None})),
     ]
     return form(

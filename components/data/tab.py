@@ -31,11 +31,12 @@ def data_tab(view: View) -> Node:
     def key(*options: str) -> object:
         return view.data_key, [view.visit.option(option, "") for option in (PENDING, *options)]
 
-    return [
+    parts = [
         Panel(pending_changes, view),
         Panel(what_was_read, view, depends=str((key(CONTROLS, ALL_NOTES), bool(view.spec.response)))),
         Panel(column_cards, view, depends=str(key(SEARCH, PAGE))),
     ]
+    return html.Div(parts, className="stack data")
 
 
 def what_was_read(view: View) -> Node:

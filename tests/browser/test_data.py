@@ -62,6 +62,15 @@ def test_another_reading_of_a_modelled_file_is_a_new_workspace(user, server, fil
     assert kind(user.open(address).tab("Data"), "z") == "number"
 
 
+def test_a_reading_that_fails_says_why_and_changes_nothing(user, server, file):
+    address = user.upload(server, file(PLAIN)).page.url
+    user.enter("Formula", "y ~ x").tab("Data").choose("Kind of tree", "Number")
+    with user.page.expect_navigation():
+        user.page.get_by_role("button", name="Apply in a new workspace").click()
+    assert "no entry that reads as a number" in user.settle().text(".notice.problem")
+    assert (user.page.url, kind(user, "tree")) == (address, "text")
+
+
 def test_replacing_the_data(user, server, file):
     user.upload(server, file(PLAIN)).enter("Formula", "y ~ x + z")
     user.click_case("Studentized", "Bay").page.get_by_role("button", name="Flag", exact=True).click()

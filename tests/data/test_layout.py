@@ -23,6 +23,7 @@ SAME = {
     "no last line end": CLEAN.strip(),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "byte-order mark and quotes": CLEAN.replace("name", '"name"').encode("utf-8-sig"),
     "gzip": gzip.compress(CLEAN.encode()),
     "pasted cells": CLEAN.replace(",", "\t").replace(".", ","),
     "bars": CLEAN.replace(",", " | "),

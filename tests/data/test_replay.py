@@ -12,7 +12,8 @@ from tests.workspace.stores import make_workspace, open_store  # noqa: F401
 from workspace.datasets import dataset_of, store_dataset, store_upload
 from workspace.history import add_step, annotate, spec_of, specs_of, steps_of
 from workspace.replay import LAPSE, lapses_in, replay_history
-from workspace.workspaces import update_workspace
+from workspace.seal import Seal
+from workspace.workspaces import set_seal, update_workspace
 
 ROWS = [
     "Ash,1,2,3.1",
@@ -45,6 +46,17 @@ def csv(rows, columns=(0, 1, 2, 3)):
 )
 def test_cases_are_matched_or_left_out(columns, rows, matched, read):
     assert match_cases(read(csv(ROWS, columns)), read(csv(rows, columns)), [2, 7]) == matched
+
+
+@pytest.mark.parametrize(("rows", "seen"), [(ROWS, False), (ROWS[::-1], True)])
+def test_a_seal_is_kept_and_says_if_its_cases_were_seen(rows, seen, open_store, read):  # noqa: F811
+    store = open_store()
+    old = set_seal(store, make_workspace(store, csv=csv(ROWS).encode()), Seal(0.3))
+    add_step(store, old, 1, "Again", spec_of(store, old, 1))
+    old = update_workspace(store, old, step=2)
+    done = replay_history(store, old, store_dataset(store, old.person, read(csv(rows))), "Corrected")
+    assert done.seal == replace(old.seal, fitted_before=seen)
+    assert steps_of(store, done)[1].n == 5
 
 
 def test_history_is_replayed_and_what_lapsed_is_listed(open_store, read):  # noqa: F811
