@@ -16,29 +16,11 @@ if TYPE_CHECKING:
 
 
 def create_app(store: "Store") -> "Dash":
-    from dash import Dash
-
-    from components.callbacks import Screen, register_callbacks
+    from components.callbacks import register_callbacks
+    from components.dashboard import Dashboard
     from server.install import install
-    from server.statics import library_address
 
-    root = store.settings.root
-    app = Dash(
-        __name__,
-        title="Fitting Room",
-        update_title="",
-        assets_folder=str(Path(__file__).with_name("assets")),
-        routes_pathname_prefix="/",
-        requests_pathname_prefix=root,
-        hooks={"callback_resolved": "(callback, result) => fittingroom.link.resolved(callback, result)"},
-        meta_tags=[{"name": "plotly", "content": library_address(root, "plotly", "plotly.min.js")}],
-        external_stylesheets=[
-            library_address(root, "bootstrap", file)
-            for file in ("bootstrap.min.css", "font/bootstrap-icons.min.css")
-        ],
-    )
-    app.index_string = app.index_string.replace("<html>", '<html lang="en">')
-    app.layout = Screen()
+    app = Dashboard(store.settings.root)
     register_callbacks(app, store)
     install(app.server, store, app.csp_hashes())
     return app

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from dash import Dash, Input, Output
-from dash.development.base_component import Component
 from pydantic import TypeAdapter, ValidationError
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Map, Rule
@@ -33,17 +32,6 @@ PAGES: dict[str, Callable[..., Panel]] = {
 }
 ADDRESSES = Map([Rule(pattern, endpoint=pattern) for pattern in PAGES]).bind("")
 REQUEST = TypeAdapter(Request)
-
-
-class Screen(Component):
-    """The one Dash component, which assets/screen.js draws."""
-
-    _namespace, _type = "fittingroom", "Screen"
-
-    def __init__(self) -> None:
-        self._prop_names = ["id", "request", "answer", "late_request", "late_answer"]
-        self._valid_wildcard_attributes = []
-        self.id = "screen"
 
 
 def answer_request(store: Store, sent: object) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def guide(
     other = "x" if direction == "y" else "y"
     return {
         "type": "line",
-        "layer": "between",
+        "layer": "below",
         f"{direction}ref": direction + axes,
         f"{direction}0": at,
         f"{direction}1": at,

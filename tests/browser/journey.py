@@ -20,7 +20,7 @@ def coaster_journey(user, server, path, restart):
     user.choose("Response", "Speed").enter("Filter", "Speed < 100").tick("Height", "Drop")
     assert "105 of 197 cases" in user.text(".headline")
     assert "R² 85.7%" in user.text(".headline")
-    assert [len(user.points(plot)) > 100 for plot in PLOTS] == [True, True]
+    assert all(set(BLAST_COASTERS) < set(user.points(plot)) for plot in PLOTS)
 
     click_top_bar(user).click("Case table").screenshot("journey-2-oblivion")
     assert [user.selected_in(plot) for plot in [*PLOTS, "Leverage"]] == [{"Oblivion"}] * 3

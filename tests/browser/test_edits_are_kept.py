@@ -1,0 +1,86 @@
+"""No edit is lost or doubled, whatever the network, the server or another tab does."""
+
+CALLBACKS = "**/_dash-update-component*"
+FULL = "STACKLOSS ~ AIRFLOW + WATERTEMP + ACIDCONC"
+
+
+def box(user, name):
+    return user.page.get_by_role("checkbox", name=name, exact=True)
+
+
+def changes(user):
+    return user.page.locator(".step .change").all_inner_texts()[1:]
+
+
+def test_quick_clicks_all_count_when_the_first_answer_is_late(user, server):
+    user.example(server, "stackloss").enter("Formula", "STACKLOSS ~ AIRFLOW")
+    held = []
+
+    def hold_the_first_edit(route):
+        held.append(route) if not held and "AddTerms" in route.request.post_data else route.continue_()
+
+    user.page.route(CALLBACKS, hold_the_first_edit)
+    box(user, "WATERTEMP").click()
+    user.page.wait_for_timeout(40)
+    box(user, "ACIDCONC").click()
+    assert user.page.get_attribute("main", "aria-busy") == "true"
+    held[0].continue_()
+    assert user.settle().formula() == FULL
+    assert changes(user)[1:] == ["+ WATERTEMP", "+ ACIDCONC"]
+    assert "ACIDCONC" in user.plot("Scatterplot matrix").text_content()
+
+
+def test_an_edit_whose_answer_is_lost_is_applied_once(user, server):
+    user.example(server, "stackloss").tick("ACIDCONC", "WATERTEMP")
+    lost = []
+
+    def lose_one_answer(route):
+        if lost or "Undo" not in route.request.post_data:
+            return route.continue_()
+        lost.append(route.fetch())
+        route.abort()
+
+    user.page.route(CALLBACKS, lose_one_answer)
+    assert user.click("Undo").formula() == "STACKLOSS ~ AIRFLOW + WATERTEMP"
+    assert lost
+
+
+def test_edits_wait_for_a_server_that_is_down(user, own_server):
+    user.example(own_server, "stackloss")
+    own_server.kill()
+    box(user, "ACIDCONC").click()
+    box(user, "WATERTEMP").click()
+    user.page.get_by_text("last 2 changes are kept").wait_for()
+    assert "cannot be reached" in user.screenshot("unreachable").text(".notice.offline")
+    own_server.start()
+    assert user.settle().formula() == "STACKLOSS ~ AIRFLOW"
+    assert user.page.locator(".notice").count() == 0
+
+
+def test_edits_outlive_a_closed_tab(user, own_server):
+    address = user.example(own_server, "stackloss").page.url
+    own_server.kill()
+    box(user, "ACIDCONC").click()
+    user.page.close()
+    own_server.start()
+    user.page = user.context.new_page()
+    assert changes(user.open(address)) == ["− ACIDCONC"]
+    assert user.formula() == "STACKLOSS ~ AIRFLOW + WATERTEMP"
+
+
+def test_two_tabs_branch_from_what_each_shows(user, server):
+    first = user.example(server, "stackloss").page
+    user.page = second = user.context.new_page()
+    user.open(first.url).tick("ACIDCONC")
+    user.page = first
+    assert user.tick("AIRFLOW").formula() == "STACKLOSS ~ WATERTEMP + ACIDCONC"
+    user.page = second
+    assert user.tick("WATERTEMP").formula() == "STACKLOSS ~ AIRFLOW"
+    assert sorted(changes(user)) == ["− ACIDCONC", "− AIRFLOW", "− WATERTEMP"]
+
+
+def test_only_its_owner_opens_a_workspace(new_user, server):
+    address = new_user().example(server, "stackloss").page.url
+    stranger = new_user()
+    assert stranger.page.goto(address).status == 404
+    assert "STACKLOSS" not in stranger.page.content()
