@@ -3,12 +3,13 @@
 from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
-from server.context import current_store, go_to
+from server.context import current_store, go_to, start_address
 from server.identity import current_person, sign_in
 from server.pages import dash_index
 from server.rules import allow
 from workspace.people import (
     invite_instructor,
+    new_person,
     remove_instructor,
     replace_key,
     set_closed,
@@ -29,6 +30,14 @@ def you() -> ResponseReturnValue:
 def new_link() -> ResponseReturnValue:
     sign_in(replace_key(current_store(), current_person()))
     return go_to(url_for(".you"))
+
+
+@routes.post("/you/leave")
+@allow("admitted")
+def leave() -> ResponseReturnValue:
+    """For a shared computer: the next person starts afresh."""
+    sign_in(new_person(current_store()))
+    return go_to(start_address())
 
 
 @routes.post("/host/close")

@@ -74,6 +74,7 @@ def _task(view: View, assignment: Assignment) -> Node:
     again = " again" if assignment.hand_in else ""
     return banner(
         html.P(words, className="task", tabIndex=0, role="note", **labelled("Task")),
+        html.A([icon("person"), " ", assignment.student_name], href=url_for("people.you"), className="whose"),
         _handed(assignment),
         fork_button(view)
         if assignment.closed

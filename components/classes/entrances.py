@@ -67,6 +67,8 @@ def you(visit: Visit) -> Node:
         "The old link will stop working, and so will every other browser that used it. Replace it?",
         "danger",
     )
+    sure = "Have you saved your link? Without it you cannot get back to your work."
+    leave = post_button("Sign out of this browser", url_for("people.leave"), sure)
     roles = {
         "host": "You are the host: this is the link that the server prints when it starts.",
         "instructor": "You are an instructor here, and the link opens your classes too.",
@@ -85,7 +87,7 @@ def you(visit: Visit) -> Node:
                 " To show someone a workspace, use its Share button.",
             ]
         ),
-        replace,
+        html.Div([leave, replace], className="row-of"),
         note(roles[person.role]),
     ]
     sheet = html.Div(

@@ -33,6 +33,14 @@ def test_replacing_a_link_signs_out_every_other_browser(site):
     assert site.browser().get(f"/enter?key={workspace.person.key}").status_code == 404
 
 
+def test_signing_out_leaves_the_work_to_the_link(site):
+    workspace = make_workspace(site.store)
+    browser = site.browser(workspace.person)
+    browser.post("/you/leave")
+    assert browser.get(f"/w/{workspace.id}").status_code == 404
+    assert site.browser(workspace.person).get(f"/w/{workspace.id}").status_code == 200
+
+
 def test_the_host_s_link_does_not_strand_work_done_before_it(site):
     workspace, key = make_workspace(site.store), host_person(site.store).key
     browser = site.browser(workspace.person)

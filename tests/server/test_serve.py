@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from problems import Problem
+from server import origin
 from server.serve import host_link, listen
 from settings import Settings, load_settings
 
@@ -22,6 +23,18 @@ def test_it_listens_on_loopback_and_says_when_the_port_is_taken():
 def test_a_container_s_link_names_localhost(open_site):
     link = host_link(open_site(host="0.0.0.0").store, 8050, "w/abc")
     assert re.fullmatch(r"http://localhost:8050/enter\?key=[0-9a-f]{32}&to=w/abc", link)
+
+
+def test_links_for_others_name_the_machine_rather_than_localhost(monkeypatch):
+    monkeypatch.setattr(origin, "outside_name", lambda: "192.0.2.7")
+    cases = [
+        (Settings(host="0.0.0.0"), "http://localhost:8050/", "http://192.0.2.7:8050"),
+        (Settings(host="0.0.0.0"), "http://lab.example:81/", "http://lab.example:81"),
+        (Settings(), "http://localhost:8050/", "http://localhost:8050"),
+        (Settings(public_url="https://stats.example/"), "http://localhost:8050/", "https://stats.example"),
+    ]
+    for settings, asked, expected in cases:
+        assert origin.origin_for_others(settings, asked) == expected
 
 
 def test_the_environment_overrides_defaults_and_options_override_both(monkeypatch):

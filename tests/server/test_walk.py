@@ -1,0 +1,206 @@
+"""Every route, callback, page and command, tried on a student's workspace by people who do not own it.
+
+They are found from the app itself, so a new one is walked without being listed here.
+"""
+
+import re
+from dataclasses import MISSING, fields
+from types import SimpleNamespace
+from typing import Literal, get_args, get_origin, get_type_hints
+
+import pytest
+from flask import request
+
+from analysis.edits import Edit
+from components import workbench
+from components.actions import Action
+from components.callbacks import PAGES
+from components.classes import page as class_page
+from server.rules import allow, rule_of
+from tests.workspace.stores import make_workspace
+from workspace.access import open_workspace
+from workspace.classes import create_class
+from workspace.history import annotate
+from workspace.joining import join_class, new_recovery_key
+from workspace.people import host_person, new_person
+from workspace.sharing import become_reader, share, share_key
+from workspace.students import hand_in
+from workspace.tables import classes, jobs, readers, steps, students, workspaces
+
+# These answer without knowing who asks, or on a closed server. Adding to them is a decision.
+OPEN_TO_ALL = {
+    "/_dash-component-suites/<string:package_name>/<path:fingerprinted_path>",
+    "/_dash-dependencies",
+    "/_favicon.ico",
+    "/assets/<path:filename>",
+    "/static/<path:filename>",
+    "/libraries/<library>/<release>/<path:file>",
+    "/health",
+    "/enter",
+    "/invitation",
+    "/join",
+    "/return",
+}
+DASH_S_UNUSED = re.compile(r"/(<path:path>|_reload-hash|_dash_startup_route/.*|_alive_.*)")
+OUTSIDERS = ["stranger", "classmate", "reader"]
+
+
+@pytest.fixture
+def scene(site):
+    store, host = site.store, host_person(site.store)
+    taught = create_class(store, make_workspace(store, host), "Regression 1", "Explain y.", 0.25)
+    people = {role: new_person(store) for role in ("owner", *OUTSIDERS)} | {"instructor": host}
+    join_class(store, people["classmate"], taught.key, "Student 2")
+    target = open_workspace(
+        store, people["owner"], join_class(store, people["owner"], taught.key, "PRIVATE-name")
+    )
+    annotate(store, target, 1, note="SHARED-note")
+    hand_in(store, target, 1, "PRIVATE-hand-in")
+    share(store, target)
+    become_reader(store, people["reader"], share_key(store, target))
+    keys = [host.key, target.person.key, share_key(store, target), new_recovery_key(store, taught, target)]
+    private = ["PRIVATE-", taught.key, taught.spaced_code, *keys]
+    return SimpleNamespace(site=site, people=people, target=target, taught=taught, private=private)
+
+
+def stored(scene):
+    """The workspace and its class, as they stand in the database."""
+    queries = [
+        table.select().where(table.c.workspace == scene.target.id)
+        for table in (steps, students, jobs, readers)
+    ]
+    queries += [workspaces.select().where(workspaces.c.id == scene.target.id), classes.select()]
+    with scene.site.store.transaction() as connection:
+        return [connection.execute(query).all() for query in queries]
+
+
+def secrets_from(scene, role):
+    return scene.private + ([] if role == "reader" else ["SHARED-note"])
+
+
+def filled(scene, pattern):
+    known = {"workspace_id": scene.target.id, "class_id": scene.taught.id}
+    return re.sub(r"<(?:[^>]*:)?(\w+)>", lambda part: known.get(part[1], "1"), pattern)
+
+
+def walk_routes(scene, role):
+    """What went wrong. The ids go in the path, the query and the form alike."""
+    app, before, faults = scene.site.flask, stored(scene), []
+    ids = dict.fromkeys(["id", "workspace", "workspace_id"], scene.target.id) | {"class_id": scene.taught.id}
+    ids |= {"name": "changed.csv", "step": "1", "closed": "1"}
+    for rule in app.url_map.iter_rules():
+        for method in rule.methods - {"HEAD", "OPTIONS"}:
+            # Replacing one's own link would end the walk.
+            browser = scene.site.browser(None if rule.rule == "/you/new-link" else scene.people[role])
+            answer = browser.open(filled(scene, rule.rule), method=method, query_string=ids, data=ids)
+            about = "class_id" in rule.arguments or ("workspace_id" in rule.arguments and role != "reader")
+            if about and answer.status_code not in (403, 404):
+                faults.append(f"{method} {rule} answered {answer.status_code}")
+            if any(secret.encode() in answer.data for secret in secrets_from(scene, role)):
+                faults.append(f"{method} {rule} leaked")
+            if before != (before := stored(scene)):
+                faults.append(f"{method} {rule} changed something")
+    return faults
+
+
+def call(scene, browser, path, **request):
+    """The answer of each of the app's server callbacks."""
+    answers = []
+    for output, callback in scene.site.dash.callback_map.items():
+        (sent,) = callback["inputs"]
+        assert sent["id"] == "screen", "A new kind of callback: walk it here too."
+        body = {
+            "output": output,
+            "outputs": dict(zip(["id", "property"], output.split("."), strict=True)),
+            "inputs": [sent | {"value": {"path": path, **request}}],
+            "changedPropIds": [],
+        }
+        answers.append(browser.post("/_dash-update-component", json=body))
+    return answers
+
+
+def sample(kind):
+    if get_origin(kind) is Literal:
+        return get_args(kind)[-1]
+    if get_origin(kind) in (tuple, list):
+        return [sample(inner) for inner in get_args(kind) if inner is not ...]
+    if get_origin(kind) is dict:
+        return {}
+    return sample(get_args(kind)[0]) if get_args(kind) else {int: 1, float: 0.5, bool: False}.get(kind, "z")
+
+
+def every_command():
+    """Each with its required fields, and again with all of them."""
+    kinds = [Edit, Action]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+        if not kind.__abstractmethods__:
+            hints = get_type_hints(kind)
+            required = [part for part in fields(kind) if part.default is part.default_factory is MISSING]
+            for parts in dict.fromkeys([tuple(required), fields(kind)]):
+                arguments = {part.name: sample(hints[part.name]) for part in parts}
+                yield {"number": 1, "name": kind.__name__, "arguments": arguments}
+
+
+def commands_that_change(scene, role):
+    browser, before, changing = scene.site.browser(scene.people[role]), stored(scene), set()
+    for window, command in enumerate(every_command()):
+        # `only` names no panel, so nothing is drawn.
+        call(scene, browser, f"/w/{scene.target.id}", window=str(window), commands=[command], only=[])
+        if before != (before := stored(scene)):
+            changing.add(command["name"])
+    return changing
+
+
+def test_every_route_declares_a_fitting_rule(site):
+    for route in site.flask.url_map.iter_rules():
+        rule = rule_of(site.flask, route.endpoint)
+        assert rule or DASH_S_UNUSED.fullmatch(route.rule), f"{route} needs @allow"
+        assert (rule in ("public", "visitor")) == (route.rule in OPEN_TO_ALL), route
+        assert ("workspace_id" in route.arguments) == (rule in ("read", "edit", "own")), route
+        assert ("class_id" in route.arguments) == (rule == "teach"), route
+
+
+@pytest.mark.parametrize("role", OUTSIDERS)
+def test_no_route_shows_or_changes_what_is_not_theirs(scene, role):
+    assert walk_routes(scene, role) == []
+
+
+def test_a_route_without_a_rule_is_refused_and_a_careless_one_is_caught(scene):
+    def peek():
+        with scene.site.store.transaction() as connection:
+            return str(
+                connection.execute(steps.select().where(steps.c.workspace == request.args["id"])).all()
+            )
+
+    scene.site.flask.add_url_rule("/forgotten", "forgotten", lambda: "SHARED-note")
+    scene.site.flask.add_url_rule("/careless", "careless", allow("admitted")(peek))
+    assert walk_routes(scene, "stranger") == ["GET /careless leaked"]
+
+
+@pytest.mark.parametrize("role", OUTSIDERS)
+def test_no_page_shows_what_is_not_theirs(scene, role):
+    browser = scene.site.browser(scene.people[role])
+    looks = [{"tab": tab} for tab in (*workbench.TABS, *class_page.TABS)]
+    looks += [{"dialog": dialog} for dialog in workbench.DIALOGS]
+    for pattern in PAGES:
+        allowed = "<" not in pattern or (role == "reader" and "<workspace_id>" in pattern)
+        for options in looks if pattern == "/w/<workspace_id>" else [{}]:
+            for answer in call(scene, browser, filled(scene, pattern), options=options):
+                assert answer.status_code == 200
+                assert ('"refusal"' in answer.text) == (not allowed or pattern == "/classes"), pattern
+                assert not [secret for secret in secrets_from(scene, role) if secret in answer.text], options
+
+
+def test_the_walk_would_see_the_secrets(scene):
+    owner, instructor = (scene.site.browser(scene.people[role]) for role in ("owner", "instructor"))
+    assert "SHARED-note" in call(scene, owner, f"/w/{scene.target.id}")[0].text
+    assert "PRIVATE-name" in call(scene, instructor, f"/c/{scene.taught.id}")[0].text
+    commands_that_change(scene, "owner")
+    history, (student,), *_ = stored(scene)
+    assert len(history) > 1 and (history[0].note, student.handed_note) == ("z", "z")
+
+
+@pytest.mark.parametrize("role", [*OUTSIDERS, "instructor"])
+def test_no_command_changes_what_is_not_theirs(scene, role):
+    assert commands_that_change(scene, role) == set()
