@@ -1,20 +1,16 @@
 """Reading a CSV file beside R's fread, in one run: `python -m benchmarks.reading [--large]`."""
 
-import shutil
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
+from math import isclose
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-from pyarrow import csv
+from benchmarks.measuring import Row, numbers_from, print_rows, require_r, time_and_peak, write_cases
 
-from benchmarks.fitting import _numbers_from, _process
-
-SHAPES = [(100_000, 21), (1_000_000, 21), (1_000, 5_000)]
+SHAPES = ((100_000, 21), (1_000_000, 21), (1_000, 5_000))  # Cases and columns.
 LARGE = (10_000_000, 21)
 ROUNDS = 5
-ROWS_AT_ONCE = 500_000
 
 # Each prints the median time of its rounds and a checksum. By default, fread uses half of the cores.
 OURS = f"""
@@ -28,7 +24,7 @@ for _ in range(int(sys.argv[2])):
     dataset, start = None, time.perf_counter()
     dataset = read_dataset(pathlib.Path(sys.argv[1]), "cases.csv", ReadOptions(), Settings())
     times.append(time.perf_counter() - start)
-print(statistics.median(times), dataset.columns["x0"].values.sum())
+print(statistics.median(times), dataset.columns["y"].values.sum())
 """
 FREAD = """
 arguments <- commandArgs(TRUE)
@@ -38,38 +34,30 @@ for (round in seq_len(as.integer(arguments[2]))) {
   cases <- NULL
   times[round] <- system.time(cases <- data.table::fread(arguments[1], showProgress = FALSE))[["elapsed"]]
 }
-cat(median(times), format(sum(cases$x0), digits = 15))
+cat(median(times), format(sum(cases$y), digits = 15))
 """
 
 
-def write_cases(path: Path, rows: int, columns: int) -> None:
-    random, names = np.random.default_rng(rows), [f"x{column}" for column in range(columns)]
-    with csv.CSVWriter(path, pa.schema(dict.fromkeys(names, pa.float64()))) as writer:
-        for start in range(0, rows, ROWS_AT_ONCE):
-            values = random.normal(size=(columns, min(ROWS_AT_ONCE, rows - start))).round(6)
-            writer.write(pa.table(list(values), names))
-
-
-def main() -> None:
-    if not shutil.which("Rscript"):
-        sys.exit("This benchmark needs R, with the package data.table.")
-    headings = ["Ours", "fread", "Ratio", "All cores", "Ratio", "Our peak", "R’s peak", "Data"]
-    print(f"{'Size':>18}" + "".join(f"{heading:>11}" for heading in headings))
+def rows(shapes: Sequence[tuple[int, int]] = SHAPES) -> Iterator[Row]:
+    require_r("data.table")
     with tempfile.TemporaryDirectory() as folder:
-        file, script = Path(folder, "cases.csv"), Path(folder, "fread.R")
+        script = Path(folder, "fread.R")
         script.write_text(FREAD)
-        for rows, columns in SHAPES + [LARGE] * ("--large" in sys.argv):
-            write_cases(file, rows, columns)
-            commands = [(sys.executable, "-c", OURS, file), ("Rscript", script, file)]
-            (ours, our_sum), (peer, their_sum) = (_numbers_from(*command, ROUNDS) for command in commands)
-            if not np.isclose(our_sum, their_sum, rtol=1e-9):
-                raise AssertionError("fread reads other numbers.")
-            sizes = [*(_process(*command, 1)[1] for command in commands), 8 * rows * columns]
-            quickest, _ = _numbers_from(*commands[1], ROUNDS, "all cores")
-            peers = "".join(f"{seconds:>9.3f} s{seconds / ours:>10.2f}×" for seconds in (peer, quickest))
-            times, memory = f"{ours:>9.3f} s{peers}", "".join(f"{size / 1e6:>8,.0f} MB" for size in sizes)
-            print(f"{f'{rows:,} × {columns:,}':>18}{times}{memory}", flush=True)
+        for cases, columns in shapes:
+            file, size = (
+                write_cases(Path(folder, "cases.csv"), cases, columns - 1),
+                f"{cases:,} × {columns:,}",
+            )
+            our_command, their_command = (sys.executable, "-c", OURS, file), ("Rscript", script, file)
+            ours, our_sum = numbers_from(*our_command, ROUNDS)
+            for peer, threads in (("fread", ()), ("fread on every core", ("all",))):
+                theirs, their_sum = numbers_from(*their_command, ROUNDS, *threads)
+                if not isclose(our_sum, their_sum, rel_tol=1e-9):
+                    raise AssertionError(f"fread reads other numbers at {size}.")
+                yield Row("Reading a CSV file", size, "ms", 1000 * ours, 1000 * theirs, peer)
+            our_peak, their_peak = (time_and_peak(*command, 1)[1] for command in (our_command, their_command))
+            yield Row("Its peak memory", size, "MB", our_peak / 1e6, their_peak / 1e6, "fread")
 
 
 if __name__ == "__main__":
-    main()
+    print_rows(rows([*SHAPES, LARGE] if "--large" in sys.argv else SHAPES))
