@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from analysis.cases import case_table
 from analysis.coefficients import standard_errors, t_quantile
-from analysis.dataset import Dataset, Floats, Mask, date_text
+from analysis.dataset import Column, Dataset, Floats, Ints, Mask, date_text
 from analysis.expression import Expression, columns_in, display_name
 from analysis.fit import Fit, per_fit
-from analysis.formats import number
 from analysis.reexpression import reexpression_of
 from analysis.triangle import BLOCK_ROWS, lengths
-from analysis.variables import evaluate, numbers_of
+from analysis.variables import evaluate, numbers_of, recode
 
 Texts = NDArray[Any]  # One string for each case, blank for most.
 NOT_ESTIMABLE = "The cases in the fit hold no such combination of values, so the model cannot predict it."
@@ -75,7 +74,6 @@ def predict(fit: Fit, new: Dataset) -> Predictions:
             own[np.abs(own) < solution.negligible * lengths(directions.T)] = 0.0
             mean[some], se[some] = own, standard_errors(fit, directions.T)
     too_large = np.isinf(mean) | np.isinf(se)
-    mean[~estimable | too_large] = np.nan
 
     # Later reasons are nearer the root of the matter, and overwrite earlier ones.
     why = np.full(size, "", object)
@@ -85,14 +83,19 @@ def predict(fit: Fit, new: Dataset) -> Predictions:
     why[too_large] = "The values are too large to compute with."
     for variable in fit.spec.predictors:
         _explain_unusable(fit, new, variable, values[variable], why)
+    # A misspelt level must not pass as the "no" of a condition such as g == "a".
+    for name in predictor_columns(fit):
+        if (known := fit.dataset.columns[name]).kind == "category":
+            given = new.column(name)
+            estimable &= ~_explain_unknown(given, recode(given, known.levels), why)
+    mean[~estimable | too_large] = np.nan
 
     extrapolation = np.full(size, "", object)
     extrapolation[hidden] = HIDDEN
     for name, (low, high) in reversed(column_ranges(fit).items()):
-        write = date_text if fit.dataset.columns[name].kind == "date" else number
-        given = numbers_of(new.column(name))
-        extrapolation[(given < low) | (given > high)] = (
-            f"{name} is outside the range of the cases in the fit, {write(low)} to {write(high)}."
+        numbers = numbers_of(new.column(name))
+        extrapolation[(numbers < low) | (numbers > high)] = (
+            f"{name} is outside the range of the fitted cases, {range_text(new.columns[name], low, high)}."
         )
     extrapolation[np.isnan(mean)] = ""
     near = t_quantile(fit) * se
@@ -122,6 +125,14 @@ def on_original_scale(fit: Fit, predictions: Predictions) -> Predictions:
     return Predictions(
         way.column, centre, ci_low, ci_high, pi_low, pi_high, why, predictions.extrapolation, not way.linear
     )
+
+
+def range_text(column: Column, low: float, high: float) -> str:
+    if column.kind == "date":
+        return f"{date_text(low)} to {date_text(high)}"
+    # Enough digits for the two ends to differ in the fifth.
+    digits = 5 + int(np.log10(max(abs(low), abs(high), high - low) / (high - low))) if high > low else 6
+    return " to ".join(f"{float(f'{end:.{digits}g}'):.15g}".replace("-", "−") for end in (low, high))
 
 
 @per_fit
@@ -173,12 +184,18 @@ def _explain_unusable(fit: Fit, new: Dataset, variable: Expression, values: NDAr
     unusable = values < 0 if variable in fit.design.levels else np.isnan(values)
     if not unusable.any():
         return
-    name, column = display_name(variable), evaluate(variable, new)
-    why[unusable] = f"{name} is undefined for these values."
-    if column.dictionary is not None:
-        unknown = unusable & (column.values >= 0)
-        reasons = [f"No case in the fit has {name} “{level}”." for level in column.levels]
-        why[unknown] = np.array(reasons, object)[column.values[unknown]]
+    why[unusable] = f"{display_name(variable)} is undefined for these values."
+    if variable in fit.design.levels:
+        _explain_unknown(evaluate(variable, new), values, why)
     for part in columns_in(variable):
         if (missing := new.columns[part].missing) is not None:
             why[unusable & missing] = f"{part} is missing."
+
+
+def _explain_unknown(column: Column, codes: Ints, why: Texts) -> Mask:
+    """`codes` are the category's positions among the levels that are known."""
+    unknown: Mask = (codes < 0) & (column.values >= 0)
+    if unknown.any():
+        reasons = [f"No case in the fit has {column.name} “{level}”." for level in column.levels]
+        why[unknown] = np.array(reasons, object)[column.values[unknown]]
+    return unknown

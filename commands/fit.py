@@ -1,16 +1,23 @@
 """`fittingroom fit`: one model's tables."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from analysis.cases import case_table
 from analysis.coefficients import coefficient_table
+from analysis.dataset import Dataset
 from analysis.fit import Fit, fit_model
+from analysis.new_cases import typed_cases
 from analysis.notes import loss_notes, model_notes
+from analysis.prediction import on_original_scale, predict
 from analysis.terms import term_table
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import model_json, print_json, print_text
+from problems import Problem
+from reports.inference_tables import terms_table
 from reports.model_tables import CASE_HEADINGS, cases_table, coefficients_table, headline
+from reports.prediction_tables import FIGURES, case_remarks, prediction_notes, predictions_table
 
 COEFFICIENT_KEYS = ("name", "estimate", "se", "t", "p", "ci_low", "ci_high")
 
@@ -21,14 +28,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--cases", action="store_true", help="add each case's residual, leverage and influence"
     )
+    parser.add_argument(
+        "--predict",
+        metavar="VALUES",
+        action="append",
+        default=[],
+        help="predict a new case, such as 'x=5,g=a'; repeatable",
+    )
 
 
 def run(arguments: Namespace) -> None:
     dataset = labelled_dataset(arguments)
     fit = fit_model(dataset, spec_from(arguments, arguments.formula, dataset))
     notes = [*dataset.notes, *loss_notes(fit), *model_notes(fit)]
+    new = typed_cases(fit, [_values(text, dataset) for text in arguments.predict])
     if arguments.json:
-        result = {
+        result: dict[str, Any] = {
             "model": model_json(fit),
             "coefficients": [
                 {key: getattr(row, key) for key in COEFFICIENT_KEYS} for row in coefficient_table(fit)
@@ -36,15 +51,53 @@ def run(arguments: Namespace) -> None:
             "terms": _terms_json(fit),
             "notes": notes,
         }
-        print_json(result | ({"cases": _cases_json(fit)} if arguments.cases else {}))
+        if arguments.cases:
+            result["cases"] = _cases_json(fit)
+        if len(new):
+            result["predictions"], remarks = _predictions_json(fit, new)
+            notes += remarks
+        print_json(result)
         return
     figures = "   ".join(f"{statistic.name} {statistic.value}" for statistic in headline(fit))
     print_text(
         [fit.spec.formula, f"{fit.model.n:,} of {len(dataset):,} cases   {figures}"],
         coefficients_table(fit),
+        terms_table(fit) if fit.spec.terms else [],
         cases_table(fit, fit.sample.rows) if arguments.cases else [],
+        predictions_table(fit, new, on_original_scale(fit, predict(fit, new))) if len(new) else [],
         notes,
     )
+
+
+def _values(text: str, dataset: Dataset) -> dict[str, str]:
+    """Names and levels may hold commas and equals signs, so a pair starts only at the name of a column."""
+    names = "|".join(map(re.escape, sorted(dataset.columns, key=len, reverse=True)))
+    before, *parts = re.split(rf"(?:^|,)\s*`?({names})`?\s*=", text)
+    values = {name: value.strip() for name, value in zip(parts[::2], parts[1::2], strict=True)}
+    if before.strip() or 2 * len(values) < len(parts):
+        if "=" in before:
+            dataset.column(before.partition("=")[0].strip())
+        raise Problem(f"--predict cannot read “{text}”.", "Give each predictor once, as in 'x=5,g=a'.")
+    for name, value in values.items():
+        if value not in dataset.columns[name].levels:
+            if stray := re.search(r",\s*([^,=]+?)\s*=", value):
+                dataset.column(stray[1])
+            values[name] = value.strip("\"'")
+    return values
+
+
+def _predictions_json(fit: Fit, new: Dataset) -> tuple[list[dict[str, Any]], list[str]]:
+    """The figures are on the original scale; where that differs, `model_scale` has the model's own."""
+    own = predict(fit, new)
+    shown = on_original_scale(fit, own)
+    records = []
+    for row in range(len(new)):
+        record: dict[str, Any] = {key: getattr(shown, key)[row] for key in FIGURES}
+        record |= {"extrapolated": shown.extrapolated[row], "scale": shown.scale}
+        if shown is not own:
+            record["model_scale"] = {key: getattr(own, key)[row] for key in FIGURES}
+        records.append(record)
+    return records, [*prediction_notes(fit, shown), *case_remarks(shown, len(new))]
 
 
 def _terms_json(fit: Fit) -> list[dict[str, Any]]:

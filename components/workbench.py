@@ -14,12 +14,16 @@ from components.classes.teaching import new_class_dialog
 from components.controls import button, labelled, sets
 from components.data.replacing import replace_dialog, replay_account
 from components.data.tab import data_tab
+from components.effects.tab import effects_tab
 from components.frame import Node, Panel, find_figure
 from components.header import workbench_header
 from components.history import history, note_dialog
+from components.influence.tab import influence_tab
+from components.influence.without import without_button, without_dialog
 from components.model_bar import lost_cases_dialog, model_bar
 from components.overview import overview
 from components.picker import many_levels_dialog, picker
+from components.predict.tab import predict_tab
 from components.selection import Mode, combined, selection_bar
 from components.sharing import reader_banner, share_button, share_dialog
 from components.view import View
@@ -33,6 +37,9 @@ Part = Callable[[View], Node]
 
 TABS: dict[str, Part] = {
     "Overview": overview,
+    "Influence": influence_tab,
+    "Effects": effects_tab,
+    "Predict": predict_tab,
     "Data": data_tab,
 }
 # Each is drawn while the option "dialog" names it.
@@ -40,6 +47,7 @@ DIALOGS: dict[str, Part] = {
     "hand in": hand_in_dialog,
     "new class": new_class_dialog,
     "share": share_dialog,
+    "without": without_dialog,
     "lost cases": lost_cases_dialog,
     "many levels": many_levels_dialog,
     "note": note_dialog,
@@ -53,7 +61,7 @@ BELOW_THE_MODEL: list[Part] = []
 BESIDE_THE_TABS: list[Part] = []
 BELOW_THE_VARIABLES: list[Part] = []
 BELOW_THE_HISTORY: list[Part] = []
-SELECTION_TOOLS: list[Part] = []
+SELECTION_TOOLS: list[Part] = [without_button]
 
 
 def workbench_page(visit: Visit, workspace_id: str) -> Panel:

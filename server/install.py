@@ -12,7 +12,18 @@ from jinja2 import FileSystemLoader
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from problems import Problem
-from server import classes, joining, links, pages, people, replacing, statics, uploads, workspaces
+from server import (
+    classes,
+    joining,
+    links,
+    pages,
+    people,
+    predictions,
+    replacing,
+    statics,
+    uploads,
+    workspaces,
+)
 from server.context import STORE, link_to, start_address
 from server.identity import cookie_name, send_cookie
 from server.messages import answer_fault, answer_problem, take_messages
@@ -27,6 +38,7 @@ ROUTES = [
     links.routes,
     pages.routes,
     people.routes,
+    predictions.routes,
     replacing.routes,
     statics.routes,
     uploads.routes,

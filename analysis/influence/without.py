@@ -1,0 +1,27 @@
+"""The model with some cases and without them."""
+
+import numpy as np
+
+from analysis.dataset import Ints
+from analysis.edits import RestoreCases
+from analysis.fit import Fit, fit_model
+from problems import Problem
+
+
+def fit_without(fit: Fit, rows: Ints) -> Fit:
+    """What omitting these rows would give."""
+    within = fit.sample.used.copy()
+    within[rows] = False
+    return fit_model(fit.dataset, fit.spec, within)
+
+
+def with_and_without(fit: Fit, rows: Ints) -> tuple[Fit, Fit]:
+    """In the first fit they are ordinary cases, even those that the model flags or omits."""
+    marked = np.intersect1d(rows, np.concatenate([fit.sample.flagged, fit.sample.omitted]))
+    restored = RestoreCases(tuple(fit.dataset.cases[marked].tolist())).apply(fit.spec, fit.dataset)
+    whole = fit_model(fit.dataset, restored) if len(marked) else fit
+    if not whole.sample.used[rows].any():
+        raise Problem(
+            "None of the selected cases can be in this model.", "They are filtered out, or lack a value."
+        )
+    return whole, fit_without(whole, rows)

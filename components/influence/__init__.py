@@ -1,0 +1,1 @@
+"""The Influence tab, and the preview of the model without the selected cases."""

@@ -1,0 +1,249 @@
+"""Effects: the profiler, a line for each group, and the surface over two predictors."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from analysis.dataset import Column, Floats, Ints, Mask
+from analysis.effects.profiles import (
+    Held,
+    Profile,
+    adjusted_response,
+    group_line,
+    predict_at,
+    predictor_inputs,
+    profile,
+    surface,
+)
+from analysis.expression import display_name
+from analysis.fit import Fit
+from analysis.new_cases import Input
+from analysis.prediction import on_original_scale
+from analysis.variables import category
+from figures.figure import (
+    ALERT,
+    FLAGGED,
+    GROUPS,
+    GUIDE,
+    POINT,
+    SELECTED,
+    Cloud,
+    Figure,
+    Trace,
+    axis,
+    escaped,
+    line,
+    on_axes,
+)
+from figures.points import Drawn, case_traces, variable_axis
+
+NEAR_OPACITY, FAR_OPACITY = 0.3, 0.13
+
+
+def profiler_figure(fit: Fit, held: Held, shown: list[Input]) -> Figure:
+    """A subplot for each input, all on one vertical scale so that their effects can be compared."""
+    profiles = [profile(fit, held, along) for along in shown]
+    here = on_original_scale(fit, predict_at(fit, held, {}))
+    across = len(shown) if len(shown) < 4 else 2 if len(shown) == 4 else 3
+    down, limits = math.ceil(len(shown) / across), _limits(profiles)
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {"margin": {"l": 62}}
+    for index, own in enumerate(profiles):
+        axes, (row, place) = str(index + 1) if index else "", divmod(index, across)
+        at = held[own.along.name]
+        x = np.array([own.along.choices.index(at) if own.along.choices else at], float)
+        marker = {"color": ALERT, "size": 8}
+        mark = {"type": "scatter", "mode": "markers", "x": x, "y": here.fit, "marker": marker}
+        drawn = [*(_bars(own) if own.along.choices else _curve(own, limits)), mark | {"hoverinfo": "skip"}]
+        traces += [trace | on_axes(axes) | {"showlegend": False} for trace in drawn]
+        left, top = place / across, 1 - row / down
+        layout[f"xaxis{axes}"] = _input_axis(own.along, 66 // across) | {
+            "domain": [left + 0.012 * (place > 0), left + 1 / across - 0.012],
+            "anchor": f"y{axes}",
+        }
+        layout[f"yaxis{axes}"] = axis("" if place else here.scale, showticklabels=not place) | {
+            "domain": [max(top - 1 / down + 0.11 * (row < down - 1), 0), top],
+            "anchor": f"x{axes}",
+            "range": limits,
+        }
+    level, centre = f"{100 * fit.spec.confidence:g}%", "median" if here.median else "mean"
+    bands = f"Dark: {level} confidence interval for the {centre}. Light: prediction interval for a new case."
+    remarks = [f"{fit.model.why_untestable} There are no bands." if fit.model.why_untestable else bands]
+    if any(own.predictions.extrapolated.any() for own in profiles):
+        remarks.append("Dotted or hollow: extrapolation.")
+    names = ", ".join(along.name for along in shown)
+    return Figure("Profiler", traces, layout, f"Predicted {here.scale} against {names}.", " ".join(remarks))
+
+
+def _limits(profiles: list[Profile]) -> list[float] | None:
+    """Wide enough for the bands, unless one runs away, as on the way back from a reciprocal."""
+    centres = np.concatenate([own.predictions.fit for own in profiles])
+    ends = np.concatenate([end for p in profiles for end in _ends(p)])
+    centres, ends = centres[np.isfinite(centres)], ends[np.isfinite(ends)]
+    if not len(centres):
+        return None
+    every = np.concatenate([centres, ends])
+    first, third = np.quantile(every, [0.1, 0.9])
+    reach = 3 * (third - first)
+    low = min(max(every.min(), first - reach), centres.min())
+    high = max(min(every.max(), third + reach), centres.max())
+    pad = 0.04 * (high - low) or 1.0
+    return [float(low - pad), float(high + pad)]
+
+
+def _ends(own: Profile) -> tuple[Floats, Floats, Floats, Floats]:
+    return own.predictions.ci_low, own.predictions.ci_high, own.predictions.pi_low, own.predictions.pi_high
+
+
+def _band(x: Floats, low: Floats, high: Floats, colour: str, opacity: float) -> Trace:
+    """A closed outline for each stretch where the interval exists."""
+    places = np.flatnonzero(np.isfinite(low + high))
+    runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
+    across = np.concatenate([np.r_[x[run], x[run[::-1]], np.nan] for run in runs])
+    up = np.concatenate([np.r_[low[run], high[run[::-1]], np.nan] for run in runs])
+    return line(across, up, colour, 0, fill="toself", fillcolor=colour, opacity=opacity)
+
+
+def _hover(own: Profile) -> dict[str, Any]:
+    across = "" if own.along.choices or own.along.column.kind == "date" else " at %{x:.4~g}"
+    return {"hoverinfo": None, "hovertemplate": f"%{{y:.5~g}}{across}<extra></extra>"}
+
+
+def _curve(own: Profile, limits: list[float] | None) -> list[Trace]:
+    x, y, beyond = own.values, own.predictions.fit, own.predictions.extrapolated
+    ci_low, ci_high, pi_low, pi_high = (np.clip(end, *limits) if limits else end for end in _ends(own))
+    traces = [_band(x, pi_low, pi_high, POINT, FAR_OPACITY), _band(x, ci_low, ci_high, POINT, NEAR_OPACITY)]
+    if beyond.any():
+        traces.append(line(x, y, POINT, 1.5, dash="dot", **_hover(own)))
+    return [*traces, line(x, np.where(beyond, np.nan, y), POINT, 2.2, **_hover(own))]
+
+
+def _bars(own: Profile) -> list[Trace]:
+    x, (ci_low, ci_high, pi_low, pi_high) = np.arange(len(own.values), dtype=float), _ends(own)
+    width = max(min(14, 120 // len(x)), 1)
+
+    def strokes(low: Floats, high: Floats, opacity: float) -> Trace:
+        up = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
+        return line(np.repeat(x, 3), up, POINT, width, opacity=opacity)
+
+    hollow: Mask = own.predictions.extrapolated
+    marker = {"color": POINT, "size": 7, "symbol": np.where(hollow, "circle-open", "circle").tolist()}
+    centres = {"type": "scatter", "mode": "markers", "x": x, "y": own.predictions.fit, "marker": marker}
+    return [
+        strokes(pi_low, pi_high, FAR_OPACITY),
+        strokes(ci_low, ci_high, NEAR_OPACITY),
+        centres | _hover(own),
+    ]
+
+
+def _input_axis(along: Input, most: int = 60) -> dict[str, Any]:
+    title = {"title": {"text": escaped(along.name, most)}}
+    if not along.choices:
+        return variable_axis(replace(along.column, values=np.array([along.low, along.high]))) | title
+    levels = category(along.name, np.empty(0, np.int32), [along.text(choice) for choice in along.choices])
+    options = variable_axis(levels) | title | {"range": [-0.6, len(along.choices) - 0.4]}
+    return options | ({"tickangle": "auto"} if len(along.choices) > 3 else {})
+
+
+def _groups(group: Input) -> Column:
+    """The group as a category of only the levels in the fit."""
+    codes = np.searchsorted(group.choices, group.column.values).clip(max=len(group.choices) - 1)
+    codes[np.array(group.choices)[codes] != group.column.values] = -1
+    prefix = f"{group.name} = " if group.column.dictionary is None else ""
+    return category(group.name, codes, [prefix + group.text(choice) for choice in group.choices])
+
+
+def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> Figure:
+    fit, shown = drawn.fit, (along, group)
+    lines = []
+    for index, level in enumerate(group.choices):
+        own, colour = group_line(fit, held, along, group, level), GROUPS[min(index, len(GROUPS) - 1)]
+        if len(group.choices) <= 4:
+            lines.append(
+                _band(own.values, own.predictions.ci_low, own.predictions.ci_high, colour, FAR_OPACITY)
+            )
+        lines.append(line(own.values, own.predictions.fit, colour, 2.2))
+    x, y = along.column.values, adjusted_response(fit, held, shown, drawn.rows)
+    every = np.concatenate([fit.sample.rows, fit.sample.omitted])
+    bands = f"Bands: {100 * fit.spec.confidence:g}% confidence intervals for the mean."
+    remarks = [fit.model.why_untestable or bands * (len(group.choices) <= 4), _adjustment(fit), drawn.caption]
+    return Figure(
+        "Lines by group",
+        [*lines, *case_traces(drawn, x, y, colour_by=_groups(group))],
+        {"xaxis": _input_axis(along), "yaxis": axis(_response(fit)), "margin": {"l": 62, "t": 28}},
+        f"{_response(fit)} against {along.name}, with the fitted line for each level of {group.name}.",
+        " ".join(filter(None, remarks)),
+        [Cloud(lambda: [(x, adjusted_response(fit, held, shown, every))])],
+    )
+
+
+def surface_figure(drawn: Drawn, held: Held, first: Input, second: Input, selected: Ints) -> Figure:
+    fit, rows = drawn.fit, drawn.rows
+    x, y, z = surface(fit, held, first, second)
+    quiet = {"highlight": False}
+    sheet = {
+        "type": "surface",
+        "x": x,
+        "y": y,
+        "z": z,
+        "opacity": 0.6,
+        "colorscale": [[0, "#bcd7f0"], [1, POINT]],
+        "showscale": False,
+        "hoverinfo": "skip",
+        "contours": {"x": quiet, "y": quiet, "z": quiet},
+    }
+    heights, chosen = adjusted_response(fit, held, (first, second), rows), np.intersect1d(rows, selected)
+    kinds = [
+        (drawn.ordinary, POINT, "circle"),
+        (drawn.flagged, FLAGGED, "diamond"),
+        (drawn.omitted, GUIDE, "circle-open"),
+    ]
+    parts = [
+        (some, own, symbol)
+        for kind, colour, symbol in kinds
+        for some, own in ((np.setdiff1d(kind, chosen), colour), (np.intersect1d(kind, chosen), SELECTED))
+    ]
+    cases = [
+        {
+            "type": "scatter3d",
+            "mode": "markers",
+            "x": first.column.values[some],
+            "y": second.column.values[some],
+            "z": heights[some],
+            "text": drawn.labels(some),
+            "hovertemplate": "<b>%{text}</b><br>%{x:.4~g}, %{y:.4~g}, %{z:.4~g}<extra></extra>",
+            "marker": {"color": colour, "symbol": symbol, "size": 3.5 if len(rows) < 500 else 2},
+            "showlegend": False,
+        }
+        for some, colour, symbol in parts
+        if len(some)
+    ]
+    scene = {
+        "xaxis": _input_axis(first, 30),
+        "yaxis": _input_axis(second, 30),
+        "zaxis": {"title": {"text": escaped(_response(fit), 30)}},
+        "aspectmode": "cube",
+        "dragmode": "turntable",
+        "camera": {"eye": {"x": -1.25, "y": -1.6, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.15}},
+    }
+    remarks = ["Drag to turn it.", fit.model.why_untestable, _adjustment(fit), drawn.caption]
+    return Figure(
+        "Surface",
+        [sheet, *cases],
+        # The view lasts while the held values move.
+        {"scene": scene, "margin": dict.fromkeys("lrtb", 0), "uirevision": "surface"},
+        f"Predicted {_response(fit)} over {first.name} and {second.name}.",
+        " ".join(filter(None, remarks)),
+    )
+
+
+def _response(fit: Fit) -> str:
+    assert fit.spec.response
+    return display_name(fit.spec.response)
+
+
+def _adjustment(fit: Fit) -> str:
+    moved = "Each case is moved to the held values of the other predictors, and keeps its residual."
+    return moved if len(predictor_inputs(fit)) > 2 else ""

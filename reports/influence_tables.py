@@ -1,0 +1,96 @@
+"""The most influential cases, the model with and without some cases, and what a coefficient rests on."""
+
+from analysis.cases import case_table, largest
+from analysis.coefficients import Coefficient, coefficient_table
+from analysis.dataset import Ints
+from analysis.fit import Fit
+from analysis.formats import DASH, fixed, number, p_value
+from analysis.influence.fragility import Goal, Overturn, is_significant, most_removed
+from analysis.notes import cases_text
+from reports.model_tables import CASE_HEADINGS, coefficients_table, headline
+from reports.table import Cell, Heading, Table
+
+MOST_LISTED = 8
+
+
+def most_influential(fit: Fit) -> Ints:
+    return largest(case_table(fit).cook, MOST_LISTED)
+
+
+def influential_table(fit: Fit) -> Table:
+    table, rows = case_table(fit), most_influential(fit)
+    shown = {"cook": 3, "leverage": 3, "studentized": 2, "dffits": 2}
+    figures = [
+        [fixed(value, places) for value in getattr(table, name)[rows]] for name, places in shown.items()
+    ]
+    if table.cook[rows].max(initial=1) < 0.01:
+        figures[0] = [number(value, 2) for value in table.cook[rows]]
+    headings = [Heading("Case", numeric=False), *(CASE_HEADINGS[name] for name in shown)]
+    notes = []
+    if forced := int((table.leverage[fit.core] == 1).sum()):
+        notes.append(
+            f"Not ranked: {cases_text(forced)} with leverage 1, which a coefficient rests on entirely."
+        )
+    return Table(
+        "Most influential", headings, list(zip(fit.dataset.labels(rows), *figures, strict=True)), notes
+    )
+
+
+def without_table(whole: Fit, rest: Fit) -> Table:
+    headings = [
+        Heading("Term", numeric=False),
+        Heading("With", "The estimate with the selected cases in the fit, as ordinary cases."),
+        Heading("p", "Its p-value with them."),
+        Heading("Without", "The estimate with the selected cases omitted."),
+        Heading("p", "Its p-value without them; red where it crosses the significance level."),
+        Heading("Change", "How the estimate moves; ⇅ marks a change of sign."),
+    ]
+    moves = [cells[-1] for cells in coefficients_table(rest, whole).cells]
+    after = {row.name: (row, move) for row, move in zip(coefficient_table(rest), moves, strict=True)}
+    rows: list[list[Cell | str]] = []
+    for row in coefficient_table(whole):
+        gone = Coefficient(
+            row.name, row.term, row.case, None, why_undefined="Without them it is not in the fit."
+        )
+        other, move = after.get(row.name, (gone, Cell(DASH, gone.why_undefined)))
+        crossed = None not in (row.p, other.p) and is_significant(whole, row) != is_significant(rest, other)
+        rows.append([row.name, *_estimate(row), *_estimate(other, "alert" * crossed), move])
+    rows.append([Cell("Cases", tone="muted"), f"{whole.model.n:,}", "", f"{rest.model.n:,}", "", ""])
+    for before, now in list(zip(headline(whole), headline(rest), strict=True))[:3]:
+        values = [Cell(own.value, own.explanation if own.value == DASH else "") for own in (before, now)]
+        rows.append([Cell(before.name, before.explanation, "muted"), values[0], "", values[1], "", ""])
+    named = (("With", whole), ("Without", rest))
+    notes = [f"{name} them: {own.model.why_untestable}" for name, own in named if own.model.why_untestable]
+    if whole.solution.rank != rest.solution.rank:
+        notes.append(
+            "Without them fewer coefficients can be estimated, which may change what the others mean."
+        )
+    return Table("With and without", headings, rows, notes)
+
+
+def _estimate(row: Coefficient, tone: str = "") -> list[Cell]:
+    return [
+        Cell(number(row.estimate), row.why_undefined if row.estimate is None else "", "strong"),
+        Cell(p_value(row.p), row.why_undefined, tone),
+    ]
+
+
+def estimate_text(row: Coefficient) -> str:
+    chance = p_value(row.p)
+    return f"{number(row.estimate)} (p {chance if chance.startswith('<') else '= ' + chance})"
+
+
+def overturn_text(fit: Fit, column: int, goal: Goal, found: Overturn | None) -> str:
+    level = f"at {100 * (1 - fit.spec.confidence):.4g}%"
+    significant = is_significant(fit, coefficient_table(fit)[column])
+    outcome = (
+        "changes sign"
+        if goal == "sign"
+        else f"{'stops being' if significant else 'becomes'} significant {level}"
+    )
+    if found is None:
+        return f"No set of up to {cases_text(most_removed(fit))} was found without which it {outcome}."
+    share = number(100 * len(found.rows) / fit.model.n, 2)
+    return (
+        f"Without {cases_text(len(found.rows))} ({share}%) it {outcome}: {estimate_text(found.coefficient)}."
+    )

@@ -1,0 +1,53 @@
+"""A table of new cases on its way in, and predictions on their way out."""
+
+from tempfile import TemporaryFile
+
+from flask import Blueprint, request, send_file
+from flask.typing import ResponseReturnValue
+
+from analysis.new_cases import conformed, typed_cases
+from analysis.prediction import on_original_scale, predict
+from reports.prediction_tables import prediction_columns
+from reports.spreadsheets import write_csv
+from server.context import current_store
+from server.identity import current_person
+from server.rules import allow
+from server.uploads import received_upload
+from workspace.access import Workspace
+from workspace.fits import fit_of
+from workspace.history import spec_of
+from workspace.new_tables import new_table, read_new_table, release_new_table
+
+routes = Blueprint("predictions", __name__, url_prefix="/w/<workspace_id>")
+
+TABLE_OPTION = "predict.table"
+VALUE_PREFIX = "at."  # Before a column's name, in an option or a query.
+
+
+@routes.post("/new-cases")
+@allow("read")
+def new_cases(workspace: Workspace) -> ResponseReturnValue:
+    store, person = current_store(), current_person()
+    with received_upload() as upload:
+        table_id = read_new_table(store, person, workspace, upload)
+    release_new_table(store, person, request.args.get("replaces", ""))
+    return {"options": {TABLE_OPTION: table_id}}
+
+
+@routes.get("/predictions.csv")
+@allow("read")
+def download(workspace: Workspace) -> ResponseReturnValue:
+    """For the query's `table`, or else for the one case that it spells out."""
+    store, query = current_store(), request.args
+    step = query.get("step", 0, int)
+    fit = fit_of(store, workspace, spec_of(store, workspace, step if 0 < step < 2**31 else 0))
+    if "table" in query:
+        table = new_table(store, current_person(), query["table"])[1]
+    else:
+        given = {key.removeprefix(VALUE_PREFIX): query[key] for key in query if key.startswith(VALUE_PREFIX)}
+        table = typed_cases(fit, [given])
+    predictions = on_original_scale(fit, predict(fit, conformed(fit, table)))
+    file = TemporaryFile(dir=store.folder)  # noqa: SIM115 - the response closes it
+    write_csv(prediction_columns(fit, table, predictions), file)
+    file.seek(0)
+    return send_file(file, "text/csv", as_attachment=True, download_name="predictions.csv")
