@@ -51,6 +51,4 @@ fittingroom.brush = (plot) => {
       selectCases([...new Set(points.map((point) => point.data.customdata[point.pointNumber]))], mode);
     }
   });
-
-  element.on("plotly_deselect", () => selectCases([], "replace"));
 };

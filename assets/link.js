@@ -101,6 +101,7 @@ fittingroom.link = (() => {
     fittingroom.screen.show(answer, settled).then(() => {
       if (asked !== requests || wanted || flight) return;
       fittingroom.screen.setBusy(false);
+      dispatchEvent(new Event("pagedrawn"));
       later = answer.later;
       setTimeout(pumpLater, 30);
       if (answer.poll) timer = setTimeout(refresh, 1000 * answer.poll);

@@ -147,7 +147,7 @@ class User:
     def click_at(self, x, y, adding=False):
         self.page.mouse.move(x, y)
         self.page.wait_for_selector(".hovertext")
-        self.page.wait_for_timeout(350)  # Sooner, and Plotly takes it for half of a double click.
+        self.page.wait_for_timeout(150)  # Plotly looks for the point under the pointer every 50 ms.
         if adding:
             self.page.keyboard.down("Shift")
         self.page.mouse.click(x, y)

@@ -154,3 +154,39 @@ def test_a_long_history_folds(user, server):
     assert user.settle().page.locator(".step").count() == 201
     go_to_step(user, user.text(".step:first-child .change"))
     assert user.text("[aria-current=step] .step-number") == "1"
+
+
+def test_the_first_example_has_a_tour_and_the_second_has_none(new_user, server):
+    user = new_user(tour=True).example(server, "statecrime").click("Next").screenshot("tour")
+    assert "2 of 5" in user.text(".tour")
+    assert user.click("Skip the tour").page.locator(".tour").count() == 0
+    assert user.example(server, "engel").page.locator(".tour").count() == 0
+
+
+def test_the_main_journey_by_keyboard_alone(user, server):
+    def reach(name):
+        for _ in range(250):
+            user.page.keyboard.press("Tab")
+            described = "e => e.ariaLabel || e.labels?.[0]?.innerText || e.innerText || ''"
+            if user.page.evaluate(f"({described})(document.activeElement)").strip().startswith(name):
+                return
+        pytest.fail(f"Tab never reaches {name}")
+
+    def press(name, key="Enter"):
+        reach(name)
+        user.page.keyboard.press(key)
+        user.settle()
+
+    user.open(server.address)
+    reach("Crime in the US states")
+    with user.page.expect_navigation():
+        user.page.keyboard.press("Enter")
+    user.settle()
+    press("single", "Space")
+    press("Case table")
+    user.page.locator("table.cases").wait_for()
+    press("Select Alaska", "Space")
+    press("Flag")
+    assert list(user.table())[-2:] == ["single", "Alaska"]
+    press("1\n")
+    assert user.formula() == "murder ~ poverty + hs_grad + urban"
