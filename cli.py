@@ -13,6 +13,7 @@ SUBCOMMANDS = {
     "fit": "fit one model and print its tables",
     "compare": "compare models on the cases they share",
     "search": "search among models",
+    "example": "save an example dataset here, as a CSV file",
     "backup": "copy the workspaces, safely while serving",
 }
 

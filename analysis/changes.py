@@ -19,6 +19,8 @@ SETTING_WORDS = {
 
 def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> str:
     parts = []
+    if before.response is None and 0 < len(after.terms) <= 4:
+        return after.formula
     if after.response and after.response != before.response:
         parts.append(("Response " if before.response else "") + display_name(after.response))
     for sign, one, other in (("−", before, after), ("+", after, before)):

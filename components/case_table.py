@@ -7,7 +7,7 @@ import numpy as np
 from dash import html
 
 from analysis.browsing import first_in_order, matching_rows, sort_key
-from analysis.cases import case_table, prediction_errors
+from analysis.cases import case_table, prediction_errors, why_no_studentized
 from analysis.dataset import Column, Floats, Ints
 from analysis.expression import columns_in
 from analysis.formats import DASH, number
@@ -24,7 +24,6 @@ from workspace.windows import Window
 
 PAGE = 50
 MOST_COLUMNS = 14
-WHY_UNDEFINED = "Undefined: the case is not in the fit, has leverage 1, or leaves no error to compare with."
 
 
 @dataclass(frozen=True)
@@ -152,7 +151,7 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
     for index, case in enumerate(cases):
         toggle = sends(SelectCases((case,), "toggle"), {"cases.only": only})
         box = tick(chosen[index], toggle, labelled(f"Select {labels[index]}"))
-        cells = [_cell(texts[index], heading) for _, heading, texts in parts]
+        cells = [_cell(view, rows[index], texts[index], heading) for _, heading, texts in parts]
         lines.append(
             Element("tr", [Element("td", box), *cells], className="selected" * chosen[index], key=case)
         )
@@ -161,8 +160,9 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
     return html.Table([html.Thead(head), html.Tbody(lines)], className="numbers cases", **labelled("Cases"))
 
 
-def _cell(text: str, heading: Heading) -> Node:
-    tip = {"data-tip": WHY_UNDEFINED} if text == DASH else {}
+def _cell(view: View, row: int, text: str, heading: Heading) -> Node:
+    undefined = text == DASH and heading in CASE_HEADINGS.values()
+    tip = {"data-tip": why_no_studentized(view.fit, row)} if undefined else {}
     return Element("td", text, className="number" if heading.numeric else "words", **tip)
 
 

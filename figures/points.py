@@ -167,7 +167,8 @@ def named_cases(drawn: Drawn, rows: Ints, x: Floats, y: Floats, axes: str = "") 
     # Positions as shares of the plot, which is taken to be about 400 by 220 pixels.
     shown = np.concatenate([drawn.rows, rows])
     across, up = (_shares(values[rows], values[shown]) for values in (x, y))
-    taken: list[tuple[float, float, float]] = []
+    # The named points themselves must not be covered.
+    taken = [(left - 0.005, left + 0.005, height) for left, height in zip(across, up, strict=True)]
     kept, texts, positions = [], [], []
     for row, label, left, height in zip(rows, drawn.fit.dataset.labels(rows), across, up, strict=True):
         width = min(len(label), 26) * 6.2 / 400
