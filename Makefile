@@ -1,0 +1,49 @@
+# Each target does its own set-up. ARGS goes to the program: make run ARGS="cases.csv --port 9000".
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
+PYTHON ?= python3
+BIN := .venv/bin
+endif
+
+.PHONY: run test lint benchmark chromium
+.DELETE_ON_ERROR:
+
+run: .venv/ready-to-run
+	$(BIN)/python app.py $(ARGS)
+
+test: .venv/ready-to-develop chromium build/axe.min.js
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/ready-to-develop
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/ready-to-develop chromium
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/ready-to-run: requirements.txt | $(BIN)/pip
+	$(BIN)/python -m pip install --requirement requirements.txt
+	touch $@
+
+.venv/ready-to-develop: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --editable ".[dev]"
+	touch $@
+
+# The one on PATH, or else Debian's, or else Playwright's own.
+chromium: .venv/ready-to-develop
+	@$(BIN)/python -c "from tests.browser.driver import CHROMIUM; raise SystemExit(not CHROMIUM)" \
+		|| sh .ci/install-packages chromium \
+		|| $(BIN)/python -m playwright install chromium
+
+# Without npm, the accessibility tests are skipped.
+build/axe.min.js:
+	@command -v npm >/dev/null || sh .ci/install-packages npm || true
+	-npm install --prefix build --no-save --no-audit --no-fund --ignore-scripts axe-core@4.14 \
+		&& cp build/node_modules/axe-core/axe.min.js $@
