@@ -16,8 +16,8 @@ from benchmarks.stopwatch import (
     scratch_folder,
     timed_click,
 )
+from tests.browser.deployment.ports import free_port, wait_for_port
 from tests.browser.driver import User
-from tests.deployment.ports import free_port, wait_for_port
 
 SHAPES = ((200, 4), (10_000, 4), (1_000_000, 4), (1_000_000, 20))  # Cases and predictors.
 MOST_PREDICTORS_FOR_SHINY = 4  # Its matrix would draw every pair of twenty, and ours does not.
@@ -41,7 +41,7 @@ def rows(shapes: Sequence[tuple[int, int]] = SHAPES, peer: bool = True) -> Itera
             size, compared = f"{cases:,} × {predictors}", peer and predictors <= MOST_PREDICTORS_FOR_SHINY
             ours, peak = _ours(User(browser), file, predictors)
             shiny = _shiny(User(browser), file, predictors) if compared else None
-            yield Row("Click to redrawn page", size, "ms", ours, shiny, "Shiny")
+            yield Row("Click to redrawn page", size, "ms", ours, shiny, "Shiny" * compared)
             if predictors > MOST_PREDICTORS_FOR_SHINY and peak:
                 yield Row("The server’s peak memory", size, "MB", peak)
 

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+CLI = Path(__file__).parents[1] / "cli.py"
 ROWS_AT_ONCE = 500_000
 # A child's peak memory starts from its parent's, so a bare interpreter stands between us and it.
 MEASURE = """
@@ -29,17 +30,16 @@ class Row:
     unit: str
     ours: float
     peer: float | None = None
-    peer_name: str = "R"
+    remark: str = ""  # The peer's name, or what went wrong.
 
     def __str__(self) -> str:
-        """Above 1×, we are ahead."""
         line = f"{self.work:<44}{self.size:>24}{self._figure(self.ours)}"
-        if self.peer is None:
-            return line
-        return f"{line}{self._figure(self.peer)}{self.peer / self.ours:>7.1f}×  {self.peer_name}"
+        if self.peer is not None:
+            line += f"{self._figure(self.peer)}{self.peer / self.ours:>7.1f}×"
+        return f"{line}  {self.remark}".rstrip()
 
     def _figure(self, value: float) -> str:
-        return f"{value:>11,.{2 if value % 1 and value < 10 else 0}f} {self.unit:<2}"
+        return f"{value:>11,.{2 if value < 10 else 0}f} {self.unit:<2}"
 
 
 def print_rows(rows: Iterable[Row]) -> None:

@@ -1,0 +1,168 @@
+"""When a server, the database or the disk fails, no edit is lost or doubled, and the page says why."""
+
+import errno
+import os
+import subprocess
+import time
+
+import pytest
+
+from tests.browser.driver import Server
+
+CALLBACKS = "**/_dash-update-component*"
+# Going back twice, or not at all, would leave another model and another history.
+HISTORY = ["− ACIDCONC", "− WATERTEMP", "− AIRFLOW"]
+FORMULA = "STACKLOSS ~ WATERTEMP"
+
+
+def begin(user, server):
+    user.example(server, "stackloss").tick("ACIDCONC", "WATERTEMP")
+
+
+def edit_without_waiting(user):
+    user.page.get_by_role("button", name="Undo", exact=True).click()
+    user.page.get_by_role("checkbox", name="AIRFLOW", exact=True).click()
+
+
+def changes(user):
+    return user.page.locator(".step .change").all_inner_texts()[1:]
+
+
+def assert_each_edit_counted_once(user):
+    assert (user.settle().formula(), changes(user)) == (FORMULA, HISTORY)
+    assert user.page.locator(".notice").count() == 0
+    assert (user.open(user.page.url).formula(), changes(user)) == (FORMULA, HISTORY)
+
+
+def wait_for_notice(user, words):
+    user.page.locator(".notice", has_text=words).wait_for()
+
+
+def fail_before_answering(user, fail):
+    """The next Undo is stored; then comes the failure, and its answer never arrives."""
+    stored = []
+
+    def intercept(route):
+        if stored or "Undo" not in route.request.post_data:
+            return route.continue_()
+        stored.append(route.fetch().status)
+        fail()
+        route.abort()
+
+    user.page.route(CALLBACKS, intercept)
+    return stored
+
+
+def write_cases(path, count):
+    path.write_text("x,y\n" + "".join(f"{case},{case % 7}.5\n" for case in range(count)))
+    return path
+
+
+def test_a_server_killed_between_storing_an_edit_and_answering(user, own_server):
+    begin(user, own_server)
+    stored = fail_before_answering(user, own_server.kill)
+    edit_without_waiting(user)
+    wait_for_notice(user, "The server cannot be reached. Your last 2 changes are kept here.")
+    own_server.start()
+    assert_each_edit_counted_once(user)
+    assert stored == [200]
+
+
+def test_a_server_killed_during_an_upload(user, own_server, tmp_path):
+    file = write_cases(tmp_path / "large.csv", 200_000)
+    begin(user, own_server)
+    earlier, network = user.page.url, user.context.new_cdp_session(user.open(own_server.address).page)
+    slow = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 100_000}
+    network.send("Network.enable")
+    network.send("Network.emulateNetworkConditions", slow)
+    user.page.locator("input[type=file]").first.set_input_files(file)
+    user.page.locator(".notice progress[value]:not([value='0'])").wait_for()
+    own_server.kill()
+    network.send("Network.emulateNetworkConditions", slow | {"uploadThroughput": -1})
+    wait_for_notice(user, "The file did not reach the server. Nothing was changed.")
+    own_server.start()
+    assert "large.csv" not in user.open(own_server.address).text("main")
+    assert "200,000 cases" in user.upload(own_server, file).text(".headline")
+    assert changes(user.open(earlier)) == HISTORY[:2]
+
+
+def test_a_server_killed_while_it_reads_an_upload(user, own_server, tmp_path):
+    file = write_cases(tmp_path / "large.csv", 1_000_000)
+    user.open(own_server.address).page.locator("input[type=file]").first.set_input_files(file)
+    deadline = time.monotonic() + 60
+    while not any(path.is_file() for path in own_server.home.glob("data-*/**/*")):
+        assert time.monotonic() < deadline
+    own_server.kill()
+    wait_for_notice(user, "The file did not reach the server.")
+    own_server.start()
+    assert "1,000,000 cases" in user.upload(own_server, file).text(".headline")
+
+
+def test_one_of_two_replicas_killed(user, cluster):
+    begin(user, cluster)
+    stored = fail_before_answering(user, cluster.replicas[0].kill)
+    edit_without_waiting(user)
+    assert_each_edit_counted_once(user)
+    assert stored == [200]
+
+
+def test_postgresql_crashed_and_restarted(user, cluster):
+    begin(user, cluster)
+    stored = fail_before_answering(user, lambda: cluster.control_database("stop"))
+    try:
+        edit_without_waiting(user)
+        wait_for_notice(user, "Your last 2 changes are kept here.")
+        assert cluster.health() == 503
+    finally:
+        cluster.control_database("restart")
+    assert_each_edit_counted_once(user)
+    assert (stored, cluster.health()) == ([200], 200)
+
+
+@pytest.fixture
+def small_disk(need, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk]
+    need(os.name == "posix" and subprocess.run(mount).returncode == 0, "The right to mount a small disk")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+@pytest.fixture
+def cramped_server(small_disk, tmp_path):
+    """Its log stays on the large disk."""
+    (small_disk / "home").mkdir()
+    (tmp_path / "home").symlink_to(small_disk / "home")
+    running = Server(tmp_path / "home")
+    yield running
+    running.kill()
+
+
+def fill(disk):
+    """Returns the file that takes up all the room."""
+    with pytest.raises(OSError) as refusal, (disk / "filler").open("wb", buffering=0) as filler:
+        for _ in range(10_000):
+            filler.write(bytes(4096))
+    assert refusal.value.errno == errno.ENOSPC
+    return disk / "filler"
+
+
+def test_edits_on_a_full_disk(user, cramped_server, small_disk):
+    begin(user, cramped_server)
+    filler = fill(small_disk)
+    edit_without_waiting(user)
+    wait_for_notice(user, "disk is full or failing. Your last 2 changes are kept here.")
+    filler.unlink()
+    assert_each_edit_counted_once(user)
+
+
+# Waitress spools a large body to disk before any route sees it, and hangs up if it cannot.
+@pytest.mark.parametrize(("count", "words"), [(1_000, "disk"), (200_000, "Nothing was changed")])
+def test_an_upload_to_a_full_disk(user, cramped_server, small_disk, tmp_path, count, words):
+    file = write_cases(tmp_path / "cases.csv", count)
+    user.open(cramped_server.address)
+    filler = fill(small_disk)
+    user.page.locator("input[type=file]").first.set_input_files(file)
+    assert words in user.text(".notice.problem")
+    filler.unlink()
+    assert f"{count:,} cases" in user.upload(cramped_server, file).text(".headline")
