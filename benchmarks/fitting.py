@@ -1,13 +1,10 @@
 """Fitting beside R's lm and car, on the same data in one run: `python -m benchmarks.fitting`."""
 
-import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +18,12 @@ from analysis.dataset import Column, Dataset
 from analysis.fit import fit_model
 from analysis.formula import parse_formula
 from analysis.terms import variance_inflation
+from benchmarks.measuring import CLI, Row, numbers_from, print_rows, random_columns, require_r, time_and_peak
 
 SHAPES = ((200, 6), (10_000, 10), (100_000, 20), (1_000_000, 20))  # Cases and predictors.
 WHOLE_PROCESS_CASES = (200, 10_000, 1_000_000)
+WHOLE_PEER = "fread, lm and car"
 ROUNDS = 5
-CLI = Path(__file__).parents[1] / "cli.py"
 
 # R gets its quickest fair route: one pass of lm.influence serves all three diagnostics.
 R_WORK = """
@@ -48,58 +46,30 @@ times <- replicate(as.integer(arguments[3]), {
 cat(median(times), format(max(work()[[5]]), digits = 15))
 """
 R_PRINT = "print(work()[1:2])"
-# A child's peak memory starts from its parent's, so a bare interpreter stands between us and it.
-MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-unit = 1 if sys.platform == "darwin" else 1024
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit)
-"""
-
-
-@dataclass(frozen=True)
-class Row:
-    work: str
-    size: str
-    unit: str
-    ours: float
-    peer: float
-
-    @property
-    def ratio(self) -> float:
-        """Above 1, we are ahead."""
-        return self.peer / self.ours
 
 
 def rows(shapes: Sequence[tuple[int, int]] = SHAPES) -> Iterator[Row]:
     """Each figure is the median of several rounds."""
+    require_r("car", "data.table")
     with tempfile.TemporaryDirectory() as folder:
         file, timed, printed = (Path(folder, name) for name in ("cases.csv", "timed.R", "printed.R"))
         timed.write_text(R_WORK + R_FIT)
         printed.write_text(R_WORK + R_PRINT)
         for cases, predictors in shapes:
-            dataset, size = _random_dataset(cases, predictors), f"{cases:,} × {predictors}"
-            csv.write_csv(pa.table({name: column.values for name, column in dataset.columns.items()}), file)
+            columns, size = random_columns(cases, predictors), f"{cases:,} × {predictors}"
+            dataset = Dataset.of(Column(name, "number", values) for name, values in columns.items())
+            csv.write_csv(pa.table(columns), file)
             repeats = max(1, 40_000 // cases)
-            peer, their_cook = _numbers_from("Rscript", timed, file, repeats, ROUNDS)
+            peer, their_cook = numbers_from("Rscript", timed, file, repeats, ROUNDS)
             if not np.isclose(_fit(dataset), their_cook, rtol=1e-8, atol=0):
                 raise AssertionError(f"R finds another largest Cook's distance at {size}.")
-            yield Row("Fit and diagnostics", size, "ms", 1000 * _fit_seconds(dataset, repeats), 1000 * peer)
+            ours = _fit_seconds(dataset, repeats)
+            yield Row("Fit and diagnostics", size, "ms", 1000 * ours, 1000 * peer, "lm and car")
             if cases in WHOLE_PROCESS_CASES:
-                our_time, our_peak = _process(sys.executable, CLI, "fit", file, "y ~ .")
-                their_time, their_peak = _process("Rscript", printed, file)
-                yield Row("CSV to printed fit", size, "ms", 1000 * our_time, 1000 * their_time)
-                yield Row("Its peak memory", size, "MB", our_peak / 1e6, their_peak / 1e6)
-
-
-def _random_dataset(cases: int, predictors: int) -> Dataset:
-    """Predictors correlated at 0.5, to six decimals as a file would hold them."""
-    random = np.random.default_rng(cases)
-    x = random.normal(size=(predictors, cases)) + random.normal(size=cases)
-    y = random.normal(size=predictors) @ x + 3 * random.normal(size=cases)
-    named = {f"x{number}": values for number, values in enumerate(x, 1)} | {"y": y}
-    return Dataset.of(Column(name, "number", values.round(6)) for name, values in named.items())
+                our_time, our_peak = time_and_peak(sys.executable, CLI, "fit", file, "y ~ .")
+                their_time, their_peak = time_and_peak("Rscript", printed, file)
+                yield Row("CSV to printed fit", size, "ms", 1000 * our_time, 1000 * their_time, WHOLE_PEER)
+                yield Row("Its peak memory", size, "MB", our_peak / 1e6, their_peak / 1e6, WHOLE_PEER)
 
 
 def _fit(dataset: Dataset) -> float:
@@ -121,26 +91,5 @@ def _fit_seconds(dataset: Dataset, repeats: int) -> float:
     return statistics.median(times)
 
 
-def _process(*command: object) -> tuple[float, float]:
-    """Seconds and peak bytes."""
-    runs = [_numbers_from(sys.executable, "-S", "-c", MEASURE, *command) for _ in range(3)]
-    seconds, peak = np.median(runs, axis=0).tolist()
-    return seconds, peak
-
-
-def _numbers_from(*command: object) -> list[float]:
-    printed = subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True).stdout
-    return [float(word) for word in printed.split()]
-
-
-def main() -> None:
-    if not shutil.which("Rscript"):
-        sys.exit("This benchmark needs R, with the packages car and data.table.")
-    print(f"{'Work':<22}{'Size':>16}{'Ours':>14}{'R':>14}{'Ratio':>8}")
-    for row in rows():
-        figures = "".join(f"{value:>11,.2f} {row.unit}" for value in (row.ours, row.peer))
-        print(f"{row.work:<22}{row.size:>16}{figures}{row.ratio:>7.1f}×", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    print_rows(rows())

@@ -43,9 +43,9 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def running_server(*arguments: object) -> Iterator[Server]:
+def running_server(*arguments: object, environment: dict[str, str] | None = None) -> Iterator[Server]:
     with scratch_folder() as folder:
-        server = Server(folder / "home", *arguments)
+        server = Server(folder / "home", *arguments, environment=environment)
         try:
             yield server
         finally:
