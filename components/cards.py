@@ -64,10 +64,10 @@ def html_table(table: Table) -> Node:
 
 
 def scrolling(children: Node, name: str) -> Node:
-    """It can take the focus, so that the keyboard can scroll it."""
-    return html.Div(
-        children, className="scrolling", tabIndex=0, role="group", **labelled(f"{name}, scrolling")
-    )
+    """Holds a table. It can take the focus, so that the keyboard can scroll it; assets/copy.js copies it."""
+    copy = icon_button("clipboard", f"Copy table: {name}", {"data-copy-table": ""})
+    parts = [Element("div", copy, className="copier"), children]
+    return html.Div(parts, className="scrolling", tabIndex=0, role="group", **labelled(f"{name}, scrolling"))
 
 
 def _cell(cell: Cell, padding: int | None) -> Node:

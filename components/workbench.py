@@ -15,6 +15,7 @@ from components.controls import button, labelled, sets
 from components.data.replacing import replace_dialog, replay_account
 from components.data.tab import data_tab
 from components.effects.tab import effects_tab
+from components.export.dialog import export_button, export_dialog
 from components.frame import Node, Panel, find_figure
 from components.header import workbench_header
 from components.history import history, note_dialog
@@ -44,6 +45,7 @@ TABS: dict[str, Part] = {
 }
 # Each is drawn while the option "dialog" names it.
 DIALOGS: dict[str, Part] = {
+    "export": export_dialog,
     "hand in": hand_in_dialog,
     "new class": new_class_dialog,
     "share": share_dialog,
@@ -53,7 +55,7 @@ DIALOGS: dict[str, Part] = {
     "note": note_dialog,
     "replace data": replace_dialog,
 }
-HEADER_TOOLS: list[Part] = [share_button]
+HEADER_TOOLS: list[Part] = [share_button, export_button]
 ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account]
 BESIDE_THE_FORMULA: list[Part] = []
 BESIDE_THE_FIGURES: list[Part] = []

@@ -7,6 +7,8 @@ from typing import Literal
 from analysis.formats import DASH
 from reports.table import Table
 
+PAGE_INCHES = 6.6  # The width between the margins.
+
 
 @dataclass(frozen=True)
 class Title:

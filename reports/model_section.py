@@ -18,11 +18,11 @@ from figures.matrix import matrix_figure
 from figures.points import choose_drawn
 from figures.studentized import studentized_figure
 from problems import Problem
-from reports.document import Block, Paragraph, Picture, Pictures
+from reports.document import PAGE_INCHES, Block, Paragraph, Picture, Pictures
+from reports.inference_tables import anova_table
 from reports.model_tables import coefficients_table, headline
 from reports.table import Heading, Table
 
-PAGE_INCHES = 6.6
 MOST_MARKED_CASES = 200
 MOST_NAMED_LOSSES = 12
 
@@ -32,6 +32,7 @@ def model_section(fit: Fit) -> Iterator[Block]:
     yield Paragraph(f"{_fitted_to(fit)} {figures}.")
     table = coefficients_table(fit)
     yield replace(table, notes=[*model_notes(fit), *table.notes])
+    yield anova_table(fit)
     if len(fit.sample.flagged) or len(fit.sample.omitted):
         yield _marked_cases(fit)
     if fit.sample.losses:

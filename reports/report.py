@@ -2,25 +2,28 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from analysis.compare import compare_models
 from analysis.dataset import Dataset
-from analysis.fit import fit_model
+from analysis.fit import Fit, fit_model
 from analysis.formats import number, percent
 from analysis.notes import cases_text
 from analysis.spec import ModelSpec
 from problems import Problem
-from reports.as_html import as_html
+from reports.account_text import account_sentences
+from reports.compare_tables import fit_table, side_by_side_table, tests_table
 from reports.document import Block, Document, Paragraph, Title
 from reports.model_section import model_section
 from reports.spreadsheets import Advance, unheeded
 from reports.table import Cell, Heading, Table
 from workspace.access import Workspace
-from workspace.datasets import dataset_of
+from workspace.account import Account, account_of, follows_search
 from workspace.history import Step, spec_of, steps_of
 from workspace.store import Store
 
 MOST_CHOSEN_STEPS = 20
+MOST_SIDE_BY_SIDE = 4  # More would not fit across a page.
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Choice:
     name: str
     steps: Sequence[Step]  # The whole history.
     models: dict[int, ModelSpec]  # The chosen ones, by step.
+    account: Account | None = None
 
 
 def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choice:
@@ -37,35 +41,61 @@ def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choic
     if len(numbers) > MOST_CHOSEN_STEPS:
         raise Problem(f"At most {MOST_CHOSEN_STEPS} steps can be exported at once.", "Choose fewer.")
     models = {step: spec_of(store, workspace, step) for step in numbers}
-    return Choice(workspace.name, steps_of(store, workspace), models)
-
-
-def html_report(store: Store, workspace: Workspace, steps: Sequence[int], title: str = "") -> str:
-    """One self-contained page. The title is the workspace's name unless another is given."""
-    choice = choice_of(store, workspace, steps)
-    return as_html(report_of(dataset_of(store, workspace), replace(choice, name=title or choice.name)))
+    history = steps_of(store, workspace)
+    return Choice(workspace.name, history, models, account_of(store, workspace, history))
 
 
 def report_of(dataset: Dataset, choice: Choice, advance: Advance = unheeded) -> Document:
     blocks: list[Block] = []
+    fits: dict[str, Fit] = {}
     for done, (step, spec) in enumerate(choice.models.items()):
         advance(done / len(choice.models))
-        blocks += _model(dataset, choice.steps[step - 1], spec)
-    blocks += [Title("How the models were found"), _history(choice)]
+        blocks += _opening(choice, choice.steps[step - 1], spec)
+        try:
+            fits[f"Step {step}"] = fit = fit_model(dataset, spec)
+        except Problem as problem:
+            blocks.append(Paragraph(problem.problem))
+        else:
+            blocks += model_section(fit)
+    if len(fits) > 1:
+        blocks += _comparison(fits)
+    blocks += _looking(dataset, choice)
     size = f"{cases_text(len(dataset))}, {len(dataset.columns):,} columns"
     return Document(choice.name, f"Regression report · {size} · {time.strftime('%Y-%m-%d')}", blocks)
 
 
-def _model(dataset: Dataset, step: Step, spec: ModelSpec) -> Iterator[Block]:
-    yield Title(f"The model at step {step.number}")
+def _opening(choice: Choice, step: Step, spec: ModelSpec) -> Iterator[Block]:
+    yield Title(f"The model at step {step.number}" if len(choice.steps) > 1 else "The model")
     if spec.formula:
         yield Paragraph(spec.formula, "formula")
     if step.note:
         yield Paragraph(step.note, "quote")
+    if follows_search(choice.steps, step.number):
+        yield Paragraph("This model follows a search, so its p-values tend to be too small.")
+
+
+def _comparison(fits: dict[str, Fit]) -> Iterator[Block]:
+    yield Title("The models compared")
     try:
-        yield from model_section(fit_model(dataset, spec))
+        comparison = compare_models(list(fits.values()))
     except Problem as problem:
         yield Paragraph(problem.problem)
+        return
+    yield fit_table(comparison, list(fits))
+    yield tests_table(comparison, list(fits))
+    if len(fits) <= MOST_SIDE_BY_SIDE:
+        yield side_by_side_table(comparison, list(fits))
+
+
+def _looking(dataset: Dataset, choice: Choice) -> Iterator[Block]:
+    if choice.account:
+        yield Title("The path taken")
+        yield Paragraph(" ".join(account_sentences(choice.account)))
+        yield _history(choice)
+    # What the reader noted may quote a sealed case.
+    if dataset.notes and not (choice.account and choice.account.seal):
+        yield Title("How the file was read")
+        yield Paragraph("\n".join(dataset.notes))
 
 
 def _history(choice: Choice) -> Table:

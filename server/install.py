@@ -14,6 +14,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from problems import Problem
 from server import (
     classes,
+    exports,
     joining,
     links,
     pages,
@@ -34,6 +35,7 @@ from workspace.store import MEGABYTE, Store
 # A file of routes holds a Blueprint named `routes`, and is listed here.
 ROUTES = [
     classes.routes,
+    exports.routes,
     joining.routes,
     links.routes,
     pages.routes,

@@ -7,7 +7,9 @@ from analysis.fit import fit_model
 from analysis.formula import parse_formula
 from data.options import ReadOptions
 from data.read import read_dataset
+from problems import Problem
 from workspace.access import Workspace
+from workspace.archive import is_archive, open_archive
 from workspace.datasets import store_dataset, store_upload
 from workspace.people import host_person
 from workspace.store import Store
@@ -16,6 +18,12 @@ from workspace.workspaces import create_workspace
 
 def open_file(store: Store, path: Path, formula: str | None) -> Workspace:
     """Nothing is stored until the file and the model are known to be good."""
+    if is_archive(path, path.name):
+        if formula:
+            raise Problem("A saved workspace has its own models.", "Open it without --model.")
+        if not path.is_file():
+            raise Problem(f"There is no file {path}.", "Check its name.")
+        return open_archive(store, host_person(store), path.absolute())
     dataset = read_dataset(path, path.name, ReadOptions(), store.settings)
     first = parse_formula(formula, replace(dataset, label=None)) if formula else None
     if first:

@@ -12,6 +12,7 @@ from server.context import current_store, go_to, workspace_address
 from server.identity import current_person
 from server.rules import allow
 from workspace.access import Workspace
+from workspace.archive import is_archive, open_archive
 from workspace.datasets import (
     Upload,
     example_dataset,
@@ -43,21 +44,17 @@ def received_upload() -> Iterator[Upload]:
         release_upload(store, upload.id)
 
 
-@contextmanager
-def received_dataset() -> Iterator[tuple[Upload, str]]:
-    """The upload and the id of the dataset read from it. They stay only if a workspace uses them."""
-    store = current_store()
+def uploaded_workspace() -> Workspace:
+    """From a data file or a saved workspace."""
+    store, person = current_store(), current_person()
     with received_upload() as upload:
-        dataset_id = read_upload(store, current_person(), upload)
+        if is_archive(upload.path, upload.name):
+            return open_archive(store, person, upload.path)
+        dataset_id = read_upload(store, person, upload)
         try:
-            yield upload, dataset_id
+            return create_workspace(store, person, upload.name, dataset_id)
         finally:
             release_dataset(store, dataset_id)
-
-
-def uploaded_workspace() -> Workspace:
-    with received_dataset() as (file, dataset_id):
-        return create_workspace(current_store(), current_person(), file.name, dataset_id)
 
 
 def open_example(name: str) -> Workspace:

@@ -61,8 +61,9 @@ class Store:
             event.listen(self.engine, "before_execute", self.wait_to_write)
         self.datasets = BoundedCache(MOST_OPEN_DATASETS, settings.cache_mb * MEGABYTE, bytes_in)
         self.fits = BoundedCache(MOST_KEPT_FITS, settings.fit_cache_mb * MEGABYTE, bytes_for)
-        # Two pools, so that long searches never keep a small upload waiting.
+        # Separate pools, so that long searches and exports never keep a small upload waiting.
         self.job_pool = Pool(settings.workers, most_waiting=0)
+        self.export_pool = Pool(settings.workers, most_waiting=max(settings.threads // 8, 1))
         self.file_pool = Pool(settings.workers, most_waiting=max(settings.threads // 2, 1))
 
     def start(self) -> tuple[str, str]:
@@ -122,6 +123,7 @@ class Store:
     def close(self) -> None:
         self.job_pool.close()
         self.file_pool.close()
+        self.export_pool.close()
         self.engine.dispose()
 
 

@@ -1,0 +1,39 @@
+"""`fittingroom export`: one model's report, scripts or data with fits, as a file."""
+
+import time
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from analysis.fit import fit_model
+from commands.arguments import add_model_arguments, labelled_dataset, spec_from
+from commands.output import print_json
+from problems import Problem
+from reports.exports import EXPORTS
+from reports.report import Choice
+from reports.spreadsheets import unheeded
+from workspace.history import Step
+
+KINDS = ".html or .docx for a report, .zip for scripts, .csv or .xlsx for the data with fits"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model_arguments(parser)
+    parser.add_argument("formula", metavar="FORMULA", help="such as 'y ~ a + log(b)'")
+    parser.add_argument("--to", metavar="OUTPUT", type=Path, required=True, help=f"a new file: {KINDS}")
+
+
+def run(arguments: Namespace) -> None:
+    target: Path = arguments.to
+    if not (export := EXPORTS.get(target.suffix[1:].lower())):
+        raise Problem(f"{target.name} names no kind of export.", f"End it with {KINDS}.")
+    if target.exists():
+        raise Problem(f"{target} exists already.", "Remove it, or name another file.")
+    if not target.parent.is_dir():
+        raise Problem(f"There is no folder {target.parent}.", "Make it first.")
+    dataset = labelled_dataset(arguments)
+    spec = spec_from(arguments, arguments.formula, dataset)
+    model = fit_model(dataset, spec).model
+    step = Step(1, None, spec.formula, model.n, model.adj_r_squared, model.sigma, "", False, time.time())
+    export.write(dataset, Choice(Path(arguments.file).name, [step], {1: spec}), target, unheeded)
+    if arguments.json:
+        print_json({"file": str(target)})

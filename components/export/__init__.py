@@ -1,0 +1,1 @@
+"""Taking work out of Fitting Room."""

@@ -1,0 +1,106 @@
+"""The Export button and its dialog. assets/download.js fetches the files."""
+
+from dash import html
+
+from analysis.formats import percent
+from components.cards import note
+from components.controls import binds, button, checkbox, icon, labelled, opens, sets
+from components.frame import Dialog, Node
+from components.view import View
+from reports.report import MOST_CHOSEN_STEPS
+from server.context import workspace_address
+from workspace.archive import owns_data
+from workspace.history import Step
+
+STEPS = "export.steps"
+MOST_LISTED = 200
+
+
+def export_button(view: View) -> Node:
+    return button([icon("download"), "Export"], opens("export", **{STEPS: [str(view.window.step)]}))
+
+
+def export_dialog(view: View) -> Node:
+    chosen = set(view.visit.chosen(STEPS))
+    models = [step for step in view.steps if step.n]
+    count = sum(str(step.number) in chosen for step in models)
+    ready = 0 < count <= MOST_CHOSEN_STEPS
+
+    def download(label: str, kind: str, name: str, enabled: bool = ready) -> Node:
+        address = {"data-download": f"{workspace_address(view.workspace.id)}/export.{kind}"}
+        return button([icon("download"), label], address, labelled(f"{label}: {name}"), disabled=not enabled)
+
+    offers = [
+        _offer(
+            "Report",
+            "Tables, plots, flagged and lost cases, and the history with your notes.",
+            download("HTML", "html", "report"),
+            download("Word", "docx", "report"),
+        ),
+        _offer(
+            "Data with fits",
+            "Every case with its fitted value, residual, leverage, influence and intervals.",
+            download("CSV", "csv", "data with fits"),
+            download("Excel", "xlsx", "data with fits"),
+        ),
+        _offer(
+            "Scripts",
+            "They come with the data, refit each model and check its coefficients.",
+            download("Python and R", "zip", "scripts"),
+        ),
+        _offer(
+            "Whole workspace",
+            "The data and every step, as one file. Drop it on any Fitting Room’s start page.",
+            download("Save", "fittingroom", "whole workspace", enabled=True),
+        ),
+    ]
+    parts = [_chooser(view, models, chosen, count), html.Div([*offers, _seal_note(view)], className="offers")]
+    hint = note("Each table has its own button to copy it, and each plot one to save it as PNG or SVG.")
+    return Dialog("Export", [html.Div(parts, className="export"), hint], wide=True)
+
+
+def _offer(title: str, contents: str, *buttons: Node) -> Node:
+    return html.Section([html.Div([html.H3(title), note(contents)]), *buttons])
+
+
+def _seal_note(view: View) -> Node:
+    if not view.workspace.seal:
+        return None
+    if owns_data(view.workspace):
+        return note("Sealed cases are left out, except from the whole workspace, where they stay sealed.")
+    return note("Sealed cases are left out of every export.")
+
+
+def _chooser(view: View, models: list[Step], chosen: set[str], count: int) -> Node:
+    if not models:
+        return html.Div([html.H3("Steps"), note("There is no model yet. Choose a response first.")])
+    starred = [str(step.number) for step in models if step.starred]
+    listed = [
+        step
+        for place, step in enumerate(models)
+        if step.starred or str(step.number) in chosen or place >= len(models) - MOST_LISTED
+    ]
+    shortcuts = [
+        html.H3("Steps"),
+        button("Current", sets({STEPS: [str(view.window.step)]}), look="link"),
+        button(f"Starred ({len(starred):,})", sets({STEPS: starred}), look="link", disabled=not starred),
+    ]
+    boxes = [_box(step, str(step.number) in chosen) for step in reversed(listed)]
+    if not count or count > MOST_CHOSEN_STEPS:
+        remark = note(f"Tick from 1 to {MOST_CHOSEN_STEPS} steps.", "alert")
+    elif len(listed) < len(models):
+        remark = note(f"{count} chosen. To export an earlier step, go to it or star it.")
+    else:
+        remark = note(f"{count} chosen. The figure is adjusted R².")
+    group = html.Div(boxes, className="export-steps", role="group", **labelled("Steps to export"))
+    return html.Div([html.Header(shortcuts), group, remark], className="chooser")
+
+
+def _box(step: Step, checked: bool) -> Node:
+    label = [
+        html.B(f"{step.number} "),
+        html.Span(step.change, title=step.change),
+        " ★" * step.starred,
+        html.Small(f" {percent(step.adj_r_squared)}"),
+    ]
+    return html.Div(checkbox(label, checked, binds(STEPS), value=str(step.number)), key=step.number)

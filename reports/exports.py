@@ -1,0 +1,80 @@
+"""Each kind of file that chosen steps can be exported as."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from analysis.dataset import Dataset
+from analysis.fit import Fit, fit_model
+from problems import Problem
+from reports.as_html import as_html
+from reports.report import Choice, report_of
+from reports.saved_columns import saved_columns
+from reports.scripts.data_file import DATA_FILE, file_columns, file_names
+from reports.scripts.in_python import PythonScript
+from reports.scripts.in_r import RScript
+from reports.spreadsheets import Advance, require_xlsx_size, write_csv, write_xlsx
+from workspace.pool import Progress
+
+
+@dataclass(frozen=True)
+class Export:
+    contents: str  # Ends the file's name.
+    write: Callable[[Dataset, Choice, Path, Advance], None]
+
+
+def _fits(dataset: Dataset, choice: Choice) -> dict[int, Fit]:
+    fits = {}
+    for step, spec in choice.models.items():
+        try:
+            fits[step] = fit_model(dataset, spec)
+        except Problem as error:
+            raise Problem(f"Step {step}: {error.problem}", "Choose other steps to export.") from None
+    return fits
+
+
+def _html(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+    target.write_text(as_html(report_of(dataset, choice, advance)), "utf-8")
+
+
+def _word(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+    from reports.as_word import write_word
+
+    write_word(report_of(dataset, choice, advance), target)
+
+
+def _scripts(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+    fits, names = _fits(dataset, choice), file_names(dataset, choice.models.values())
+    with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for step, fit in fits.items():
+            archive.writestr(f"step_{step}.py", PythonScript(fit, names).text())
+            archive.writestr(f"step_{step}.R", RScript(fit, names).text())
+        with archive.open(DATA_FILE, "w", force_zip64=True) as member:
+            write_csv(file_columns(dataset, names), member, advance, for_excel=False)
+
+
+def _csv(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+    columns = saved_columns(dataset, _fits(dataset, choice))
+    with target.open("wb") as file:
+        write_csv(columns, file, advance)
+
+
+def _xlsx(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+    require_xlsx_size(len(dataset), len(dataset.columns))  # Before the fits, so that a refusal is quick.
+    write_xlsx(saved_columns(dataset, _fits(dataset, choice)), target, advance)
+
+
+# By the file's extension.
+EXPORTS = {
+    "html": Export("report", _html),
+    "docx": Export("report", _word),
+    "zip": Export("scripts", _scripts),
+    "csv": Export("with fits", _csv),
+    "xlsx": Export("with fits", _xlsx),
+}
+
+
+def write_export(dataset: Dataset, progress: Progress, kind: str, choice: Choice, target: Path) -> None:
+    """As a worker calls it."""
+    EXPORTS[kind].write(dataset, choice, target, lambda fraction: progress(fraction, ""))

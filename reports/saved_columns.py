@@ -1,0 +1,77 @@
+"""The data with each model's fitted values, residuals, influence and intervals beside them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.cases import case_table
+from analysis.dataset import Column, Dataset, Mask
+from analysis.expression import Call, Expression
+from analysis.fit import Fit
+from analysis.prediction import predict
+from analysis.variables import CASE_NUMBERS, category, evaluate
+from reports.model_tables import CASE_HEADINGS
+
+
+def saved_columns(dataset: Dataset, fits: Mapping[int, Fit]) -> list[Column]:
+    """`fits` is by step. An added column never takes the name of one of the user's."""
+    taken = {name.casefold() for name in dataset.columns}
+
+    def named(column: Column, suffix: str = "") -> Column:
+        name = column.name + suffix
+        while name.casefold() in taken:
+            name += " (added)"
+        taken.add(name.casefold())
+        return replace(column, name=name)
+
+    columns = [named(Column("Case", "number", dataset.cases)), *dataset.columns.values()]
+    for step, fit in fits.items():
+        columns += [named(column, f", step {step}" * (len(fits) > 1)) for column in _columns_of(fit)]
+    return columns
+
+
+def _columns_of(fit: Fit) -> Iterator[Column]:
+    yield _status(fit)
+    if fit.spec.reasons:
+        yield _reasons(fit)
+    table, predictions = case_table(fit), predict(fit, fit.dataset)
+    scale, level = predictions.scale, f"{100 * fit.spec.confidence:g}%"
+    for name, heading in CASE_HEADINGS.items():
+        yield Column(heading.text + f" {scale}" * (name == "fitted"), "number", getattr(table, name))
+    # A prediction is for a new case, which is in no cases(…) group; for a member it would mislead.
+    grouped = np.zeros(len(fit.dataset), bool)
+    for variable in fit.spec.predictors:
+        for members in _case_groups(variable, fit.dataset):
+            grouped |= members
+    for name, values in {
+        f"Predicted {scale}": predictions.fit,
+        f"Mean {level} low": predictions.ci_low,
+        f"Mean {level} high": predictions.ci_high,
+        f"New case {level} low": predictions.pi_low,
+        f"New case {level} high": predictions.pi_high,
+    }.items():
+        yield Column(name, "number", np.where(grouped, np.nan, values))
+
+
+def _case_groups(expression: Expression, dataset: Dataset) -> Iterator[Mask]:
+    if isinstance(expression, Call):
+        if expression.function == CASE_NUMBERS:
+            yield evaluate(expression, dataset).values == 1
+        for part in expression.arguments:
+            yield from _case_groups(part, dataset)
+
+
+def _status(fit: Fit) -> Column:
+    losses, codes = fit.sample.losses, np.zeros(len(fit.dataset), np.int32)
+    codes[fit.sample.flagged] = 1
+    for code, loss in enumerate(losses, 2):
+        codes[loss.rows] = code
+    return category("Status", codes, ["in the fit", "flagged", *(loss.cause for loss in losses)])
+
+
+def _reasons(fit: Fit) -> Column:
+    reasons, codes = dict(fit.spec.reasons), np.full(len(fit.dataset), -1)
+    rows = fit.dataset.rows_of(reasons)
+    codes[rows] = np.arange(len(rows))
+    return category("Reason", codes, [reasons[case] for case in fit.dataset.cases[rows].tolist()])

@@ -1,0 +1,1 @@
+"""Scripts that refit a model without Fitting Room, and the data that they read."""
