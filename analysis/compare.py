@@ -1,0 +1,201 @@
+"""Models side by side, refitted on the cases they share. A figure that would mislead is withheld."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+
+from analysis.cases import case_table
+from analysis.dataset import Floats
+from analysis.fit import Fit, fit_model
+from analysis.nesting import spans
+from analysis.notes import cases_text
+from analysis.reexpression import reexpression_of
+from analysis.summary import f_test
+from problems import Problem
+
+OTHER_RESPONSES = "The responses differ, and are not re-expressions of one column."
+OTHER_SCALES = "The responses are on different scales, so this figure cannot be compared."
+OTHER_WEIGHTS = "The models weight the cases differently, so this figure cannot be compared."
+NO_INTERCEPT = "With no intercept R² is measured about zero, so it cannot be compared with the others."
+NO_JACOBIAN = "The re-expression is infinitely steep or flat at some case, so it has no such figure."
+NONE_LEFT_OUT = "No case can be predicted by every model when it is left out."
+
+# A number, or the reason why there is none.
+Figure = float | str
+
+
+@dataclass(frozen=True)
+class Compared:
+    fit: Fit  # On the shared cases.
+    own_n: int  # On its own.
+    r_squared: Figure
+    adj_r_squared: Figure
+    sigma: Figure
+    aic: Figure
+    bic: Figure
+    left_out_error: Figure  # The root mean square.
+
+
+@dataclass(frozen=True)
+class NestedTest:
+    grows: bool  # The second model of the pair is the larger.
+    f: float | None
+    df1: int
+    df2: int
+    p: float | None
+    r_squared_change: Figure  # From the first of the pair to the second.
+
+
+@dataclass(frozen=True)
+class Comparison:
+    models: list[Compared]
+    tests: list[NestedTest | str]  # For each neighbouring pair, its test or why it has none.
+    notes: list[str]
+
+    @property
+    def n(self) -> int:
+        return self.models[0].fit.model.n
+
+
+def on_shared_cases(fits: Sequence[Fit]) -> list[Fit]:
+    shared = reduce(np.logical_and, (fit.sample.used for fit in fits))
+    count = np.count_nonzero(shared)
+    if count < 2:
+        raise Problem(
+            f"These models have {'only one case' if count else 'no cases'} in common.",
+            "Compare models whose filters and missing values leave them more.",
+        )
+    return [fit if fit.model.n == count else fit_model(fit.dataset, fit.spec, shared) for fit in fits]
+
+
+def common_scale(fits: Sequence[Fit]) -> str | None:
+    """The column that different responses re-express; "" if they are one response; None if unrelated."""
+    if len({fit.spec.response for fit in fits}) == 1:
+        return ""
+    columns = {way and way.column for way in map(reexpression_of, fits)}
+    return columns.pop() if len(columns) == 1 else None
+
+
+def back_to_scale(fit: Fit, scale: str) -> Callable[[Floats], Floats]:
+    way = reexpression_of(fit) if scale else None
+    return way.inverse if way else lambda values: values
+
+
+def compare_models(own_fits: Sequence[Fit]) -> Comparison:
+    """The fits are of one dataset, each on its own cases."""
+    fits = on_shared_cases(own_fits)
+    scale, weights = common_scale(fits), {fit.spec.weights for fit in fits}
+    unlike = (
+        OTHER_RESPONSES if scale is None else OTHER_SCALES if scale else OTHER_WEIGHTS * (len(weights) > 1)
+    )
+    errors, predicted = _left_out_errors(fits, scale, weighted=not unlike)
+    models = []
+    for fit, own, error in zip(fits, own_fits, errors, strict=True):
+        model = fit.model
+        uncentred = not fit.spec.intercept and any(other.spec.intercept for other in fits)
+        shares = [
+            unlike or NO_INTERCEPT * uncentred or _known(fit, r)
+            for r in (model.r_squared, model.adj_r_squared)
+        ]
+        aic, bic = (_criterion(fit, value, scale) for value in (model.aic, model.bic))
+        models.append(
+            Compared(
+                fit, own.model.n, shares[0], shares[1], unlike or _known(fit, model.sigma), aic, bic, error
+            )
+        )
+    tests = [nested_test(*pair) for pair in pairwise(fits)]
+    return Comparison(models, tests, _notes(models, tests, scale, predicted))
+
+
+def _known(fit: Fit, value: float | None) -> Figure:
+    return fit.model.why_untestable if value is None else value
+
+
+def _criterion(fit: Fit, value: float | None, scale: str | None) -> Figure:
+    if scale is None:
+        return OTHER_RESPONSES
+    way = reexpression_of(fit) if scale else None
+    if value is None or way is None:
+        return _known(fit, value)
+    return NO_JACOBIAN if way.log_jacobian is None else value - 2 * way.log_jacobian
+
+
+def _left_out_errors(fits: list[Fit], scale: str | None, weighted: bool) -> tuple[list[Figure], int]:
+    """Over the cases that every model can predict without them, and how many those are."""
+    if scale is None:
+        return [OTHER_RESPONSES] * len(fits), 0
+    sample = fits[0].sample
+    rows = sample.rows
+    actual = (fits[0].dataset.columns[scale].values if scale else sample.response)[rows]
+    errors = np.empty((len(fits), len(rows)))
+    for fit, own in zip(fits, errors, strict=True):
+        table = case_table(fit)
+        slack = 1 - table.leverage[rows]
+        own[:] = table.residual[rows] / np.where(slack > 0, slack, np.nan)
+        if scale:
+            own[:] = actual - back_to_scale(fit, scale)(fit.sample.response[rows] - own)
+    if weighted:
+        errors *= sample.root_weights(rows)
+    errors = errors[:, ~np.isnan(errors).any(axis=0)]
+    count = errors.shape[1]
+    return [math.sqrt(own @ own / count) if count else NONE_LEFT_OUT for own in errors], count
+
+
+def nested_test(first: Fit, second: Fit) -> NestedTest | str:
+    """The partial F-test of two fits to the same cases, or why there is none."""
+    if first.spec.response != second.spec.response:
+        return "The responses differ, so there is no F-test."
+    if first.spec.weights != second.spec.weights:
+        return "The weights differ, so there is no F-test."
+    smaller, larger = sorted((first, second), key=lambda fit: fit.model.rank)
+    if not spans(larger, smaller):
+        return "Neither model is a special case of the other, so there is no F-test."
+    df1, df2 = larger.model.rank - smaller.model.rank, larger.model.df_residual
+    if not df1:
+        return "On the shared cases these are the same model."
+    gain = smaller.model.rss - larger.model.rss
+    if gain < 1e-13 * smaller.model.rss:
+        gain = 0.0
+    f, p = f_test(gain, df1, larger.model.rss, df2)
+    change = gain / larger.model.tss * (1 if larger is second else -1)
+    alike = first.spec.intercept == second.spec.intercept
+    return NestedTest(larger is second, f, df1, df2, p, change if alike else NO_INTERCEPT)
+
+
+def _notes(
+    models: list[Compared], tests: list[NestedTest | str], scale: str | None, predicted: int
+) -> list[str]:
+    fits, n = [model.fit for model in models], models[0].fit.model.n
+    if all(model.own_n == n for model in models):
+        notes = [f"All the models use the same {cases_text(n)}."]
+    else:
+        own = ", ".join(f"{model.own_n:,}" for model in models)
+        notes = [f"Refitted on the {cases_text(n)} that the models share; on their own they use {own}."]
+    if len({(fit.spec.omitted, fit.spec.filter) for fit in fits}) > 1:
+        notes.append("A case that any of the models omits or filters out is left out of them all.")
+    if scale:
+        notes.append(
+            f"AIC, BIC and the leave-one-out error are on the scale of {scale}. R² and s cannot be compared."
+        )
+    elif scale is None:
+        notes.append(f"{OTHER_RESPONSES} No figure of fit can be compared.")
+    elif len({fit.spec.weights for fit in fits}) > 1:
+        notes.append("The weights differ: compare AIC, BIC, or the leave-one-out error, which is unweighted.")
+    if len({frozenset(fit.indicated.tolist()) for fit in fits}) > 1:
+        notes.append(
+            "The models flag different cases. Each flag counts as a coefficient, but a case flagged for its "
+            "large residual flatters R², AIC, BIC and F."
+        )
+    if 0 < predicted < n:
+        notes.append(
+            f"The leave-one-out error is over the {cases_text(predicted)} that every model can predict "
+            "without them, which no flagged case is among."
+        )
+    robust = any(fit.spec.standard_errors == "hc3" for fit in fits)
+    if robust and any(isinstance(test, NestedTest) for test in tests):
+        notes.append("Standard errors are robust (HC3); F is the classical one.")
+    return notes

@@ -1,0 +1,92 @@
+"""Scoring models on cases that they were not fitted to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.compare import OTHER_RESPONSES, back_to_scale, common_scale
+from analysis.dataset import Dataset, Floats, Ints, Mask
+from analysis.expression import Name, display_name
+from analysis.fit import Fit
+from analysis.reexpression import reexpression_of
+from analysis.variables import evaluate, numbers_of
+from problems import Problem
+
+
+@dataclass(frozen=True)
+class Score:
+    """Errors are unweighted. The first three are over the shared cases, and None if there are none."""
+
+    rmse: float | None
+    mae: float | None
+    r_squared: float | None  # Against predicting the mean of the unsealed cases; it can be negative.
+    predicted: int  # The cases that this model can predict.
+    # Over every case with a response, taking that mean where the model has no prediction. It does not
+    # depend on which other models are scored, so it suits a ranking.
+    overall_rmse: float
+
+
+@dataclass(frozen=True)
+class Scores:
+    response: str  # The scale of the errors.
+    cases: int  # Held out, and with a response.
+    shared: int  # Of those, the ones that every model can predict.
+    scores: list[Score]
+
+
+def predict_held_out(fit: Fit, held: Dataset) -> Floats:
+    """On the response's scale; NaN for a case with a missing value or a new level, or outside the filter."""
+    variables = {variable: evaluate(variable, held) for variable in fit.spec.predictors}
+    sample = replace(fit.sample, response=np.zeros(len(held)), weights=None)
+    matrix = replace(fit.matrix, sample=sample, values=fit.design.encode(variables))
+    solution, predicted = fit.solution, np.empty(len(held))
+    for rows, block in matrix.blocks(np.arange(len(held))):
+        centred = solution.slopes @ block[solution.kept]
+        predicted[rows] = np.where(solution.estimable(block), centred + matrix.centre[-1], np.nan)
+    if fit.spec.filter:
+        predicted[evaluate(fit.spec.filter, held).values != 1] = np.nan
+    return predicted
+
+
+def score_models(fits: Sequence[Fit], whole: Dataset, rows: Ints, scale: str | None = None) -> Scores:
+    """Scores fits of one dataset on some rows (ascending) of the whole from which it was taken.
+
+    Errors are on the scale of the models' response or, if they re-express it differently, of its column.
+    `scale` names that column outright; a model of any other response then predicts no case.
+    """
+    named, scale = scale, scale or common_scale(fits)
+    if scale is None:
+        raise Problem(OTHER_RESPONSES, "Score models of one response together.")
+    target = Name(scale) if scale else fits[0].spec.response
+    assert target
+    held = whole.take(rows)
+    actual = numbers_of(evaluate(target, held))
+    known = ~np.isnan(actual)
+    if not known.any():
+        raise Problem(
+            f"No case set aside has a value of {display_name(target)}.", "There is nothing to score."
+        )
+    errors = np.full((len(fits), len(held)), np.nan)
+    for fit, own in zip(fits, errors, strict=True):
+        if not named or ((way := reexpression_of(fit)) and way.column == named):
+            own[:] = actual - back_to_scale(fit, scale)(predict_held_out(fit, held))
+    errors = errors[:, known]
+    naive = actual[known] - np.nanmean(numbers_of(evaluate(target, fits[0].dataset)))
+    shared = ~np.isnan(errors).any(axis=0)
+    scores = [_score(own, naive, shared) for own in errors]
+    return Scores(display_name(target), len(naive), int(shared.sum()), scores)
+
+
+def _score(errors: Floats, naive: Floats, shared: Mask) -> Score:
+    unknown = np.isnan(errors)
+    predicted, overall = int((~unknown).sum()), _root_mean_square(np.where(unknown, naive, errors))
+    if not shared.any():
+        return Score(None, None, None, predicted, overall)
+    rmse, baseline = _root_mean_square(errors[shared]), _root_mean_square(naive[shared])
+    r_squared = 1 - (rmse / baseline) ** 2 if baseline else None
+    return Score(rmse, float(np.abs(errors[shared]).mean()), r_squared, predicted, overall)
+
+
+def _root_mean_square(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(errors**2)))

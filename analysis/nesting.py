@@ -1,0 +1,45 @@
+"""Whether one model is a special case of another, judged by the space that their columns span."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.cases import case_table
+from analysis.dataset import Floats
+from analysis.design import DesignColumn
+from analysis.fit import Fit
+from analysis.triangle import factorise
+
+
+def spans(larger: Fit, smaller: Fit) -> bool:
+    """Whether every column of `smaller`, its flags' indicators too, is a combination of `larger`'s.
+
+    The two are fitted to the same cases. Names do not decide it: y ~ I(a + b) lies within y ~ a + b.
+    """
+    unflagged = np.setdiff1d(smaller.indicated, larger.indicated)
+    if len(unflagged) and (case_table(larger).leverage[unflagged] < 1).any():
+        return False
+    known = {_identity(larger, column) for column in larger.design.columns}
+    others = [j for j in smaller.solution.kept if _identity(smaller, smaller.design.columns[j]) not in known]
+    if not others:
+        return True
+    # Centring is harmless only where the larger model has an intercept to take it up.
+    matrix = smaller.matrix
+    if not larger.spec.intercept:
+        matrix = replace(matrix, centre=np.zeros_like(matrix.centre))
+    taken = [*others, -1]
+
+    def blocks() -> Iterator[Floats]:
+        for rows, block in larger.matrix.blocks(larger.core):
+            yield np.vstack([block[:-1], matrix.block(rows)[taken]])
+
+    centre = np.append(larger.matrix.centre[:-1], matrix.centre[taken])
+    return factorise(blocks, len(larger.core), centre).solve().rank == larger.solution.rank
+
+
+def _identity(fit: Fit, column: DesignColumn) -> object:
+    """Equal for columns that are sure to hold the same values. A sum contrast depends on its baseline."""
+    if fit.spec.coding == "sum" and any(level is not None for level in column.levels):
+        return fit, column
+    return column.term and frozenset(zip(column.term.variables, column.levels, strict=True))

@@ -1,0 +1,157 @@
+"""The tables that set models side by side. `names` gives each model its heading, such as "Step 3"."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from analysis.changes import describe_change
+from analysis.coefficients import Coefficient, coefficient_table
+from analysis.compare import Comparison, Figure, NestedTest
+from analysis.formats import DASH, fixed, number, p_value, percent, signed
+from analysis.holdout import Scores
+from analysis.notes import cases_text
+from reports.table import Cell, Heading, Table
+
+# Each figure's attribute, format, and whether larger is better.
+FIGURES: dict[Heading, tuple[str, Callable[[float], str], bool | None]] = {
+    Heading("R²", "The share of the response's variation that the model accounts for."): (
+        "r_squared",
+        percent,
+        None,
+    ),
+    Heading("adj. R²", "R² with a penalty for each coefficient."): ("adj_r_squared", percent, True),
+    Heading("s", "The standard deviation of the residuals."): ("sigma", number, False),
+    Heading("AIC", "Lack of fit plus 2 for each coefficient. Lower is better."): ("aic", fixed, False),
+    Heading("BIC", "Like AIC, with a heavier penalty. Lower is better."): ("bic", fixed, False),
+    Heading("LOO error", "The typical miss in predicting each case from all the others."): (
+        "left_out_error",
+        number,
+        False,
+    ),
+}
+
+
+def _cell(figure: Figure, write: Callable[[float], str], tone: str = "") -> Cell:
+    return Cell(DASH, figure) if isinstance(figure, str) else Cell(write(figure), tone=tone)
+
+
+def fit_table(comparison: Comparison, names: Sequence[str]) -> Table:
+    """The best figure of each kind is in bold."""
+    rows = [
+        [Cell(name), Cell(model.fit.spec.formula), Cell(f"{model.fit.model.rank:,}")]
+        for name, model in zip(names, comparison.models, strict=True)
+    ]
+    for attribute, write, larger in FIGURES.values():
+        figures = [getattr(model, attribute) for model in comparison.models]
+        known = [figure for figure in figures if not isinstance(figure, str)]
+        contested = larger is not None and len(set(map(write, known))) > 1
+        best = (max if larger else min)(known) if contested else None
+        for row, figure in zip(rows, figures, strict=True):
+            row.append(_cell(figure, write, "strong" * (figure == best)))
+    size = Heading("Coefs", "Estimable coefficients, with one for each flagged case.")
+    headings = [Heading("Model", numeric=False), Heading("Formula", numeric=False), size, *FIGURES]
+    return Table("Fit on the shared cases", headings, rows, comparison.notes)
+
+
+def tests_table(comparison: Comparison, names: Sequence[str]) -> Table:
+    """Each model against the one before it: for a chain, a hierarchical regression."""
+    rows, notes = [], []
+    pairs = zip(pairwise(names), pairwise(comparison.models), comparison.tests, strict=True)
+    for (one, other), (before, after), test in pairs:
+        change = describe_change(before.fit.spec, after.fit.spec, after.fit.dataset)
+        if isinstance(test, NestedTest):
+            why = "" if test.f is not None else (after if test.grows else before).fit.model.why_untestable
+            figures = [
+                _cell(test.r_squared_change, lambda change: signed(percent(change))),
+                Cell(number(test.f), why),
+                Cell(f"{test.df1:,}, {test.df2:,}"),
+                Cell(p_value(test.p), why),
+            ]
+        else:
+            why, figures = test, [Cell(DASH, test)] * 4
+        rows.append([Cell(f"{one} → {other}"), Cell(change), *figures])
+        notes += [f"{one} → {other}: {why}"] if why else []
+    headings = [
+        Heading("Models", numeric=False),
+        Heading("Change", numeric=False),
+        Heading("ΔR²", "The change in R² from the first model to the second."),
+        Heading("F", "Tests whether the larger model's extra coefficients are all 0."),
+        Heading("df", "The extra coefficients, and the larger model's residual degrees of freedom."),
+        Heading("p", "The chance of an F this large if the smaller model were true."),
+    ]
+    return Table("Nested F-tests", headings, rows, notes)
+
+
+def aligned_coefficients(comparison: Comparison) -> dict[str, list[Coefficient | None]]:
+    """Each coefficient's row in each model, with the flagged cases last."""
+    found: dict[object, list[Coefficient | None]] = {}
+    names: dict[object, str] = {}
+    for place, model in enumerate(comparison.models):
+        fit, columns = model.fit, model.fit.design.columns
+        for index, row in enumerate(coefficient_table(fit)):
+            key: object = row.case
+            if row.term:
+                key = frozenset(zip(row.term.variables, columns[index].levels, strict=True))
+            found.setdefault(key, [None] * len(comparison.models))[place] = row
+            names.setdefault(key, row.name if row.case is None else f"{row.name} (flagged)")
+    order = sorted(found, key=lambda key: (key is not None) + isinstance(key, int))
+    return {names[key]: found[key] for key in order}
+
+
+def side_by_side_table(comparison: Comparison, names: Sequence[str]) -> Table:
+    headings = [Heading("Term", numeric=False)]
+    for name, model in zip(names, comparison.models, strict=True):
+        headings += [Heading(name, model.fit.spec.formula), Heading("SE", f"Standard error in {name}.")]
+    rows = []
+    for name, coefficients in aligned_coefficients(comparison).items():
+        cells = [Cell(name)]
+        for row in coefficients:
+            if row is None:
+                cells += [Cell(""), Cell("")]
+            else:
+                why = row.why_undefined
+                estimate = Cell(number(row.estimate), why if row.estimate is None else "", "strong")
+                cells += [estimate, Cell(number(row.se, 3), why, "muted")]
+        rows.append(cells)
+    return Table("Coefficients side by side", headings, rows, _meaning_notes(comparison))
+
+
+def _meaning_notes(comparison: Comparison) -> list[str]:
+    fits, notes = [model.fit for model in comparison.models], []
+    if len({fit.spec.response for fit in fits}) > 1:
+        notes.append("Each model's coefficients are in the units of its own response.")
+    codings = {(v, fit.spec.coding, level) for fit in fits for v, level in fit.design.baselines.items()}
+    if len(codings) > len({variable for variable, *_ in codings}):
+        notes.append("The models code a category differently, so its coefficients mean different things.")
+    return notes
+
+
+def scores_table(scores: Scores, names: Sequence[str]) -> Table:
+    none = "No sealed case can be predicted by every one of these models."
+    best = min((score.rmse for score in scores.scores if score.rmse is not None), default=None)
+    rows = [
+        [
+            Cell(name),
+            _cell(none if score.rmse is None else score.rmse, number, "strong" * (score.rmse == best)),
+            _cell(none if score.mae is None else score.mae, number),
+            Cell(
+                percent(score.r_squared),
+                "" if score.r_squared is not None else "There is nothing to explain.",
+            ),
+            Cell(f"{score.predicted:,}"),
+        ]
+        for name, score in zip(names, scores.scores, strict=True)
+    ]
+    headings = [
+        Heading("Model", numeric=False),
+        Heading("RMS error", "The root of the mean squared prediction error."),
+        Heading("Mean error", "The mean size of the prediction errors."),
+        Heading(
+            "R²", "The share of squared error saved over always predicting the mean. It can be negative."
+        ),
+        Heading("Can predict", "Sealed cases within its filter, with no missing value or unseen level."),
+    ]
+    used = f"{scores.shared:,} of the {cases_text(scores.cases)}: those that every model can predict"
+    if scores.shared == scores.cases:
+        used = cases_text(scores.cases)
+    note = f"Unweighted errors in {scores.response}, on {used}." if scores.shared else none
+    return Table("Scores on the sealed cases", headings, rows, [note])

@@ -1,0 +1,63 @@
+"""How much looking lies behind a workspace's models: by hand, by search, and at sealed cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from analysis.spec import ModelSpec
+from workspace.access import Workspace
+from workspace.datasets import dataset_of
+from workspace.history import Step, set_figures, specs_of, steps_of
+from workspace.jobs import forget_jobs
+from workspace.seal import Seal
+from workspace.store import Store
+from workspace.workspaces import Figures, figures_of, set_seal
+
+# A step taken from a search says so in its change, which goes with it into copies, exports and replays.
+FROM_SEARCH = "Search: "
+
+
+@dataclass(frozen=True)
+class Account:
+    by_hand: int  # Distinct fits in the history, less those that a search found.
+    by_search: int
+    seal: Seal | None
+    sealed_cases: int
+
+    @property
+    def models(self) -> int:
+        return self.by_hand + self.by_search
+
+
+def account_of(store: Store, workspace: Workspace, steps: Sequence[Step] | None = None) -> Account:
+    """`steps` spares reading the history again."""
+    # Steps with the same figures are one fit, however it was reached or coded.
+    fits = {
+        (step.n, round(step.adj_r_squared or 0, 10), f"{step.sigma or 0:.9e}")
+        for step in steps or steps_of(store, workspace)
+        if step.n and not step.change.startswith(FROM_SEARCH)
+    }
+    sealed = workspace.rows - len(dataset_of(store, workspace)) if workspace.seal else 0
+    return Account(len(fits), workspace.models_searched, workspace.seal, sealed)
+
+
+def follows_search(steps: Sequence[Step], number: int | None) -> bool:
+    """Whether a step's model came from a search, or descends from one that did."""
+    while number and not steps[number - 1].change.startswith(FROM_SEARCH):
+        number = steps[number - 1].parent
+    return bool(number)
+
+
+def reseal(store: Store, workspace: Workspace, seal: Seal | None) -> None:
+    """Changes which cases are hidden, and renews or drops everything stored that rests on the cases."""
+    with store.transaction():
+        workspace = set_seal(store, workspace, seal)
+        forget_jobs(store, workspace)
+        dataset = dataset_of(store, workspace)
+
+        @cache
+        def figures(spec: ModelSpec) -> Figures:
+            return figures_of(dataset, spec)
+
+        for number, spec in enumerate(specs_of(store, workspace), 1):
+            set_figures(store, workspace, number, *figures(spec))
