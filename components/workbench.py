@@ -9,11 +9,15 @@ from dash import html
 
 from components.actions import Action, run_commands
 from components.case_table import case_drawer
-from components.classes.assignment import class_banner, hand_in_dialog
+from components.classes.assignment import class_banner, hand_in_dialog, task_dialog
 from components.classes.teaching import new_class_dialog
 from components.controls import button, labelled, sets
 from components.data.replacing import replace_dialog, replay_account
 from components.data.tab import data_tab
+from components.diagnostics.collinearity import collinearity_tab
+from components.diagnostics.colour import colour_chooser
+from components.diagnostics.findings import findings_line
+from components.diagnostics.residuals import residuals_tab
 from components.effects.tab import effects_tab
 from components.export.dialog import export_button, export_dialog
 from components.frame import Node, Panel, find_figure
@@ -38,7 +42,9 @@ Part = Callable[[View], Node]
 
 TABS: dict[str, Part] = {
     "Overview": overview,
+    "Residuals": residuals_tab,
     "Influence": influence_tab,
+    "Collinearity": collinearity_tab,
     "Effects": effects_tab,
     "Predict": predict_tab,
     "Data": data_tab,
@@ -49,6 +55,7 @@ DIALOGS: dict[str, Part] = {
     "hand in": hand_in_dialog,
     "new class": new_class_dialog,
     "share": share_dialog,
+    "task": task_dialog,
     "without": without_dialog,
     "lost cases": lost_cases_dialog,
     "many levels": many_levels_dialog,
@@ -59,8 +66,8 @@ HEADER_TOOLS: list[Part] = [share_button, export_button]
 ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account]
 BESIDE_THE_FORMULA: list[Part] = []
 BESIDE_THE_FIGURES: list[Part] = []
-BELOW_THE_MODEL: list[Part] = []
-BESIDE_THE_TABS: list[Part] = []
+BELOW_THE_MODEL: list[Part] = [findings_line]
+BESIDE_THE_TABS: list[Part] = [colour_chooser]
 BELOW_THE_VARIABLES: list[Part] = []
 BELOW_THE_HISTORY: list[Part] = []
 SELECTION_TOOLS: list[Part] = [without_button]

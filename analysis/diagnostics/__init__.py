@@ -1,0 +1,1 @@
+"""Checks of the conditions for regression, and of collinearity."""

@@ -1,0 +1,117 @@
+"""The residuals that count as evidence, and the tests of their straightness and spread."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from analysis.cases import case_table, prediction_errors
+from analysis.dataset import Column, Floats, Ints
+from analysis.expression import Expression, Name
+from analysis.fit import Fit, fit_model, per_fit
+from analysis.spec import Term
+from analysis.summary import f_test
+from analysis.terms import added_last
+from problems import Problem
+
+SPARE_NAME = "\0added"  # No file gives a column this name.
+
+
+@dataclass(frozen=True)
+class Test:
+    statistic: float
+    df: int
+    p: float
+
+
+def require_residuals(fit: Fit) -> None:
+    if fit.model.why_untestable:
+        raise Problem(fit.model.why_untestable, "So there are no residuals to check.")
+    if fit.model.df_residual < 2:
+        raise Problem("Checking residuals needs two more cases than coefficients.", "Drop a term.")
+
+
+@per_fit
+def judged_rows(fit: Fit) -> Ints:
+    """The fit is forced through a flagged case, or any of leverage 1, so its zero residual is no evidence."""
+    return np.flatnonzero(case_table(fit).leverage < 1)
+
+
+@per_fit
+def weighted_residuals(fit: Fit) -> Floats:
+    """Each times the root of its weight, so that all should spread alike; NaN where not judged."""
+    rows, residuals = judged_rows(fit), np.full(len(fit.dataset), np.nan)
+    residuals[rows] = case_table(fit).residual[rows] * fit.sample.root_weights(rows)
+    return residuals
+
+
+@per_fit
+def shown_residuals(fit: Fit) -> Floats:
+    """As plots show them: zero where the fit is forced, and an omitted case's prediction error."""
+    shown, omitted = weighted_residuals(fit).copy(), fit.sample.omitted
+    shown[case_table(fit).leverage == 1] = 0.0
+    shown[omitted] = prediction_errors(fit, omitted).error * fit.sample.root_weights(omitted)
+    return shown
+
+
+def predictions_vary(fit: Fit) -> bool:
+    fitted = case_table(fit).fitted[judged_rows(fit)]
+    return bool(len(fitted) and np.ptp(fitted) > 1e-9 * np.sqrt(fit.model.tss / fit.model.n))
+
+
+def added_term_test(fit: Fit, variable: Expression) -> Test | None:
+    """The F-test for one more term, on the cases that have it. None where it adds nothing estimable."""
+    term = Term((variable,))
+    try:
+        wider = fit_model(fit.dataset, replace(fit.spec, terms=(*fit.spec.terms, term)), fit.sample.used)
+    except Problem:
+        return None
+    added = added_last(wider, term)
+    if added is None:
+        return None
+    if not wider.model.rss and wider.model.df_residual and added.ss:
+        return Test(np.inf, added.df, 0.0)
+    f, p = f_test(added.ss, added.df, wider.model.rss, wider.model.df_residual)
+    return None if f is None or p is None else Test(f, added.df, p)
+
+
+def curvature_test(fit: Fit, values: Floats) -> Test | None:
+    """The F-test for the square of a predictor, or of the predicted values (Tukey 1949)."""
+    centre = values[judged_rows(fit)].mean() if fit.spec.intercept else 0.0
+    square = Column(SPARE_NAME, "number", (values - centre) ** 2)
+    dataset = replace(fit.dataset, columns=fit.dataset.columns | {SPARE_NAME: square})
+    return added_term_test(replace(fit, dataset=dataset, memo={}), Name(SPARE_NAME))
+
+
+def _koenker(count: int, r_squared: float, df: int) -> Test:
+    # Koenker (1981): this form of the Breusch-Pagan test does not assume Normal errors.
+    return Test(count * r_squared, df, float(special.chdtrc(df, count * r_squared)))
+
+
+def _squares(fit: Fit) -> Floats | None:
+    """The squared residuals, in units of s²; None where they are all alike."""
+    squares: Floats = (weighted_residuals(fit) / fit.model.sigma) ** 2
+    return squares if np.ptp(squares[judged_rows(fit)]) > 1e-9 else None
+
+
+@per_fit
+def breusch_pagan(fit: Fit) -> Test | None:
+    """Whether the spread changes with the predicted value."""
+    rows, squares = judged_rows(fit), _squares(fit)
+    if squares is None or not predictions_vary(fit):
+        return None
+    return _koenker(len(rows), float(np.corrcoef(squares[rows], case_table(fit).fitted[rows])[0, 1] ** 2), 1)
+
+
+@per_fit
+def breusch_pagan_on_predictors(fit: Fit) -> Test | None:
+    """Whether the spread changes with any column of the model. It needs an intercept."""
+    rows, squares = judged_rows(fit), _squares(fit)
+    if squares is None or not fit.spec.intercept:
+        return None
+    matrix = replace(fit.matrix, sample=replace(fit.sample, response=squares, weights=None))
+    solution = matrix.centred(rows).factor(rows).solve()
+    if solution.rank < 2:
+        return None
+    explained = float(solution.effects[1:] @ solution.effects[1:])
+    return _koenker(len(rows), explained / (explained + solution.rss), solution.rank - 1)

@@ -1,0 +1,1 @@
+"""Worth a look: the few things about a model that most deserve attention."""

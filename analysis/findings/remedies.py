@@ -1,0 +1,95 @@
+"""The edit that best answers a bend or a thickening, chosen by trying it on the cases studied."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.dataset import Dataset
+from analysis.edits import AddTerms, Edit
+from analysis.expression import Expression, Name, call, display_name, formula_text
+from analysis.findings.study import Study
+from analysis.fit import Fit, fit_model
+from analysis.reexpression import reexpression_of
+from analysis.spec import ModelSpec, Term
+from problems import Problem
+
+
+@dataclass(frozen=True)
+class TakeLogs(Edit):
+    """Replaces columns by their logs, as the response or in any term."""
+
+    columns: tuple[str, ...]
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        def logged(variable: Expression) -> Expression:
+            return call("log", variable) if variable in map(Name, self.columns) else variable
+
+        terms = tuple(Term(tuple(map(logged, term.variables))) for term in spec.terms)
+        return replace(spec, response=spec.response and logged(spec.response), terms=terms)
+
+
+@dataclass(frozen=True)
+class UseRobustErrors(Edit):
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        return replace(spec, standard_errors="hc3")
+
+
+@dataclass(frozen=True)
+class Remedy:
+    label: str
+    edit: Edit
+
+
+def straightening(study: Study, variable: Expression | None, strength: float) -> Remedy | None:
+    """For a bend in a predictor or, given None, in the predicted values."""
+    fit = study.fit
+    remedies = _logs(fit, fit.spec.response)
+    if variable is not None:
+        square = formula_text(call("^", variable, 2.0))
+        own = [Remedy(f"Add the square of {display_name(variable)}", AddTerms(square)), *_logs(fit, variable)]
+        # A new response changes what every coefficient means, so it is not offered for one predictor of many.
+        remedies = own + remedies * (len(fit.spec.predictors) == 1)
+    return _best(study, remedies, strength / 2)
+
+
+def evening(study: Study, strength: float) -> Remedy | None:
+    """For a spread that changes with the predicted value."""
+    spec = study.fit.spec
+    remedies = _logs(study.fit, spec.response)
+    if len(spec.predictors) == 1:
+        remedies += _logs(study.fit, spec.response, *spec.predictors)
+    robust = Remedy("Use robust standard errors", UseRobustErrors())
+    return _best(study, remedies, strength / 2) or (robust if spec.standard_errors == "classical" else None)
+
+
+def _logs(fit: Fit, *variables: Expression | None) -> list[Remedy]:
+    """Offered only for plain columns, and only where no case would be lost."""
+    columns = [fit.dataset.columns[v.column] for v in variables if isinstance(v, Name)]
+    if len(columns) < len(variables) or not all(
+        column.kind == "number" and column.values[fit.sample.rows].min() > 0 for column in columns
+    ):
+        return []
+    names = tuple(column.name for column in columns)
+    return [Remedy("Use " + " and ".join(f"log({name})" for name in names), TakeLogs(names))]
+
+
+def _best(study: Study, remedies: list[Remedy], least_gain: float) -> Remedy | None:
+    """By AIC on the scale of the present response."""
+    fit = study.fit
+    within = np.zeros(len(fit.dataset), bool)
+    within[study.rows] = True
+
+    def aic(spec: ModelSpec) -> float:
+        try:
+            trial = fit_model(fit.dataset, spec, within)
+        except Problem:
+            return np.inf
+        scale = reexpression_of(trial) if spec.response != fit.spec.response else None
+        if trial.model.aic is None:
+            return -np.inf if trial.model.df_residual else np.inf
+        return trial.model.aic - 2 * ((scale and scale.log_jacobian) or 0.0)
+
+    scores = [aic(remedy.edit.apply(fit.spec, fit.dataset)) for remedy in remedies]
+    if not scores or min(scores) > aic(fit.spec) - least_gain:
+        return None
+    return remedies[int(np.argmin(scores))]

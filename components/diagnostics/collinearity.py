@@ -1,0 +1,74 @@
+"""The Collinearity tab: how far the predictors say the same thing."""
+
+from dash import html
+
+from analysis.diagnostics.collinearity import decisive_cases, single_columns, term_overlaps, with_intercept
+from components.cards import card, html_table, panel_card
+from components.controls import binds, button, captioned, select, sends
+from components.frame import Node, message
+from components.selection import SelectCases
+from components.view import View
+from figures.diagnostics.collinearity import correlation_figure, overlap_figure
+from problems import Problem
+from reports.collinearity import Remark, collinearity_remarks, overlap_table
+
+TERM = "collinearity.term"
+
+
+def collinearity_tab(view: View) -> Node:
+    fit = view.fit
+    if len(fit.spec.terms) < 2:
+        raise Problem("Collinearity is overlap among predictors, so it takes two.", "Tick another predictor.")
+    cards = [
+        panel_card(
+            "Overlap among the terms",
+            lambda: html_table(overlap_table(fit)),
+            depends=view.model_key,
+            explanation="Each term regressed on all the others. The response plays no part.",
+        ),
+        panel_card(
+            "Correlations",
+            lambda: correlation_figure(fit),
+            depends=view.model_key,
+            explanation="Pairs only: three predictors can be collinear though no two of them correlate strongly.",
+        ),
+        panel_card(
+            "What it comes to",
+            lambda: html.Ul(
+                [_remark(remark) for remark in collinearity_remarks(fit)],
+                className="remarks scrolling",
+                tabIndex=0,
+            ),
+            depends=view.model_key,
+        ),
+        _against_the_others(view),
+    ]
+    return html.Div(cards, className="overview collinearity" + " crowded" * (len(fit.spec.terms) > 8))
+
+
+def _remark(remark: Remark) -> Node:
+    show = remark.case and button("Select the case", sends(SelectCases((remark.case,))), look="link")
+    return html.Li([html.B(remark.headline), " ", html.Span(remark.detail, className="hint"), " ", show])
+
+
+def _against_the_others(view: View) -> Node:
+    """It opens on a term that one case decides, or else on the most collinear."""
+    fit, title = view.fit, "Against the others"
+    terms = {str(term): term for term in single_columns(with_intercept(fit))}
+    if not terms:
+        return card(title, message(Problem("Every term here has several columns.", "See their GVIF.")))
+    worst = sorted(term_overlaps(fit), key=lambda overlap: -overlap.inflation)
+    wanted = [
+        view.visit.option(TERM, ""),
+        *(str(c.term) for c in decisive_cases(fit)),
+        *(str(o.term) for o in worst),
+    ]
+    chosen = next(key for key in wanted if key in terms)
+    names = {key: term.name for key, term in terms.items()}
+    return panel_card(
+        title,
+        lambda: overlap_figure(view.drawn, terms[chosen], view.colour_by),
+        depends=(view.plot_key, chosen),
+        explanation="A tight line is collinearity. One case far along it can create it; one far off it can hide it.",
+        tools=captioned("Term", select(names, chosen, binds(TERM)), inline=True),
+    )

@@ -1,0 +1,148 @@
+"""The Residuals tab: each condition for regression beside the plot that checks it."""
+
+from collections.abc import Callable, Hashable
+
+from dash import html
+
+from analysis.dataset import Column
+from analysis.diagnostics.residuals import require_residuals
+from analysis.expression import Expression, Name, columns_in, display_name
+from analysis.variables import evaluate
+from components.cards import card, panel_card
+from components.controls import binds, captioned, icon, select
+from components.frame import STALE, Node, Panel, message
+from components.view import View
+from figures.diagnostics.residuals import (
+    normal_figure,
+    observed_figure,
+    order_figure,
+    residual_histogram,
+    residuals_figure,
+    spread_figure,
+)
+from problems import Problem
+from reports.conditions import Check, equal_spread, independence, normality, straightness
+
+AGAINST, ORDER = "residuals.against", "residuals.order"
+AT_ONCE_UP_TO = 3_000_000  # Cells of the design. Past this the plots and tests wait for the second pass.
+MARKS = {
+    True: ("exclamation-triangle-fill", "Doubtful"),
+    False: ("check-circle", "No sign of trouble"),
+    None: ("dash-circle", "Not tested"),
+}
+
+
+def residuals_tab(view: View) -> Node:
+    fit = view.fit
+    observed = panel_card(
+        "Observed against predicted",
+        lambda: observed_figure(view.drawn, view.colour_by),
+        depends=view.plot_key,
+        explanation="The response against the model's value for it. A good fit hugs the line, all along it.",
+    )
+    try:
+        require_residuals(fit)
+    except Problem as problem:
+        return html.Div([card("The conditions", message(problem)), observed], className="cards conditions")
+
+    variables, orders = _variables(view), _orders(view)
+    against, order = (view.visit.option(name, "") for name in (AGAINST, ORDER))
+    against, order = against * (against in variables), order * (order in orders)
+    variable, by = variables.get(against), orders.get(order)
+    names = {"": "Predicted values"} | {
+        key: display_name(own) + " (unused)" * (own not in fit.spec.predictors)
+        for key, own in variables.items()
+    }
+
+    def condition(
+        title: str,
+        plot: Callable[[], Node],
+        check: Callable[[], Check],
+        choice: Hashable = "",
+        **options: Node,
+    ) -> Node:
+        def verdict() -> Node:
+            return _verdict(check())
+
+        parts = [
+            Panel(_when_free, view, plot, depends=(view.plot_key, choice), name=title),
+            Panel(_when_free, view, verdict, depends=(view.model_key, choice), name=f"{title}: check"),
+        ]
+        return card(title, parts, **options)
+
+    cards = [
+        condition(
+            "Straight enough",
+            lambda: residuals_figure(
+                view.drawn, variable and evaluate(variable, view.dataset), view.colour_by
+            ),
+            lambda: straightness(fit, variable),
+            against,
+            explanation="The residuals should show no bend against anything. The curve smooths all the cases.",
+            tools=captioned("Against", select(names, against, binds(AGAINST)), inline=True),
+        ),
+        condition(
+            "Independent",
+            lambda: order_figure(view.drawn, by, view.colour_by),
+            lambda: independence(fit, by),
+            order,
+            explanation="One error should say nothing of the next. Durbin-Watson is then near 2; waves lower it.",
+            tools=captioned(
+                "Order", select({"": "Case order"} | {n: n for n in orders}, order, binds(ORDER)), inline=True
+            ),
+        ),
+        condition(
+            "Equal spread",
+            lambda: spread_figure(view.drawn, view.colour_by),
+            lambda: equal_spread(fit),
+            explanation="The curve should be level. Breusch-Pagan tests for a spread that follows the predicted value.",
+        ),
+        condition(
+            "Nearly Normal",
+            lambda: normal_figure(view.drawn, view.colour_by),
+            lambda: normality(fit),
+            explanation="With Normal errors, every case stays in the grey envelope at least 19 times in 20.",
+        ),
+        observed,
+        panel_card(
+            "Histogram of the residuals",
+            lambda: residual_histogram(fit, view.selected),
+            depends=(view.model_key, view.window.selection),
+            explanation="It should have one hump and be roughly symmetric. Click a bar to select its cases.",
+        ),
+    ]
+    return html.Div(cards, className="cards conditions")
+
+
+def _when_free(view: View, draw: Callable[[], Node]) -> Node:
+    large = view.fit.model.n * (view.fit.solution.rank + 4) > AT_ONCE_UP_TO
+    return STALE if large and not view.visit.patient() else draw()
+
+
+def _variables(view: View) -> dict[str, Expression]:
+    """The predictors, then every other column but the response's."""
+    assert view.spec.response
+    own = columns_in(view.spec.response)
+    unused = (
+        Name(name)
+        for name, column in view.dataset.columns.items()
+        if column.kind != "text" and name not in own
+    )
+    return {str(variable): variable for variable in (*view.spec.predictors, *unused)}
+
+
+def _orders(view: View) -> dict[str, Column]:
+    """Dates first; then numbers, since a year or a week is often one."""
+    assert view.spec.response
+    own, columns = columns_in(view.spec.response), view.dataset.columns.values()
+    return {c.name: c for kind in ("date", "number") for c in columns if c.kind == kind and c.name not in own}
+
+
+def _verdict(check: Check) -> Node:
+    symbol, words = MARKS[check.doubtful]
+    mark = html.B(
+        [icon(symbol), f" {words}. "], className={True: "doubt", False: "fine", None: ""}[check.doubtful]
+    )
+    return html.Div(
+        [html.Div([mark, check.evidence]), html.Div(check.advice, className="hint")], className="verdict"
+    )

@@ -1,0 +1,161 @@
+"""The plots that check the conditions for regression."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.cases import case_table, largest
+from analysis.dataset import Column, Floats, Ints
+from analysis.diagnostics.normality import normal_quantiles
+from analysis.diagnostics.residuals import (
+    predictions_vary,
+    require_residuals,
+    shown_residuals,
+    weighted_residuals,
+)
+from analysis.diagnostics.smoother import level_means, smooth
+from analysis.expression import display_name
+from analysis.fit import Fit
+from analysis.formats import number
+from figures.figure import ALERT, GUIDE, Cloud, Figure, Trace, axis, guide, line
+from figures.histogram import histogram_figure
+from figures.points import NO_ROWS, Drawn, case_traces, named_cases, positions_of, variable_axis
+from figures.studentized import studentized_positions
+
+MOST_NAMED, NAMED_BEYOND = 3, 2.5
+MOST_JOINED = 200
+ENVELOPE = "rgba(138, 148, 160, 0.2)"
+
+
+def predicted_column(fit: Fit) -> Column:
+    assert fit.spec.response
+    return Column(f"Predicted {display_name(fit.spec.response)}", "number", studentized_positions(fit)[0])
+
+
+def residuals_figure(drawn: Drawn, against: Column | None = None, colour_by: Column | None = None) -> Figure:
+    """Against any number, date or category, in the model or not; by default, the predicted values."""
+    fit = drawn.fit
+    require_residuals(fit)
+    column, evidence = against or predicted_column(fit), weighted_residuals(fit)
+    if column.dictionary is not None:
+        places, means = level_means(column.values, evidence)
+        trend = _curve((places[:, None] + [-0.35, 0.35, np.nan]).ravel(), np.repeat(means, 3))
+    else:
+        trend = _smoother(column.values, evidence) if against or predictions_vary(fit) else _curve([], [])
+    lacking = 0 if column.missing is None or not against else int(column.missing[fit.sample.rows].sum())
+    layout = {"xaxis": variable_axis(column), "yaxis": axis(_residual_name(fit)), "shapes": [guide("y", 0)]}
+    return _scatter(
+        f"Residuals against {column.name}",
+        drawn,
+        (positions_of(column), shown_residuals(fit)),
+        layout,
+        colour_by,
+        over=[trend],
+        remark=f"{lacking:,} not drawn: {column.name} is missing." if lacking else "",
+    )
+
+
+def order_figure(drawn: Drawn, by: Column | None = None, colour_by: Column | None = None) -> Figure:
+    """Residuals in case order, or in the order of a column. A short series is joined up."""
+    fit = drawn.fit
+    by = by or Column("Case number", "number", fit.dataset.cases.astype(float))
+    figure, residuals = residuals_figure(drawn, by, colour_by), weighted_residuals(fit)
+    if len(drawn.rows) <= MOST_JOINED:
+        rows = np.flatnonzero(np.isfinite(residuals + by.values))
+        rows = rows[np.argsort(by.values[rows], kind="stable")]
+        figure.data.insert(0, line(by.values[rows], residuals[rows], GUIDE, 0.7))
+    return replace(figure, name="Residuals in order")
+
+
+def spread_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
+    fit = drawn.fit
+    require_residuals(fit)
+    level, sizes = predicted_column(fit), np.sqrt(np.abs(case_table(fit).standardized))
+    trend = [_smoother(level.values, sizes)] if predictions_vary(fit) else []
+    layout = {"xaxis": variable_axis(level), "yaxis": axis("√|standardized residual|", rangemode="tozero")}
+    return _scatter("Spread against level", drawn, (level.values, sizes), layout, colour_by, over=trend)
+
+
+def normal_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
+    require_residuals(drawn.fit)
+    quantiles = normal_quantiles(drawn.fit)
+    at, outline = quantiles.at, np.append(quantiles.low, quantiles.high[::-1])
+    band = line(np.append(at, at[::-1]), outline, ENVELOPE, 0, fill="toself", fillcolor=ENVELOPE)
+    # With few residual degrees of freedom the band's ends are vast, and would squash the cases.
+    studentized = case_table(drawn.fit).studentized
+    ends = min(np.nanmin(studentized), -3.0), max(np.nanmax(studentized), 3.0)
+    margin = 0.06 * (ends[1] - ends[0])
+    up = axis("Studentized residual", range=[float(ends[0] - margin), float(ends[1] + margin)])
+    return _scatter(
+        "Normal quantile plot",
+        drawn,
+        (quantiles.scores, studentized),
+        {"xaxis": axis("Normal score"), "yaxis": up},
+        colour_by,
+        under=[band, line(at, quantiles.middle, GUIDE, 1, dash="dot")],
+    )
+
+
+def residual_histogram(fit: Fit, selected: Ints = NO_ROWS) -> Figure:
+    require_residuals(fit)
+    return histogram_figure(_residual_name(fit), weighted_residuals(fit), selected, _uncounted(fit))
+
+
+def observed_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
+    """It has meaning for an exact fit too."""
+    fit = drawn.fit
+    assert fit.spec.response
+    predicted, observed = predicted_column(fit), fit.sample.response
+    ends = np.array([extreme(predicted.values[drawn.rows]) for extreme in (np.nanmin, np.nanmax)])
+    layout = {"xaxis": variable_axis(predicted), "yaxis": axis(f"Observed {display_name(fit.spec.response)}")}
+    positions, name = (predicted.values, observed), "Observed against predicted"
+    return _scatter(
+        name, drawn, positions, layout, colour_by, under=[line(ends, ends)], remark=fit.model.why_untestable
+    )
+
+
+def _residual_name(fit: Fit) -> str:
+    return "Weighted residual" if fit.spec.weights else "Residual"
+
+
+def _curve(x: object, y: object) -> Trace:
+    return line(x, y, ALERT, 2)
+
+
+def _smoother(x: Floats, y: Floats) -> Trace:
+    return _curve(*smooth(x, y))
+
+
+def _uncounted(fit: Fit) -> str:
+    forced = int((case_table(fit).leverage == 1).sum())
+    return f"{forced:,} fitted exactly (flagged, or leverage 1): not counted." if forced else ""
+
+
+def _scatter(
+    name: str,
+    drawn: Drawn,
+    positions: tuple[Floats, Floats],
+    layout: dict[str, object],
+    colour_by: Column | None,
+    under: list[Trace] | None = None,
+    over: list[Trace] | None = None,
+    remark: str = "",
+) -> Figure:
+    """The cases in linked selection, with the furthest few named."""
+    fit, (x, y) = drawn.fit, positions
+    rows = drawn.ordinary[np.isfinite(x[drawn.ordinary] + y[drawn.ordinary])]
+    extreme = rows[largest(np.abs(case_table(fit).studentized[rows]), MOST_NAMED, above=NAMED_BEYOND)]
+    cases = case_traces(drawn, x, y, colour_by=colour_by)
+    furthest = ", ".join(
+        f"{label} at {number(x[row], 3)}, {number(y[row], 3)}"
+        for label, row in zip(fit.dataset.labels(extreme), extreme, strict=True)
+    )
+    remarks = [remark, _uncounted(fit) if fit.model.rss else "", drawn.caption]
+    return Figure(
+        name,
+        [*(under or []), *cases, *(over or []), named_cases(drawn, extreme, x, y)],
+        layout,
+        f"Furthest from the fit: {furthest}." if furthest else "No case is far from the fit.",
+        " ".join(filter(None, remarks)),
+        [Cloud(lambda: [(np.where(np.isnan(shown_residuals(fit)), np.nan, x), y)])],
+    )

@@ -1,0 +1,119 @@
+"""The table of overlaps among terms, and what it comes to in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.coefficients import coefficient_table
+from analysis.diagnostics.collinearity import (
+    NOTABLE_VIF,
+    SERIOUS_VIF,
+    decisive_cases,
+    entangled,
+    only_jointly_significant,
+    term_overlaps,
+    with_intercept,
+)
+from analysis.diagnostics.phrases import listed, p_phrase
+from analysis.fit import Fit
+from analysis.formats import DASH, fixed, number, percent
+from analysis.spec import Term
+from analysis.terms import variance_inflation
+from reports.table import Cell, Heading, Table
+
+MOST_REMARKS = 3  # Of each kind.
+
+
+@dataclass(frozen=True)
+class Remark:
+    headline: str
+    detail: str
+    case: int | None = None
+
+
+def _factor(value: float | None) -> str:
+    return fixed(value) if value is not None and value < 100 else number(value, 3)
+
+
+def overlap_table(fit: Fit) -> Table:
+    found = {overlap.term: overlap for overlap in term_overlaps(fit)}
+    several, flagged = any(overlap.df > 1 for overlap in found.values()), len(fit.indicated) > 0
+    headings = [
+        Heading("Term", numeric=False),
+        Heading("R² on others", "The share of the term's variation that the other terms can predict."),
+        Heading(
+            "VIF", "1 / (1 − that R²): how many times the overlap multiplies the coefficient's variance."
+        ),
+        Heading("SE ×", "How many times it multiplies the standard error: the root of VIF, per column."),
+        *[
+            Heading(
+                "With flags", "The VIF with each flagged case and its indicator, as in the coefficient table."
+            )
+        ]
+        * flagged,
+        Heading("Mostly with", f"For a VIF of {NOTABLE_VIF:g} or more, the terms behind most of it.", False),
+    ]
+    reasons = {row.term: row.why_undefined for row in coefficient_table(with_intercept(fit))}
+    rows = []
+    for term in fit.spec.terms:
+        if (overlap := found.get(term)) is None:
+            dashes = [Cell(DASH, reasons[term])] * (len(headings) - 2)
+            rows.append([Cell(term.name), *dashes, Cell("not estimable", reasons[term], "muted")])
+            continue
+        per_column, mark = overlap.gvif ** (1 / overlap.df), "G " * (overlap.df > 1)
+        why = f"Generalized VIF of the term as a whole, on {overlap.df} df." if mark else ""
+        rows.append(
+            [
+                Cell(term.name),
+                Cell(percent(overlap.r_squared)),
+                Cell(mark + _factor(overlap.gvif), why, "alert" if per_column >= SERIOUS_VIF else "strong"),
+                Cell(_factor(per_column**0.5)),
+                *[Cell(mark + _factor(variance_inflation(with_intercept(fit))[term]))] * flagged,
+                Cell(", ".join(partner.name for partner in overlap.partners)),
+            ]
+        )
+    notes = ["G marks a generalized VIF; its R² is for the contrast that the others predict best."] * several
+    notes += [
+        "Flagged cases are left out, but for “With flags”, which counts their indicators as columns."
+    ] * flagged
+    notes += ["The model has no intercept; these figures are as if it had one."] * (not fit.spec.intercept)
+    return Table("Overlap among the terms", headings, rows, notes)
+
+
+def collinearity_remarks(fit: Fit) -> list[Remark]:
+    aliased = [row for row in coefficient_table(fit) if row.term and row.estimate is None]
+    remarks = [Remark(f"{row.name} adds nothing.", row.why_undefined) for row in aliased[:MOST_REMARKS]]
+    remarks += [_group(group) for group in entangled(term_overlaps(fit))[:MOST_REMARKS]]
+    if not remarks:
+        remarks.append(Remark("No terms are entangled.", f"Every VIF, per column, is under {NOTABLE_VIF:g}."))
+    if (p := only_jointly_significant(fit)) is not None:
+        detail = (
+            f"Together the predictors matter ({p_phrase(p)}), but none is needed once the others are in. "
+        )
+        remarks.append(
+            Remark("F is significant, yet no t is.", detail + "Drop one at a time, never all at once.")
+        )
+    for case in decisive_cases(fit)[:MOST_REMARKS]:
+        label = fit.dataset.labels(np.array([case.row]))[0]
+        remarks.append(
+            Remark(
+                f"{label} {'creates' if case.vif_with > case.vif_without else 'hides'} collinearity.",
+                f"The VIF of {case.term.name} is {_factor(case.vif_with)} with this case and "
+                f"{_factor(case.vif_without)} without it.",
+                int(fit.dataset.cases[case.row]),
+            )
+        )
+    if fit.model.why_untestable:
+        remarks.append(Remark(fit.model.why_untestable, "The overlaps describe the predictors alone."))
+    return remarks
+
+
+def _group(terms: list[Term]) -> Remark:
+    """`terms` are entangled."""
+    columns = [name for term in terms for name in term.columns]
+    detail = "Each coefficient is unstable, though predictions are not. Keep one, or combine them."
+    if len(set(columns)) < len(columns):
+        detail = (
+            "A power or a product overlaps its own parts. That is harmless, and centring removes most of it."
+        )
+    return Remark(f"{listed([term.name for term in terms])} are entangled.", detail)

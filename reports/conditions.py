@@ -1,0 +1,102 @@
+"""The four conditions for regression: what the evidence says of each, and what to try."""
+
+from dataclasses import dataclass
+
+from analysis.cases import case_table
+from analysis.dataset import Column
+from analysis.diagnostics.normality import normal_quantiles
+from analysis.diagnostics.phrases import p_phrase
+from analysis.diagnostics.residuals import (
+    Test,
+    added_term_test,
+    breusch_pagan,
+    breusch_pagan_on_predictors,
+    curvature_test,
+    predictions_vary,
+)
+from analysis.diagnostics.serial import durbin_watson
+from analysis.expression import Expression, display_name
+from analysis.fit import Fit
+from analysis.formats import fixed, number
+from analysis.notes import cases_text
+from analysis.spec import Term
+
+DOUBT_LEVEL = 0.05
+MANY_CASES = 1_000
+SLIGHT = " With this many cases even a slight departure is significant, so judge by the plot."
+
+
+@dataclass(frozen=True)
+class Check:
+    doubtful: bool | None  # None where nothing could be tested.
+    evidence: str
+    advice: str
+
+
+def _check(fit: Fit, p: float | None, evidence: str, advice: str) -> Check:
+    doubtful = None if p is None else p < DOUBT_LEVEL
+    return Check(doubtful, evidence, advice + SLIGHT * bool(doubtful and fit.model.n > MANY_CASES))
+
+
+def _f_text(test: Test) -> str:
+    return (
+        "makes the fit exact"
+        if test.statistic == float("inf")
+        else f"has F = {number(test.statistic, 3)}, {p_phrase(test.p)}"
+    )
+
+
+def straightness(fit: Fit, variable: Expression | None = None) -> Check:
+    """Against the predicted values or a predictor. A variable that the model lacks is tested as a term."""
+    advice = "If it bends, re-express a variable, or add a square or an interaction."
+    name = "the predicted value" if variable is None else display_name(variable)
+    if variable is not None and Term((variable,)) not in fit.design.spans:
+        test = added_term_test(fit, variable)
+        evidence = (
+            f"Added to the model, {name} {_f_text(test)}." if test else f"{name} cannot be tested as a term."
+        )
+        return _check(fit, test and test.p, evidence, "If there is a trend, the model may be missing it.")
+    if variable in fit.design.levels:
+        return Check(None, "A category in the model fits each group’s mean.", "Compare the groups’ spreads.")
+    if variable is not None:
+        test = curvature_test(fit, fit.matrix.values[variable])
+    else:
+        test = curvature_test(fit, case_table(fit).fitted) if predictions_vary(fit) else None
+    evidence = f"The square of {name} {_f_text(test)}." if test else "There is no further bend to test."
+    return _check(fit, test and test.p, evidence, advice)
+
+
+def independence(fit: Fit, by: Column | None = None) -> Check:
+    advice = "If the order is time and the residuals run in waves, add a trend or a season."
+    test = durbin_watson(fit, by)
+    if test is None:
+        return Check(None, "Too few cases can be put in order.", advice)
+    evidence = f"Durbin-Watson {fixed(test.statistic)}" + ("" if test.p is None else f", {p_phrase(test.p)}")
+    evidence += f"; neighbours correlate {fixed(test.lag_correlation)}."
+    if test.unplaced:
+        evidence += f" No p-value: {cases_text(test.unplaced)} cannot be put in order."
+    evidence += " Ties stand in case order." * test.tied
+    return _check(fit, test.p, evidence, advice + " A sorted file can make waves too." * (by is None))
+
+
+def equal_spread(fit: Fit) -> Check:
+    advice = "If it thickens, try the log of the response, weights, or robust (HC3) standard errors."
+    level, columns = breusch_pagan(fit), breusch_pagan_on_predictors(fit)
+    if level is None:
+        return Check(None, "The predicted values, or the residuals’ sizes, are all alike.", advice)
+    evidence = f"Breusch-Pagan {number(level.statistic, 3)}, {p_phrase(level.p)}"
+    if columns and columns.df > 1:
+        evidence += (
+            f"; on all predictors {number(columns.statistic, 3)} ({columns.df:,} df), {p_phrase(columns.p)}"
+        )
+    return _check(fit, level.p, evidence + ".", advice)
+
+
+def normality(fit: Fit) -> Check:
+    quantiles = normal_quantiles(fit)
+    advice = "If it curves, re-express the response; if a few stray, look at those cases."
+    if quantiles.outside and fit.model.df_residual > 100:
+        advice += " With this many cases it matters mainly for prediction intervals."
+    outside = f"{cases_text(quantiles.outside)} outside" if quantiles.outside else "Every case is inside"
+    shape = f"skewness {fixed(quantiles.skewness)}, excess kurtosis {fixed(quantiles.excess_kurtosis)}"
+    return Check(quantiles.outside > 0, f"{outside} the envelope; {shape}.", advice)
