@@ -41,16 +41,16 @@ def export(workspace: Workspace, kind: str) -> Response:
     store = current_store()
     name = DATA_EXTENSION.sub("", workspace.name)[:80].strip(". ") or "Workspace"
     if f".{kind}" == SUFFIX:
-        return _download(store, name + SUFFIX, write_archive, packing_of(store, workspace))
+        return download(store, name + SUFFIX, write_archive, packing_of(store, workspace))
     if kind not in EXPORTS:
         raise NotFound("There is no such kind of export.", "Choose one under Export.")
     choice = choice_of(store, workspace, request.args.getlist("step", int) or [workspace.step])
     visible = (store.folder / workspace.dataset_id, workspace.label, workspace.seal)
     name = f"{name} {EXPORTS[kind].contents}.{kind}"
-    return _download(store, name, on_dataset, visible, write_export, kind, choice)
+    return download(store, name, on_dataset, visible, write_export, kind, choice)
 
 
-def _download(store: Store, name: str, *call: Any) -> Response:
+def download(store: Store, name: str, *call: Any) -> Response:
     """With `progress` in the query, lines of JSON come first: fractions done, then a problem or the size."""
     name = " ".join("".join(c if c.isprintable() and c not in '\\/:*?"<>|' else " " for c in name).split())
     path = store.folder / new_id()
