@@ -4,15 +4,28 @@ from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
 from data.examples import EXAMPLES
+from problems import Problem
+from reports.hand_ins import as_handed_in, hand_in_columns, write_reports, write_table
+from reports.report import choice_of
 from server.context import current_store, go_to
+from server.exports import download
 from server.identity import current_network, current_person
 from server.pages import dash_index
 from server.rules import allow
 from server.uploads import open_example, uploaded_workspace
 from workspace.access import open_workspace
-from workspace.classes import Class, close_class, create_class, delete_class, describe_class, replace_code
+from workspace.classes import (
+    Class,
+    close_class,
+    create_class,
+    delete_class,
+    describe_class,
+    replace_code,
+    spend_seal,
+)
 from workspace.joining import new_recovery_key
-from workspace.students import remove_student
+from workspace.students import remove_student, students_of
+from workspace.worker_calls import on_dataset
 
 routes = Blueprint("classes", __name__)
 
@@ -100,3 +113,28 @@ def remove(taught: Class) -> ResponseReturnValue:
 def delete(taught: Class) -> ResponseReturnValue:
     delete_class(current_store(), taught)
     return go_to(url_for(".teaching"))
+
+
+@routes.post("/c/<class_id>/score")
+@allow("teach")
+def score(taught: Class) -> ResponseReturnValue:
+    spend_seal(current_store(), taught)
+    return go_to(class_address(taught))
+
+
+@routes.get("/c/<class_id>/hand-ins.<any(csv, xlsx, zip):kind>")
+@allow("teach")
+def hand_ins(taught: Class, kind: str) -> ResponseReturnValue:
+    store = current_store()
+    handed_in = students_of(store, taught, handed_in=True)
+    if kind != "zip":
+        columns = hand_in_columns(students_of(store, taught), handed_in)
+        return download(store, f"{taught.name} hand-ins.{kind}", write_table, kind, columns)
+    if not handed_in:
+        raise Problem("Nobody has handed in yet.", "There is a report for each student who has.")
+    choices = []
+    for student in handed_in:
+        workspace = open_workspace(store, taught.instructor, student.workspace_id)
+        choices.append(as_handed_in(choice_of(store, workspace, [student.step]), student))
+    visible = (store.folder / workspace.dataset_id, workspace.label, workspace.seal)
+    return download(store, f"{taught.name} reports.zip", on_dataset, visible, write_reports, choices)

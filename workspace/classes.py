@@ -86,11 +86,17 @@ def create_class(
     seal = workspace.seal
     if seal is None and sealed_share and workspace.rows > 1:
         seal = Seal(sealed_share, fitted_before=bool(first.terms))
+    if seal:
+        seal = replace(seal, fitted_before=seal.fitted_before or seal.spent, spent=False, may_open=False)
     values = {"id": new_id(), "instructor": instructor.id, "network": network, "created": time.time()}
-    values |= {"name": checked_name(name, "The class’s name"), "task": checked_note(task), **new_code()}
+    values |= {
+        "name": checked_name(name, "The class’s name"),
+        "task": checked_note(task).strip(),
+        **new_code(),
+    }
     values |= {"dataset": workspace.dataset_id, "label": workspace.label, "spec": spec_to_json(first)}
     with store.transaction() as connection:
-        connection.execute(classes.insert(), values | seal_values(seal and replace(seal, may_open=False)))
+        connection.execute(classes.insert(), values | seal_values(seal))
         return open_class(store, instructor, str(values["id"]))
 
 
@@ -100,7 +106,7 @@ def update_class(store: Store, taught: Class, **values: Any) -> None:
 
 
 def describe_class(store: Store, taught: Class, name: str, task: str) -> None:
-    update_class(store, taught, name=checked_name(name, "The class’s name"), task=checked_note(task))
+    update_class(store, taught, name=checked_name(name, "The class’s name"), task=checked_note(task).strip())
 
 
 def close_class(store: Store, taught: Class, closed: bool) -> None:

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
 from analysis.dataset import Dataset
 from data.examples import EXAMPLES
@@ -140,13 +140,16 @@ def example_dataset(store: Store, name: str) -> str:
 
 
 def source_of(store: Store, workspace: Workspace) -> tuple[Upload | None, ReadOptions]:
-    """The original file, sealed cases and all, and how it was read."""
-    query = select(datasets.c.options, uploads.c.id, uploads.c.name).select_from(datasets.outerjoin(uploads))
+    """The original file, sealed cases and all, and how it was read.
+
+    Only its uploader gets the file, even in a fork: its other sheets and skipped rows were never shared.
+    """
+    theirs = or_(uploads.c.person.is_(None), uploads.c.person == workspace.person.id)
+    joined = datasets.outerjoin(uploads, (uploads.c.id == datasets.c.upload) & theirs)
+    query = select(datasets.c.options, uploads.c.id, uploads.c.name).select_from(joined)
     with store.transaction() as connection:
-        options, upload_id, name = connection.execute(
-            query.where(datasets.c.id == workspace.dataset_id)
-        ).one()
-    return Upload(upload_id, name, store.folder / upload_id) if upload_id else None, ReadOptions(**options)
+        options, found, name = connection.execute(query.where(datasets.c.id == workspace.dataset_id)).one()
+    return Upload(found, name, store.folder / found) if found else None, ReadOptions(**options)
 
 
 def stored_dataset(store: Store, dataset_id: str) -> Dataset:

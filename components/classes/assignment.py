@@ -1,6 +1,7 @@
 """A class inside the workbench: a student's task and hand-in, and the instructor's view of their work."""
 
 from dataclasses import dataclass
+from textwrap import shorten
 
 from dash import html
 from flask import url_for
@@ -8,7 +9,7 @@ from flask import url_for
 from components.actions import Action
 from components.cards import note
 from components.classes.entrances import link_button
-from components.controls import button, captioned, form, icon, labelled, opens, sends, text_area
+from components.controls import button, captioned, form, icon, opens, sends, text_area
 from components.frame import Dialog, Node
 from components.history import GoToStep
 from components.sharing import banner, fork_button, replay_controls
@@ -17,6 +18,7 @@ from server.context import workspace_address
 from workspace.students import Assignment, assignment_of, hand_in
 
 POLL_SECONDS = 5
+MOST_TASK_CHARACTERS = 160
 
 
 @dataclass(frozen=True)
@@ -66,20 +68,25 @@ def _handed(assignment: Assignment) -> Node:
 
 
 def _task(view: View, assignment: Assignment) -> Node:
-    words = (
-        [html.B("Task: "), assignment.task] if assignment.task else f"Your work for {assignment.class_name}."
-    )
-    if assignment.closed:
-        words = [html.B("This class is closed, so this workspace is read-only. "), words]
+    task, closed = assignment.task, assignment.closed
+    short = shorten(task, MOST_TASK_CHARACTERS, placeholder="…")
+    words = [
+        html.B("This class is closed, so this workspace is read-only. ") if closed else None,
+        [html.B("Task: "), short, " "] if task else f"Your work for {assignment.class_name}.",
+        button("Read it all", opens("task"), look="link") if short != task else None,
+    ]
     again = " again" if assignment.hand_in else ""
     return banner(
-        html.P(words, className="task", tabIndex=0, role="note", **labelled("Task")),
+        html.P(words, className="task"),
         html.A([icon("person"), " ", assignment.student_name], href=url_for("people.you"), className="whose"),
         _handed(assignment),
-        fork_button(view)
-        if assignment.closed
-        else button(f"Hand in{again}", opens("hand in"), look="primary"),
+        fork_button(view) if closed else button(f"Hand in{again}", opens("hand in"), look="primary"),
     )
+
+
+def task_dialog(view: View) -> Node:
+    assignment = assignment_of(view.store, view.workspace)
+    return assignment and Dialog("Task", html.P(assignment.task, className="whole-task"), wide=True)
 
 
 def hand_in_dialog(view: View) -> Node:

@@ -1,6 +1,7 @@
 """Everyone's current model, live."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from dash import html
 
@@ -13,6 +14,7 @@ from components.classes.roll import POLL_SECONDS, Roll
 from components.controls import binds, button, captioned, icon, labelled, select, sets, tick
 from components.frame import Element, Node, Panel
 from components.start import ago
+from reports.class_tables import conditions_text
 from server.context import workspace_address
 from workspace.students import Student
 
@@ -36,6 +38,9 @@ def gallery(roll: Roll) -> Node:
     tools = [
         captioned("Sort by", select(list(ORDERS), order, binds("class.order")), inline=True),
         button(f"Compare the {ticked} ticked" if ticked > 1 else "Compare all", sets({"tab": "Compare"})),
+        button(
+            "Tick all", sets({"class.chosen": [student.workspace_id for student in students]}), look="link"
+        ),
         button("Untick all", sets({"class.chosen": None}), look="link") if ticked else None,
         note("Each model is on its own cases and scale here. Compare puts them on the same ones."),
     ]
@@ -61,11 +66,6 @@ def _card(roll: Roll, student: Student, ticked: bool) -> Node:
         "flags": f"{len(spec.flagged):,}",
         "steps": f"{student.step_count:,}",
     }
-    extras = [
-        spec.filter and f"where {spec.filter}",
-        spec.weights and f"weighted by {spec.weights}",
-        spec.omitted and f"{len(spec.omitted):,} omitted",
-    ]
     # One student's enormous formula must not swell every poll.
     formula = Element("code", spec.formula[:300] or "No model yet")
     foot = [
@@ -74,7 +74,7 @@ def _card(roll: Roll, student: Student, ticked: bool) -> Node:
     ]
     body = [
         Element("header", head),
-        Element("p", [formula, Element("small", " · ".join(map(str, filter(None, extras)))[:200])]),
+        Element("p", [formula, Element("small", conditions_text(replace(spec, flagged=()))[:200])]),
         Element(
             "dl",
             [Element("div", [Element("dt", name), Element("dd", text)]) for name, text in figures.items()],

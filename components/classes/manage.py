@@ -52,7 +52,7 @@ def manage(roll: Roll) -> Node:
             post_button("Delete the class", _address(roll, "delete"), gone, "danger"),
         ),
     ]
-    columns = [[Panel(how_to_join, roll), described, ending], [students]]
+    columns: list[list[Node]] = [[Panel(how_to_join, roll), described, ending], [students]]
     return html.Div(
         [
             html.Div([html.Div(part, className="paper stack") for part in parts], className="stack")

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dash import html
 from flask import url_for
 
+from components.classes.comparing import compare, sealed_scores
 from components.classes.entrances import link_button, students_text
 from components.classes.gallery import gallery
+from components.classes.hand_ins import hand_ins
 from components.classes.invitation import projector, projector_button
 from components.classes.manage import manage
 from components.classes.roll import Roll
@@ -18,6 +20,9 @@ from workspace.classes import open_class
 
 TABS: dict[str, Callable[[Roll], Node]] = {
     "Gallery": gallery,
+    "Compare": compare,
+    "Sealed cases": sealed_scores,
+    "Hand-ins": hand_ins,
     "Manage": manage,
 }
 
@@ -30,7 +35,8 @@ def class_page(visit: Visit, class_id: str) -> Panel:
 
 def classroom(roll: Roll) -> Node:
     taught, tab = roll.taught, roll.visit.option("tab", "Gallery")
-    tab = tab if tab in TABS else "Gallery"
+    names = [name for name in TABS if taught.seal or name != "Sealed cases"]
+    tab = tab if tab in names else "Gallery"
     handed = sum(student.hand_in is not None for student in roll.named)
     facts = f"{students_text(taught.student_count)} · {handed:,} handed in" + " · closed" * taught.closed
     title = [
@@ -42,7 +48,7 @@ def classroom(roll: Roll) -> Node:
     ]
     tabs = [
         button(name, sets({"tab": name}), {"aria-selected": name == tab}, look="tab", role="tab")
-        for name in TABS
+        for name in names
     ]
     body = [
         html.Div(title, className="class-title"),

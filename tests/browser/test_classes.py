@@ -17,9 +17,7 @@ def create_class(instructor, server, name):
     instructor.open(server.host_link)
     follow(instructor, "Teach", "link")
     instructor.page.get_by_label("Name of the class").fill(name)
-    instructor.page.get_by_label("Task").fill(
-        "Explain the murder rate. <b>Hand in</b> one model, and say why."
-    )
+    instructor.page.get_by_label("Task").fill("Explain the murder rate. <b>Hand in</b> one model.\nSay why.")
     instructor.choose("Data", "Example: Crime in the US states")
     instructor.choose("Seal from the class", "20% of the cases").screenshot("class-teach")
     return follow(instructor, "Create the class")
@@ -45,7 +43,8 @@ def test_a_lesson(new_user, server):
     instructor.screenshot("class-projector").click("Close")
 
     assert "<b>Hand in</b> one model" in first.text(".task") and first.text(".count") == "41 cases"
-    first.tick("urban", "single").click("Hand in")
+    assert first.click("Read it all").text("dialog p").endswith("Say why.")
+    first.click("Close").tick("urban", "single").click("Hand in")
     first.page.get_by_label("Note to your instructor").fill("Urban adds nothing.")
     first.screenshot("class-hand-in").click("Hand in this step").tick("white").screenshot("class-student")
     assert "Handed in step 3" in first.text(".banner")
@@ -57,16 +56,28 @@ def test_a_lesson(new_user, server):
     assert "Handed in" in card.inner_text()
     follow(instructor.screenshot("class-gallery"), "Student 1", "link")
     assert instructor.formula() == first.formula() and "Urban adds nothing." in instructor.text(".banner")
-    instructor.screenshot("class-reading").click("Replay")
+    instructor.screenshot("class-reading").click("First step")
     assert instructor.formula() == "murder ~ poverty + hs_grad + urban"
-    instructor.page.get_by_text("Step 2 of 4").wait_for()
-    instructor.click("Pause").click("Handed in step 3")
+    instructor.click("Replay").page.get_by_text("Step 4 of 4").wait_for()
+    instructor.settle().click("Handed in step 3")
     follow(instructor, "Project", "link").screenshot("class-projected")
     assert instructor.formula() == "murder ~ poverty + hs_grad + single"
     assert "Student 1" not in instructor.text("body")
     follow(instructor, "Close", "link").click("Hide names", "checkbox")
     assert "Student" not in instructor.text("main") and "Model 2" in instructor.text("main")
     instructor.click("Hide names", "checkbox")
+
+    instructor.tab("Compare").page.get_by_text("the 41 cases that all these models share").wait_for()
+    compared = instructor.screenshot("class-compare").table("Fit on the shared cases")
+    assert compared["Student 1"][0] == first.formula() and len(compared) == 2
+    follow(instructor.tab("Sealed cases"), "Score the class").page.get_by_text(
+        "Ranked on all 10 cases"
+    ).wait_for()
+    assert set(instructor.screenshot("class-scores").table("Scores on the sealed cases")) == set(compared)
+    assert instructor.tab("Hand-ins").table("Hand-ins")["Student 1"][-1] == "Urban adds nothing."
+    with instructor.screenshot("class-hand-ins").page.expect_download() as download:
+        instructor.click("Table as CSV")
+    assert download.value.suggested_filename == "Regression 1 hand-ins.csv"
 
     instructor.tab("Manage")
     follow(instructor, "New link", within=instructor.page.locator(".setting", has_text="Student 1"))

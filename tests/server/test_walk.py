@@ -79,7 +79,8 @@ def secrets_from(scene, role):
 
 
 def filled(scene, pattern):
-    known = {"workspace_id": scene.target.id, "class_id": scene.taught.id}
+    known = {"workspace_id": scene.target.id, "class_id": scene.taught.id, "kind": "csv"}
+    pattern = re.sub(r"<any\((\w+).*?>", r"\1", pattern)
     return re.sub(r"<(?:[^>]*:)?(\w+)>", lambda part: known.get(part[1], "1"), pattern)
 
 

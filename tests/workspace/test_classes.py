@@ -11,7 +11,7 @@ from workspace import joining
 from workspace.access import open_workspace
 from workspace.belongings import move_belongings
 from workspace.classes import close_class, create_class, delete_class, open_class, replace_code
-from workspace.datasets import dataset_of
+from workspace.datasets import dataset_of, source_of
 from workspace.history import add_step, spec_of, steps_of
 from workspace.joining import join_class, key_for_code, new_recovery_key, recover
 from workspace.people import host_person, new_person
@@ -64,6 +64,13 @@ def test_a_student_cannot_undo_the_class_s_seal_even_in_a_fork(store, taught):
             set_seal(store, workspace, None)
         with pytest.raises(Forbidden):
             swap_dataset(store, workspace, workspace.dataset_id)
+
+
+def test_a_fork_does_not_give_away_the_instructor_s_original_file(store):
+    prepared = make_workspace(store, host_person(store))
+    theirs = join(store, create_class(store, prepared, "Regression 2", ""), "Student 1")
+    assert source_of(store, fork_workspace(store, theirs))[0] is None
+    assert source_of(store, fork_workspace(store, prepared))[0].name == "sites.csv"
 
 
 def test_a_hand_in_stays_at_its_step_and_closing_freezes_the_class(store, taught):
