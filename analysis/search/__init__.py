@@ -1,0 +1,1 @@
+"""Searching among models: best subsets, stepwise, and what the same search finds in noise."""

@@ -1,0 +1,94 @@
+"""Forward, backward and stepwise selection."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from analysis.search.moves import after_adding, after_dropping
+from analysis.search.pool import Pool
+from analysis.summary import f_test
+
+Direction = Literal["forward", "backward", "stepwise"]
+Criterion = Literal["aic", "bic", "p"]
+NO_GAIN = 1e-7  # As in R's step, a smaller fall in AIC or BIC is no reason to move.
+
+
+@dataclass(frozen=True)
+class Move:
+    term: int
+    adds: bool
+    df: int
+    f: float | None
+    p: float | None
+    change: float | None  # In BIC if that is the criterion, else in AIC. None where a fit is exact.
+
+
+@dataclass(frozen=True)
+class Position:
+    subset: int
+    moves: list[Move]  # All that were weighed there, best first.
+    taken: Move | None  # None where the search ends.
+
+
+def penalty(pool: Pool, criterion: Criterion) -> float:
+    return math.log(pool.full.model.n) if criterion == "bic" else 2.0
+
+
+def walk(pool: Pool, direction: Direction, criterion: Criterion, alpha: float) -> Iterator[Position]:
+    """Stepwise starts from the forced terms, as forward does, and may also drop."""
+    subset = pool.everything if direction == "backward" else pool.forced
+    visited = set()
+    while True:
+        visited.add(subset)
+        moves = _moves(pool, subset, direction, penalty(pool, criterion))
+        moves.sort(key=lambda move: _merit(move, criterion, alpha))
+        # By p-value, terms of different sizes could otherwise take turns for ever.
+        fresh = (move for move in moves if subset ^ 1 << move.term not in visited)
+        taken = next((move for move in fresh if _wanted(move, criterion, alpha)), None)
+        yield Position(subset, moves, taken)
+        if taken is None:
+            return
+        subset ^= 1 << taken.term
+
+
+def _moves(pool: Pool, subset: int, direction: Direction, price: float) -> list[Move]:
+    solution, n = pool.solve(subset), pool.full.model.n
+    inside = [t for t in pool.free if subset >> t & 1 and not pool.dependents[t] & subset]
+    outside = [t for t in pool.free if not subset >> t & 1 and not pool.needs[t] & ~subset]
+    moves = []
+    for adds, terms in ((False, inside[::-1]), (True, outside)):
+        if not terms or direction == ("backward" if adds else "forward") or (adds and not solution.rss):
+            continue
+        outcomes = (after_adding if adds else after_dropping)(solution, [pool.spans[term] for term in terms])
+        for term, (rss, rank) in zip(terms, outcomes, strict=True):
+            df, left = abs(rank - solution.rank), len(pool.rows) - max(rank, solution.rank)
+            if adds and not (df and left):
+                continue
+            f, p = f_test(abs(rss - solution.rss), df, min(rss, solution.rss), left)
+            change = None
+            if rss and solution.rss:
+                change = n * math.log(rss / solution.rss) + price * (rank - solution.rank)
+            if adds or not rss or solution.rss:  # An exact fit keeps the terms that make it so.
+                moves.append(Move(term, adds, df, f, p, change))
+    return moves
+
+
+def _wanted(move: Move, criterion: Criterion, alpha: float) -> bool:
+    if move.p is None or move.change is None:
+        return True  # It drops a term that does nothing, or adds one that makes the fit exact.
+    if criterion == "p":
+        return move.p < alpha if move.adds else move.p > alpha
+    return move.change < -NO_GAIN
+
+
+def _merit(move: Move, criterion: Criterion, alpha: float) -> tuple[float, ...]:
+    """Smallest first. Rounding lets the order of the terms, not of the noise, settle a tie."""
+    if move.p is None or move.change is None:
+        return (-math.inf,)
+    change = round(move.change, 8)
+    if criterion != "p":
+        return (change,)
+    # A term that has lost its place leaves before another enters. With many cases p-values reach 0.
+    p = float(f"{move.p:.9e}")
+    return (1, p, change) if move.adds else (0 if move.p > alpha else 2, -p, change)

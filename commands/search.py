@@ -1,0 +1,76 @@
+"""`fittingroom search`: best subsets, or a path of single moves, among the terms of a formula."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from analysis.fit import Fit, fit_model
+from analysis.formula import parse_terms
+from analysis.notes import loss_notes
+from analysis.search.pool import Pool, make_pool
+from analysis.search.run import FOLLOWS_SEARCH, Found, Rule, search
+from analysis.search.shuffles import check_against_noise
+from commands.arguments import add_model_arguments, labelled_dataset, spec_from
+from commands.output import model_json, print_json, print_text
+from problems import Problem
+from reports.model_tables import coefficients_table
+from reports.search_tables import METHODS, noise_sentences, path_table, rule_text, subsets_table
+from settings import load_settings
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model_arguments(parser)
+    parser.add_argument(
+        "formula", metavar="FORMULA", help="the response and every candidate, such as 'y ~ .'"
+    )
+    parser.add_argument("--method", choices=list(METHODS), required=True)
+    parser.add_argument("--criterion", choices=["aic", "bic", "p"], default="aic", help="the default is aic")
+    parser.add_argument("--alpha", metavar="A", type=float, default=0.05, help="with p: to enter and to stay")
+    parser.add_argument("--force", metavar="TERMS", help="terms that must stay, such as 'a + b'")
+    parser.add_argument("--seconds", type=float, help="the time limit; the default is 60")
+    parser.add_argument("--shuffle", action="store_true", help="ask whether noise could do as well")
+
+
+def run(arguments: Namespace) -> None:
+    rule = Rule(arguments.method, arguments.criterion, arguments.alpha)
+    seconds = load_settings(search_seconds=arguments.seconds).search_seconds
+    if not seconds > 0:
+        raise Problem("The time limit must be more than 0 seconds.", "Leave out --seconds for the default.")
+    dataset = labelled_dataset(arguments)
+    forced = parse_terms(arguments.force, dataset) if arguments.force else ()
+    pool = make_pool(dataset, spec_from(arguments, arguments.formula, dataset), forced)
+    findings = search(pool, rule, seconds, _show_progress)
+    notes = [*dataset.notes, *loss_notes(pool.full), *findings.warnings, *findings.notes, FOLLOWS_SEARCH]
+    if arguments.shuffle:
+        notes += noise_sentences(check_against_noise(pool, rule, seconds=seconds, progress=_show_progress))
+    _show_progress(1.0, "")
+    intercept, subsets = pool.full.spec.intercept, rule.method == "subsets"
+    if arguments.json:
+        listed = [found for found in findings.models if found.terms or (intercept and not subsets)]
+        tried = findings.tried if findings.tried < 2**63 else float(findings.tried)
+        print_json({"models": [_json(pool, found) for found in listed], "tried": tried, "notes": notes})
+        return
+    names, chosen = [term.name for term in pool.terms], findings.models[findings.chosen]
+    print_text(
+        [f"{rule_text(rule)}: {findings.tried:,} models tried"],
+        subsets_table(findings, rule, names) if subsets else path_table(findings, names),
+        [f"Chosen: {chosen.model.formula}"],
+        coefficients_table(_fit(pool, chosen)) if chosen.terms or intercept else [],
+        notes,
+    )
+
+
+def _fit(pool: Pool, found: Found) -> Fit:
+    return fit_model(pool.full.dataset, pool.spec(found.subset), pool.full.sample.used)
+
+
+def _json(pool: Pool, found: Found) -> dict[str, Any]:
+    return model_json(_fit(pool, found)) | {
+        "terms": [pool.terms[t].name for t in found.terms],
+        "cp": found.cp,
+    }
+
+
+def _show_progress(_fraction: float, text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text:<40}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,116 @@
+"""The tables of a search. `names` holds the name of each candidate term."""
+
+from collections.abc import Sequence
+
+from analysis.formats import DASH, fixed, number, p_value, percent, signed
+from analysis.search.run import Findings, Found, Rule
+from analysis.search.shuffles import NoiseCheck
+from analysis.search.stepwise import Move
+from reports.table import Cell, Heading, Table
+
+METHODS = {"subsets": "Best subsets", "forward": "Forward", "backward": "Backward", "stepwise": "Stepwise"}
+NO_CP = "Cp needs the error variance of the model with every candidate, and that model fits exactly."
+FIGURES = [
+    Heading("R²", "The share of the response's variation that the model accounts for."),
+    Heading("adj. R²", "R² with a penalty for each coefficient."),
+    Heading("s", "The standard deviation of the residuals."),
+    Heading("Cp", "Mallows's Cp: near the number of coefficients, or below it, where nothing is missing."),
+    Heading("AIC", "Lack of fit plus 2 for each coefficient. Lower is better."),
+    Heading("BIC", "Like AIC, with a heavier penalty. Lower is better."),
+]
+MOVE_P = Heading(
+    "p", "Of the term's F-test, with no allowance for the search: the best of many is too small."
+)
+
+
+def rule_text(rule: Rule) -> str:
+    by_p = rule.criterion == "p" and rule.method != "subsets"
+    return f"{METHODS[rule.method]} by {f'p-value, alpha {rule.alpha:g}' if by_p else rule.measure.upper()}"
+
+
+def move_text(move: Move, names: Sequence[str]) -> str:
+    return f"{'+' if move.adds else '−'} {names[move.term]}"
+
+
+def terms_text(found: Found, names: Sequence[str]) -> str:
+    return " + ".join(names[term] for term in found.terms) or "No predictors"
+
+
+def _figures(found: Found, chosen: bool) -> list[Cell]:
+    model = found.model
+    texts = [percent(model.r_squared), percent(model.adj_r_squared), number(model.sigma)]
+    texts += [fixed(found.cp, 1), fixed(model.aic, 1), fixed(model.bic, 1)]
+    return [Cell(text, (model.why_untestable or NO_CP) * (text == DASH), "strong" * chosen) for text in texts]
+
+
+def subsets_table(findings: Findings, rule: Rule, names: Sequence[str]) -> Table:
+    rows = [
+        [
+            Cell(str(len(found.terms))),
+            *_figures(found, chosen := index == findings.chosen),
+            Cell("★ " * chosen + terms_text(found, names), tone="strong" * chosen),
+        ]
+        for index, found in enumerate(findings.models)
+    ]
+    headings = [Heading("Size", "The number of terms."), *FIGURES, Heading("Terms", numeric=False)]
+    return Table("Best subsets", headings, rows, [f"★ The lowest {rule.measure.upper()} of those listed."])
+
+
+def path_table(findings: Findings, names: Sequence[str]) -> Table:
+    rows = []
+    for index, found in enumerate(findings.models):
+        move = findings.models[index - 1].moves[0] if index else None
+        chosen = index == findings.chosen
+        change = Cell(
+            move_text(move, names) if move else "Start", terms_text(found, names), "strong" * chosen
+        )
+        rows.append([Cell(str(index)), change, _p(move) if move else Cell(""), *_figures(found, chosen)])
+    return Table("Path", [Heading("Move"), Heading("Change", numeric=False), MOVE_P, *FIGURES], rows)
+
+
+def _p(move: Move) -> Cell:
+    return Cell(p_value(move.p), _why_untested(move))
+
+
+def _why_untested(move: Move) -> str:
+    if move.p is not None:
+        return ""
+    return "The fit is exact, so there is no test." if move.df else "Other terms already amount to this one."
+
+
+def moves_table(found: Found, rule: Rule, names: Sequence[str], moved: bool) -> Table:
+    """The moves that were weighed at one point of a path. If the search moved, it took the first."""
+    rows = [
+        [
+            Cell(move_text(move, names), tone="strong" * (moved and not index)),
+            Cell(str(move.df)),
+            Cell(number(move.f), _why_untested(move)),
+            _p(move),
+            Cell(signed(fixed(move.change)), _why_untested(move) * (move.change is None)),
+        ]
+        for index, move in enumerate(found.moves)
+    ]
+    measure = rule.measure.upper()
+    headings = [
+        Heading("Move", numeric=False),
+        Heading("df", "The coefficients that it adds or removes."),
+        Heading("F", "Tests the term, after allowing for the others in the model."),
+        MOVE_P,
+        Heading(f"Δ{measure}", f"The change in {measure}. Below 0 is an improvement."),
+    ]
+    return Table("Moves on offer", headings, rows)
+
+
+def noise_sentences(check: NoiseCheck) -> list[str]:
+    count, ordered = len(check.shuffled), sorted(check.shuffled)
+    verdict = (
+        "Noise alone would seldom do this well, though some of the chosen terms may still be noise."
+        if check.p <= 0.05
+        else "Noise alone could well have done this."
+    )
+    return [
+        verdict,
+        f"The search reached an adjusted R² of {percent(check.real)}. On {count} shuffled responses it "
+        f"typically reached {percent(ordered[count // 2])}, and did as well in "
+        f"{check.as_good or 'none'} (p = {fixed(check.p, 3)}; seed {check.seed}).",
+    ]
