@@ -76,8 +76,9 @@ def scored_tables(
     scores = score_models(_fits(dataset, models), whole, sealed_rows(seal, len(whole)), scale)
     table = scores_table(scores, [name for name, _ in models])
     errors = [score.overall_rmse for score in scores.scores]
+    best = number(min(errors))  # As shown, so that rounding noise breaks no tie.
     rows = [
-        [row[0], _described(spec), Cell(number(error), tone="strong" * (error == min(errors))), *row[1:]]
+        [row[0], _described(spec), Cell(number(error), tone="strong" * (number(error) == best)), *row[1:]]
         for row, (_, spec), error in zip(table.rows, models, errors, strict=True)
     ]
     headings = [table.headings[0], Heading("Formula", numeric=False), OVERALL, *table.headings[1:]]
