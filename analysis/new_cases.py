@@ -1,6 +1,7 @@
 """New cases for a model to predict: what must be known of them, and a dataset from typed or read values."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -121,6 +122,8 @@ def conformed(fit: Fit, table: Dataset) -> Dataset:
 def _like(own: Column, given: Column) -> Column:
     if given.missing is not None and given.missing.all():
         return replace(own, values=np.full(len(given.values), np.nan if own.dictionary is None else -1))
+    if own.kind == "category" and given.dictionary is not None:
+        return _respelt(own, given)
     if own.kind == given.kind or (own.dictionary is not None and given.dictionary is not None):
         return replace(given, kind=own.kind)
     wanted = f"{own.kind}s" if own.dictionary is None else "categories"
@@ -128,3 +131,17 @@ def _like(own: Column, given: Column) -> Column:
         f"In the table, {own.name} does not hold {wanted}.",
         given.why_text or f"Give it only {wanted} or empty cells, and upload it again.",
     )
+
+
+def _respelt(own: Column, given: Column) -> Column:
+    """1.0 and 01 stand for the level 1, unless several levels spell that number."""
+    known, by_number = set(own.levels), defaultdict(list)
+    for level in own.levels:
+        with suppress(ValueError):
+            by_number[float(level)].append(level)
+    levels = list(given.levels)
+    for index, level in enumerate(levels):
+        with suppress(ValueError):
+            if level not in known and len(same := by_number[float(level)]) == 1:
+                levels[index] = same[0]
+    return category(own.name, given.values, levels)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.cases import case_table
 from analysis.coefficients import standard_errors, t_quantile
-from analysis.dataset import Column, Dataset, Floats, Ints, Mask, date_text
+from analysis.dataset import Column, Dataset, Floats, Ints, Mask
 from analysis.expression import Expression, columns_in, display_name
-from analysis.fit import Fit, per_fit
+from analysis.extrapolation import HIDDEN, beyond_the_cases, column_ranges, range_text
+from analysis.fit import Fit
 from analysis.reexpression import reexpression_of
 from analysis.triangle import BLOCK_ROWS, lengths
 from analysis.variables import evaluate, numbers_of, recode
@@ -18,7 +18,6 @@ from analysis.variables import evaluate, numbers_of, recode
 Texts = NDArray[Any]  # One string for each case, blank for most.
 NOT_ESTIMABLE = "The cases in the fit hold no such combination of values, so the model cannot predict it."
 NO_ROBUST_INTERVAL = "It rests on a case that is fitted exactly, so it has no robust interval."
-HIDDEN = "Each value is in range, but no case in the fit has so unusual a combination."
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,7 @@ def predict(fit: Fit, new: Dataset) -> Predictions:
             fit.design.fill(values, some, block)
             block -= fit.matrix.centre[:, None]
             directions = solution.directions(block)
-            estimable[some], hidden[some] = solution.estimable(block), _beyond_the_cases(fit, directions)
+            estimable[some], hidden[some] = solution.estimable(block), beyond_the_cases(fit, directions)
             own = solution.slopes @ block[solution.kept] + fit.matrix.centre[-1]
             own[np.abs(own) < solution.negligible * lengths(directions.T)] = 0.0
             mean[some], se[some] = own, standard_errors(fit, directions.T)
@@ -94,9 +93,8 @@ def predict(fit: Fit, new: Dataset) -> Predictions:
     extrapolation[hidden] = HIDDEN
     for name, (low, high) in reversed(column_ranges(fit).items()):
         numbers = numbers_of(new.column(name))
-        extrapolation[(numbers < low) | (numbers > high)] = (
-            f"{name} is outside the range of the fitted cases, {range_text(new.columns[name], low, high)}."
-        )
+        span = range_text(new.columns[name], low, high)
+        extrapolation[(numbers < low) | (numbers > high)] = f"{name} is outside the fitted range, {span}."
     extrapolation[np.isnan(mean)] = ""
     near = t_quantile(fit) * se
     far = t_quantile(fit) * np.hypot(se, (fit.model.sigma or 0.0) / np.sqrt(weights))
@@ -125,47 +123,6 @@ def on_original_scale(fit: Fit, predictions: Predictions) -> Predictions:
     return Predictions(
         way.column, centre, ci_low, ci_high, pi_low, pi_high, why, predictions.extrapolation, not way.linear
     )
-
-
-def range_text(column: Column, low: float, high: float) -> str:
-    if column.kind == "date":
-        return f"{date_text(low)} to {date_text(high)}"
-    # Enough digits for the two ends to differ in the fifth.
-    digits = 5 + int(np.log10(max(abs(low), abs(high), high - low) / (high - low))) if high > low else 6
-    return " to ".join(f"{float(f'{end:.{digits}g}'):.15g}".replace("-", "−") for end in (low, high))
-
-
-@per_fit
-def column_ranges(fit: Fit) -> dict[str, tuple[float, float]]:
-    """Of each number or date that the predictors are made from, among the cases that the fit rests on."""
-    ranges = {}
-    for name in predictor_columns(fit):
-        column = fit.dataset.columns[name]
-        if column.dictionary is None:
-            values = column.values if len(fit.core) == len(fit.dataset) else column.values[fit.core]
-            ranges[name] = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    return ranges
-
-
-@per_fit
-def _reach(fit: Fit) -> tuple[float, Floats, Floats]:
-    """The greatest unweighted leverage under 1; and the directions of the cases at 1, with their lengths."""
-    leverage = case_table(fit).leverage[fit.core]
-    unweighted = leverage / fit.sample.root_weights(fit.core) ** 2
-    forced = fit.solution.directions(fit.matrix.block(fit.core[leverage == 1], weighted=False)).T
-    return float(unweighted[leverage < 1].max(initial=0)), forced / lengths(forced)[:, None], lengths(forced)
-
-
-def _beyond_the_cases(fit: Fit, directions: Floats) -> Mask:
-    """Outside the ellipsoid that just holds the cases (Cook 1979; Montgomery, Peck and Vining, 3.8).
-
-    A case of leverage 1, such as the only one of its level, would stretch the ellipsoid over everything,
-    so its own direction is judged apart.
-    """
-    most, forced, sizes = _reach(fit)
-    along, spread = forced @ directions, lengths(directions.T) ** 2
-    beyond: Mask = spread - lengths(along.T) ** 2 > most + 1e-9 * spread
-    return beyond | (np.abs(along) > sizes[:, None] * (1 + 1e-9)).any(axis=0)
 
 
 def _weights(fit: Fit, new: Dataset, why: Texts) -> Floats:

@@ -39,7 +39,7 @@ from figures.figure import (
 )
 from figures.points import Drawn, case_traces, variable_axis
 
-NEAR_OPACITY, FAR_OPACITY = 0.3, 0.13
+NEAR_OPACITY, FAR_OPACITY = 0.32, 0.16
 
 
 def profiler_figure(fit: Fit, held: Held, shown: list[Input]) -> Figure:
@@ -60,7 +60,7 @@ def profiler_figure(fit: Fit, held: Held, shown: list[Input]) -> Figure:
         traces += [trace | on_axes(axes) | {"showlegend": False} for trace in drawn]
         left, top = place / across, 1 - row / down
         layout[f"xaxis{axes}"] = _input_axis(own.along, 66 // across) | {
-            "domain": [left + 0.012 * (place > 0), left + 1 / across - 0.012],
+            "domain": [left, left + 1 / across - 0.035 * (across > 1)],
             "anchor": f"y{axes}",
         }
         layout[f"yaxis{axes}"] = axis("" if place else here.scale, showticklabels=not place) | {
@@ -69,7 +69,7 @@ def profiler_figure(fit: Fit, held: Held, shown: list[Input]) -> Figure:
             "range": limits,
         }
     level, centre = f"{100 * fit.spec.confidence:g}%", "median" if here.median else "mean"
-    bands = f"Dark: {level} confidence interval for the {centre}. Light: prediction interval for a new case."
+    bands = f"Inner: {level} confidence interval for the {centre}. Outer: prediction interval for a new case."
     remarks = [f"{fit.model.why_untestable} There are no bands." if fit.model.why_untestable else bands]
     if any(own.predictions.extrapolated.any() for own in profiles):
         remarks.append("Dotted or hollow: extrapolation.")
@@ -113,7 +113,9 @@ def _hover(own: Profile) -> dict[str, Any]:
 
 def _curve(own: Profile, limits: list[float] | None) -> list[Trace]:
     x, y, beyond = own.values, own.predictions.fit, own.predictions.extrapolated
-    ci_low, ci_high, pi_low, pi_high = (np.clip(end, *limits) if limits else end for end in _ends(own))
+    ci_low, ci_high, pi_low, pi_high = (
+        end.clip(limits[0], limits[1]) if limits else end for end in _ends(own)
+    )
     traces = [_band(x, pi_low, pi_high, POINT, FAR_OPACITY), _band(x, ci_low, ci_high, POINT, NEAR_OPACITY)]
     if beyond.any():
         traces.append(line(x, y, POINT, 1.5, dash="dot", **_hover(own)))

@@ -13,7 +13,6 @@ from figures.points import Drawn, case_traces, named_cases
 from figures.studentized import require_studentized
 
 MOST_NAMED = 4
-SMALLEST_BUBBLE, LARGEST_BUBBLE = 4.5, 26.0
 
 
 def influence_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
@@ -22,9 +21,10 @@ def influence_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     x, y = table.leverage, table.studentized
     named = drawn.ordinary[largest(table.cook[drawn.ordinary], MOST_NAMED, above=4 / len(fit.core))]
     traces, most = case_traces(drawn, x, y, colour_by=colour_by), np.fmax.reduce(table.cook, initial=0.0)
+    smallest, widest = (4.5, 24.0) if len(drawn.rows) <= 300 else (3.0, 13.0)
     for trace in traces:
         cook = table.cook[fit.dataset.rows_of(trace["customdata"].tolist())]
-        sizes = np.sqrt(SMALLEST_BUBBLE**2 + LARGEST_BUBBLE**2 * cook / (most or 1.0)).round(1)
+        sizes = np.sqrt(smallest**2 + widest**2 * cook / (most or 1.0)).round(1)
         trace["marker"] = trace["marker"] | {"size": sizes.tolist(), "opacity": 0.6, "line": {"width": 0}}
         trace["hovertext"] = [number(value, 3) for value in cook.tolist()]
         trace["hovertemplate"] = (

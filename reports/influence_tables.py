@@ -4,7 +4,7 @@ from analysis.cases import case_table, largest
 from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import Ints
 from analysis.fit import Fit
-from analysis.formats import DASH, fixed, number, p_value
+from analysis.formats import DASH, number, p_value
 from analysis.influence.fragility import Goal, Overturn, is_significant, most_removed
 from analysis.notes import cases_text
 from reports.model_tables import CASE_HEADINGS, coefficients_table, headline
@@ -19,12 +19,8 @@ def most_influential(fit: Fit) -> Ints:
 
 def influential_table(fit: Fit) -> Table:
     table, rows = case_table(fit), most_influential(fit)
-    shown = {"cook": 3, "leverage": 3, "studentized": 2, "dffits": 2}
-    figures = [
-        [fixed(value, places) for value in getattr(table, name)[rows]] for name, places in shown.items()
-    ]
-    if table.cook[rows].max(initial=1) < 0.01:
-        figures[0] = [number(value, 2) for value in table.cook[rows]]
+    shown = {"cook": 3, "leverage": 3, "studentized": 3, "dffits": 2}
+    figures = [[number(own, digits) for own in getattr(table, name)[rows]] for name, digits in shown.items()]
     headings = [Heading("Case", numeric=False), *(CASE_HEADINGS[name] for name in shown)]
     notes = []
     if forced := int((table.leverage[fit.core] == 1).sum()):
@@ -89,7 +85,7 @@ def overturn_text(fit: Fit, column: int, goal: Goal, found: Overturn | None) -> 
         else f"{'stops being' if significant else 'becomes'} significant {level}"
     )
     if found is None:
-        return f"No set of up to {cases_text(most_removed(fit))} was found without which it {outcome}."
+        return f"It never {outcome} in a search that removes up to {cases_text(most_removed(fit))}."
     share = number(100 * len(found.rows) / fit.model.n, 2)
     return (
         f"Without {cases_text(len(found.rows))} ({share}%) it {outcome}: {estimate_text(found.coefficient)}."

@@ -72,7 +72,7 @@ def predictions_table(fit: Fit, new: Dataset, predictions: Predictions, most: in
     headings.append(Heading("Warning", numeric=False))
     headings += [Heading(name, numeric=column.dictionary is None) for name, column in new.columns.items()]
     given = [column.texts(rows) for column in new.columns.values()]
-    lines = []
+    lines: list[list[Cell | str]] = []
     for row in rows.tolist():
         texts, why = figure_texts(predictions, row), remark(predictions, row)
         figures = [Cell(text, why if text == DASH else "") for text in texts[1:]]

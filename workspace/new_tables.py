@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from analysis.dataset import Dataset
+from analysis.dataset import Dataset, Kind
 from data.options import ReadOptions
 from problems import Problem
 from workspace.access import Workspace
@@ -16,7 +16,8 @@ from workspace.tables import datasets, uploads
 def read_new_table(store: Store, person: Person, workspace: Workspace, upload: Upload) -> str:
     """Its levels, dates and codes for missing values are read as the workspace's were."""
     options, columns = source_of(store, workspace)[1], dataset_of(store, workspace).columns.values()
-    kinds = {column.name: column.kind for column in columns if column.kind == "category"}
+    # As text, a level keeps its spelling even where the table has only 01, or only NA.
+    kinds: dict[str, Kind] = {column.name: "text" for column in columns if column.kind == "category"}
     like = ReadOptions(date_order=options.date_order, kinds=kinds, missing=options.missing, inherited=True)
     return read_upload(store, person, upload, like)
 

@@ -58,7 +58,8 @@ def _search(fit: Fit, column: int, goal: Goal) -> Overturn | None:
     if goal == "sign" and not start.estimate:
         return None
     rounds = int(np.clip(CELLS // (len(fit.core) * fit.solution.rank), FEWEST_ROUNDS, MOST_ROUNDS))
-    current, removed, at_once = fit, np.empty(0, np.int64), MOST_REMOVED
+    removed: Ints = np.empty(0, np.int64)
+    current, at_once = fit, MOST_REMOVED
     for left in range(rounds, 0, -1):
         margin, gains = _margin_and_gains(current, column, goal, start)
         best = largest(gains, max(most_removed(fit) - len(removed), 0), above=0)

@@ -45,16 +45,14 @@ def effects_tab(view: View) -> Node:
     controls = [held_control(view, own, held[own.name]) for own in inputs if own not in picture.axes]
     side = [
         Panel(held_prediction, view, held) if name == "Profiler" else None,
-        html.Div(
-            controls or note("Both predictors are in the plot, so none is held."), className="held-values"
-        ),
+        html.Div(controls, className="held-values"),
     ]
     tip = "Each curve shows one predictor changing while the others stay at these values."
     return html.Div(
         [
             html.Div(switch, className="row-of", role="group", **labelled("Picture")),
             card(name, picture.body, explanation, picture.tools),
-            card("Held at", side, tip, reset_button(view), "holding"),
+            card("Held at", side, tip, reset_button(view), "holding") if controls else None,
         ],
         className="effects",
     )

@@ -106,11 +106,13 @@ def rests_on(view: View, column: int, asked: bool) -> Node:
         start = button(
             "Find the cases", sets({"influence.search": f"{view.window.step} {column}"}), look="primary"
         )
-        return [now, html.P("A few cases can decide its sign or its significance."), html.P(start)]
+        return [now, html.P("Would its sign or significance survive the loss of a few cases?"), html.P(start)]
     if not view.visit.patient():
         return [now, html.P("Searching…", role="status"), html.Progress(**labelled("Searching"))]
-    caveat = "Each set is confirmed by an exact refit, but the search is greedy: a smaller set may exist."
-    warning = "It shows how fragile the result is, and is no reason to drop those cases."
+    caveat = (
+        "Any set found is confirmed by an exact refit, but the search is greedy: a smaller set may exist."
+    )
+    warning = "A fragile result is no reason to drop cases."
     return [
         now,
         _finding(fit, column, "significance"),

@@ -7,10 +7,11 @@ from urllib.parse import urlencode
 import numpy as np
 from dash import html
 
+from analysis.extrapolation import range_text
 from analysis.fit import Fit
 from analysis.formats import number
 from analysis.new_cases import Input, conformed, inputs_of, typed_cases
-from analysis.prediction import Predictions, on_original_scale, predict, range_text, weight_columns
+from analysis.prediction import Predictions, on_original_scale, predict, weight_columns
 from components.actions import Action
 from components.cards import card, html_table, note, panel_card
 from components.controls import button, captioned, file_input, icon, labelled, sends
@@ -146,7 +147,7 @@ def table_predictions(view: View, table_id: str) -> Node:
     fit = view.fit
     if not table_id:
         names = list(inputs_of(fit))
-        needed = ", ".join(names[:12]) + ", …" * (len(names) > 12)
+        needed = ", ".join(names[:12]) + " and the rest" * (len(names) > 12)
         columns = f" and the columns {needed}" if names else ""
         return html.P(f"Upload a CSV or Excel file with a row for each case{columns}.", className="hint")
     name, table = new_table(view.store, view.visit.person, table_id)

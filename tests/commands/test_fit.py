@@ -106,7 +106,7 @@ def test_an_absent_file_and_an_unknown_option(command, edge_file, tmp_path):
 def test_text_is_tidy(command, edge_file):
     lines = command("fit", edge_file(), "y ~ x").out.splitlines()
     assert lines[1] == "8 of 8 cases   R² 85.4%   adj. R² 83.0%   s 2.916   F(1, 6) 35.16, p = 0.001"
-    intercept, slope = (line for line in lines if line.startswith(("Intercept", "x ")))
+    intercept, slope, _term = (line for line in lines if line.startswith(("Intercept", "x ")))
     assert slope.split() == ["x", "2.668", "0.450", "5.93", "0.001", "1.57", "3.77", "1.00"]
     assert intercept.index(".") == slope.index(".")
     assert all(line == line.rstrip() for line in lines)

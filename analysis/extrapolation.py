@@ -1,0 +1,72 @@
+"""Whether a new case lies outside the cases that a fit rests on, in one value or in their combination."""
+
+import numpy as np
+from scipy import linalg
+
+from analysis.cases import case_table
+from analysis.dataset import Column, Floats, Mask, date_text
+from analysis.expression import Expression
+from analysis.fit import Fit, per_fit
+from analysis.triangle import lengths
+
+HIDDEN = "Each value is in range, but no case in the fit has so unusual a combination."
+
+
+@per_fit
+def column_ranges(fit: Fit) -> dict[str, tuple[float, float]]:
+    """Of each number or date that the predictors are made from."""
+    ranges = {}
+    for name in dict.fromkeys(name for term in fit.spec.terms for name in term.columns):
+        column = fit.dataset.columns[name]
+        if column.dictionary is None:
+            values = column.values if len(fit.core) == len(fit.dataset) else column.values[fit.core]
+            ranges[name] = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    return ranges
+
+
+def range_text(column: Column, low: float, high: float) -> str:
+    if column.kind == "date":
+        return f"{date_text(low)} to {date_text(high)}"
+    # Enough digits for the two ends to differ in the fifth.
+    digits = 5 + int(np.log10(max(abs(low), abs(high), high - low) / (high - low))) if high > low else 6
+    return " to ".join(f"{float(f'{end:.{digits}g}'):.15g}".replace("-", "−") for end in (low, high))
+
+
+def beyond_the_cases(fit: Fit, directions: Floats) -> Mask:
+    """Whether a new case's leverage would pass that of every case (Cook 1979, JASA 74).
+
+    The cases of a rare level have so much leverage that they would hide everything else, so the same is
+    also asked of the leverage that is left after allowing for the groups.
+    """
+    most, groups, most_within = _reach(fit)
+    leverage = lengths(directions.T) ** 2
+    within, rounding = leverage - lengths(directions.T @ groups) ** 2, 1e-9 * leverage
+    beyond: Mask = (leverage > most + rounding) | (within > most_within + rounding)
+    return beyond
+
+
+@per_fit
+def _reach(fit: Fit) -> tuple[float, Floats, float]:
+    """The greatest unweighted leverage, a basis for the groups' effects, and the greatest within groups."""
+    solution, leverage = fit.solution, case_table(fit).leverage
+    most = float((leverage[fit.core] / fit.sample.root_weights(fit.core) ** 2).max())
+    grouping = {variable for variable in fit.spec.predictors if _makes_groups(fit, variable)}
+    terms = [fit.design.columns[column].term for column in solution.kept]
+    columns = solution.r[:-1, :-1].T[np.array([not term or term.members <= grouping for term in terms], bool)]
+    # A case of leverage 1 is a group of its own.
+    forced = solution.directions(fit.matrix.block(fit.core[leverage[fit.core] == 1])).T
+    spanning = np.vstack([columns, forced])
+    if len(spanning) <= fit.spec.intercept:
+        return most, np.empty((solution.rank, 0)), most
+    groups = linalg.orth((spanning / lengths(spanning)[:, None]).T, 1e-7)
+    onto_groups, within = (solution.inverse @ groups).T, 0.0
+    for rows, block in fit.matrix.blocks(fit.core, weighted=False):
+        between = lengths((onto_groups @ block[solution.kept]).T) ** 2
+        within = max(within, float((leverage[rows] / fit.sample.root_weights(rows) ** 2 - between).max()))
+    return most, groups, within
+
+
+def _makes_groups(fit: Fit, variable: Expression) -> bool:
+    values = fit.sample.variables[variable].values
+    indicator = all(np.isin(values[rows], (0, 1)).all() for rows in (fit.core[:100], fit.core))
+    return indicator or variable in fit.design.levels
