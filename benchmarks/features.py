@@ -53,12 +53,12 @@ class Sweep:
         yield "Type a formula", wall(user.enter, "Formula", self.shape.formula)
         self.wall(page.evaluate, SEND, [list(command) for command in self.shape.commands])()
         yield "Reload the workbench", wall(page.reload)
-        for number, tab in enumerate(page.get_by_role("tab").all_inner_texts()):
+        overview, *others = page.get_by_role("tab").all_inner_texts()
+        for number, tab in enumerate([*others, overview]):
             yield f"{tab}: open", press(tab, "tab")
             yield f"{tab}: tick a predictor", press("x5", "checkbox")
             # Another filter, so that the next tab meets models that have not been fitted.
             self.wall(user.enter, "Filter", f"x1 < {3 + number}")()
-        press("Overview", "tab")()
         yield "Select by dragging", self.drag()
         yield "Clear the selection", press("Clear")
         yield "Open the case table", press("Case table")
