@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from dash import html
 
-from analysis.notes import cases_text
 from components.cards import note
 from components.classes.entrances import people_tools, your_classes
 from components.controls import button, file_input, form, icon, sets
@@ -78,7 +77,7 @@ def recent(visit: Visit) -> Node:
 
 def _recent(workspace: Workspace) -> Node:
     steps = f"{workspace.step_count:,} step{'s' * (workspace.step_count > 1)}"
-    facts = html.Span(f"{cases_text(workspace.rows)} · {steps} · {ago(workspace.changed)}")
+    facts = html.Span(f"{steps} · {ago(workspace.changed)}")
     delete = None if workspace.class_id else delete_form(workspace.id, workspace.name, icon("trash"))
     return html.Li([html.A([html.B(workspace.name), facts], href=workspace_address(workspace.id)), delete])
 
