@@ -71,9 +71,12 @@ def _estimate(row: Coefficient, tone: str = "") -> list[Cell]:
     ]
 
 
+def p_clause(p: float | None) -> str:
+    return f"p = {p_value(p)}".replace("= <", "<")
+
+
 def estimate_text(row: Coefficient) -> str:
-    chance = p_value(row.p)
-    return f"{number(row.estimate)} (p {chance if chance.startswith('<') else '= ' + chance})"
+    return f"{number(row.estimate)} ({p_clause(row.p)})"
 
 
 def overturn_text(fit: Fit, column: int, goal: Goal, found: Overturn | None) -> str:

@@ -17,10 +17,11 @@ FIGURES = ("fit", "ci_low", "ci_high", "pi_low", "pi_high")
 
 
 def figure_texts(predictions: Predictions, row: int) -> list[str]:
-    """The five figures of a case, to the decimal place that gives its narrower margin three digits."""
+    """A case's five figures, with three digits for its narrower margin and usually four for itself."""
     figures = [float(getattr(predictions, name)[row]) for name in FIGURES]
     margin = min(figures[0] - figures[1], figures[2] - figures[0])
-    decimals = max(2 - math.floor(math.log10(margin)), 0) if 1e-6 < margin < math.inf else None
+    size = min(margin, max(abs(figures[0]) / 10, margin / 10))
+    decimals = max(2 - math.floor(math.log10(size)), 0) if 1e-6 < size < math.inf else None
     return [
         "−∞" if value == -math.inf else "∞" if value == math.inf else _rounded(value, decimals)
         for value in figures

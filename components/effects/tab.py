@@ -8,7 +8,7 @@ from dash import html
 from analysis.edits import SetFormula
 from analysis.effects.parallel import crossing_terms, parallel_test
 from analysis.effects.profiles import Held, predict_at, predictor_inputs
-from analysis.formats import number, p_value
+from analysis.formats import number
 from analysis.new_cases import Input, inputs_of
 from analysis.prediction import on_original_scale
 from components.cards import card, note
@@ -18,6 +18,7 @@ from components.frame import Node, Panel, message
 from components.view import View
 from figures.effects import group_lines_figure, profiler_figure, surface_figure
 from problems import Problem
+from reports.influence_tables import p_clause
 from reports.prediction_tables import figure_texts, interval_names, prediction_notes, remark
 
 MOST_PROFILES, MOST_GROUPS = 9, 40
@@ -128,12 +129,10 @@ def parallel_lines(view: View, along: str, group: str, asked: bool) -> Node:
         )
         return [html.P(state), button("Test whether they are parallel", sets({"effects.test": True}))]
     test = parallel_test(view.fit, along, group)
-    differ, chance = test.p < 1 - view.spec.confidence, p_value(test.p)
+    differ = test.p < 1 - view.spec.confidence
     verdict = "The slopes differ" if differ else "There is little evidence that the slopes differ"
     kind = "robust F" if view.spec.standard_errors == "hc3" else "F"
-    figures = (
-        f"{kind}({test.df}, {test.df_residual:,}) = {number(test.f)}, p {'= ' * (test.p >= 0.001)}{chance}"
-    )
+    figures = f"{kind}({test.df}, {test.df_residual:,}) = {number(test.f)}, {p_clause(test.p)}"
     label, spec = (
         ("Make them parallel", test.parallel) if crossed else ("Let the slopes differ", test.separate)
     )
