@@ -18,7 +18,7 @@ from figures.figure import POINT, Figure, Trace
 
 INK, GRID = "#3c4854", "#e6e9ed"
 DOTS_PER_INCH = 220
-POINTS_PER_PIXEL = 0.66  # A little under the screen's 0.75: a page is narrower than a screen.
+POINTS_PER_PIXEL = 0.62  # A little under the screen's 0.75: a page is narrower than a screen.
 DASHES = {"solid": "-", "dot": ":", "dash": "--"}
 SYMBOLS = {"circle": "o", "diamond": "D", "square": "s"}
 WIDE_FONTS = ["Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Arial Unicode MS"]
@@ -35,6 +35,7 @@ def picture(figure: Figure, width: float, height: float) -> bytes:
             axes.axhline(shape["y0"], **_stroke(shape["line"]))
         else:
             axes.axvline(shape["x0"], **_stroke(shape["line"]))
+    axes.margins(y=0.08)
     axes.spines[:].set_visible(False)
     axes.set_axisbelow(True)
     for direction in "xy":
@@ -65,6 +66,13 @@ def _numbers(values: Any) -> Floats:
     return np.array(values, np.float64)
 
 
+def _colour(css: str) -> Any:
+    if not css.startswith("rgba("):
+        return css
+    *channels, alpha = map(float, css[5:-1].split(","))
+    return (*(channel / 255 for channel in channels), alpha)
+
+
 def _stroke(line: dict[str, Any]) -> dict[str, Any]:
     width = line.get("width", 1.5) * POINTS_PER_PIXEL
     return {"color": line["color"], "linewidth": width, "linestyle": DASHES.get(line.get("dash", ""), "-")}
@@ -74,7 +82,9 @@ def _trace(axes: Axes, trace: Trace) -> None:
     x, y, mode = _numbers(trace["x"]), _numbers(trace["y"]), trace.get("mode", "")
     if trace["type"] == "bar" and trace.get("meta") != "bins":  # Those are unseen targets for the pointer.
         axes.bar(x, y, trace["width"], color=trace["marker"]["color"])
-    if "lines" in mode:
+    if trace.get("fill") == "toself":
+        axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0)
+    elif "lines" in mode:
         axes.plot(x, y, **_stroke(trace["line"]))
     if "markers" in mode:
         marker = trace["marker"]

@@ -8,6 +8,7 @@ from reports.document import Block, Document, Paragraph, Picture, Pictures, Titl
 from reports.table import Table, decimal_padding
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+MOST_UNWRAPPED = 24  # Characters in a column of words.
 FIGURE_SPACE = "\u2007"  # As wide as a digit.
 
 
@@ -27,12 +28,12 @@ def as_html(document: Document) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Title(text, level):
-            return f"<h{level + 1}>{escape(text)}</h{level + 1}>"
+        case Title(text):
+            return f"<h2>{escape(text)}</h2>"
         case Paragraph(text, style):
             return f'<p class="{style}">{escape(text)}</p>'
-        case Pictures(row):
-            return f'<div class="pictures">{"".join(map(_picture, row))}</div>'
+        case Pictures(row, places):
+            return f'<div class="pictures across-{places}">{"".join(map(_picture, row))}</div>'
     return _table(block)
 
 
@@ -46,6 +47,8 @@ def _table(table: Table) -> str:
     headings, columns, cells = [], [], table.cells
     for index, heading in enumerate(table.headings):
         own, kind = [row[index] for row in cells], "number" if heading.numeric else "words"
+        if not heading.numeric and max((len(cell.text) for cell in own), default=0) <= MOST_UNWRAPPED:
+            kind = "brief"
         padding = decimal_padding([cell.text if heading.numeric else "" for cell in own])
         headings.append(f'<th scope="col" class="{kind}">{escape(heading.text)}</th>')
         columns.append(

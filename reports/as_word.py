@@ -19,19 +19,18 @@ from reports.table import Cell, Table, decimal_padding
 INK, SOFT, BRAND, FLAGGED = "1D2730", "56626E", "23527C", "7D3F99"
 # The size, colour and weight of each style, and the space before and after it, in points.
 STYLES = {
-    "Normal": (10.5, INK, False, 0, 6),
+    "Normal": (10, INK, False, 0, 6),
     "Title": (22, INK, True, 0, 2),
-    "Subtitle": (10.5, SOFT, False, 0, 8),
+    "Subtitle": (10, SOFT, False, 0, 8),
     "Heading 1": (15, BRAND, True, 20, 6),
-    "Heading 2": (11, INK, True, 12, 4),
-    "Caption": (10.5, INK, True, 12, 4),
-    "Quote": (10.5, INK, False, 2, 6),
+    "Caption": (10, INK, True, 14, 4),
+    "Quote": (10, INK, False, 2, 6),
     "Formula": (9.5, INK, False, 2, 6),
-    "Note": (9, SOFT, False, 3, 0),
+    "Note": (8.5, SOFT, False, 3, 0),
     "Table Words": (9, INK, False, 1.5, 1.5),
     "Table Number": (9, INK, False, 1.5, 1.5),
 }
-PARAGRAPH_STYLES = {"plain": "Normal", "formula": "Formula", "note": "Note", "quote": "Quote"}
+PARAGRAPH_STYLES = {"plain": "Normal", "formula": "Formula", "quote": "Quote"}
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 CHARACTER_INCHES, CELL_MARGIN_INCHES = 0.072, 0.16
 
@@ -42,10 +41,12 @@ def write_word(document: Document, target: Path) -> None:
     word.add_paragraph(_clean(document.subtitle), "Subtitle")
     for block in document.blocks:
         match block:
-            case Title(text, level):
-                word.add_heading(_clean(text), level)
+            case Title(text):
+                word.add_heading(_clean(text))
             case Paragraph(text, style):
-                word.add_paragraph(_clean(text), PARAGRAPH_STYLES[style])
+                word.add_paragraph(
+                    _clean(text), PARAGRAPH_STYLES[style]
+                ).paragraph_format.keep_with_next = True
             case Pictures():
                 _pictures(word, block)
             case Table():
@@ -77,13 +78,12 @@ def _blank(title: str) -> Any:
         for unwanted in style.element.xpath(".//w:rFonts | .//w:pBdr | w:rPr/w:spacing"):
             unwanted.getparent().remove(unwanted)
         font, layout = style.font, style.paragraph_format
-        font.name = "Consolas" if name == "Formula" else "Calibri"
+        font.name = "Courier New" if name == "Formula" else "Arial"
         font.size, font.color.rgb = Pt(size), RGBColor.from_string(colour)
         font.bold, font.italic = bold, name == "Quote"
         layout.space_before, layout.space_after, layout.line_spacing = Pt(before), Pt(after), 1.05
     word.styles["Table Number"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-    for name in ("Caption", "Formula"):
-        word.styles[name].paragraph_format.keep_with_next = True
+    word.styles["Caption"].paragraph_format.keep_with_next = True
     footer = page.footer.paragraphs[0]
     footer.style, footer.alignment = "Note", WD_ALIGN_PARAGRAPH.CENTER
     footer._p.append(_element("fldSimple", 'w:instr="PAGE"', "<w:r><w:t>1</w:t></w:r>"))
@@ -92,11 +92,11 @@ def _blank(title: str) -> Any:
 
 def _pictures(word: Any, block: Pictures) -> None:
     """In a table of one row, which keeps each caption with its picture."""
-    word.add_paragraph(style="Note").paragraph_format.keep_with_next = True
-    row = word.add_table(1, len(block.row)).rows[0]
+    word.add_paragraph(style="Note")  # Without it, Word would join this table to the one before.
+    row = word.add_table(1, block.places).rows[0]
     row._tr.get_or_add_trPr().append(_element("cantSplit"))
-    for cell, picture in zip(row.cells, block.row, strict=True):
-        width = Inches(PAGE_INCHES / len(block.row) - CELL_MARGIN_INCHES)
+    for cell, picture in zip(row.cells, block.row, strict=False):
+        width = Inches(PAGE_INCHES / block.places - CELL_MARGIN_INCHES)
         cell.paragraphs[0].style = "Note"
         shape = cell.paragraphs[0].add_run().add_picture(io.BytesIO(picture.png), width)
         shape._inline.docPr.set("descr", _clean(picture.description))
@@ -111,14 +111,17 @@ def _widths(table: Table) -> list[float]:
     for index, heading in enumerate(table.headings):
         texts = [row[index].text for row in cells]
         padding = decimal_padding(texts) if heading.numeric else [0] * len(texts)
-        sizes = [len(text) + pad for text, pad in zip(texts, padding, strict=True)]
+        sizes = [
+            len(text) + pad + text.count("%") + text.count("★")
+            for text, pad in zip(texts, padding, strict=True)
+        ]
         longest = max([*sizes, *map(len, heading.text.split() if len(heading.text) > 9 else [heading.text])])
-        needs.append(CELL_MARGIN_INCHES + CHARACTER_INCHES * min(longest, 45))
-    wraps = [not heading.numeric and need > 1 for heading, need in zip(table.headings, needs, strict=True)]
+        needs.append(CELL_MARGIN_INCHES + CHARACTER_INCHES * min(longest + 0.5, 70))
+    wraps = [not heading.numeric and need > 1.7 for heading, need in zip(table.headings, needs, strict=True)]
     wrapping = sum(need for need, wrap in zip(needs, wraps, strict=True) if wrap)
     if wrapping and (excess := sum(needs) - PAGE_INCHES) > 0:
         share = 1 - excess / wrapping
-        needs = [max(need * share, 1) if wrap else need for need, wrap in zip(needs, wraps, strict=True)]
+        needs = [max(need * share, 1.2) if wrap else need for need, wrap in zip(needs, wraps, strict=True)]
     return [need * PAGE_INCHES / sum(needs) for need in needs]
 
 
@@ -149,8 +152,6 @@ def _table(word: Any, table: Table) -> None:
             _cell_text(paragraph, cell, pads[line])
     for note in notes:
         word.add_paragraph(_clean(note), "Note")
-    if not notes:
-        word.add_paragraph(style="Note")
 
 
 def _cell_text(paragraph: Any, cell: Cell, padding: int) -> None:

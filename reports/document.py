@@ -13,13 +13,12 @@ PAGE_INCHES = 6.6  # The width between the margins.
 @dataclass(frozen=True)
 class Title:
     text: str
-    level: Literal[1, 2] = 1
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    style: Literal["plain", "formula", "note", "quote"] = "plain"
+    style: Literal["plain", "formula", "quote"] = "plain"
 
 
 @dataclass(frozen=True)
@@ -32,9 +31,10 @@ class Picture:
 
 @dataclass(frozen=True)
 class Pictures:
-    """Side by side, sharing the width of the page."""
+    """Side by side, in a row that has `places` for pictures."""
 
     row: Sequence[Picture]
+    places: int
 
 
 Block = Title | Paragraph | Table | Pictures

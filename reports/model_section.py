@@ -1,8 +1,9 @@
 """One model's part of a report: its tables, its plots, and the cases that it treats apart or loses."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from analysis.fit import Fit
 from analysis.formats import number
 from analysis.notes import cases_text, model_notes
 from analysis.sample import OMITTED
+from figures.added_variable import added_variable_figure
+from figures.diagnostics.residuals import normal_figure
 from figures.figure import Figure
 from figures.leverage import leverage_figure
 from figures.matrix import matrix_figure
@@ -19,20 +22,28 @@ from figures.points import choose_drawn
 from figures.studentized import studentized_figure
 from problems import Problem
 from reports.document import PAGE_INCHES, Block, Paragraph, Picture, Pictures
+from reports.equations import equations_table
 from reports.inference_tables import anova_table
 from reports.model_tables import coefficients_table, headline
+from reports.sentences import sentences_table
 from reports.table import Heading, Table
 
 MOST_MARKED_CASES = 200
 MOST_NAMED_LOSSES = 12
+MOST_IN_WORDS = 12
+MOST_PARTIAL_PLOTS = 8
 
 
 def model_section(fit: Fit) -> Iterator[Block]:
-    figures = "; ".join(f"{statistic.name} = {statistic.value}" for statistic in headline(fit))
-    yield Paragraph(f"{_fitted_to(fit)} {figures}.")
+    # Lines may break between the figures, never within one.
+    figures = "; ".join(f"{s.name} = {s.value}".replace(" ", "\N{NO-BREAK SPACE}") for s in headline(fit))
+    yield Paragraph(f"{_fitted_to(fit)}\n{figures}.")
     table = coefficients_table(fit)
     yield replace(table, notes=[*model_notes(fit), *table.notes])
     yield anova_table(fit)
+    yield equations_table(fit)
+    if len(table.rows) <= MOST_IN_WORDS:
+        yield sentences_table(fit)
     if len(fit.sample.flagged) or len(fit.sample.omitted):
         yield _marked_cases(fit)
     if fit.sample.losses:
@@ -88,22 +99,25 @@ def _lost_cases(fit: Fit) -> Table:
 
 def _plots(fit: Fit) -> Iterator[Pictures]:
     drawn, predictors = choose_drawn(fit), len(fit.spec.predictors)
+    yield from _rows(1, 2.2, [lambda: studentized_figure(drawn)])
+    yield from _rows(2, 2.2, [lambda: normal_figure(drawn), lambda: leverage_figure(drawn)])
     if predictors:
-        yield from _row(min(2.6 + 0.45 * predictors, 6.2), lambda: matrix_figure(fit))
-    yield from _row(2.4, lambda: studentized_figure(drawn), lambda: leverage_figure(drawn))
+        yield from _rows(1, min(2.2 + 0.35 * predictors, 6), [lambda: matrix_figure(fit)])
+    slopes = [column for column in fit.solution.kept.tolist() if fit.design.columns[column].term]
+    if 1 < len(slopes) <= MOST_PARTIAL_PLOTS:
+        yield from _rows(2, 2.1, [partial(added_variable_figure, drawn, column) for column in slopes])
 
 
-def _row(height: float, *makers: Callable[[], Figure]) -> Iterator[Pictures]:
+def _rows(across: int, height: float, makers: Sequence[Callable[[], Figure]]) -> Iterator[Pictures]:
     from figures.static import picture
 
-    figures = []
+    pictures = []
     for make in makers:
         with suppress(Problem):  # An exact fit has no residuals to plot, and its notes say so.
-            figures.append(make())
-    if figures:
-        yield Pictures(
-            [
-                Picture(f.name, picture(f, PAGE_INCHES / len(figures), height), f.description, f.caption)
-                for f in figures
-            ]
-        )
+            figure = make()
+            png = picture(figure, PAGE_INCHES / across, height)
+            pictures.append(
+                Picture(figure.name, png, figure.description, figure.caption or figure.description)
+            )
+    for start in range(0, len(pictures), across):
+        yield Pictures(pictures[start : start + across], across)

@@ -94,10 +94,10 @@ class RScript(Script):
         if self.written_out:
             codes = [self.product(column) for column in self.estimated if column.term]
             # The 1 * makes a condition a number, which lm would otherwise take for a factor.
-            terms = [
-                code if code.isidentifier() else f"I({'1 * ' * (not code.startswith('(1 * '))}{code})"
-                for code in codes
+            codes = [
+                code if code.isidentifier() or code.startswith("(1 *") else f"1 * {code}" for code in codes
             ]
+            terms = [code if code.isidentifier() else f"I({code})" for code in codes]
         else:
             terms = [":".join(map(self.variable, term.variables)) for term in self.spec.terms]
         terms = ["0"] * (not self.spec.intercept) + terms
@@ -118,7 +118,7 @@ class RScript(Script):
         ]
 
     def _in_order(self) -> list[Coefficient]:
-        """lm puts interactions last, and within one the variable that the formula names first varies fastest."""
+        """lm puts interactions last; within one, the variable first in the formula varies fastest."""
         if self.written_out:
             return [*self.estimated.values(), *self.flags]
 
