@@ -1,11 +1,13 @@
-"""How often "Worth a look" cries wolf, and how often it is right: `python -m benchmarks.findings [MODELS]`."""
+"""How often "Worth a look" cries wolf, and is right: `python -m benchmarks.findings [MODELS]`."""
 
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from analysis.cases import case_table
 from analysis.dataset import Column, Dataset, Floats
 from analysis.edits import SetFormula
 from analysis.findings.ranking import worth_a_look
@@ -29,7 +31,7 @@ LOST_SHARE = 0.1
 
 def _predictor(random: np.random.Generator, size: int) -> Floats:
     """Normal, uniform, mildly skewed or on five set values, with mean 0 and SD 1."""
-    draws = [
+    draws: list[Callable[[], Floats]] = [
         lambda: random.normal(size=size),
         lambda: random.uniform(size=size),
         lambda: random.gamma(6, size=size),
@@ -100,8 +102,6 @@ def first_findings(seeds: Iterable[int], size: int, problem: str = "", scale: fl
 
 def milliseconds(size: int, width: int = 20) -> float:
     """Of CPU time, for a model whose table of cases the page has already computed."""
-    from analysis.cases import case_table
-
     random = np.random.default_rng(0)
     x = random.normal(size=(width, size))
     numbers = {f"x{j}": values for j, values in enumerate(x)} | {
@@ -139,7 +139,5 @@ def main(models: int) -> None:
 
 
 if __name__ == "__main__":
-    from threadpoolctl import threadpool_limits
-
     with threadpool_limits(1):
         main(int(sys.argv[1]) if len(sys.argv) > 1 else 1_000)

@@ -55,7 +55,9 @@ def straightness(fit: Fit, variable: Expression | None = None) -> Check:
         evidence = (
             f"Added to the model, {name} {_f_text(test)}." if test else f"{name} cannot be tested as a term."
         )
-        return _check(fit, test and test.p, evidence, "If there is a trend, the model may be missing it.")
+        return _check(
+            fit, test.p if test else None, evidence, "If there is a trend, the model may be missing it."
+        )
     if variable in fit.design.levels:
         return Check(None, "A category in the model fits each group’s mean.", "Compare the groups’ spreads.")
     if variable is not None:
@@ -63,24 +65,29 @@ def straightness(fit: Fit, variable: Expression | None = None) -> Check:
     else:
         test = curvature_test(fit, case_table(fit).fitted) if predictions_vary(fit) else None
     evidence = f"The square of {name} {_f_text(test)}." if test else "There is no further bend to test."
-    return _check(fit, test and test.p, evidence, advice)
+    return _check(fit, test.p if test else None, evidence, advice)
 
 
 def independence(fit: Fit, by: Column | None = None) -> Check:
-    advice = "If the order is time and the residuals run in waves, add a trend or a season."
+    advice = "If it runs in waves and the order is time, add a trend or a season."
     test = durbin_watson(fit, by)
     if test is None:
         return Check(None, "Too few cases can be put in order.", advice)
     evidence = f"Durbin-Watson {fixed(test.statistic)}" + ("" if test.p is None else f", {p_phrase(test.p)}")
-    evidence += f"; neighbours correlate {fixed(test.lag_correlation)}."
+    evidence += f"; lag-1 r {fixed(test.lag_correlation)}."
     if test.unplaced:
         evidence += f" No p-value: {cases_text(test.unplaced)} cannot be put in order."
     evidence += " Ties stand in case order." * test.tied
-    return _check(fit, test.p, evidence, advice + " A sorted file can make waves too." * (by is None))
+    return _check(
+        fit,
+        test.p,
+        evidence,
+        advice + " A sorted file makes waves too." * (by is None and abs(test.statistic - 2) > 0.5),
+    )
 
 
 def equal_spread(fit: Fit) -> Check:
-    advice = "If it thickens, try the log of the response, weights, or robust (HC3) standard errors."
+    advice = "If it thickens, try the response’s log, weights or robust errors."
     level, columns = breusch_pagan(fit), breusch_pagan_on_predictors(fit)
     if level is None:
         return Check(None, "The predicted values, or the residuals’ sizes, are all alike.", advice)
@@ -94,9 +101,10 @@ def equal_spread(fit: Fit) -> Check:
 
 def normality(fit: Fit) -> Check:
     quantiles = normal_quantiles(fit)
-    advice = "If it curves, re-express the response; if a few stray, look at those cases."
+    advice = "If it curves, re-express the response; if a few stray, look at them."
     if quantiles.outside and fit.model.df_residual > 100:
-        advice += " With this many cases it matters mainly for prediction intervals."
-    outside = f"{cases_text(quantiles.outside)} outside" if quantiles.outside else "Every case is inside"
-    shape = f"skewness {fixed(quantiles.skewness)}, excess kurtosis {fixed(quantiles.excess_kurtosis)}"
-    return Check(quantiles.outside > 0, f"{outside} the envelope; {shape}.", advice)
+        advice += " With so many cases, mainly prediction intervals suffer."
+    outside = f"{cases_text(quantiles.outside)} outside" if quantiles.outside else "All inside"
+    return Check(
+        quantiles.outside > 0, f"{outside} the envelope; skewness {fixed(quantiles.skewness)}.", advice
+    )

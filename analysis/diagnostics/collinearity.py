@@ -58,7 +58,7 @@ def overlaps(fit: Fit, terms: list[Term] | None = None) -> list[Overlap]:
         return []
     centred = fit.solution.r[1:-1, [place for span in spans.values() for place in span]]
     r = householder(centred / lengths(centred.T))
-    inverse, found, start = np.linalg.inv(r), [], 0
+    inverse, found, start = np.linalg.inv(r).astype(np.float64), [], 0
     single = (lengths(inverse) ** 2).clip(1).tolist()
     for term, span in spans.items():
         own = slice(start, start := start + len(span))

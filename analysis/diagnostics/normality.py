@@ -24,7 +24,6 @@ class NormalQuantiles:
     count: int
     outside: int
     skewness: float
-    excess_kurtosis: float
 
 
 @per_fit
@@ -45,14 +44,11 @@ def normal_quantiles(fit: Fit) -> NormalQuantiles:
     # The k-th of n uniform values is Beta(k, n + 1 - k). Every case gets the same small chance of
     # straying (Aldor-Noiman and others 2013), so that the whole plot strays under one time in twenty.
     chance = 0.05 / math.log(count) ** 2
-    low, middle, high = (
-        special.stdtrit(fit.model.df_residual - 1, special.betaincinv(places + 1, count - places, level))
-        for level in (chance / 2, 0.5, 1 - chance / 2)
-    )
+    shares = special.betaincinv(places + 1, count - places, np.array([[chance / 2], [0.5], [1 - chance / 2]]))
+    low, middle, high = special.stdtrit(fit.model.df_residual - 1, shares)
     at = own[places]
     outside = (ordered < np.interp(own, at, low)) | (ordered > np.interp(own, at, high))
     centred = case_table(fit).standardized[rows]
     centred = (centred - centred.mean()) / (centred.std() or 1.0)
-    squares = centred * centred
-    shape = float(squares @ centred) / count, float(squares @ squares) / count - 3
-    return NormalQuantiles(scores, at, low, middle, high, count, int(outside.sum()), *shape)
+    skewness = float((centred * centred) @ centred) / count
+    return NormalQuantiles(scores, at, low, middle, high, count, int(outside.sum()), skewness)

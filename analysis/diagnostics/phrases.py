@@ -9,7 +9,8 @@ MOST_LISTED = 4
 
 def p_phrase(p: float) -> str:
     text = p_value(p)
-    return f"p {text}" if text.startswith("<") else f"p = {text}"
+    # No-break spaces keep it on one line.
+    return (f"p {text}" if text.startswith("<") else f"p = {text}").replace(" ", "\u00a0")
 
 
 def listed(names: Sequence[str]) -> str:

@@ -90,7 +90,7 @@ def _koenker(count: int, r_squared: float, df: int) -> Test:
 
 def _squares(fit: Fit) -> Floats | None:
     """The squared residuals, in units of s²; None where they are all alike."""
-    squares: Floats = (weighted_residuals(fit) / fit.model.sigma) ** 2
+    squares: Floats = weighted_residuals(fit) ** 2 * (fit.model.df_residual / fit.model.rss)
     return squares if np.ptp(squares[judged_rows(fit)]) > 1e-9 else None
 
 

@@ -23,6 +23,7 @@ from analysis.triangle import lengths
 
 LEVEL = 0.01  # Of each search.
 GROUP_LEVEL = 0.05  # Bonferroni over every set of cases is far stricter than its level.
+TRACE_LEVEL = 0.3  # For what is left of a thickening once its largest residuals are set aside.
 LEAST_SHARE = 0.01  # Of the residual sum of squares.
 LEAST_SPREAD_RATIO = 1.5
 SPREAD_RATIOS = np.array([1.25, 1.6, 2.2, 3.2, 5, 9, 18, 40, 100])
@@ -115,7 +116,7 @@ def _best_addition(
         return None
     raw = np.vstack([columns for _, columns in candidates])
     left = study.unexplained(raw) / lengths(raw * study.root_weights).clip(1e-300)[:, None]
-    tried, start = [], 0
+    tried, start = list[tuple[float, float, int, tuple[Expression, ...], Floats]](), 0
     for variables, columns in candidates:
         own = left[start : (start := start + len(columns))]
         if len(own) > 1:
@@ -168,7 +169,7 @@ def non_parallel(study: Study) -> Pattern | None:
     return _best_addition(study, "non-parallel", offered)
 
 
-def thickening(study: Study) -> Pattern | None:
+def thickening(study: Study, alarm: float = LEVEL) -> Pattern | None:
     """Whether the log of the spread changes steadily from the lowest predicted value to the highest."""
     fit, count = study.fit, len(study.rows)
     if study.df < 8 or not predictions_vary(fit):
@@ -184,7 +185,7 @@ def thickening(study: Study) -> Pattern | None:
     capped = np.minimum(sizes, 4 * np.median(sizes))
     capped -= capped.mean()
     lean = float(capped @ level) / (math.sqrt((capped @ capped) * (level @ level)) or 1.0)
-    if special.betainc((count - 2) / 2, 0.5, max(1 - lean**2, 0.0)) >= 5 * LEVEL:
+    if special.betainc((count - 2) / 2, 0.5, max(1 - lean**2, 0.0)) >= 12 * alarm:
         return None
     # Then the restricted likelihood (Verbyla 1993), which is the more powerful.
     gain, roots = 0.0, np.ones(count)
@@ -200,7 +201,7 @@ def thickening(study: Study) -> Pattern | None:
     low, high = np.quantile(level, [1 / 3, 2 / 3])
     bottom, top = (math.sqrt(np.mean(sizes[part] ** 2)) for part in (level <= low, level >= high))
     p = float(special.chdtrc(1, gain))
-    if p >= LEVEL or roots.max() / roots.min() < LEAST_SPREAD_RATIO or not bottom * top:
+    if p >= alarm or roots.max() / roots.min() < LEAST_SPREAD_RATIO or not bottom * top:
         return None
     return Pattern("thickening", gain, p, top / bottom, partial(study.weighted, roots))
 
@@ -210,16 +211,22 @@ Search = Callable[[Study], Pattern | None]
 
 def distinct_patterns(study: Study) -> list[Pattern]:
     """The strongest first. A weaker one is kept only if it is still there once those are allowed for."""
-    searches = (outliers, bend, thickening, non_parallel) if study.testable else ()
-    first = {search: pattern for search in searches if (pattern := search(study))}
+    first: dict[Search, Pattern] = {}
+    for search in list[Search]([outliers, bend, thickening, non_parallel]):
+        if study.testable and (pattern := search(study)):
+            first[search] = pattern
+            # A sample holds the extreme cases out of all proportion, and they would drown the rest.
+            if pattern.rows and study.sampled:
+                study = pattern.allowed_for()
     if thickening in first and len(first) > 1:
         first = _beside_thickening(first)
-    found, now = list[Pattern](), dict(first)
+    found, now = list[Pattern](), first.copy()
     while now:
         strongest = max(now, key=lambda search: now[search].strength)
         found.append(first[strongest])  # What is reported describes the model as it stands.
         allowed_for = now.pop(strongest).allowed_for
-        now = _still_there({search: first[search] for search in now}, allowed_for()) if now else {}
+        if now:
+            now = _still_there({search: first[search] for search in now}, allowed_for())
     return found
 
 
@@ -235,13 +242,15 @@ def _still_there(patterns: dict[Search, Pattern], study: Study) -> dict[Search, 
 
 
 def _beside_thickening(patterns: dict[Search, Pattern]) -> dict[Search, Pattern]:
-    """A wide end is no set of outliers. A wrong mean that owes nothing to the spread is put right first."""
+    """A wide end is no set of outliers. A wrong mean that owes little to the spread is put right first."""
     spread, judged = patterns[thickening], dict(patterns)
     others = {search: pattern for search, pattern in patterns.items() if pattern is not spread}
     evened = _still_there(others, spread.allowed_for())
     for search, pattern in others.items():
-        if search is outliers and search not in evened:
-            del judged[search]
-        elif search in evened and evened[search].strength >= pattern.strength / 2 and search is not outliers:
-            judged[search] = replace(pattern, strength=max(pattern.strength, spread.strength + 1))
+        if search is outliers:
+            rest = pattern.allowed_for()
+            if search not in evened and rest.testable and thickening(rest, TRACE_LEVEL):
+                del judged[search]
+        elif search in evened and spread.strength > pattern.strength < 2 * evened[search].strength:
+            judged[thickening] = replace(spread, strength=pattern.strength - 1)
     return judged

@@ -70,7 +70,7 @@ def _described(study: Study, pattern: Pattern) -> Finding:
     if kind == "outlier":
         return _outliers(fit, pattern)
     names = [display_name(variable) for variable in pattern.variables]
-    sampled = f", in a sample of {len(study.rows):,}" if len(study.rows) < len(judged_rows(fit)) else ""
+    sampled = f", in a sample of {len(study.rows):,}" if study.sampled else ""
     test = f"({p_phrase(pattern.p)}{sampled})"
     if kind == "thickening":
         ratio, ends = max(pattern.size, 1 / pattern.size), ("high", "low")[:: 1 if pattern.size > 1 else -1]
@@ -99,7 +99,8 @@ def _outliers(fit: Fit, pattern: Pattern) -> Finding:
         # A sample holds all of these cases but only a part of the rest.
         rest = fit.core[~np.isin(fit.core, rows)]
         share = 1 - fit.matrix.centred(rest).factor(rest).solve().rss / fit.model.rss
-        headline = f"{listed(names)} are outliers."
+        numbers = f"Cases {listed([str(case) for case in sorted(cases)])}"
+        headline = f"{listed(names) if fit.dataset.label else numbers} are outliers."
         evidence = squares.format(percent(share, 0 if share > 0.1 else 2), p_phrase(pattern.p))
     else:
         studentized, leverage = table.studentized[rows[0]], table.leverage[rows[0]]

@@ -1,16 +1,17 @@
 """The edit that best answers a bend or a thickening, chosen by trying it on the cases studied."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.building.edits import ChangeForm, ReexpressResponse, SetOptions
 from analysis.dataset import Dataset
 from analysis.edits import AddTerms, Edit
-from analysis.expression import Expression, Name, call, display_name, formula_text
+from analysis.expression import Expression, Name, call, formula_text
 from analysis.findings.study import Study
 from analysis.fit import Fit, fit_model
 from analysis.reexpression import reexpression_of
-from analysis.spec import ModelSpec, Term
+from analysis.spec import ModelSpec
 from problems import Problem
 
 
@@ -21,17 +22,11 @@ class TakeLogs(Edit):
     columns: tuple[str, ...]
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        def logged(variable: Expression) -> Expression:
-            return call("log", variable) if variable in map(Name, self.columns) else variable
-
-        terms = tuple(Term(tuple(map(logged, term.variables))) for term in spec.terms)
-        return replace(spec, response=spec.response and logged(spec.response), terms=terms)
-
-
-@dataclass(frozen=True)
-class UseRobustErrors(Edit):
-    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        return replace(spec, standard_errors="hc3")
+        for name in map(Name, self.columns):
+            logged = str(call("log", name))
+            edit = ReexpressResponse(logged) if name == spec.response else ChangeForm(logged, str(name))
+            spec = edit.apply(spec, dataset)
+        return spec
 
 
 @dataclass(frozen=True)
@@ -46,7 +41,7 @@ def straightening(study: Study, variable: Expression | None, strength: float) ->
     remedies = _logs(fit, fit.spec.response)
     if variable is not None:
         square = formula_text(call("^", variable, 2.0))
-        own = [Remedy(f"Add the square of {display_name(variable)}", AddTerms(square)), *_logs(fit, variable)]
+        own = [Remedy("Add its square", AddTerms(square)), *_logs(fit, variable)]
         # A new response changes what every coefficient means, so it is not offered for one predictor of many.
         remedies = own + remedies * (len(fit.spec.predictors) == 1)
     return _best(study, remedies, strength / 2)
@@ -58,7 +53,7 @@ def evening(study: Study, strength: float) -> Remedy | None:
     remedies = _logs(study.fit, spec.response)
     if len(spec.predictors) == 1:
         remedies += _logs(study.fit, spec.response, *spec.predictors)
-    robust = Remedy("Use robust standard errors", UseRobustErrors())
+    robust = Remedy("Use robust errors", SetOptions(standard_errors="hc3"))
     return _best(study, remedies, strength / 2) or (robust if spec.standard_errors == "classical" else None)
 
 
@@ -70,7 +65,7 @@ def _logs(fit: Fit, *variables: Expression | None) -> list[Remedy]:
     ):
         return []
     names = tuple(column.name for column in columns)
-    return [Remedy("Use " + " and ".join(f"log({name})" for name in names), TakeLogs(names))]
+    return [Remedy(f"Use log({names[0]})" if len(names) == 1 else "Take logs of both", TakeLogs(names))]
 
 
 def _best(study: Study, remedies: list[Remedy], least_gain: float) -> Remedy | None:
@@ -79,8 +74,9 @@ def _best(study: Study, remedies: list[Remedy], least_gain: float) -> Remedy | N
     within = np.zeros(len(fit.dataset), bool)
     within[study.rows] = True
 
-    def aic(spec: ModelSpec) -> float:
+    def aic(edit: Edit | None) -> float:
         try:
+            spec = edit.apply(fit.spec, fit.dataset) if edit else fit.spec
             trial = fit_model(fit.dataset, spec, within)
         except Problem:
             return np.inf
@@ -89,7 +85,7 @@ def _best(study: Study, remedies: list[Remedy], least_gain: float) -> Remedy | N
             return -np.inf if trial.model.df_residual else np.inf
         return trial.model.aic - 2 * ((scale and scale.log_jacobian) or 0.0)
 
-    scores = [aic(remedy.edit.apply(fit.spec, fit.dataset)) for remedy in remedies]
-    if not scores or min(scores) > aic(fit.spec) - least_gain:
+    scores = [aic(remedy.edit) for remedy in remedies]
+    if not scores or min(scores) > aic(None) - least_gain:
         return None
     return remedies[int(np.argmin(scores))]

@@ -35,6 +35,10 @@ class Study:
         return float(self.residual @ self.residual)
 
     @property
+    def sampled(self) -> bool:
+        return len(self.rows) < len(judged_rows(self.fit))
+
+    @property
     def testable(self) -> bool:
         return self.df >= 4 and self.rss > 1e-18 * self.fit.model.rss
 

@@ -30,7 +30,7 @@ def collinearity_tab(view: View) -> Node:
             "Correlations",
             lambda: correlation_figure(fit),
             depends=view.model_key,
-            explanation="Pairs only: three predictors can be collinear though no two of them correlate strongly.",
+            explanation="Pairs only: three predictors can be collinear with no strong pair among them.",
         ),
         panel_card(
             "What it comes to",
@@ -69,6 +69,6 @@ def _against_the_others(view: View) -> Node:
         title,
         lambda: overlap_figure(view.drawn, terms[chosen], view.colour_by),
         depends=(view.plot_key, chosen),
-        explanation="A tight line is collinearity. One case far along it can create it; one far off it can hide it.",
+        explanation="A tight line is collinearity. A case far along it can create it; far off, hide it.",
         tools=captioned("Term", select(names, chosen, binds(TERM)), inline=True),
     )

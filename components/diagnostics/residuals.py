@@ -1,6 +1,7 @@
 """The Residuals tab: each condition for regression beside the plot that checks it."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 
 from dash import html
 
@@ -20,14 +21,16 @@ from figures.diagnostics.residuals import (
     residuals_figure,
     spread_figure,
 )
+from figures.figure import Figure
 from problems import Problem
 from reports.conditions import Check, equal_spread, independence, normality, straightness
 
 AGAINST, ORDER = "residuals.against", "residuals.order"
 AT_ONCE_UP_TO = 3_000_000  # Cells of the design. Past this the plots and tests wait for the second pass.
+CHECKING = html.Div("Checking all the cases…", className="verdict hint", role="status")
 MARKS = {
     True: ("exclamation-triangle-fill", "Doubtful"),
-    False: ("check-circle", "No sign of trouble"),
+    False: ("check-circle", "Plausible"),
     None: ("dash-circle", "Not tested"),
 }
 
@@ -65,8 +68,10 @@ def residuals_tab(view: View) -> Node:
             return _verdict(check())
 
         parts = [
-            Panel(_when_free, view, plot, depends=(view.plot_key, choice), name=title),
-            Panel(_when_free, view, verdict, depends=(view.model_key, choice), name=f"{title}: check"),
+            Panel(_when_free, view, plot, STALE, depends=(view.plot_key, choice), name=title),
+            Panel(
+                _when_free, view, verdict, CHECKING, depends=(view.model_key, choice), name=f"{title}: check"
+            ),
         ]
         return card(title, parts, **options)
 
@@ -74,32 +79,32 @@ def residuals_tab(view: View) -> Node:
         condition(
             "Straight enough",
             lambda: residuals_figure(
-                view.drawn, variable and evaluate(variable, view.dataset), view.colour_by
+                view.drawn, evaluate(variable, view.dataset) if variable else None, view.colour_by
             ),
             lambda: straightness(fit, variable),
             against,
-            explanation="The residuals should show no bend against anything. The curve smooths all the cases.",
+            explanation="The residuals should bend against nothing. The curve smooths all the cases.",
             tools=captioned("Against", select(names, against, binds(AGAINST)), inline=True),
         ),
         condition(
             "Independent",
-            lambda: order_figure(view.drawn, by, view.colour_by),
+            lambda: _keyless(order_figure(view.drawn, by, view.colour_by)),
             lambda: independence(fit, by),
             order,
-            explanation="One error should say nothing of the next. Durbin-Watson is then near 2; waves lower it.",
+            explanation="One error should say nothing of the next. Durbin-Watson is then near 2.",
             tools=captioned(
                 "Order", select({"": "Case order"} | {n: n for n in orders}, order, binds(ORDER)), inline=True
             ),
         ),
         condition(
             "Equal spread",
-            lambda: spread_figure(view.drawn, view.colour_by),
+            lambda: _keyless(spread_figure(view.drawn, view.colour_by)),
             lambda: equal_spread(fit),
-            explanation="The curve should be level. Breusch-Pagan tests for a spread that follows the predicted value.",
+            explanation="The curve should be level. Breusch-Pagan tests whether it rises or falls.",
         ),
         condition(
             "Nearly Normal",
-            lambda: normal_figure(view.drawn, view.colour_by),
+            lambda: _keyless(normal_figure(view.drawn, view.colour_by)),
             lambda: normality(fit),
             explanation="With Normal errors, every case stays in the grey envelope at least 19 times in 20.",
         ),
@@ -114,9 +119,14 @@ def residuals_tab(view: View) -> Node:
     return html.Div(cards, className="cards conditions")
 
 
-def _when_free(view: View, draw: Callable[[], Node]) -> Node:
+def _keyless(figure: Figure) -> Figure:
+    """The first plot's legend serves its neighbours too."""
+    return replace(figure, layout=figure.layout | {"showlegend": False})
+
+
+def _when_free(view: View, draw: Callable[[], Node], meanwhile: Node) -> Node:
     large = view.fit.model.n * (view.fit.solution.rank + 4) > AT_ONCE_UP_TO
-    return STALE if large and not view.visit.patient() else draw()
+    return meanwhile if large and not view.visit.patient() else draw()
 
 
 def _variables(view: View) -> dict[str, Expression]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from analysis.cases import largest
 from analysis.correlations import correlations
 from analysis.dataset import Column
 from analysis.diagnostics.collinearity import decisive_cases, predicted_by_others
@@ -31,7 +32,7 @@ def correlation_figure(fit: Fit) -> Figure:
         "x": [column for _, column in pairs],
         "y": [row for row, _ in pairs],
         "z": values,
-        "text": [fixed(value) for value in values],
+        "text": [_text(value) for value in values],
         "hovertext": [f"{escaped(names[a])} and {escaped(names[b])}" for a, b in pairs],
         "hovertemplate": "%{hovertext}<br>r = %{text}<extra></extra>",
         "hoverongaps": False,
@@ -55,13 +56,19 @@ def correlation_figure(fit: Fit) -> Figure:
     remarks = ["Weighted."] if fit.spec.weights else []
     remarks += ["Flagged cases are included."] if len(fit.sample.flagged) else []
     remarks += ["Categories have no correlation; see their GVIF."] if fit.design.levels else []
+    remarks += ["A blank cell is a variable that does not vary."] if np.isnan(values).any() else []
     if len(related.variables) > count:
         remarks.append(f"The first {count} of {len(related.variables):,} variables.")
-    strongest = sorted(zip(pairs, values, strict=True), key=lambda one: -np.nan_to_num(abs(one[1])))[:5]
+    strongest = [(pairs[place], values[place]) for place in largest(np.abs(values), 5)]
     description = "Strongest: " + ", ".join(
-        f"{names[a]} and {names[b]} {fixed(r)}" for (a, b), r in strongest
+        f"{names[a]} and {names[b]} {_text(r)}" for (a, b), r in strongest
     )
     return Figure("Correlations", [heat], layout, description, " ".join(remarks))
+
+
+def _text(correlation: float) -> str:
+    """With another digit where two would round to a perfect correlation."""
+    return fixed(correlation, 3 if 0.995 <= abs(correlation) < 1 - 1e-12 else 2)
 
 
 def overlap_figure(drawn: Drawn, term: Term, colour_by: Column | None = None) -> Figure:
@@ -73,7 +80,7 @@ def overlap_figure(drawn: Drawn, term: Term, colour_by: Column | None = None) ->
     return Figure(
         f"{term.name} against the other predictors",
         [line(ends, ends, POINT, 1, dash="dot"), *case_traces(drawn, x, y, colour_by=colour_by), names],
-        {"xaxis": axis(f"{term.name} as the others predict it"), "yaxis": axis(term.name)},
+        {"xaxis": axis(f"{term.name} as the others predict it"), "yaxis": axis(term.name, automargin=True)},
         "The closer the cases lie to the line, the less the term has of its own.",
         drawn.caption,
         [Cloud(lambda: [(x, y)])],

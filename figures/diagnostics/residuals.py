@@ -1,6 +1,7 @@
 """The plots that check the conditions for regression."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +25,16 @@ from figures.studentized import studentized_positions
 
 MOST_NAMED, NAMED_BEYOND = 3, 2.5
 MOST_JOINED = 200
+# At the side, since these plots are wider than they are tall.
+LEGEND = {"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "font": {"size": 10.5}, "tracegroupgap": 0}
 ENVELOPE = "rgba(138, 148, 160, 0.2)"
 
 
 def predicted_column(fit: Fit) -> Column:
     assert fit.spec.response
-    return Column(f"Predicted {display_name(fit.spec.response)}", "number", studentized_positions(fit)[0])
+    with np.errstate(all="ignore"):  # An exact fit has predictions, though no Studentized residuals.
+        predicted, _ = studentized_positions(fit)
+    return Column(f"Predicted {display_name(fit.spec.response)}", "number", predicted)
 
 
 def residuals_figure(drawn: Drawn, against: Column | None = None, colour_by: Column | None = None) -> Figure:
@@ -43,7 +48,11 @@ def residuals_figure(drawn: Drawn, against: Column | None = None, colour_by: Col
     else:
         trend = _smoother(column.values, evidence) if against or predictions_vary(fit) else _curve([], [])
     lacking = 0 if column.missing is None or not against else int(column.missing[fit.sample.rows].sum())
-    layout = {"xaxis": variable_axis(column), "yaxis": axis(_residual_name(fit)), "shapes": [guide("y", 0)]}
+    layout = {
+        "xaxis": variable_axis(column),
+        "yaxis": axis(_residual_name(fit), automargin=True),
+        "shapes": [guide("y", 0)],
+    }
     return _scatter(
         f"Residuals against {column.name}",
         drawn,
@@ -72,7 +81,7 @@ def spread_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     require_residuals(fit)
     level, sizes = predicted_column(fit), np.sqrt(np.abs(case_table(fit).standardized))
     trend = [_smoother(level.values, sizes)] if predictions_vary(fit) else []
-    layout = {"xaxis": variable_axis(level), "yaxis": axis("√|standardized residual|", rangemode="tozero")}
+    layout = {"xaxis": variable_axis(level), "yaxis": axis("√|std. residual|", rangemode="tozero")}
     return _scatter("Spread against level", drawn, (level.values, sizes), layout, colour_by, over=trend)
 
 
@@ -84,7 +93,7 @@ def normal_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     # With few residual degrees of freedom the band's ends are vast, and would squash the cases.
     studentized = case_table(drawn.fit).studentized
     ends = min(np.nanmin(studentized), -3.0), max(np.nanmax(studentized), 3.0)
-    margin = 0.06 * (ends[1] - ends[0])
+    margin = 0.1 * (ends[1] - ends[0])
     up = axis("Studentized residual", range=[float(ends[0] - margin), float(ends[1] + margin)])
     return _scatter(
         "Normal quantile plot",
@@ -107,7 +116,10 @@ def observed_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     assert fit.spec.response
     predicted, observed = predicted_column(fit), fit.sample.response
     ends = np.array([extreme(predicted.values[drawn.rows]) for extreme in (np.nanmin, np.nanmax)])
-    layout = {"xaxis": variable_axis(predicted), "yaxis": axis(f"Observed {display_name(fit.spec.response)}")}
+    layout = {
+        "xaxis": variable_axis(predicted),
+        "yaxis": axis(f"Observed {display_name(fit.spec.response)}", automargin=True),
+    }
     positions, name = (predicted.values, observed), "Observed against predicted"
     return _scatter(
         name, drawn, positions, layout, colour_by, under=[line(ends, ends)], remark=fit.model.why_untestable
@@ -135,7 +147,7 @@ def _scatter(
     name: str,
     drawn: Drawn,
     positions: tuple[Floats, Floats],
-    layout: dict[str, object],
+    layout: dict[str, Any],
     colour_by: Column | None,
     under: list[Trace] | None = None,
     over: list[Trace] | None = None,
@@ -154,7 +166,7 @@ def _scatter(
     return Figure(
         name,
         [*(under or []), *cases, *(over or []), named_cases(drawn, extreme, x, y)],
-        layout,
+        layout | {"legend": LEGEND},
         f"Furthest from the fit: {furthest}." if furthest else "No case is far from the fit.",
         " ".join(filter(None, remarks)),
         [Cloud(lambda: [(np.where(np.isnan(shown_residuals(fit)), np.nan, x), y)])],

@@ -1,0 +1,109 @@
+"""Worth a look: quiet on sound models, and right about planted problems and the examples."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+
+from analysis.findings.patterns import bend, non_parallel, outliers
+from analysis.findings.ranking import worth_a_look
+from analysis.findings.study import study_of
+from benchmarks.findings import PROBLEMS, first_findings
+from data.examples import EXAMPLES
+from tests.builders import dataset_of, edge_cases, fit
+
+MODELS = {30: 300, 300: 100, 30_000: 10}
+
+
+def seeds(size):
+    return range(5_000, 5_000 + MODELS[size])
+
+
+@pytest.mark.parametrize("size", MODELS)
+def test_it_does_not_cry_wolf(size):
+    assert first_findings(seeds(size), size).count("") >= 0.9 * MODELS[size]
+
+
+@pytest.mark.parametrize("size", MODELS)
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_a_planted_problem_ranks_first(problem, size):
+    assert first_findings(seeds(size), size, problem).count(problem) >= 0.9 * MODELS[size]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "cases", "after"),
+    [
+        ("statecrime", "outlier", {9}, "murder ~ poverty + hs_grad + urban"),
+        ("gapminder", "bend", set(), "lifeExp ~ log(gdpPercap) + continent"),
+        ("longley", "collinearity", set(), None),
+        ("engel", "thickening", set(), "log(foodexp) ~ log(income)"),
+        # The four that Daniel and Wood (1971) set aside.
+        ("stackloss", "outlier", {1, 3, 4, 21}, "STACKLOSS ~ AIRFLOW + WATERTEMP + ACIDCONC"),
+    ],
+)
+def test_each_example_says_what_it_teaches(name, kind, cases, after):
+    model = fit(dataset_of(EXAMPLES[name].table()), EXAMPLES[name].formula)
+    first = worth_a_look(model)[0]
+    assert (first.kind, set(first.cases)) == (kind, cases)
+    assert (first.remedy and first.remedy.edit.apply(model.spec, model.dataset).formula) == after
+
+
+def test_the_outlier_has_rs_evidence():
+    first = worth_a_look(fit(edge_cases(), "y ~ x"))[0]
+    assert first.cases == (8,)
+    assert "15.68" in first.evidence
+    assert outliers(study_of(fit(edge_cases(), "y ~ x"))).p == pytest.approx(0.0001535, rel=1e-3)
+
+
+def sound(size=200):
+    random = np.random.default_rng(1)
+    x, z, errors = random.normal(size=(3, size))
+    return {
+        "x": x + 5,
+        "z": z,
+        "g": np.arange(size) % 2,
+        "w": random.uniform(1, 3, size),
+        "y": x + z + errors,
+    }
+
+
+def test_pattern_p_values_match_statsmodels():
+    table = sound()
+    x, g = table["x"], table["g"]
+    for search, column, tried in ((bend, x**2, 2), (non_parallel, x * g, 1)):
+        y = table["y"] + column / 2
+        twin = sm.WLS(y[1:], sm.add_constant(np.column_stack([x, g, column]))[1:], table["w"][1:]).fit()
+        model = fit(dataset_of(table | {"y": y}), "y ~ x + g", weights="w", flagged=[1])
+        assert search(study_of(model)).p == pytest.approx(tried * twin.pvalues[-1], rel=1e-6, abs=0)
+
+
+def test_an_outlier_is_not_also_a_bend_and_flagging_it_settles_the_matter():
+    table = sound()
+    table["x"][0], table["y"][0] = 11, 40
+    assert [finding.kind for finding in worth_a_look(fit(dataset_of(table), "y ~ x + z"))] == ["outlier"]
+    assert worth_a_look(fit(dataset_of(table), "y ~ x + z", flagged=[1])) == []
+
+
+@pytest.mark.parametrize("formula", ["y ~ x + I(x^2) + z", "y ~ x * z", "y ~ x + z + cases(1, 2)", "y ~ 1"])
+def test_what_a_model_has_by_construction_is_no_finding(formula):
+    assert worth_a_look(fit(dataset_of(sound()), formula)) == []
+
+
+def test_a_significant_trifle_is_no_finding():
+    table = sound(15_000)
+    table["y"] += 0.05 * table["z"] ** 2
+    assert (
+        sm.OLS(table["y"], sm.add_constant(np.c_[table["x"], table["z"], table["z"] ** 2])).fit().pvalues[-1]
+        < 1e-6
+    )
+    assert worth_a_look(fit(dataset_of(table), "y ~ x + z")) == []
+
+
+def test_only_cases_just_lost_are_reported():
+    dataset = edge_cases(z=[2, 1, None, 3, 8, 4, 9, 6], v=[1, 0, 1, 5, 2, 7, 3, 4])
+    before, after = fit(dataset, "y ~ x"), fit(dataset, "y ~ x + z")
+    first = worth_a_look(after, before)[0]
+    assert first.headline == "This step lost 1 case."
+    assert first.remedy.edit.apply(after.spec, dataset) == before.spec
+    assert worth_a_look(fit(dataset, "y ~ x + log(v)"), before)[0].kind == "lost cases"
+    for model, previous in [(fit(dataset, "y ~ z"), after), (fit(dataset, "y ~ x", filter="x > 2"), before)]:
+        assert "lost cases" not in [finding.kind for finding in worth_a_look(model, previous)]
