@@ -6,6 +6,7 @@ from dash import html
 
 from analysis.notes import model_notes
 from components.cards import html_table, panel_card
+from components.choosing.caution import search_notes
 from components.frame import Node
 from components.view import View
 from figures.leverage import leverage_figure
@@ -37,7 +38,7 @@ def overview(view: View) -> Node:
                 "Scatterplot matrix" if pairs > 1 else "Scatterplot" if pairs else "The response",
                 lambda: matrix_figure(view.fit, view.selected, view.colour_by),
                 depends=matrix_key,
-                explanation="Each pair of variables, with their correlation. The response is the top row.",
+                explanation="Each pair of variables, the response on top, with the correlation of two numbers.",
             ),
             panel_card(
                 "Studentized residuals",
@@ -58,4 +59,4 @@ def overview(view: View) -> Node:
 
 def coefficients(view: View) -> Node:
     table = coefficients_table(view.fit, view.previous_fit)
-    return html_table(replace(table, notes=[*model_notes(view.fit), *table.notes]))
+    return html_table(replace(table, notes=[*search_notes(view), *model_notes(view.fit), *table.notes]))

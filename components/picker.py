@@ -1,10 +1,13 @@
 """The variable picker: the response, and a checkbox for each candidate predictor."""
 
+from contextlib import suppress
+
 from dash import html
 
 from analysis.dataset import Column
 from analysis.edits import AddTerms, DropColumn, DropTerms, SetResponse
 from analysis.expression import Expression, Name, columns_in, display_name
+from analysis.spec import Term
 from components.cards import note
 from components.controls import (
     binds,
@@ -20,15 +23,19 @@ from components.controls import (
     toggles,
 )
 from components.frame import Dialog, Element, Node, Panel
+from components.previews import ORDER, Shown, beside, cost_shown, gains_shown, previews_heading
 from components.view import View
+from problems import Problem
+from server.context import workspace_address
 
 MOST_LISTED = 600
 MANY_LEVELS = 50  # A category with more is added only after a second click.
 
 
 def picker(view: View) -> Node:
+    wanted = view.visit.option("picker.search", "")
     search = field(
-        view.visit.option("picker.search", ""),
+        wanted,
         binds("picker.search"),
         labelled("Search variables"),
         type="search",
@@ -38,7 +45,8 @@ def picker(view: View) -> Node:
         html.Header(html.H2("Variables")),
         Panel(response_chooser, view, depends=(view.data_key, view.spec.response)),
         html.Div(search, className="picker-search"),
-        Panel(predictors, view, depends=(view.model_key, view.visit.option("picker.search", ""))),
+        previews_heading(view) if view.spec.response else None,
+        Panel(predictors, view, depends=(view.model_key, wanted, tuple(view.visit.chosen(ORDER)))),
     ]
 
 
@@ -63,15 +71,19 @@ def predictors(view: View) -> Node:
     own = columns_in(spec.response) if spec.response else ()
     taken = set(own if len(own) == 1 else ()) - ticked
     found = [c for c in view.dataset.columns.values() if search in c.name.casefold() and c.name not in taken]
+    places = {name: place for place, name in enumerate(view.visit.chosen(ORDER))}
+    found.sort(key=lambda column: places.get(column.name, len(places)))
     listed = [column for index, column in enumerate(found) if index < MOST_LISTED or column.name in ticked]
     built = [
         term for term in spec.terms if len(term.variables) > 1 or not isinstance(term.variables[0], Name)
     ]
-    rows = [_candidate(column, column.name in ticked) for column in listed]
-    chips = [
-        html.Li([html.Span(term.name), icon_button("x-lg", f"Drop {term.name}", sends(DropTerms(str(term))))])
-        for term in built[:MOST_LISTED]
-    ]
+    # The main redraw leaves the figures blank, so that it neither waits for them nor shows old ones.
+    shown: dict[str | Term, Shown | None] = {}
+    if spec.response and view.visit.patient():
+        with suppress(Problem):
+            shown = _previews(view, ticked, built)
+    rows = [_candidate(column, column.name in ticked, shown.get(column.name)) for column in listed]
+    chips = [_built_term(term, shown.get(term)) for term in built[:MOST_LISTED]]
     remark = None
     if len(found) > len(listed):
         remark = note(f"{len(found) - len(listed):,} more; search to find them.")
@@ -86,10 +98,23 @@ def predictors(view: View) -> Node:
         ],
         className="predictors",
         disabled=not (view.workspace.can_edit and spec.response),
+        **{"data-previews": f"{workspace_address(view.workspace.id)}/preview?step={view.window.step}"},
     )
 
 
-def _candidate(column: Column, ticked: bool) -> Node:
+def _previews(view: View, ticked: set[str], built: list[Term]) -> dict[str | Term, Shown | None]:
+    terms = view.spec.terms
+    going: dict[str | Term, list[Term]] = {name: [t for t in terms if name in t.columns] for name in ticked}
+    going |= {term: [t for t in terms if term.members <= t.members] for term in built}
+    return {**gains_shown(view), **{key: cost_shown(view, gone) for key, gone in going.items()}}
+
+
+def _built_term(term: Term, shown: Shown | None) -> Node:
+    drop = icon_button("x-lg", f"Drop {term.name}", sends(DropTerms(str(term))))
+    return html.Li([html.Span(term.name, title=term.name), beside(shown), drop])
+
+
+def _candidate(column: Column, ticked: bool, shown: Shown | None) -> Node:
     attributes = toggles(AddTerms(str(Name(column.name))), DropColumn(column.name))
     kind, tip = "", column.description
     if column.kind == "text":
@@ -102,10 +127,11 @@ def _candidate(column: Column, ticked: bool) -> Node:
         if len(column.dictionary) > MANY_LEVELS and not ticked:
             attributes = opens("many levels", variable=column.name)
     name = Element("span", column.name, title=f"{column.name}: {tip}" if tip else column.name)
-    label = Element("label", [tick(ticked, attributes), name], className="check")
-    remark = Element("span", kind, className="kind") if kind else None
+    described = {"aria-description": shown and shown.sentence}
+    label = Element("label", [tick(ticked, attributes, described), name], className="check")
     more = None if column.kind == "text" else _menu_button(Name(column.name))
-    return Element("li", [label, remark, more], key=column.name)
+    hover = {"data-preview": column.name if shown and not ticked else None}
+    return Element("li", [label, beside(shown, kind, tip=ticked), more], key=column.name, **hover)
 
 
 def _menu_button(variable: Expression) -> Node:

@@ -9,6 +9,10 @@ from dash import html
 
 from components.actions import Action, run_commands
 from components.case_table import case_drawer
+from components.choosing.account import account_button, account_dialog
+from components.choosing.compare import compare_tab
+from components.choosing.search import search_tab
+from components.choosing.trend import history_foot
 from components.classes.assignment import class_banner, hand_in_dialog, task_dialog
 from components.classes.teaching import new_class_dialog
 from components.controls import button, labelled, sets
@@ -47,10 +51,13 @@ TABS: dict[str, Part] = {
     "Collinearity": collinearity_tab,
     "Effects": effects_tab,
     "Predict": predict_tab,
+    "Compare": compare_tab,
+    "Search": search_tab,
     "Data": data_tab,
 }
 # Each is drawn while the option "dialog" names it.
 DIALOGS: dict[str, Part] = {
+    "account": account_dialog,
     "export": export_dialog,
     "hand in": hand_in_dialog,
     "new class": new_class_dialog,
@@ -65,11 +72,11 @@ DIALOGS: dict[str, Part] = {
 HEADER_TOOLS: list[Part] = [share_button, export_button]
 ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account]
 BESIDE_THE_FORMULA: list[Part] = []
-BESIDE_THE_FIGURES: list[Part] = []
+BESIDE_THE_FIGURES: list[Part] = [account_button]
 BELOW_THE_MODEL: list[Part] = [findings_line]
 BESIDE_THE_TABS: list[Part] = [colour_chooser]
 BELOW_THE_VARIABLES: list[Part] = []
-BELOW_THE_HISTORY: list[Part] = []
+BELOW_THE_HISTORY: list[Part] = [history_foot]
 SELECTION_TOOLS: list[Part] = [without_button]
 
 

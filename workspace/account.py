@@ -1,5 +1,6 @@
 """How much looking lies behind a workspace's models: by hand, by search, and at sealed cases."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,10 +12,12 @@ from workspace.history import Step, set_figures, specs_of, steps_of
 from workspace.jobs import forget_jobs
 from workspace.seal import Seal
 from workspace.store import Store
-from workspace.workspaces import Figures, figures_of, set_seal
+from workspace.workspaces import NO_FIGURES, Figures, figures_of, set_seal
 
 # A step taken from a search says so in its change, which goes with it into copies, exports and replays.
 FROM_SEARCH = "Search: "
+# Other people's edits wait for a reseal, so the oldest steps of a large history lose their figures instead.
+REFIT_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,9 @@ def account_of(store: Store, workspace: Workspace, steps: Sequence[Step] | None 
     """`steps` spares reading the history again."""
     # Steps with the same figures are one fit, however it was reached or coded.
     fits = {
-        (step.n, round(step.adj_r_squared or 0, 10), f"{step.sigma or 0:.9e}")
+        (step.n or -step.number, round(step.adj_r_squared or 0, 10), f"{step.sigma or 0:.9e}")
         for step in steps or steps_of(store, workspace)
-        if step.n and not step.change.startswith(FROM_SEARCH)
+        if (step.n or step.parent) and not step.change.startswith(FROM_SEARCH)
     }
     sealed = workspace.rows - len(dataset_of(store, workspace)) if workspace.seal else 0
     return Account(len(fits), workspace.models_searched, workspace.seal, sealed)
@@ -53,11 +56,11 @@ def reseal(store: Store, workspace: Workspace, seal: Seal | None) -> None:
     with store.transaction():
         workspace = set_seal(store, workspace, seal)
         forget_jobs(store, workspace)
-        dataset = dataset_of(store, workspace)
+        dataset, deadline = dataset_of(store, workspace), time.monotonic() + REFIT_SECONDS
 
         @cache
         def figures(spec: ModelSpec) -> Figures:
-            return figures_of(dataset, spec)
+            return figures_of(dataset, spec) if time.monotonic() < deadline else NO_FIGURES
 
-        for number, spec in enumerate(specs_of(store, workspace), 1):
+        for number, spec in reversed(list(enumerate(specs_of(store, workspace), 1))):
             set_figures(store, workspace, number, *figures(spec))

@@ -21,6 +21,8 @@ from analysis.search.pool import Pool
 from analysis.triangle import householder, lengths
 
 NODES_BETWEEN_LOOKS = 200  # At the clock.
+# A lower bound on its sums of squares, the range of sizes that it covers, its columns, and its terms.
+Node = tuple[float, int, int, Floats, list[int], int]
 
 
 class BestSubsets:
@@ -45,7 +47,6 @@ class BestSubsets:
         """Whether it finished, so that the result is exact."""
         start = _start(self.pool)
         self._record(0, float(start[:, -1] @ start[:, -1]), self.pool.forced)
-        # Each entry: a lower bound, the sizes that it covers, its columns, its free terms, its fixed ones.
         stack = [(0.0, 1, len(self.bars), start, self.pool.free, self.pool.forced)]
         nodes = 0
         while stack:
@@ -57,9 +58,7 @@ class BestSubsets:
                     return False
         return True
 
-    def _visit(
-        self, columns: Floats, free: list[int], fixed: int, size: int
-    ) -> list[tuple[float, int, int, Floats, list[int], int]]:
+    def _visit(self, columns: Floats, free: list[int], fixed: int, size: int) -> list[Node]:
         count, bars = len(free), self.bars
         r = _factor(columns)
         rss = r.item(-1) ** 2
@@ -78,7 +77,7 @@ class BestSubsets:
             if size < beyond and bound < max(bars[size:beyond]):
                 child = (bound, size, beyond, r[start:, stop:], free[index + 1 :], fixed)
                 if self.tied and self.pool.dependents[term]:
-                    children += self._without_dependents(term, *child)
+                    children += self._without_dependents(term, child)
                 else:
                     children.append(child)
             fixed |= 1 << term
@@ -87,7 +86,7 @@ class BestSubsets:
         return children
 
     def _ordered(self, r: Floats, free: list[int]) -> tuple[list[float], list[int], list[int], list[int]]:
-        """The cost of dropping each term; the terms and the columns, dearest first; where each term starts."""
+        """Each term's cost of dropping; terms and columns, dearest first; where each term starts."""
         inverse, effects = lapack.dtrtri(r[:-1, :-1])[0], r[:-1, -1]
         costs: list[float] = (inverse.dot(effects) ** 2 / (inverse * inverse).sum(axis=1)).tolist()
         count = len(free)
@@ -106,17 +105,9 @@ class BestSubsets:
         places = [place for index in order for place in spans[index]]
         return costs, order, [*places, edges[-1]], [0, *accumulate(len(spans[index]) for index in order)]
 
-    def _without_dependents(
-        self,
-        dropped: int,
-        bound: float,
-        size: int,
-        _beyond: int,
-        columns: Floats,
-        free: list[int],
-        fixed: int,
-    ) -> list[tuple[float, int, int, Floats, list[int], int]]:
+    def _without_dependents(self, dropped: int, child: Node) -> list[Node]:
         """The terms that need a dropped term go with it, unless one is fixed: then there is no child."""
+        bound, size, _, columns, free, fixed = child
         gone = self.pool.dependents[dropped]
         staying = [term for term in free if not gone >> term & 1]
         if gone & fixed or not staying:

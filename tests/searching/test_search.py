@@ -103,10 +103,11 @@ def test_paths_agree_with_step(r, method, criterion):
         f.assign(d=f.a - 4 * f.b + f.c.to_numpy()[::-1] / 3, y=f.y - (f.g == "q") * f.a) for f in frames
     ]
     formula = "y ~ (a + b + g + h)^2 + c + d"
+    start, k = formula if method == "backward" else "y ~ 1", 2 if criterion == "aic" else "log(nrow(d))"
     expected = r(
         frames,
-        f"""s <- step(lm({formula if method == "backward" else "y ~ 1"}, d, weights = w), {formula}, trace = 0,
-                direction = "{method.replace("stepwise", "both")}", k = {2 if criterion == "aic" else "log(nrow(d))"})
+        f"""s <- step(lm({start}, d, weights = w), {formula}, trace = 0, k = {k},
+                direction = "{method.replace("stepwise", "both")}")
             list(rss = s$anova$`Resid. Dev`, aic = AIC(s))""",
     )
     for frame, theirs in zip(frames, expected, strict=True):

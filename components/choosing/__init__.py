@@ -1,0 +1,1 @@
+"""Choosing among models: comparing them, searching, and the account of the looking."""

@@ -1,0 +1,149 @@
+"""The Search tab: what the last search found."""
+
+from dataclasses import replace
+
+from dash import html
+
+from analysis.expression import display_name
+from analysis.formats import percent
+from analysis.search.record import Record
+from components.cards import card, html_table, note
+from components.choosing.jobs import SEARCH, UseFound, job_progress, record_of
+from components.choosing.noise import NOISE_MEANING, noise_check
+from components.choosing.search_form import MOVE, search_form
+from components.controls import button, icon_button, labelled, sends, sets
+from components.frame import Node, Panel, message
+from components.view import View
+from figures.comparing import MOST_TERMS_PICTURED, terms_figure
+from problems import Problem
+from reports.account_text import models_text
+from reports.search_tables import move_text, moves_table, path_table, rule_text, subsets_table, terms_text
+from reports.table import Cell, Heading
+from workspace.jobs import Job, latest_job
+
+USE_MEANING = "Make this model a step. There it uses every case that it can."
+
+
+def search_tab(view: View) -> Node:
+    if view.spec.response is None:
+        raise Problem("Choose a response to begin.", "Then search among its possible predictors.")
+    choices = card("Search among models", Panel(search_form, view))
+    return html.Div([choices, html.Div(Panel(outcome, view), className="stack")], className="searching")
+
+
+def outcome(view: View) -> Node:
+    job = latest_job(view.store, view.workspace, SEARCH)
+    if job and job.active:
+        return card("Result", job_progress(view, job, "Searching."))
+    if job and job.state == "done":
+        key = (job.id, view.workspace.can_edit)
+        return [
+            Panel(found_models, view, job, depends=key),
+            Panel(one_move, view, job, depends=(key, view.visit.option(MOVE, 0))),
+            card("Could noise do this?", Panel(noise_check, view, job), NOISE_MEANING),
+            Panel(picture, job, depends=key),
+        ]
+    start = (
+        "Choose the candidates and press Search." if view.workspace.can_edit else "Make a copy to run one."
+    )
+    return card(
+        "Result",
+        message(
+            (job and job.problem) or Problem("The search was cancelled." if job else "No search yet.", start)
+        ),
+    )
+
+
+def _use(view: View, job: Job, index: int, label: str, name: str, look: str) -> Node:
+    if not view.workspace.can_edit:
+        return None
+    return button(label, sends(UseFound(job.id, index)), labelled(name), look=look)
+
+
+def found_models(view: View, job: Job) -> Node:
+    record = record_of(job)
+    findings, rule, names = record.findings, record.rule, record.names
+    chosen = findings.models[findings.chosen]
+    table = subsets_table(findings, rule, names) if rule.method == "subsets" else path_table(findings, names)
+    if view.workspace.can_edit:
+        uses = (
+            Cell(_use(view, job, index, "Use", f"Use {terms_text(found, names)}", "link"), USE_MEANING)
+            for index, found in enumerate(findings.models)
+        )
+        rows = [[row[0], use, *row[1:]] for row, use in zip(table.rows, uses, strict=True)]
+        table = replace(
+            table,
+            rows=rows,
+            headings=[table.headings[0], Heading("Step", numeric=False), *table.headings[1:]],
+        )
+    assert record.spec.response
+    words = [
+        html.B(f"{display_name(record.spec.response)} ~ {terms_text(chosen, names)}"),
+        html.Span(
+            f"{'Chosen' if findings.finished else 'The best so far'} among {models_text(findings.tried)}; "
+            f"adj. R² {percent(chosen.model.adj_r_squared)}",
+            className="hint",
+        ),
+    ]
+    use = _use(view, job, findings.chosen, "Use this model", "Use this model", "primary")
+    body = [
+        html.Div([html.P(words), use], className="found"),
+        *(note(warning, "alert") for warning in findings.warnings),
+        html_table(replace(table, notes=[" ".join([*findings.notes, *table.notes])])),
+    ]
+    return card(rule_text(rule), body, className="found-models")
+
+
+def picture(job: Job) -> Node:
+    record = record_of(job)
+    figure = terms_figure(
+        record.findings, record.names, "Size" if record.rule.method == "subsets" else "Move"
+    )
+    height = 17 * min(len(record.names), MOST_TERMS_PICTURED) + 90
+    return card(
+        "Which terms are in", html.Div(figure, className="sized", style={"minHeight": max(height, 170)})
+    )
+
+
+def one_move(view: View, job: Job) -> Node:
+    record = record_of(job)
+    if record.rule.method == "subsets":
+        return None
+    models, names = record.findings.models, record.names
+    last = len(models) - 1
+    index = min(max(view.visit.option(MOVE, 0), 0), last)
+    tools = [
+        icon_button(
+            "chevron-left", "Previous move", sets({MOVE: max(index - 1, 0)}), {"aria-disabled": not index}
+        ),
+        html.Span(f"After move {index} of {last}" if index else "At the start"),
+        icon_button(
+            "chevron-right", "Next move", sets({MOVE: min(index + 1, last)}), {"aria-disabled": index == last}
+        ),
+    ]
+    words = [html.B(terms_text(models[index], names)), html.Span(_decision(record, index), className="hint")]
+    body = [
+        html.Div(
+            [html.P(words), _use(view, job, index, "Stop here", "Stop here", "quiet")], className="found"
+        ),
+        html_table(moves_table(models[index], record.rule, names, index < last))
+        if models[index].moves
+        else None,
+    ]
+    return card(
+        "One move at a time",
+        body,
+        "What the search weighed at each point, best first.",
+        tools,
+        "found-models",
+    )
+
+
+def _decision(record: Record, index: int) -> str:
+    findings, rule = record.findings, record.rule
+    if index < findings.chosen:
+        return f"The next move is {move_text(findings.models[index].moves[0], record.names)}."
+    if not findings.finished:
+        return "The time ran out here."
+    test = f"passes alpha {rule.alpha:g}" if rule.criterion == "p" else f"lowers {rule.measure.upper()}"
+    return f"No move {test}, so the search ends."

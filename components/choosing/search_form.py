@@ -1,0 +1,104 @@
+"""The choices that define a search: its method, its candidates and the terms that must stay."""
+
+from dash import html
+
+from analysis.expression import Name, columns_in
+from analysis.spec import Term
+from components.cards import explained, note
+from components.choosing.jobs import StartSearch
+from components.controls import binds, button, captioned, field, form, labelled, select, sends, sets, tick
+from components.frame import Element, Node
+from components.view import View
+from reports.search_tables import METHODS
+
+MOST_LISTED = 600
+MANY_LEVELS = 20  # A category with more is offered only if the user ticks it.
+MOVE = "search.move"
+
+
+def candidates(view: View) -> dict[Term, bool]:
+    """The model's terms and the other columns, each with whether it is offered at first."""
+    spec, dataset = view.spec, view.dataset
+    assert spec.response
+    reserved = {
+        *columns_in(spec.response),
+        *(columns_in(spec.weights) if spec.weights else ()),
+        dataset.label,
+    }
+    used = {name for term in spec.terms for name in term.columns}
+    found = dict.fromkeys(spec.terms, True)
+    for name, column in dataset.columns.items():
+        if column.kind != "text" and Name(name) != spec.response and len(found) < MOST_LISTED:
+            usual = name not in reserved and name not in used and len(column.dictionary or ()) <= MANY_LEVELS
+            found.setdefault(Term((Name(name),)), usual)
+    return found
+
+
+def search_form(view: View) -> Node:
+    option = view.visit.option
+    method = option("search.method", "subsets")
+    criteria = {"aic": "AIC", "bic": "BIC"} | ({} if method == "subsets" else {"p": "p-value"})
+    criterion = chosen if (chosen := option("search.criterion", "aic")) in criteria else "aic"
+
+    def own(name: str) -> dict[str, str]:
+        return binds(f"search.{name}") | {"name": name}
+
+    choices = [
+        captioned("Method", select(METHODS, method, own("method"))),
+        captioned("Judge by", select(criteria, criterion, own("criterion"))),
+    ]
+    if method == "subsets":
+        keep = select({1: "1", 2: "2", 3: "3", 5: "5"}, option("search.keep", 2), own("keep"))
+        choices.append(captioned("Of each size", keep))
+    elif criterion == "p":
+        alpha = field(option("search.alpha", "0.05"), own("alpha"), inputMode="decimal", required=True)
+        choices.append(captioned("Alpha", alpha))
+    more = field(option("search.more", ""), own("more"), placeholder="(a + b + c)^2")
+    fields = [
+        html.Div(choices, className="row-of"),
+        button("Search", labelled("Start the search"), look="primary", type="submit"),
+        _candidate_table(view),
+        captioned("More candidates, as in a formula", more),
+        note("The response, filter, weights, flags and omissions are those of the current step."),
+    ]
+    whole = html.Fieldset(fields, className="stack", disabled=not view.workspace.can_edit)
+    return form(whole, sends(StartSearch, {MOVE: None}), className="search-form")
+
+
+def _candidate_table(view: View) -> Node:
+    # Each response has choices of its own, since it is a candidate for the others.
+    offering, forcing = (f"search.{name} {view.spec.response}" for name in ("offered", "forced"))
+    terms = candidates(view)
+    offered, forced = set(view.visit.chosen(offering)), set(view.visit.chosen(forcing))
+    if view.visit.options.get(offering) is None:
+        offered = {str(term) for term, usual in terms.items() if usual}
+
+    def box(option: str, name: str, label: str, text: str, ticked: set[str]) -> Node:
+        return html.Td(tick(text in ticked, binds(option), labelled(label), name=f"{name}[]", value=text))
+
+    rows = [
+        Element(
+            "tr",
+            [
+                Element("td", term.name, className="words", title=term.name),
+                box(offering, "offered", f"Offer {term.name}", str(term), offered),
+                box(forcing, "forced", f"{term.name} must stay", str(term), forced),
+            ],
+            key=str(term),
+        )
+        for term in terms
+    ]
+    everything = [
+        button("All", sets({offering: list(map(str, terms))}), labelled("Offer all"), look="link"),
+        button("None", sets({offering: []}), labelled("Offer none"), look="link"),
+    ]
+    headings = [
+        html.Th(["Term ", *everything], scope="col"),
+        html.Th(explained("Offer", "The search may put it in or leave it out."), scope="col"),
+        html.Th(explained("Stay", "It is in every model, with the terms that it contains."), scope="col"),
+    ]
+    table = html.Table(
+        [html.Thead(html.Tr(headings)), html.Tbody(rows)], className="numbers", **labelled("Candidates")
+    )
+    cut = note(f"The first {MOST_LISTED}; type any others below.") if len(terms) >= MOST_LISTED else None
+    return [html.Div(table, className="scrolling"), cut]

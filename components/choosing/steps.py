@@ -1,0 +1,53 @@
+"""Ticking steps of the history, to compare or to score."""
+
+from dash import html
+
+from analysis.fit import Fit
+from analysis.formats import percent
+from components.controls import binds, checkbox, labelled
+from components.frame import Element, Node
+from components.view import View
+from problems import Problem
+
+MOST_LISTED, MOST_CHOSEN = 150, 12
+
+
+def chosen_steps(view: View, option: str, default: list[int]) -> list[int]:
+    if view.visit.options.get(option) is None:
+        return default
+    numbers = {int(text) for text in view.visit.chosen(option) if text.isdecimal() and len(text) < 10}
+    return sorted(number for number in numbers if 0 < number <= len(view.steps))
+
+
+def step_chooser(view: View, option: str, chosen: list[int]) -> Node:
+    """The latest steps, with any that are starred or chosen."""
+    rows = []
+    for step in view.steps:
+        ticked, recent = step.number in chosen, step.number > len(view.steps) - MOST_LISTED
+        if ticked or ((step.n or step.parent) and (recent or step.starred)):
+            words = [
+                Element("span", step.number, className="numbered"),
+                Element("span", step.change + " ★" * step.starred, className="what", title=step.change),
+                step.n
+                and Element("span", percent(step.adj_r_squared), className="hint", title="Adjusted R²"),
+            ]
+            name = labelled(f"Step {step.number}: {step.change}")
+            box = checkbox(words, ticked, binds(option), name, value=str(step.number))
+            rows.append(Element("li", box, key=step.number))
+    return html.Ul(rows, className="step-choices")
+
+
+def fits_of_steps(view: View, numbers: list[int]) -> list[Fit]:
+    if len(numbers) > MOST_CHOSEN:
+        raise Problem(f"At most {MOST_CHOSEN} steps can be set side by side.", "Untick some.")
+    fits = []
+    for number in numbers:
+        try:
+            fits.append(view.fit_of(view.spec_at(number)))
+        except Problem as error:
+            raise Problem(f"Step {number}: {error.problem}", "Untick that step.") from None
+    return fits
+
+
+def step_names(numbers: list[int]) -> list[str]:
+    return [f"Step {number}" for number in numbers]
