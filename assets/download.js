@@ -2,7 +2,7 @@
 (() => {
   const RETRY_MILLISECONDS = 2000;
   const LOST = { problem: "The download was cut short.", hint: "Try again in a moment." };
-  const report = (problem, fraction) => fittingroom.screen.setStatus({ problem: null, progress: { problem, fraction } });
+  const report = (problem, fraction) => fittingroom.screen.setStatus({ progress: { problem, fraction } });
   const running = new Set();
 
   // Resolves to the last line of JSON, and the bytes that came after it.
@@ -58,9 +58,10 @@
     if (!path || running.has(path)) return;
     const steps = (fittingroom.link.options["export.steps"] ?? []).map((step) => ["step", step]);
     running.add(path);
+    fittingroom.screen.setStatus({ problem: null });
     report("Preparing the file…");
     const problem = await download(`${path}?${new URLSearchParams([["progress", ""], ...steps])}`).catch(() => LOST);
     running.delete(path);
-    fittingroom.screen.setStatus({ progress: null, problem: problem ?? null });
+    fittingroom.screen.setStatus({ progress: null, ...(problem && { problem }) });
   });
 })();

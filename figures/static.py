@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from analysis.dataset import Floats
@@ -119,6 +120,7 @@ def _words(axes: Axes, x: Floats, y: Floats, trace: Trace) -> None:
             va={"top": "bottom", "bottom": "top"}.get(height, "center"),
             weight="bold" if text.startswith("<b>") and text.endswith("</b>") else "normal",
             in_layout=False,
+            path_effects=[withStroke(linewidth=1.6, foreground="white")],  # Legible over points.
             **_lettering(trace.get("textfont", {}).get("size", 11)),
         )
 

@@ -33,6 +33,7 @@ STYLES = {
 PARAGRAPH_STYLES = {"plain": "Normal", "formula": "Formula", "quote": "Quote"}
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 CHARACTER_INCHES, CELL_MARGIN_INCHES = 0.072, 0.16
+UNUSUAL_WIDTHS = {".": 0.5, ",": 0.5, " ": 0.5, "%": 2, "★": 2}  # In digits.
 
 
 def write_word(document: Document, target: Path) -> None:
@@ -112,7 +113,7 @@ def _widths(table: Table) -> list[float]:
         texts = [row[index].text for row in cells]
         padding = decimal_padding(texts) if heading.numeric else [0] * len(texts)
         sizes = [
-            len(text) + pad + text.count("%") + text.count("★")
+            pad + sum(UNUSUAL_WIDTHS.get(c, 1) for c in text)
             for text, pad in zip(texts, padding, strict=True)
         ]
         longest = max([*sizes, *map(len, heading.text.split() if len(heading.text) > 9 else [heading.text])])
@@ -121,7 +122,7 @@ def _widths(table: Table) -> list[float]:
     wrapping = sum(need for need, wrap in zip(needs, wraps, strict=True) if wrap)
     if wrapping and (excess := sum(needs) - PAGE_INCHES) > 0:
         share = 1 - excess / wrapping
-        needs = [max(need * share, 1.2) if wrap else need for need, wrap in zip(needs, wraps, strict=True)]
+        needs = [max(need * share, 1.3) if wrap else need for need, wrap in zip(needs, wraps, strict=True)]
     return [need * PAGE_INCHES / sum(needs) for need in needs]
 
 

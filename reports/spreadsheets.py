@@ -70,8 +70,10 @@ def write_xlsx(columns: Sequence[Column], target: IO[bytes] | Path, advance: Adv
     from xlsxwriter import Workbook
 
     require_xlsx_size(len(columns[0].values), len(columns))
+    # Beside the file and named after it, where whoever kills this process can find and remove it.
+    prefix, folder = (f"{target.name}.", target.parent) if isinstance(target, Path) else (None, None)
     with (
-        TemporaryDirectory() as scratch,
+        TemporaryDirectory(prefix=prefix, dir=folder) as scratch,
         Workbook(target, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
     ):
         sheet, bold = book.add_worksheet("Data"), book.add_format({"bold": True})

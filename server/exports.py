@@ -3,9 +3,10 @@
 import logging
 import queue
 import re
+import shutil
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -20,7 +21,6 @@ from server.context import current_store
 from server.rules import allow
 from workspace.access import Workspace
 from workspace.archive import SUFFIX, packing_of, write_archive
-from workspace.files import remove_file
 from workspace.refusals import NotFound, Unavailable
 from workspace.schema import new_id
 from workspace.store import MEGABYTE, Store, storage_faults
@@ -66,7 +66,7 @@ def download(store: Store, name: str, *call: Any) -> Response:
     response.headers["Content-Disposition"] = (
         f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
     )
-    response.call_on_close(lambda: remove_file(store, path.name))
+    response.call_on_close(lambda: _discard(path))
     return response
 
 
@@ -84,6 +84,13 @@ def _with_progress(store: Store, name: str, path: Path, call: tuple[Any, ...]) -
         return
     yield orjson.dumps({"name": name, "size": path.stat().st_size}) + b"\n"
     yield from _blocks(path)
+
+
+def _discard(path: Path) -> None:
+    """With whatever a stopped worker left beside it."""
+    for left in path.parent.glob(f"{path.name}*"):
+        with suppress(OSError):
+            shutil.rmtree(left) if left.is_dir() else left.unlink()
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
@@ -111,7 +118,7 @@ def _making(store: Store, path: Path, call: tuple[Any, ...]) -> Generator[float,
             news.put(error)
             abandoned.set()
         if abandoned.is_set():
-            remove_file(store, path.name)
+            _discard(path)
 
     threading.Thread(target=work, daemon=True).start()
     try:

@@ -80,12 +80,15 @@ def test_progress_comes_before_the_file_and_nothing_is_left_behind(site):
     assert set(site.store.folder.iterdir()) == stored
 
 
-def test_an_abandoned_download_frees_its_worker(open_site):
+def test_an_abandoned_download_frees_its_worker_and_leaves_nothing(open_site):
     site = open_site(workers=1)
-    workspace = make_workspace(site.store)
+    rows = "".join(f"{x},{x % 7}\n" for x in range(60_000))
+    workspace = make_workspace(site.store, csv=f"x,y\n{rows}".encode())
     stored = set(site.store.folder.iterdir())
-    answer = site.browser(workspace.person).get(f"/w/{workspace.id}/export.docx?progress")
-    assert b"fraction" in next(answer.response)
+    answer = site.browser(workspace.person).get(f"/w/{workspace.id}/export.xlsx?progress")
+    while not json.loads(next(answer.response))["fraction"]:
+        pass
+    assert set(site.store.folder.iterdir()) > stored
     answer.close()
     assert fetch(site, workspace, "csv").status_code == 200
     assert set(site.store.folder.iterdir()) == stored
