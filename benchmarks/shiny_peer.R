@@ -7,8 +7,8 @@ drawn <- sort(sample(nrow(cases), min(nrow(cases), 5000)))
 
 page <- fluidPage(fluidRow(
   column(2, checkboxGroupInput("terms", "Predictors", candidates, head(candidates, as.integer(arguments[3])))),
-  column(4, tableOutput("coefficients"), plotOutput("residuals", height = 330)),
-  column(4, plotOutput("matrix", height = 330), plotOutput("leverage", height = 330))
+  column(5, tableOutput("coefficients"), plotOutput("residuals", height = 330)),
+  column(5, plotOutput("matrix", height = 330), plotOutput("leverage", height = 330))
 ))
 
 serve <- function(input, output) {
