@@ -38,7 +38,7 @@ def _predictor(random: np.random.Generator, size: int) -> Floats:
         lambda: random.permutation(np.arange(size) % 5).astype(float),
     ]
     values = draws[random.integers(4)]()
-    return (values - values.mean()) / values.std()
+    return (values - float(values.mean())) / float(values.std())
 
 
 def simulate(seed: int, size: int, problem: str = "", scale: float = 1.0) -> tuple[Fit, Fit | None]:

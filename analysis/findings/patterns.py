@@ -56,13 +56,16 @@ def outliers(study: Study) -> Pattern | None:
     """Sets aside the worst case, then the worst of the rest, so that outliers cannot hide one another."""
     count, residual, slack = len(judged_rows(study.fit)), study.residual, study.slack
     places, rows = list[int](), study.rows
-    indicators, taken, best = np.empty((0, len(rows))), 0.0, None
+    indicators, taken, effect, best = np.empty((0, len(rows))), 0.0, 0.0, None
     for size in range(1, min(MOST_OUTLIERS, study.df // 4) + 1):
         place = int((residual * residual / slack).argmax())
         indicator = -(study.basis[:, place] @ study.basis) - indicators[:, place] @ indicators
         indicator[place] += 1
         indicator /= math.sqrt(slack[place])
-        effect = float(indicator @ residual)
+        before, effect = effect, float(indicator @ residual)
+        # A far milder case is no part of this group. It may be only the end of a bend.
+        if abs(effect) < abs(before) / 2:
+            break
         residual, slack = residual - effect * indicator, slack - indicator**2
         slack[slack < 1e-9] = np.inf
         places, indicators, taken = [*places, place], np.vstack([indicators, indicator]), taken + effect**2
@@ -209,22 +212,22 @@ def thickening(study: Study, alarm: float = LEVEL) -> Pattern | None:
 Search = Callable[[Study], Pattern | None]
 
 
-def distinct_patterns(study: Study) -> list[Pattern]:
+SEARCHES: tuple[Search, ...] = (outliers, bend, thickening, non_parallel)
+
+
+def distinct_patterns(study: Study, searches: tuple[Search, ...] = SEARCHES) -> list[Pattern]:
     """The strongest first. A weaker one is kept only if it is still there once those are allowed for."""
-    first: dict[Search, Pattern] = {}
-    for search in list[Search]([outliers, bend, thickening, non_parallel]):
-        if study.testable and (pattern := search(study)):
-            first[search] = pattern
-            # A sample holds the extreme cases out of all proportion, and they would drown the rest.
-            if pattern.rows and study.sampled:
-                study = pattern.allowed_for()
+    first = {search: pattern for search in searches if study.testable and (pattern := search(study))}
     if thickening in first and len(first) > 1:
         first = _beside_thickening(first)
     found, now = list[Pattern](), first.copy()
     while now:
         strongest = max(now, key=lambda search: now[search].strength)
-        found.append(first[strongest])  # What is reported describes the model as it stands.
         allowed_for = now.pop(strongest).allowed_for
+        if strongest is outliers and study.sampled and not found:
+            # A sample holds the extreme cases out of all proportion, and they may have drowned the rest.
+            return [first[strongest], *distinct_patterns(allowed_for(), searches[1:])]
+        found.append(first[strongest])  # What is reported describes the model as it stands.
         if now:
             now = _still_there({search: first[search] for search in now}, allowed_for())
     return found

@@ -46,7 +46,8 @@ def correlation_figure(fit: Fit) -> Figure:
         "ygap": 2,
         "colorbar": {"thickness": 8, "outlinewidth": 0, "tickvals": [-1, 0, 1], "len": 0.6, "xpad": 2},
     }
-    shown = [escaped(name, 16) for name in names]
+    # Long names often differ only at their ends.
+    shown = [escaped(name if len(name) <= 16 else f"{name[:9]}…{name[-6:]}") for name in names]
     bare = {"showgrid": False, "automargin": True, "tickfont": {"size": 11 if count <= 16 else 9}}
     layout = {
         "xaxis": bare | {"tickvals": list(range(count - 1)), "ticktext": shown[:-1]},

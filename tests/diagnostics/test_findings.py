@@ -107,3 +107,15 @@ def test_only_cases_just_lost_are_reported():
     assert worth_a_look(fit(dataset, "y ~ x + log(v)"), before)[0].kind == "lost cases"
     for model, previous in [(fit(dataset, "y ~ z"), after), (fit(dataset, "y ~ x", filter="x > 2"), before)]:
         assert "lost cases" not in [finding.kind for finding in worth_a_look(model, previous)]
+
+
+@pytest.mark.parametrize("miss", [12, 400])
+def test_in_a_sample_outliers_and_a_bend_are_both_found(miss):
+    table = sound(60_000)
+    table["y"] += 0.3 * table["z"] ** 2
+    table["y"][[5, 6]] += miss
+    found = worth_a_look(fit(dataset_of(table), "y ~ x + z"))
+    assert {(finding.kind, frozenset(finding.cases)) for finding in found} == {
+        ("outlier", frozenset({6, 7})),
+        ("bend", frozenset()),
+    }
