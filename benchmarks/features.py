@@ -16,13 +16,13 @@ from reports.exports import EXPORTS
 from tests.browser.driver import Server, User
 from workspace.archive import SUFFIX
 
-# Here a page is done only after its second pass, so each answer's list of waiting panels is noted.
+# Here a page is done only after its second pass and its jobs, so each answer's asking for more is noted.
 NOTE_WAITING = """addEventListener("DOMContentLoaded", () => {
     const show = window.fittingroom?.screen.show;
     if (show) fittingroom.screen.show = async (answer, ...more) => {
         window.waiting = true;
         await show(answer, ...more);
-        window.waiting = Boolean(answer.later?.length);
+        window.waiting = Boolean(answer.later?.length || answer.poll);
     };
 })"""
 DONE = """() => document.querySelector('main[aria-busy="false"]') && !window.waiting"""
@@ -59,6 +59,9 @@ class Sweep:
             yield f"{tab}: tick a predictor", press("x5", "checkbox")
             # Another filter, so that the next tab meets models that have not been fitted.
             self.wall(user.enter, "Filter", f"x1 < {3 + number}")()
+        press("Search", "tab")()
+        yield "Search, to its result", press("Start the search")
+        press(overview, "tab")()
         yield "Select by dragging", self.drag()
         yield "Clear the selection", press("Clear")
         yield "Open the case table", press("Case table")

@@ -25,6 +25,7 @@ CASES, CANDIDATES = 1_000, 12
 FEWEST_TERMS, MOST_TERMS = 2, 6
 JOINING_SECONDS, EDIT_SECONDS = 10, 3
 LARGER_CLASSES = (100, 150, 200, 300, 400, 600)
+SEARCHED = 40  # Predictors, of which all subsets are searched.
 UPLOADED = (500_000, 20)  # Cases and predictors that make 100 MB.
 MEMORY_READINGS = 5
 
@@ -132,7 +133,7 @@ def keep_searching(visitor: Visitor, end: float) -> None:
     for case in range(1, 101):
         if time.monotonic() < end:
             visitor.send("OmitCases", cases=[case])  # No search is one that was made before.
-            visitor.send("StartSearch")
+            visitor.send("StartSearch", method="subsets", more=formula_of(SEARCHED).removeprefix("y ~ "))
             watch(visitor, end)
 
 
@@ -164,8 +165,8 @@ def _ordinary_lesson(room: Classroom, minutes: float) -> Iterator[Row]:
 
 def _lesson_beside_heavy_work(room: Classroom, folder: Path, seconds: float) -> Row:
     searcher, uploader = Visitor(room.address), Visitor(room.address)
-    searcher.open(upload(searcher, write_cases(folder / "wide.csv", CASES, 40).read_bytes()))
-    searcher.send("SetFormula", formula=formula_of(40))
+    searcher.open(upload(searcher, write_cases(folder / "wide.csv", CASES, SEARCHED).read_bytes()))
+    searcher.send("SetFormula", formula=formula_of(3))
     searcher.look({"tab": "Search"})
     uploading = partial(keep_uploading, uploader, write_cases(folder / "large.csv", *UPLOADED))
     times = room.lesson(seconds, partial(keep_searching, searcher), uploading)
