@@ -223,13 +223,15 @@ def distinct_patterns(study: Study, searches: tuple[Search, ...] = SEARCHES) -> 
     found, now = list[Pattern](), first.copy()
     while now:
         strongest = max(now, key=lambda search: now[search].strength)
-        allowed_for = now.pop(strongest).allowed_for
+        latest = now.pop(strongest)
         if strongest is outliers and study.sampled and not found:
             # A sample holds the extreme cases out of all proportion, and they may have drowned the rest.
-            return [first[strongest], *distinct_patterns(allowed_for(), searches[1:])]
-        found.append(first[strongest])  # What is reported describes the model as it stands.
+            return [first[strongest], *distinct_patterns(latest.allowed_for(), searches[1:])]
+        # What is reported describes the model as it stands, less the outliers that a pattern explains.
+        rows = tuple(row for row in first[strongest].rows if row in latest.rows)
+        found.append(replace(first[strongest], rows=rows))
         if now:
-            now = _still_there({search: first[search] for search in now}, allowed_for())
+            now = _still_there({search: first[search] for search in now}, latest.allowed_for())
     return found
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from analysis.cases import case_table, largest, mean_leverage
+from analysis.cases import case_table, largest, mean_leverage, outlier_p
 from analysis.dataset import Floats, Ints
 from analysis.diagnostics.collinearity import SERIOUS_VIF, decisive_cases, entangled, overlaps
 from analysis.diagnostics.phrases import listed, p_phrase
@@ -20,6 +20,7 @@ from analysis.fit import Fit, per_fit
 from analysis.formats import fixed, number, percent
 from analysis.notes import cases_text
 from analysis.spec import Term
+from analysis.summary import f_test
 from analysis.terms import variance_inflation
 
 MOST_FINDINGS = 3
@@ -96,17 +97,24 @@ def _outliers(fit: Fit, pattern: Pattern) -> Finding:
     names, cases = fit.dataset.labels(rows), tuple(fit.dataset.cases[rows].tolist())
     if len(rows) > 1:
         squares = "Together they hold {} of the residual variation (Bonferroni {})."
-        # A sample holds all of these cases but only a part of the rest.
+        # Refitted, since the search may have seen only a sample of the rest.
         rest = fit.core[~np.isin(fit.core, rows)]
-        share = 1 - fit.matrix.centred(rest).factor(rest).solve().rss / fit.model.rss
+        left = fit.matrix.centred(rest).factor(rest).solve().rss
+        _, p = f_test(fit.model.rss - left, len(rows), left, fit.model.df_residual - len(rows))
+        share, p = (
+            1 - left / fit.model.rss,
+            min((p or 0.0) * math.comb(len(judged_rows(fit)), len(rows)), 1.0),
+        )
         numbers = f"Cases {listed([str(case) for case in sorted(cases)])}"
         headline = f"{listed(names) if fit.dataset.label else numbers} are outliers."
-        evidence = squares.format(percent(share, 0 if share > 0.1 else 2), p_phrase(pattern.p))
+        evidence = squares.format(percent(share, 0 if share > 0.1 else 2), p_phrase(p))
     else:
         studentized, leverage = table.studentized[rows[0]], table.leverage[rows[0]]
         high = leverage >= max(LEAST_LEVERAGE, 2 * mean_leverage(fit))
         headline = f"{names[0]} is {'an influential' if high else 'an'} outlier."
-        evidence = f"Studentized residual {fixed(studentized)} (Bonferroni {p_phrase(pattern.p)})"
+        evidence = (
+            f"Studentized residual {fixed(studentized)} (Bonferroni {p_phrase(outlier_p(fit, studentized))})"
+        )
         if np.isnan(studentized):
             evidence = "The other cases fit exactly"
         evidence += f", leverage {fixed(leverage)}." if high else "."

@@ -119,3 +119,13 @@ def test_in_a_sample_outliers_and_a_bend_are_both_found(miss):
         ("outlier", frozenset({6, 7})),
         ("bend", frozenset()),
     }
+
+
+def test_a_group_of_outliers_has_the_evidence_of_a_refit():
+    table = EXAMPLES["stackloss"].table()
+    design = sm.add_constant(table.drop(columns="STACKLOSS"))
+    plain = sm.OLS(table.STACKLOSS, design).fit()
+    flagged = sm.OLS(table.STACKLOSS, np.c_[design, np.eye(21)[:, [0, 2, 3, 20]]]).fit()
+    evidence = worth_a_look(fit(dataset_of(table), EXAMPLES["stackloss"].formula))[0].evidence
+    assert f"{1 - flagged.ssr / plain.ssr:.0%}" in evidence
+    assert f"{flagged.compare_f_test(plain)[1] * 5985:.3f}" in evidence  # There are 5,985 sets of four.
