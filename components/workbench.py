@@ -27,6 +27,7 @@ from components.export.dialog import export_button, export_dialog
 from components.frame import Node, Panel, find_figure
 from components.header import workbench_header
 from components.history import history, note_dialog
+from components.inference.tab import inference_tab
 from components.influence.tab import influence_tab
 from components.influence.without import without_button, without_dialog
 from components.model_bar import lost_cases_dialog, model_bar
@@ -35,6 +36,9 @@ from components.picker import many_levels_dialog, picker
 from components.predict.tab import predict_tab
 from components.selection import Mode, combined, selection_bar
 from components.sharing import reader_banner, share_button, share_dialog
+from components.terms.adding import add_term_button, add_term_dialog, indicator_button
+from components.terms.options import options_button, options_dialog, options_in_force
+from components.terms.variable import variable_dialog
 from components.view import View
 from components.visit import Visit
 from figures.points import ALL_DRAWN_UP_TO
@@ -46,6 +50,7 @@ Part = Callable[[View], Node]
 
 TABS: dict[str, Part] = {
     "Overview": overview,
+    "Inference": inference_tab,
     "Residuals": residuals_tab,
     "Influence": influence_tab,
     "Collinearity": collinearity_tab,
@@ -57,6 +62,9 @@ TABS: dict[str, Part] = {
 }
 # Each is drawn while the option "dialog" names it.
 DIALOGS: dict[str, Part] = {
+    "add a term": add_term_dialog,
+    "model options": options_dialog,
+    "variable": variable_dialog,
     "account": account_dialog,
     "export": export_dialog,
     "hand in": hand_in_dialog,
@@ -71,13 +79,13 @@ DIALOGS: dict[str, Part] = {
 }
 HEADER_TOOLS: list[Part] = [share_button, export_button]
 ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account]
-BESIDE_THE_FORMULA: list[Part] = []
-BESIDE_THE_FIGURES: list[Part] = [account_button]
+BESIDE_THE_FORMULA: list[Part] = [options_button]
+BESIDE_THE_FIGURES: list[Part] = [options_in_force, account_button]
 BELOW_THE_MODEL: list[Part] = [findings_line]
 BESIDE_THE_TABS: list[Part] = [colour_chooser]
-BELOW_THE_VARIABLES: list[Part] = []
+BELOW_THE_VARIABLES: list[Part] = [add_term_button]
 BELOW_THE_HISTORY: list[Part] = [history_foot]
-SELECTION_TOOLS: list[Part] = [without_button]
+SELECTION_TOOLS: list[Part] = [indicator_button, without_button]
 
 
 def workbench_page(visit: Visit, workspace_id: str) -> Panel:

@@ -1,0 +1,1 @@
+"""Building terms by pointing: the edits, and the previews that guide them."""

@@ -1,0 +1,234 @@
+"""Edits that build terms, or change the form of a variable wherever it stands."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from analysis.building.forms import Power, base_of, form_in, powers_in
+from analysis.dataset import Dataset, Floats
+from analysis.edits import AddTerms, Edit, SetResponse
+from analysis.expression import Call, Constant, Expression, call, columns_in, display_name, formula_text
+from analysis.formula import CATEGORISING, parse_variable
+from analysis.sample import choose_sample
+from analysis.spec import ModelSpec, Term
+from analysis.variables import evaluate, numbers_of
+from problems import Problem
+
+HIGHEST_DEGREE = 6
+
+
+def substituted(spec: ModelSpec, changes: Mapping[Expression, Expression | None]) -> ModelSpec:
+    """Replaces predictors in every term. None drops a predictor's terms."""
+    after = [new for variable in spec.predictors if (new := changes.get(variable, variable))]
+    if twice := [variable for variable in changes.values() if after.count(variable) > 1]:  # type: ignore[arg-type]
+        raise Problem(f"{twice[0]} is in the model already.", "Drop that term first.")
+    if spec.response in after:
+        raise Problem("The response cannot also be a predictor.", "Choose another form.")
+    terms = [
+        Term(tuple(changes.get(variable) or variable for variable in term.variables))
+        for term in spec.terms
+        if all(changes.get(variable, variable) for variable in term.variables)
+    ]
+    return replace(spec, terms=tuple(terms))
+
+
+def _values_used(spec: ModelSpec, dataset: Dataset, variable: Expression) -> Floats:
+    values = numbers_of(evaluate(variable, dataset))[choose_sample(dataset, spec).rows]
+    present: Floats = values[~np.isnan(values)]
+    return present
+
+
+def rounded_mean(values: Floats) -> float:
+    """To the second digit of the spread: short to read, and near enough to centre on."""
+    spread = float(values.std()) if len(values) else 0.0
+    return round(float(values.mean()), 1 - math.floor(math.log10(spread))) if 0 < spread < math.inf else 0.0
+
+
+def _distinct(values: Floats) -> int:
+    """Counted no further than any polynomial needs."""
+    few = len(np.unique(values[:1000]))
+    return few if few > HIGHEST_DEGREE else len(np.unique(values))
+
+
+@dataclass(frozen=True)
+class ChangeForm(Edit):
+    """Puts a new form of a predictor in place of the old in every term, powers included, or else adds it."""
+
+    form: str
+    variable: str
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        new, old = parse_variable(self.form, dataset), form_in(spec, parse_variable(self.variable, dataset))
+        if old is None:
+            return AddTerms(formula_text(new)).apply(spec, dataset)
+        if old == new:
+            return spec
+        changes: dict[Expression, Expression | None] = {old: new}
+        for variable, power in powers_in(spec, old).items():
+            if isinstance(new, Call) and new.function in CATEGORISING:
+                changes[variable] = None  # The levels fit any curve.
+            else:
+                centre = power.centre and rounded_mean(_values_used(spec, dataset, new))
+                changes[variable] = Power(new, power.degree, centre).variable
+        baselines, chosen = dict(spec.baselines), dict(spec.baselines).get(old)
+        if chosen is not None and isinstance(new, Call) and new.function == "merge":
+            before, after = evaluate(old, dataset), evaluate(new, dataset)
+            if chosen in before.levels:
+                baselines[new] = after.levels[
+                    after.values[(before.values == before.levels.index(chosen)).argmax()]
+                ]
+        return replace(substituted(spec, changes), baselines=tuple(baselines.items()))
+
+
+@dataclass(frozen=True)
+class MergeLevels(Edit):
+    variable: str
+    levels: tuple[str, ...] = ()
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        category = parse_variable(self.variable, dataset)
+        if not 1 < len(set(self.levels)) < len(evaluate(category, dataset).levels):
+            raise Problem("Tick at least two levels, and not all of them.", "The ticked levels become one.")
+        return ChangeForm(str(call("merge", category, *self.levels)), str(base_of(category))).apply(
+            spec, dataset
+        )
+
+
+@dataclass(frozen=True)
+class SetBaseline(Edit):
+    variable: str
+    level: str
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        category = parse_variable(self.variable, dataset)
+        if self.level not in evaluate(category, dataset).levels:
+            raise Problem(f"{display_name(category)} is never “{self.level}”.", "Choose one of its levels.")
+        return replace(spec, baselines=tuple((dict(spec.baselines) | {category: self.level}).items()))
+
+
+@dataclass(frozen=True)
+class AddInteraction(Edit):
+    """With its main effects and every lower interaction."""
+
+    variables: tuple[str, ...] = ()
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        chosen = [parse_variable(text, dataset) for text in self.variables if text]
+        if len(chosen) < 2 or len(set(chosen)) < len(chosen):
+            raise Problem(
+                "An interaction needs different variables.", "For a variable times itself, add a power."
+            )
+        ordered = [variable for variable in dict.fromkeys([*spec.predictors, *chosen]) if variable in chosen]
+        return AddTerms(" * ".join(map(formula_text, ordered))).apply(spec, dataset)
+
+
+@dataclass(frozen=True)
+class SetPolynomial(Edit):
+    """Gives a variable every power up to a degree, and none above it."""
+
+    variable: str
+    degree: int = 2
+    centred: bool = False
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        base = parse_variable(self.variable, dataset)
+        if not 1 <= self.degree <= HIGHEST_DEGREE:
+            raise Problem(f"The degree runs from 1 to {HIGHEST_DEGREE}.", "Try the ladder of powers instead.")
+        spec = AddTerms(formula_text(base)).apply(spec, dataset)
+        values = _values_used(spec, dataset, base)
+        if self.degree > 1 and (count := _distinct(values)) <= self.degree:
+            raise Problem(
+                f"{display_name(base)} has only {count} different values among these cases.",
+                f"A power of {self.degree} needs at least {self.degree + 1}.",
+            )
+        return _with_powers(spec, base, self.degree, rounded_mean(values) if self.centred else 0.0)
+
+
+def _with_powers(spec: ModelSpec, base: Expression, degree: int, centre: float) -> ModelSpec:
+    """One centre serves all the powers; mixed centres would fit the same curve less legibly."""
+    wanted = {own: Power(base, own, centre).variable for own in range(2, degree + 1)}
+    spec = substituted(spec, {old: wanted.get(power.degree) for old, power in powers_in(spec, base).items()})
+    return replace(spec, terms=spec.terms + tuple(Term((variable,)) for variable in wanted.values()))
+
+
+@dataclass(frozen=True)
+class CompleteSecondOrder(Edit):
+    """The interaction of every pair, and the square of each number that has more than two values."""
+
+    variables: tuple[str, ...] = ()
+    centred: bool = False
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        chosen = list(dict.fromkeys(parse_variable(text, dataset) for text in self.variables))
+        if not chosen:
+            raise Problem("No variable is ticked.", "Tick those that should curve and interact.")
+        main = " + ".join(map(formula_text, chosen))
+        spec = AddTerms(f"({main})^2" if len(chosen) > 1 else main).apply(spec, dataset)
+        sample = choose_sample(dataset, spec)
+        for variable in chosen:
+            column = sample.variables[variable]
+            if column.dictionary is None and _distinct(values := column.values[sample.rows]) > 2:
+                degree = max([2, *(power.degree for power in powers_in(spec, variable).values())])
+                spec = _with_powers(spec, variable, degree, rounded_mean(values) if self.centred else 0.0)
+        return spec
+
+
+@dataclass(frozen=True)
+class Derive(Edit):
+    """Arithmetic on two operands. An empty one stands for the number beside it."""
+
+    left: str = ""
+    operator: Literal["/", "*", "+", "-", "^"] = "/"
+    right: str = ""
+    left_number: float = 1.0
+    right_number: float = 1.0
+    role: Literal["predictor", "response", "weights"] = "predictor"
+
+    def variable(self, dataset: Dataset) -> Expression:
+        sides = [(self.left, self.left_number), (self.right, self.right_number)]
+        operands = (parse_variable(text, dataset) if text else Constant(number) for text, number in sides)
+        derived = call(self.operator, *operands)
+        if not columns_in(derived):
+            raise Problem("Both sides are numbers.", "Choose a variable for at least one of them.")
+        return derived
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        derived = self.variable(dataset)
+        if self.role == "weights":
+            return replace(spec, weights=derived)
+        return (SetResponse if self.role == "response" else AddTerms)(formula_text(derived)).apply(
+            spec, dataset
+        )
+
+
+@dataclass(frozen=True)
+class ReexpressResponse(Edit):
+    """Unlike choosing another response, it leaves the terms alone."""
+
+    form: str
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        return substituted(replace(spec, response=parse_variable(self.form, dataset)), {})
+
+
+@dataclass(frozen=True)
+class SetOptions(Edit):
+    """None leaves an option as it is. Empty weights are no weights."""
+
+    weights: str | None = None
+    intercept: bool | None = None
+    coding: Literal["treatment", "sum"] | None = None
+    standard_errors: Literal["classical", "hc3"] | None = None
+    confidence: float | None = None
+    alternative: Literal["two-sided", "greater", "less"] | None = None
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        if self.confidence is not None and not 0.5 <= self.confidence <= 0.9999:
+            raise Problem("The confidence level runs from 50% to 99.99%.", "The usual choice is 95%.")
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if "weights" in given:
+            given["weights"] = parse_variable(self.weights, dataset) if self.weights else None
+        return replace(spec, **given)

@@ -1,0 +1,92 @@
+"""What the model would be with a variable on each rung of the ladder of powers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.building.edits import ChangeForm, ReexpressResponse
+from analysis.building.forms import LADDER, on_rung
+from analysis.cases import prediction_errors
+from analysis.dataset import Floats
+from analysis.edits import Edit
+from analysis.expression import Expression
+from analysis.fit import Fit
+from analysis.reexpression import Link
+from analysis.spec import ModelSpec
+from analysis.variables import evaluate, numbers_of
+from problems import Problem
+
+PREVIEWED_CASES = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """Residuals of some cases, against the predictor or, for the response, the predicted values."""
+
+    fit: Fit
+    across: Floats
+    residuals: Floats
+    lost: int  # Cases of the present model that this one cannot use.
+    regained: int
+    keeps_order: bool
+    aic: float | None  # With the response on its original scale.
+
+
+@dataclass(frozen=True, eq=False)
+class Rung:
+    power: float
+    form: Expression
+    edit: Edit
+    preview: Preview | Problem
+    aic_gap: float | None  # Above the best of the rungs that use the same cases as the variable itself.
+
+
+def ladder_of(
+    present: Fit, base: Expression, response: bool, fit_of: Callable[[ModelSpec], Fit]
+) -> list[Rung]:
+    values = numbers_of(evaluate(base, present.dataset))
+    found: list[tuple[float, Expression, Edit, Preview | Problem]] = []
+    for power in LADDER:
+        form = on_rung(base, power)
+        edit = ReexpressResponse(str(form)) if response else ChangeForm(str(form), str(base))
+        try:
+            fit = fit_of(edit.apply(present.spec, present.dataset))
+            found.append(
+                (power, form, edit, _preview(present, fit, values, power, None if response else form))
+            )
+        except Problem as problem:
+            found.append((power, form, edit, problem))
+    previews = {power: preview for power, _, _, preview in found if isinstance(preview, Preview)}
+    # A rung can only lose cases, so the same count means the same cases.
+    most = max((preview.fit.model.n for preview in previews.values()), default=0)
+    aics = {power: p.aic for power, p in previews.items() if p.aic is not None and p.fit.model.n == most}
+    if any(not preview.fit.model.rss for preview in previews.values()):
+        aics = {}
+    return [Rung(*own, aics[own[0]] - min(aics.values()) if own[0] in aics else None) for own in found]
+
+
+def _preview(present: Fit, fit: Fit, base: Floats, power: float, predictor: Expression | None) -> Preview:
+    rows = fit.core
+    if len(rows) > PREVIEWED_CASES:
+        rows = rows[np.sort(np.random.default_rng(0).choice(len(rows), PREVIEWED_CASES, replace=False))]
+    errors = prediction_errors(fit, rows)
+    residuals = errors.error * fit.sample.root_weights(rows) * bool(fit.model.rss)
+    used = base[fit.sample.rows]
+    low, high = used.min(), used.max()
+    keeps_order = low >= 0 if power == 2 else power != -1 or not low < 0 < high
+    aic = fit.model.aic
+    if predictor is None and aic is not None:
+        with np.errstate(all="ignore"):
+            aic -= 2 * (Link(power=power) if power else Link("log")).log_slope(used)
+        aic = aic if math.isfinite(aic) and keeps_order else None
+    return Preview(
+        fit,
+        errors.predicted if predictor is None else fit.sample.variables[predictor].values[rows],
+        residuals,
+        int(np.count_nonzero(present.sample.used & ~fit.sample.used)),
+        int(np.count_nonzero(fit.sample.used & ~present.sample.used)),
+        bool(keeps_order),
+        aic,
+    )

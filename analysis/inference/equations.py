@@ -1,0 +1,86 @@
+"""The fitted equation, whole and with the categories and indicators put in for each group."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.coefficients import coefficient_directions, coefficient_table
+from analysis.dataset import Floats
+from analysis.expression import Expression
+from analysis.fit import Fit, per_fit
+from analysis.inference.meaning import Setting, estimable, indicators
+from analysis.triangle import lengths
+
+MOST_GROUPS = 24
+
+
+@dataclass(frozen=True)
+class Equation:
+    """It leaves out flagged cases' indicators, and counts an aliased coefficient as 0."""
+
+    group: dict[Expression, str]
+    cases: int
+    parts: dict[tuple[Setting, ...], float]  # The multiplier of each product; () for the constant.
+    unique: bool  # False where other equations would fit these cases just as well.
+
+
+def fitted_equation(fit: Fit) -> Equation:
+    return _equation(fit, {}, len(fit.core))
+
+
+@per_fit
+def group_equations(fit: Fit) -> list[Equation]:
+    """For each group that has cases. A variable that would make too many groups stays in the equations."""
+    candidates = fit.design.levels | {variable: ["0", "1"] for variable in indicators(fit)}
+    crossed = {variable for term in fit.spec.terms if len(term.variables) > 1 for variable in term.variables}
+    chosen: dict[Expression, list[str]] = {}
+    codes = np.zeros(len(fit.core), np.int32)
+    for variable in sorted(candidates, key=lambda variable: variable not in crossed):
+        levels = candidates[variable]
+        if len(levels) > 1 and math.prod(map(len, [levels, *chosen.values()])) <= MOST_GROUPS:
+            chosen[variable] = levels
+            codes = codes * len(levels) + fit.matrix.values[variable][fit.core].astype(np.int32)
+    equations = []
+    for code, cases in enumerate(np.bincount(codes).tolist() if chosen else []):
+        if cases:
+            places = np.unravel_index(code, [len(levels) for levels in chosen.values()])
+            group = {variable: chosen[variable][at] for variable, at in zip(chosen, places, strict=True)}
+            equations.append(_equation(fit, group, cases))
+    return equations
+
+
+def _equation(fit: Fit, group: dict[Expression, str], cases: int) -> Equation:
+    columns, solution = fit.design.columns, fit.solution
+    products: dict[frozenset[Setting], tuple[tuple[Setting, ...], Floats]] = {}
+    for index, column in enumerate(columns):
+        settings = list(zip(column.term.variables if column.term else (), column.levels, strict=True))
+        rest = tuple(setting for setting in settings if setting[0] not in group)
+        if value := math.prod(
+            _value(fit, index, at, group) for at, s in enumerate(settings) if s not in rest
+        ):
+            products.setdefault(frozenset(rest), (rest, np.zeros(len(columns))))[1][index] = value
+    combinations = np.array([weights for _, weights in products.values()]).reshape(-1, len(columns))
+    multipliers = combinations @ [row.estimate or 0.0 for row in coefficient_table(fit)[: len(columns)]]
+    if group:
+        sizes = lengths(combinations[:, solution.kept] @ coefficient_directions(fit))
+        multipliers[np.abs(multipliers) < solution.negligible * sizes] = 0.0
+    parts = [
+        (rest, multiplier)
+        for (rest, weights), multiplier in zip(products.values(), multipliers.tolist(), strict=True)
+        if weights[solution.kept].any()
+    ]
+    parts.sort(key=lambda part: len(part[0]))
+    return Equation(group, cases, dict(parts), bool(estimable(fit, combinations).all()))
+
+
+def _value(fit: Fit, index: int, at: int, group: dict[Expression, str]) -> float:
+    """What one factor of a design column equals within a group."""
+    column = fit.design.columns[index]
+    assert column.term
+    variable, contrast = column.term.variables[at], fit.design.contrasts[column.term][at]
+    if contrast is None:
+        return float(group[variable])
+    levels = fit.design.levels[variable]
+    own = contrast[:, levels.index(column.levels[at] or "")].argmax()
+    return float(contrast[own, levels.index(group[variable])])

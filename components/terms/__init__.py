@@ -1,0 +1,1 @@
+"""The dialogs that build terms and set a model's options."""

@@ -1,0 +1,143 @@
+"""The dialog "Add a term", and the shared indicator for selected cases."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from dash import html
+
+from analysis.building.conditions import with_shared_indicator
+from analysis.building.edits import CompleteSecondOrder, Derive
+from analysis.expression import Name, display_name
+from analysis.formula import parse_variable
+from analysis.notes import cases_text
+from components.actions import Action, take_step
+from components.cards import note
+from components.controls import (
+    binds,
+    button,
+    captioned,
+    checkbox,
+    field,
+    form,
+    icon,
+    labelled,
+    opens,
+    select,
+    sends,
+    sets,
+)
+from components.frame import Dialog, Node
+from components.terms.fields import (
+    centring,
+    condition_form,
+    interaction_form,
+    main_variables,
+    polynomial_form,
+    submit,
+    variable_choices,
+)
+from components.view import View
+from workspace.windows import Window
+
+OPERATORS = {"/": "divided by", "*": "times", "+": "plus", "-": "minus", "^": "to the power"}
+
+
+def add_term_button(view: View) -> Node:
+    if not view.workspace.can_edit:
+        return None
+    add = button([icon("plus-lg"), "Add a term"], opens("add a term"), disabled=view.spec.response is None)
+    return html.Div(add, className="aside-foot")
+
+
+def _chosen(view: View, option: str, choices: dict[str, str], default: str) -> str:
+    value = str(view.visit.options.get(option))
+    return value if value in choices else default
+
+
+def _power(view: View) -> Node:
+    if not (choices := variable_choices(view, numeric=True)):
+        return note("A power needs a numeric variable besides the response.")
+    chosen = _chosen(view, "term.variable", choices, next(iter(choices)))
+    return [
+        html.Div(captioned("Variable", select(choices, chosen, binds("term.variable"))), className="row-of"),
+        polynomial_form(view, parse_variable(chosen), "primary"),
+    ]
+
+
+def _second_order(view: View) -> Node:
+    ticks = [
+        checkbox(display_name(variable), True, name="variables[]", value=str(variable))
+        for variable in main_variables(view)
+    ]
+    if not ticks:
+        return note("Tick some predictors first.")
+    last = html.Div(
+        [centring(False), submit("Complete the second-order model", "primary")], className="row-of"
+    )
+    return form([html.Div(ticks, className="ticks"), last], sends(CompleteSecondOrder))
+
+
+def _derived(view: View) -> Node:
+    numbers = {str(Name(name)): name for name, c in view.dataset.columns.items() if c.dictionary is None}
+    choices, defaults = numbers | {"": "A number…"}, [*numbers, "", ""]
+
+    def operand(side: str, default: str) -> list[Node]:
+        chosen = _chosen(view, f"term.{side}", choices, default)
+        chooser = captioned(side.title(), select(choices, chosen, binds(f"term.{side}"), name=side))
+        typed = field(1, type="number", step="any", name=f"{side}_number", required=True)
+        return [chooser, captioned(f"{side.title()} number", typed) if chosen == "" else None]
+
+    operator = captioned("Operation", select(OPERATORS, "/", name="operator"))
+    roles = [
+        submit("Add as a predictor", "primary", name="role", value="predictor"),
+        submit("Use as the response", name="role", value="response"),
+        submit("Use as weights", name="role", value="weights"),
+    ]
+    fields = [*operand("left", defaults[0]), operator, *operand("right", defaults[1])]
+    return form([html.Div(fields, className="row-of"), html.Div(roles, className="row-of")], sends(Derive))
+
+
+def _indicator(view: View) -> Node:
+    return condition_form(view, submit("Add the indicator", "primary", name="use", value="indicator"))
+
+
+KINDS: dict[str, tuple[Callable[[View], Node], str]] = {
+    "Interaction": (
+        interaction_form,
+        "Lets one variable's slope differ with another. Its main effects come with it.",
+    ),
+    "Power": (_power, "Lets the line bend. The lower powers come with it."),
+    "Second order": (_second_order, "Adds the interaction of every pair, and the square of each number."),
+    "Derived": (_derived, "Builds a rate or a product, such as Deaths / Population or 1000 / mpg."),
+    "Indicator": (
+        _indicator,
+        "Is 1 where a condition holds and 0 elsewhere, so that a group has its own level.",
+    ),
+}
+
+
+def add_term_dialog(view: View) -> Node:
+    kind = view.visit.option("term.kind", "")
+    kind = kind if kind in KINDS else "Interaction"
+    draw, explanation = KINDS[kind]
+    kinds = [button(name, sets({"term.kind": name}), {"aria-pressed": name == kind}) for name in KINDS]
+    body = [
+        html.Div(kinds, className="kinds", role="group", **labelled("Kind of term")),
+        html.P(explanation, className="hint"),
+        html.Div(draw(view), className="stack", key=kind),
+    ]
+    return Dialog("Add a term", html.Div(body, className="building adding"))
+
+
+@dataclass(frozen=True)
+class IndicateSelection(Action):
+    def run(self, view: View) -> Window:
+        spec = with_shared_indicator(view.spec, view.dataset, view.selected)
+        change = f"+ One indicator for {cases_text(len(view.selected))}"
+        return replace(take_step(view, spec, change), selection=b"")
+
+
+def indicator_button(view: View) -> Node:
+    if not (view.workspace.can_edit and view.spec.response) or len(view.selected) < 2:
+        return None
+    return button("Group", sends(IndicateSelection()), title="Give these cases one shared indicator.")

@@ -1,0 +1,120 @@
+"""The small forms that the dialogs share."""
+
+from typing import Any
+
+from dash import html
+
+from analysis.building.conditions import AddCondition
+from analysis.building.edits import HIGHEST_DEGREE, AddInteraction, SetPolynomial
+from analysis.building.forms import form_in, power_parts, powers_in
+from analysis.column_profile import extent
+from analysis.dataset import Column
+from analysis.expression import Expression, Name, columns_in, display_name
+from analysis.variables import evaluate
+from components.cards import explained, note
+from components.controls import binds, button, captioned, checkbox, field, form, labelled, select, sends
+from components.frame import Node
+from components.view import View
+
+MOST_LEVELS_LISTED = 200
+CODINGS = {"treatment": "Treatment: against the baseline", "sum": "Sum: against the mean of the levels"}
+DEGREES = {1: "1, a straight line", 2: "2, a square", 3: "3, a cube"} | {
+    degree: str(degree) for degree in range(4, HIGHEST_DEGREE + 1)
+}
+GAPS = {"missing": "is missing", "present": "is not missing"}
+EQUALITIES = {"==": "is", "!=": "is not"}
+COMPARISONS = {
+    "number": {">": "is above", ">=": "is at least", "<": "is below", "<=": "is at most"} | EQUALITIES,
+    "date": {">=": "is on or after", "<": "is before"},
+    "levels": {"in": "is one of", "not in": "is none of"},
+}
+
+
+def section(title: str, children: Node) -> Node:
+    return html.Section([html.H3(title), children], className="stack")
+
+
+def submit(label: str, look: str = "quiet", **more: Any) -> Node:
+    return button(label, look=look, type="submit", **more)
+
+
+def main_variables(view: View) -> list[Expression]:
+    """The model's predictors, less the powers of others."""
+    present = view.spec.predictors
+    return [one for one in present if not ((power := power_parts(one)) and power.base in present)]
+
+
+def variable_choices(view: View, numeric: bool = False) -> dict[str, str]:
+    """The predictors in their present forms, then the other columns that could be predictors."""
+    spec, dataset = view.spec, view.dataset
+    own = columns_in(spec.response) if spec.response else ()
+    unused = [
+        Name(name)
+        for name, column in dataset.columns.items()
+        if column.kind != "text" and (name,) != own and form_in(spec, Name(name)) is None
+    ]
+    return {
+        str(variable): display_name(variable)[:80]
+        for variable in [*main_variables(view), *unused]
+        if not numeric or evaluate(variable, dataset).dictionary is None
+    }
+
+
+def level_ticks(column: Column) -> Node:
+    ticks = [checkbox(level, False, name="levels[]", value=level) for level in column.levels]
+    return html.Div(ticks, className="ticks", role="group", **labelled(f"Levels of {column.name}"))
+
+
+def centring(checked: bool) -> Node:
+    tip = "Subtracts the rounded mean first. The curve is the same, and the plain term is its slope there."
+    return checkbox(explained("Centre on the mean", tip), checked, name="centred")
+
+
+def interaction_form(view: View, first: Expression | None = None) -> Node:
+    choices = {text: name for text, name in variable_choices(view).items() if text != str(first)}
+    captions = ["With"] if first else ["First", "Second"]
+    if len(choices) < len(captions):
+        return note("An interaction needs two variables besides the response.")
+    fields = [
+        captioned(caption, select(choices, text, name="variables[]"))
+        for caption, text in zip(captions, choices, strict=False)
+    ]
+    if first:
+        fields.insert(0, field(first, type="hidden", name="variables[]"))
+    else:
+        fields.append(captioned("Third", select({"": "None"} | choices, "", name="variables[]")))
+    add = submit("Add the interaction", "quiet" if first else "primary")
+    return form([*fields, add], sends(AddInteraction), className="row-of", key=str(first))
+
+
+def polynomial_form(view: View, variable: Expression, look: str = "quiet") -> Node:
+    powers = powers_in(view.spec, variable).values()
+    degree = min(max((power.degree for power in powers), default=2), HIGHEST_DEGREE)
+    fields = [
+        captioned("Highest power", select(DEGREES, degree, name="degree")),
+        centring(any(power.centre for power in powers)),
+        submit("Change the powers" if powers else "Add the powers", look),
+    ]
+    return form(fields, sends(SetPolynomial, variable=str(variable)), className="row-of", key=str(variable))
+
+
+def condition_form(view: View, buttons: Node, **more: Any) -> Node:
+    """The buttons are named "use"."""
+    columns = view.dataset.columns
+    first = next((name for name, column in columns.items() if column.kind != "text"), next(iter(columns)))
+    column = columns.get(view.visit.option("condition.column", ""), columns[first])
+    listed = column.dictionary is not None and len(column.dictionary) <= MOST_LEVELS_LISTED
+    comparisons = COMPARISONS.get("levels" if listed else column.kind, EQUALITIES) | GAPS
+    chooser = select(list(columns), column.name, binds("condition.column"), name="column")
+    comparison = select(comparisons, next(iter(comparisons)), name="comparison", key=column.name)
+    fields = [captioned("Variable", chooser), captioned("Comparison", comparison)]
+    if not listed:
+        kind = column.kind if column.dictionary is None else "text"
+        value = field("", type=kind, step="any", name="value", placeholder=extent(column), key=column.name)
+        fields.append(captioned("Value", value))
+    ticks = html.Div(level_ticks(column), key=column.name) if listed else None
+    return form(
+        [html.Div(fields, className="row-of"), ticks, html.Div(buttons, className="row-of")],
+        sends(AddCondition),
+        **more,
+    )

@@ -1,0 +1,134 @@
+"""The ladder of powers: a preview of each rung, and the Box-Cox suggestion."""
+
+from dataclasses import replace
+
+from dash import html
+
+from analysis.building.box_cox import LIMIT, box_cox
+from analysis.building.edits import ChangeForm, ReexpressResponse
+from analysis.building.forms import form_in, on_rung
+from analysis.building.ladder import PREVIEWED_CASES, Preview, Rung, ladder_of
+from analysis.expression import Expression, call, display_name
+from analysis.fit import fit_model
+from analysis.formats import fixed, percent
+from analysis.notes import cases_text
+from components.cards import explained, note
+from components.controls import button, labelled, sends
+from components.frame import Node
+from components.view import View
+from figures.rung import rung_figure
+from problems import Problem
+
+QUICK_CELLS = 200_000  # Cases times columns, up to which previews need no second pass.
+RUNG_NAMES = {
+    2.0: "Square",
+    1.0: "As it is",
+    0.5: "Square root",
+    0.0: "Log",
+    -0.5: "Reciprocal root",
+    -1.0: "Reciprocal",
+}
+AIC_GAP = (
+    "How far AIC lies above that of the best rung, with the response on its original scale. "
+    "Under 2 is a tie. A dash marks a rung that loses cases, reorders the response or cannot be judged."
+)
+
+
+def _must_wait(view: View) -> bool:
+    return len(view.dataset) * len(view.fit.design.columns) > QUICK_CELLS and not view.visit.patient()
+
+
+def ladder(view: View, base: Expression, response: bool) -> Node:
+    if _must_wait(view):
+        return html.Div(html.P("Fitting each rung…", className="message hint"), className="ladder waiting")
+    # Not through the store's cache: six previews would push out the fits that people are using.
+    rungs = ladder_of(
+        view.fit,
+        base,
+        response,
+        lambda spec: view.fit if spec == view.spec else fit_model(view.dataset, spec),
+    )
+    present = view.spec.response if response else form_in(view.spec, base)
+    tiles = [_tile(rung, base, present, response) for rung in rungs]
+    sampled = f" {PREVIEWED_CASES} cases are drawn; the figures use all." * (
+        view.fit.model.n > PREVIEWED_CASES
+    )
+    return [
+        html.Div(tiles, className="ladder"),
+        note(f"Each picture shows that model's residuals. Look for a level band of even width.{sampled}"),
+    ]
+
+
+def _tile(rung: Rung, base: Expression, present: Expression | None, response: bool) -> Node:
+    name, preview, title = display_name(rung.form), rung.preview, RUNG_NAMES[rung.power]
+    if isinstance(preview, Problem):
+        body = [html.Header(html.B(title)), note(preview.problem)]
+        return html.Div(body, className="rung", role="group", **labelled(title))
+    choices = {"Use": (rung.form, rung.edit)}
+    if not rung.power:
+        common = call("log10", base)
+        edit = ReexpressResponse(str(common)) if response else ChangeForm(str(common), str(base))
+        choices = {"Base 10": (common, edit)} | choices
+    controls = [
+        html.Span("In use" if label == "Use" else f"{label} in use", className="in-use")
+        if form == present
+        else button(label, sends(edit), labelled(f"{label}: {display_name(form)}"))
+        for label, (form, edit) in choices.items()
+    ]
+    body = [
+        html.Header([html.B(title, title=name), *controls]),
+        rung_figure(name, preview, f"predicted {name}" if response else name),
+        html.Div(_figures(rung, preview, response), className="figures"),
+    ]
+    chosen = any(form == present for form, _ in choices.values())
+    return html.Div(body, className="rung" + " chosen" * chosen, role="group", **labelled(title))
+
+
+def _figures(rung: Rung, preview: Preview, response: bool) -> list[Node]:
+    model, gap = preview.fit.model, rung.aic_gap
+    figures = []
+    # R² on one scale of the response says nothing about R² on another.
+    if not response:
+        figures.append(html.Span(["R² ", html.B(percent(model.r_squared))]))
+    if not model.rss:
+        figures.append(html.B("exact fit"))
+    else:
+        figures.append(
+            html.Span(
+                [
+                    explained("AIC", AIC_GAP),
+                    " ",
+                    html.B("best" if gap == 0 else "+" * bool(gap) + fixed(gap, 1)),
+                ]
+            )
+        )
+    if preview.lost:
+        figures.append(html.Span(f"loses {cases_text(preview.lost)}", className="loses"))
+    if preview.regained:
+        figures.append(html.Span(f"regains {cases_text(preview.regained)}"))
+    if not preview.keeps_order:
+        figures.append(html.Span("reorders the values", className="loses"))
+    return figures
+
+
+def box_cox_advice(view: View, base: Expression) -> Node:
+    if _must_wait(view):
+        return html.P("Box-Cox: working…", className="advice hint")
+    try:
+        best = box_cox(view.fit_of(replace(view.spec, response=base)))
+    except Problem as problem:
+        return html.P(f"{problem.problem} {problem.hint}", className="advice hint")
+    suggestion = "no re-expression" if best.rung == 1 else display_name(on_rung(base, best.rung))
+    ends = [fixed(end) + " or beyond" * (abs(end) >= LIMIT) for end in (best.low, best.high)]
+    words = [
+        explained(
+            "Box-Cox",
+            "The power under which the residuals are most nearly normal with even spread; 0 is the log.",
+        ),
+        " suggests ",
+        html.B(suggestion),
+        "" if best.low <= best.rung <= best.high else ", the nearest rung",
+        f". The likeliest power is {fixed(best.power)}; "
+        f"its {100 * view.spec.confidence:g}% interval is {ends[0]} to {ends[1]}.",
+    ]
+    return html.P(words, className="advice")

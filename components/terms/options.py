@@ -1,0 +1,77 @@
+"""The model's options: their dialog, and the chips that show any that are not the default."""
+
+from dash import html
+
+from analysis.building.conditions import DropCondition, clauses_of
+from analysis.building.edits import SetOptions
+from analysis.changes import SETTING_WORDS
+from analysis.expression import Name, display_name
+from analysis.spec import ModelSpec
+from components.cards import explained, note
+from components.controls import button, captioned, checkbox, icon, icon_button, labelled, opens, select, sends
+from components.frame import Dialog, Node
+from components.terms.fields import CODINGS, condition_form, section, submit
+from components.view import View
+
+ERRORS = {"classical": "Classical", "hc3": "Robust (HC3)"}
+ALTERNATIVES = {"two-sided": "Two-sided", "greater": "One-sided: above 0", "less": "One-sided: below 0"}
+LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
+
+
+def options_button(view: View) -> Node:
+    if not view.workspace.can_edit:
+        return None
+    return button([icon("sliders"), "Options"], opens("model options"), labelled("Model options"))
+
+
+def options_in_force(view: View) -> Node:
+    spec, default = view.spec, ModelSpec()
+    words = [f"Weights: {display_name(spec.weights)}"] if spec.weights else []
+    words += [] if spec.intercept else ["No intercept"]
+    words += [
+        SETTING_WORDS[getattr(spec, option)]
+        for option in ("coding", "standard_errors", "alternative")
+        if getattr(spec, option) != getattr(default, option)
+    ]
+    if spec.confidence != default.confidence:
+        words.append(f"{100 * spec.confidence:g}% intervals")
+    chips = [html.Li(text, title=text) for text in words]
+    return html.Ul(chips, className="in-force", **labelled("Options in force")) if chips else None
+
+
+def options_dialog(view: View) -> Node:
+    spec = view.spec
+    weights = {"": "None"} | ({str(spec.weights): display_name(spec.weights)} if spec.weights else {})
+    weights |= {str(Name(name)): name for name, c in view.dataset.columns.items() if c.kind == "number"}
+    levels = {str(level): f"{100 * level:g}%" for level in sorted({*LEVELS, spec.confidence})}
+
+    def option(name: str, caption: str, choices: dict[str, str], explanation: str) -> Node:
+        control = select(choices, getattr(spec, name) or "", sends(SetOptions), labelled(caption), name=name)
+        return html.Div([captioned(caption, control), note(explanation)])
+
+    intercept = explained(
+        "Intercept", "Without one the fit passes through the origin, and R² changes meaning."
+    )
+    choices = [
+        option("weights", "Weights", weights, "Larger for cases with less variance."),
+        option("standard_errors", "Standard errors", ERRORS, "HC3 allows for uneven spread."),
+        option("confidence", "Confidence level", levels, "For every interval."),
+        option(
+            "alternative", "Tests of coefficients", ALTERNATIVES, "Choose a side before you see the data."
+        ),
+        option("coding", "Coding of categories", CODINGS, "What a level is compared with."),
+        checkbox(intercept, spec.intercept, sends(SetOptions), name="intercept"),
+    ]
+    body = [html.Div(choices, className="side-by-side"), section("Filter", _filter(view))]
+    return Dialog("Model options", html.Div(body, className="building options", **{"data-stay": ""}))
+
+
+def _filter(view: View) -> Node:
+    clauses = [
+        html.Li([html.Code(text), icon_button("x-lg", f"Remove {text}", sends(DropCondition(text)))])
+        for text in map(str, clauses_of(view.spec.filter))
+    ]
+    buttons = [submit("Keep only these cases", "primary", name="use", value="and")]
+    if clauses:
+        buttons.append(submit("Keep these as well", name="use", value="or"))
+    return [html.Ul(clauses, className="clauses") if clauses else None, condition_form(view, buttons)]

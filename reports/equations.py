@@ -1,0 +1,84 @@
+"""Fitted equations as text."""
+
+from analysis.expression import Call, Expression, Name
+from analysis.fit import Fit
+from analysis.formats import number
+from analysis.inference.equations import Equation, fitted_equation, group_equations
+from analysis.variables import CASE_NUMBERS, is_condition
+from reports.table import Heading, Table
+
+MOST_PARTS = 40
+MOST_NAMED_CASES = 6
+
+
+def spoken_name(variable: Expression) -> str:
+    """A variable as a sentence or an equation names it: without I(), and with no long list of cases."""
+    match variable:
+        case Name(column):
+            return column
+        case Call(function, cases) if function == CASE_NUMBERS and len(cases) > MOST_NAMED_CASES:
+            return f"cases({cases[0]}, {cases[1]} and {len(cases) - 2:,} more)"
+        case Call("^", (_, degree)) if str(degree) in ("2", "3"):
+            return str(variable)[:-2] + "²³"[int(str(degree)) - 2]
+        case Call(function) if not function.isalnum() or function in ("and", "or", "not", "in"):
+            return f"({variable})"
+    return str(variable)
+
+
+def setting_text(variable: Expression, value: str) -> str:
+    if is_condition(variable):
+        return f"{spoken_name(variable)} is {'true' if value == '1' else 'false'}"
+    return f"{spoken_name(variable)} is {value}"
+
+
+def equation_text(fit: Fit, equation: Equation) -> str:
+    assert fit.spec.response
+    words = []
+    for product, multiplier in list(equation.parts.items())[:MOST_PARTS]:
+        names = [
+            spoken_name(variable) + ("" if level is None else f"[{level}]") for variable, level in product
+        ]
+        # A part is never split across lines.
+        part = f"{'−' if multiplier < 0 else '+'} {number(abs(multiplier), _digits(fit))} {' × '.join(names)}"
+        words.append(part.strip().replace(" ", "\u00a0"))
+    if len(equation.parts) > MOST_PARTS:
+        words.append(f"+ … ({len(equation.parts) - MOST_PARTS:,} more)")
+    right = " ".join(words) or "+\u00a00"
+    return f"predicted {spoken_name(fit.spec.response)} = {'−' * right.startswith('−')}{right[2:]}"
+
+
+def _digits(fit: Fit) -> int:
+    """Enough that rounding moves no prediction by much, where large parts cancel, as with years squared."""
+    solution = fit.solution
+    largest = float(abs(solution.slopes * fit.matrix.centre[solution.kept]).max(initial=0))
+    spread = (fit.model.tss / fit.model.n) ** 0.5
+    return min(max(len(str(int(largest / spread))) + 2, 4), 15)
+
+
+def equations_table(fit: Fit) -> Table:
+    """The fitted equation, then one for each group."""
+    equations = [fitted_equation(fit), *group_equations(fit)]
+    rows = [
+        [
+            ", ".join(setting_text(*setting) for setting in equation.group.items()) or "All",
+            f"{equation.cases:,}",
+            equation_text(fit, equation) + " †" * (not equation.unique),
+        ]
+        for equation in equations
+    ]
+    notes = []
+    if fit.design.levels:
+        last = "−1 for the level that has no coefficient, " * (fit.spec.coding == "sum")
+        notes.append(f"A name with a level in square brackets is 1 for that level, {last}and 0 otherwise.")
+    if not all(equation.unique for equation in equations):
+        notes.append(
+            "† Some coefficients are not estimable, so other equations fit these cases just as well."
+        )
+    if len(fit.indicated):
+        notes.append("These are for the cases that are not flagged.")
+    headings = [
+        Heading("Group", numeric=False),
+        Heading("Cases"),
+        Heading("Equation", "The model with its coefficients put in.", numeric=False),
+    ]
+    return Table("Equations", headings, rows, notes)

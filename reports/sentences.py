@@ -1,0 +1,193 @@
+"""Each coefficient in a plain sentence, or the reason why no simple one is true."""
+
+import math
+
+from analysis.coefficients import Coefficient, coefficient_table
+from analysis.column_profile import short_number
+from analysis.expression import Call, Expression
+from analysis.fit import Fit
+from analysis.formats import number
+from analysis.inference.meaning import Meaning, Parabola, Setting, indicators, meaning_of, parabolas, ranges
+from analysis.reexpression import LOG_BASES
+from reports.equations import setting_text, spoken_name
+from reports.table import Cell, Heading, Table
+
+MOST_SENTENCES = 100
+MOST_PARTNERS_NAMED = 4
+NONE_TRUE = "No simple sentence is true"
+# For the log of a predictor: the change to speak of, as a ratio and in words.
+RATIOS = {"log": (1.1, "10% higher"), "log2": (2.0, "twice as high"), "log10": (10.0, "ten times as high")}
+
+
+def sentences_table(fit: Fit) -> Table:
+    table = coefficient_table(fit)
+    rows = [
+        [Cell(row.name, tone="flagged" if row.case else ""), Cell(coefficient_sentence(fit, index))]
+        for index, row in enumerate(table[:MOST_SENTENCES])
+    ]
+    notes = [
+        "These describe association in these cases. They do not say what changing a predictor would cause."
+    ]
+    if _logged(fit.spec.response):
+        notes.append("A prediction taken back from logs is a geometric mean, roughly a median.")
+    if len(table) > len(rows):
+        notes.append(f"The first {len(rows)} of {len(table):,} coefficients.")
+    headings = [Heading("Coefficient", numeric=False), Heading("Meaning", numeric=False)]
+    return Table("Coefficients in words", headings, rows, notes)
+
+
+def coefficient_sentence(fit: Fit, index: int) -> str:
+    """`index` is a row of the coefficient table."""
+    row = coefficient_table(fit)[index]
+    if row.estimate is None:
+        return row.why_undefined
+    if row.case:
+        name, size = _difference(fit, row.estimate)
+        return f"This case's {name} is {size} than the other cases would predict."
+    meaning = meaning_of(fit, index)
+    if not meaning.separable:
+        return f"{NONE_TRUE}: the data cannot separate this coefficient from others that it also stands for."
+    if row.term in parabolas(fit):
+        return _curve(fit, row, parabolas(fit)[row.term])
+    if meaning.tied:
+        one, other = map(spoken_name, meaning.tied)
+        if not meaning.changed:
+            return (
+                f"{NONE_TRUE}: it is the prediction with both {one} and {other} at rest, but they are tied."
+            )
+        return f"{NONE_TRUE}: {one} and {other} move together, so read their terms as one curve or surface."
+    if len(meaning.changed) > 2:
+        return f"{NONE_TRUE}: it tells how an interaction itself varies with another variable."
+    where = _where(fit, meaning)
+    sentence = [_level, _effect, _interaction][len(meaning.changed)](fit, meaning, row.estimate)
+    text = f"{where}, {sentence}" if where else sentence
+    return f"{text[0].upper()}{text[1:]}{_allowing(fit, meaning)}.{_beyond(fit, meaning)}"
+
+
+def _logged(variable: Expression | None) -> tuple[Expression, str] | None:
+    if isinstance(variable, Call) and variable.function in LOG_BASES:
+        return variable.arguments[0], variable.function
+    return None
+
+
+def _response(fit: Fit) -> str:
+    assert fit.spec.response
+    return spoken_name(fit.spec.response)
+
+
+def _unlogged(fit: Fit, value: float) -> tuple[str, float] | None:
+    """The response's own name and a value as a natural log, unless that would be astronomical."""
+    logged = _logged(fit.spec.response)
+    if logged and abs(natural := value * math.log(LOG_BASES[logged[1]])) < 30:
+        return spoken_name(logged[0]), natural
+    return None
+
+
+def _size(change: float) -> str:
+    return f"{number(abs(change))} {'lower' if change < 0 else 'higher'}" if change else "no higher or lower"
+
+
+def _difference(fit: Fit, change: float) -> tuple[str, str]:
+    """What to call the response, and the size of a change in it."""
+    unlogged = _unlogged(fit, change)
+    if not unlogged or not change or unlogged[1] < -5:
+        return _response(fit), _size(change)
+    share = 100 * math.expm1(unlogged[1])
+    return unlogged[0], f"{number(abs(share), 3)}% {'lower' if share < 0 else 'higher'}"
+
+
+def _level(fit: Fit, meaning: Meaning, estimate: float) -> str:
+    if unlogged := _unlogged(fit, estimate):
+        return f"the predicted {unlogged[0]} is {number(math.exp(unlogged[1]))}"
+    return f"the predicted {_response(fit)} is {number(estimate)}"
+
+
+def _contrast(fit: Fit, setting: Setting) -> tuple[str, str] | None:
+    """The two groups that a category or an indicator compares."""
+    variable, level = setting
+    if level is None and variable not in indicators(fit):
+        return None
+    if level is not None and fit.spec.coding == "sum":
+        return f"where {setting_text(variable, level)}", "on average over its levels"
+    other = setting_text(variable, fit.design.baselines.get(variable, "0"))
+    return f"where {setting_text(variable, '1' if level is None else level)}", f"where {other}"
+
+
+def _unit(fit: Fit, variable: Expression) -> str:
+    return "day" if fit.sample.variables[variable].kind == "date" else "unit"
+
+
+def _effect(fit: Fit, meaning: Meaning, estimate: float) -> str:
+    variable = meaning.changed[0][0]
+    if groups := _contrast(fit, meaning.changed[0]):
+        name, size = _difference(fit, estimate)
+        return f"the predicted {name} is {size} {groups[0]} than {groups[1]}"
+    if logged := _logged(variable):
+        ratio, words = RATIOS[logged[1]]
+        name, size = _difference(fit, estimate * math.log(ratio, LOG_BASES[logged[1]]))
+        return f"cases with {spoken_name(logged[0])} {words} have a predicted {name} {size}"
+    name, size = _difference(fit, estimate)
+    return f"each extra {_unit(fit, variable)} of {spoken_name(variable)} goes with a predicted {name} {size}"
+
+
+def _interaction(fit: Fit, meaning: Meaning, estimate: float) -> str:
+    first, second = sorted(meaning.changed, key=lambda setting: _contrast(fit, setting) is not None)
+    subject = f"the slope of {_response(fit)} on {spoken_name(first[0])}"
+    if groups := _contrast(fit, first):
+        subject = f"the gap in predicted {_response(fit)} ({groups[0]}, less {groups[1]})"
+    if groups := _contrast(fit, second):
+        return f"{subject} is {_size(estimate)} {groups[0]} than {groups[1]}"
+    return (
+        f"{subject} is {_size(estimate)} for each extra {_unit(fit, second[0])} of {spoken_name(second[0])}"
+    )
+
+
+def _where(fit: Fit, meaning: Meaning) -> str:
+    levels, averaged = fit.design.baselines, fit.spec.coding == "sum"
+    numbers = [variable for variable in meaning.partners if variable not in levels]
+    categories = [variable for variable in meaning.partners if variable in levels]
+    settings = [setting_text(variable, level or "") for variable, level in meaning.within]
+    whose = "that it interacts with" if meaning.changed else "in the model"
+    if len(numbers) > MOST_PARTNERS_NAMED:
+        settings.append(f"every number {whose} is 0")
+    else:
+        settings += [setting_text(variable, "0") for variable in numbers]
+    if not averaged and len(categories) > MOST_PARTNERS_NAMED:
+        settings.append(f"every category {whose} is at its baseline")
+    elif not averaged:
+        settings += [setting_text(variable, levels[variable]) for variable in categories]
+    parts = [f"where {' and '.join(settings)}"] if settings else []
+    if averaged and categories:
+        parts.append(f"averaging over the levels of {' and '.join(map(spoken_name, categories))}")
+    return ", ".join(parts)
+
+
+def _allowing(fit: Fit, meaning: Meaning) -> str:
+    named = {*meaning.partners, *(variable for variable, _ in meaning.changed + meaning.within)}
+    return ", after allowing for the other predictors" * (len(named) < len(fit.spec.predictors))
+
+
+def _beyond(fit: Fit, meaning: Meaning) -> str:
+    ends = ranges(fit)
+    far = [one for one in meaning.partners if one in ends and not ends[one][0] <= 0 <= ends[one][1]]
+    return f" That is outside the data: {spoken_name(far[0])} is never 0." if far else ""
+
+
+def _curve(fit: Fit, row: Coefficient, curve: Parabola) -> str:
+    name, (low, high) = spoken_name(curve.variable), ranges(fit)[curve.variable]
+    allowing = ", after allowing for the other predictors" * (len(fit.spec.predictors) > 2)
+    if row.term and row.term.variables[0] == curve.variable:
+        outside = "" if low <= curve.centre <= high else ", outside the data"
+        return (
+            f"The slope of {_response(fit)} on {name} changes with {name}. It is {number(curve.slope)} "
+            f"where {name} is {short_number(curve.centre)}{outside}{allowing}."
+        )
+    if curve.turning_point is None:
+        return f"The fitted curve in {name} does not bend."
+    bend, extreme = ("upward", "lowest") if curve.curvature > 0 else ("downward", "highest")
+    turn = f"It is {extreme} where {name} is {number(curve.turning_point)}."
+    return (
+        f"The curve bends {bend}: its slope is {_size(2 * curve.curvature)} for each extra "
+        f"{_unit(fit, curve.variable)} of {name}{allowing}. "
+        + (turn if low <= curve.turning_point <= high else "It does not turn within the data.")
+    )
