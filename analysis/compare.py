@@ -76,7 +76,7 @@ def common_scale(fits: Sequence[Fit]) -> str | None:
     """The column that different responses re-express; "" if they are one response; None if unrelated."""
     if len({fit.spec.response for fit in fits}) == 1:
         return ""
-    columns = {way and way.column for way in map(reexpression_of, fits)}
+    columns = {way.column if way else None for way in map(reexpression_of, fits)}
     return columns.pop() if len(columns) == 1 else None
 
 
@@ -88,13 +88,14 @@ def back_to_scale(fit: Fit, scale: str) -> Callable[[Floats], Floats]:
 def compare_models(own_fits: Sequence[Fit]) -> Comparison:
     """The fits are of one dataset, each on its own cases."""
     fits = on_shared_cases(own_fits)
-    scale, weights = common_scale(fits), {fit.spec.weights for fit in fits}
-    unlike = (
-        OTHER_RESPONSES if scale is None else OTHER_SCALES if scale else OTHER_WEIGHTS * (len(weights) > 1)
-    )
-    errors, predicted = _left_out_errors(fits, scale, weighted=not unlike)
+    scale, kinds = common_scale(fits), [(fit.spec.response, fit.spec.weights) for fit in fits]
+    errors, predicted = _left_out_errors(fits, scale, weighted=len(set(kinds)) == 1)
+    # R² and s are shown for the largest group of models that they can be compared within.
+    usual = max(kinds, key=kinds.count)
+    why = OTHER_RESPONSES if scale is None else OTHER_SCALES if scale else OTHER_WEIGHTS
     models = []
-    for fit, own, error in zip(fits, own_fits, errors, strict=True):
+    for fit, own, error, kind in zip(fits, own_fits, errors, kinds, strict=True):
+        unlike = "" if (kind == usual and kinds.count(usual) > 1) or len(fits) == 1 else why
         model = fit.model
         uncentred = not fit.spec.intercept and any(other.spec.intercept for other in fits)
         shares = [
@@ -179,10 +180,11 @@ def _notes(
         notes.append("A case that any of the models omits or filters out is left out of them all.")
     if scale:
         notes.append(
-            f"AIC, BIC and the leave-one-out error are on the scale of {scale}. R² and s cannot be compared."
+            f"AIC, BIC and the leave-one-out error are on the scale of {scale}. "
+            "R² and s are not comparable across scales."
         )
     elif scale is None:
-        notes.append(f"{OTHER_RESPONSES} No figure of fit can be compared.")
+        notes.append(f"{OTHER_RESPONSES} No figure of fit is comparable across them.")
     elif len({fit.spec.weights for fit in fits}) > 1:
         notes.append("The weights differ: compare AIC, BIC, or the leave-one-out error, which is unweighted.")
     if len({frozenset(fit.indicated.tolist()) for fit in fits}) > 1:
@@ -193,7 +195,7 @@ def _notes(
     if 0 < predicted < n:
         notes.append(
             f"The leave-one-out error is over the {cases_text(predicted)} that every model can predict "
-            "without them, which no flagged case is among."
+            "when they are left out. A flagged case is not one of them."
         )
     robust = any(fit.spec.standard_errors == "hc3" for fit in fits)
     if robust and any(isinstance(test, NestedTest) for test in tests):

@@ -106,7 +106,7 @@ def _previews(view: View, ticked: set[str], built: list[Term]) -> dict[str | Ter
     terms = view.spec.terms
     going: dict[str | Term, list[Term]] = {name: [t for t in terms if name in t.columns] for name in ticked}
     going |= {term: [t for t in terms if term.members <= t.members] for term in built}
-    return {**gains_shown(view), **{key: cost_shown(view, gone) for key, gone in going.items()}}
+    return dict([*gains_shown(view).items(), *((key, cost_shown(view, gone)) for key, gone in going.items())])
 
 
 def _built_term(term: Term, shown: Shown | None) -> Node:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from dash import html
 
-from analysis.formats import DASH, percent, signed
+from analysis.formats import DASH
 from analysis.notes import cases_text
 from analysis.search.previews import Preview, cost_of_dropping, gains
 from analysis.spec import Term
@@ -15,6 +15,7 @@ from components.cards import explained
 from components.controls import icon_button, sends, sets
 from components.frame import Element, Node
 from components.view import View
+from reports.compare_tables import change_text
 
 ORDER = "picker.order"
 MOST_SORTED = 600
@@ -48,7 +49,7 @@ def _shown(preview: Preview, verb: str, tone: str) -> Shown:
     lost = f" It would lose {cases_text(preview.lost)}" * bool(preview.lost)
     if preview.change is None:
         return Shown(DASH, preview.why_undefined + (lost and f"{lost}."), preview.lost)
-    change = signed(percent(preview.change))
+    change = change_text(preview.change)
     sentence = f"{verb} it would change adjusted R² by {change}"
     sentence += f", estimated from {cases_text(preview.sampled)}." if preview.sampled else "."
     sentence += lost and f"{lost}; both models are compared without them."

@@ -9,6 +9,12 @@ def models_text(count: int) -> str:
     return "1 model" if count == 1 else f"{number(count, 1) if count < 1e9 else number(count)} models"
 
 
+def short_count(count: int) -> str:
+    if 1e6 <= count < 1e9:
+        return f"{count / 1e6:.0f}M"
+    return number(count, 1)
+
+
 def count_sentence(account: Account) -> str:
     if not account.by_search:
         return f"{models_text(account.by_hand)} looked at, by hand; no search has been run."

@@ -30,6 +30,11 @@ FIGURES: dict[Heading, tuple[str, Callable[[float], str], bool | None]] = {
 }
 
 
+def change_text(fraction: float) -> str:
+    """A change too small to show has no sign, which rounding could get wrong."""
+    return signed(percent(fraction)) if round(fraction, 3) else percent(0.0)
+
+
 def _cell(figure: Figure, write: Callable[[float], str], tone: str = "") -> Cell:
     return Cell(DASH, figure) if isinstance(figure, str) else Cell(write(figure), tone=tone)
 
@@ -61,7 +66,7 @@ def tests_table(comparison: Comparison, names: Sequence[str]) -> Table:
         if isinstance(test, NestedTest):
             why = "" if test.f is not None else (after if test.grows else before).fit.model.why_untestable
             figures = [
-                _cell(test.r_squared_change, lambda change: signed(percent(change))),
+                _cell(test.r_squared_change, change_text),
                 Cell(number(test.f), why),
                 Cell(f"{test.df1:,}, {test.df2:,}"),
                 Cell(p_value(test.p), why),
@@ -144,7 +149,7 @@ def scores_table(scores: Scores, names: Sequence[str]) -> Table:
     headings = [
         Heading("Model", numeric=False),
         Heading("RMS error", "The root of the mean squared prediction error."),
-        Heading("Mean error", "The mean size of the prediction errors."),
+        Heading("Mean miss", "The mean size of the prediction errors."),
         Heading(
             "R²", "The share of squared error saved over always predicting the mean. It can be negative."
         ),

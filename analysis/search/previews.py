@@ -19,7 +19,7 @@ from problems import Problem
 MOST_LEVELS = 50
 WIDTH = 32  # Candidate columns factorised together.
 # Work is counted in values read; the whole budget takes about a third of a second.
-BUDGET, WORK_OF_A_FACTOR = 8e7, 1e5
+BUDGET, WORK_OF_A_FACTOR = 1.6e8, 1e5
 FEWEST_SAMPLED = 5_000
 TOO_LARGE = "It would take too long to work out for every click."
 

@@ -16,7 +16,7 @@ from problems import Problem
 
 Method = Literal["subsets", "forward", "backward", "stepwise"]
 Progress = Callable[[float, str], None]
-MOST_MOVES_KEPT = 15
+MOST_MOVES_KEPT, MOST_FOR_SUBSETS = 15, 100
 FOLLOWS_SEARCH = (
     "These p-values follow a search, so they are too small, and the intervals too narrow: the same cases "
     "chose the terms."
@@ -70,6 +70,11 @@ def search(pool: Pool, rule: Rule, seconds: float = math.inf, progress: Progress
             f"The candidates have {len(pool.full.design.columns):,} coefficients, too many for "
             f"{cases_text(pool.full.model.n)}: the model with all of them fits exactly.",
             " ".join(["Offer fewer, or search forward or stepwise.", *pool_warnings(pool)[:-1]]),
+        )
+    if rule.method == "subsets" and len(pool.free) > MOST_FOR_SUBSETS:
+        raise Problem(
+            f"Best subsets takes at most {MOST_FOR_SUBSETS} candidates, and seldom finishes beyond 50.",
+            "Offer fewer, or search stepwise.",
         )
     started = time.monotonic()
 
@@ -130,7 +135,7 @@ def _notes(pool: Pool, rule: Rule, finished: bool, seconds: float) -> list[str]:
             f"Not exact: it stopped at the limit of {seconds:g} seconds, with the best found so far."
         )
     elif rule.method == "subsets":
-        notes.append("Exact: no other subset with as many terms has a higher R².")
+        notes.append("Exact: of each size, these are the subsets with the highest R².")
     else:
         notes.append("It moves one term at a time, so it can miss the best subset.")
     if rule.method == "subsets" and len({len(pool.spans[term]) for term in pool.free}) > 1:

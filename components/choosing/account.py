@@ -7,6 +7,7 @@ from dash import html
 from analysis.holdout import Scores, score_models
 from components.actions import Action
 from components.cards import explained, html_table, note
+from components.choosing.caution import search_notes
 from components.choosing.jobs import SEARCH, record_of
 from components.choosing.noise import NOISE_MEANING, noise_check
 from components.choosing.steps import chosen_steps, fits_of_steps, step_chooser, step_names
@@ -15,7 +16,7 @@ from components.frame import Dialog, Node, Panel
 from components.previews import ORDER
 from components.view import View
 from problems import Problem
-from reports.account_text import count_sentence, models_text, seal_sentences
+from reports.account_text import count_sentence, seal_sentences, short_count
 from reports.compare_tables import scores_table
 from reports.search_tables import rule_text
 from workspace.account import Account, account_of, reseal
@@ -30,11 +31,16 @@ PERCENTS = {percent: f"{percent}% of the cases" for percent in (10, 20, 25, 30, 
 
 def account_button(view: View) -> Node:
     account = account_of(view.store, view.workspace, view.steps)
-    words = [icon("binoculars"), f"{models_text(account.models)} tried"]
+    noun = html.Span(" model" if account.models == 1 else " models", className="wordy")
+    words = [icon("journal-text"), html.Span([short_count(account.models), noun, " tried"])]
     if account.seal:
         words += [icon("unlock" if account.seal.spent else "lock"), f"{account.sealed_cases:,} aside"]
     tip = "What the looking has cost: check a search against noise, or set cases aside."
-    return button(words, opens("account"), look="plain account", title=tip)
+    # It stands beside the model's own p-value, and so above those of every tab.
+    cautions = [
+        html.Span(explained("p follows a search", text), className="caution") for text in search_notes(view)
+    ]
+    return [cautions, button(words, opens("account"), look="plain account", title=tip)]
 
 
 def account_dialog(view: View) -> Node:

@@ -8,7 +8,7 @@ from analysis.expression import display_name
 from analysis.formats import percent
 from analysis.search.record import Record
 from components.cards import card, html_table, note
-from components.choosing.jobs import SEARCH, UseFound, job_progress, record_of
+from components.choosing.jobs import POLL_SECONDS, SEARCH, UseFound, job_progress, record_of
 from components.choosing.noise import NOISE_MEANING, noise_check
 from components.choosing.search_form import MOVE, search_form
 from components.controls import button, icon_button, labelled, sends, sets
@@ -19,6 +19,7 @@ from problems import Problem
 from reports.account_text import models_text
 from reports.search_tables import move_text, moves_table, path_table, rule_text, subsets_table, terms_text
 from reports.table import Cell, Heading
+from workspace.access import open_workspace
 from workspace.jobs import Job, latest_job
 
 USE_MEANING = "Make this model a step. There it uses every case that it can."
@@ -36,6 +37,9 @@ def outcome(view: View) -> Node:
     if job and job.active:
         return card("Result", job_progress(view, job, "Searching."))
     if job and job.state == "done":
+        counted = open_workspace(view.store, view.visit.person, view.workspace.id).models_searched
+        if counted != view.workspace.models_searched:
+            view.visit.poll(POLL_SECONDS)  # It ended during this request, whose count of models is behind.
         key = (job.id, view.workspace.can_edit)
         return [
             Panel(found_models, view, job, depends=key),

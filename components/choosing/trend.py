@@ -29,8 +29,10 @@ def history_foot(view: View) -> Node:
         button(name, sets({SHOWS_S: s}), {"aria-pressed": s == shows_s}, look="link")
         for name, s in (("adj. R²", False), ("s", True))
     ]
-    key = None if all(alike(step, steps[-1]) for step in steps) else html.Span("○ other n or response")
-    heading = html.Div([*choices, key], className="trend-heading")
+    key = f"steps {steps[0].number} to {steps[-1].number}"
+    if not all(alike(step, steps[-1]) for step in steps):
+        key = "○ other n or response"
+    heading = html.Div([*choices, html.Span(key)], className="trend-heading")
     return html.Div([heading, _chart(steps, shows_s), compare], className="aside-foot")
 
 

@@ -6,7 +6,14 @@ import numpy as np
 import pytest
 import statsmodels.formula.api as smf
 
-from analysis.compare import NO_INTERCEPT, OTHER_RESPONSES, OTHER_WEIGHTS, NestedTest, compare_models
+from analysis.compare import (
+    NO_INTERCEPT,
+    OTHER_RESPONSES,
+    OTHER_SCALES,
+    OTHER_WEIGHTS,
+    NestedTest,
+    compare_models,
+)
 from analysis.holdout import score_models
 from problems import Problem
 from tests.builders import dataset_of, edge_cases, fit, random_model
@@ -78,6 +85,8 @@ def test_figures_that_cannot_be_compared_are_withheld():
     assert "weights differ" in weighted.tests[0]
     assert {model.aic for model in compared("y ~ x", "z ~ x").models} == {OTHER_RESPONSES}
     assert compared("y ~ 0 + x", "y ~ x").models[0].r_squared == NO_INTERCEPT
+    mixed = compared("y ~ x", "y ~ x + z", "log(y) ~ x").models
+    assert (mixed[0].r_squared, mixed[2].r_squared) == (pytest.approx(0.854245), OTHER_SCALES)
     with pytest.raises(Problem, match="no cases in common"):
         compare_models([fit(dataset, "y ~ x", filter="x < 4"), fit(dataset, "y ~ x", filter="x > 4")])
 

@@ -182,6 +182,11 @@ def test_the_time_limit_gives_the_best_so_far_and_says_so():
     assert len(findings.models) == 61 and findings.tried < 2**60
 
 
+def test_a_hopeless_number_of_subsets_is_refused():
+    with pytest.raises(Problem, match="at most 100"):
+        search(pool_of(dataset_of(noise(6, 200, 101)), "y ~ ."), Rule("subsets"))
+
+
 def test_the_shuffle_check_seldom_calls_noise_real():
     # With 19 shuffles p is 0.05 just when the real result is the best of 20, so the test has its full level.
     checks = [
