@@ -20,20 +20,20 @@ fittingroom.plots = (() => {
   function themed() {
     const style = getComputedStyle(document.body);
     const [color, gridcolor, paper] = ["--ink-soft", "--grid", "--paper"].map((name) => style.getPropertyValue(name));
-    const axis = { gridcolor, linecolor: gridcolor, zeroline: false, title: { standoff: 6, font: { size: 12 } }, exponentformat: "SI", minexponent: 5 };
+    const axis = { gridcolor, linecolor: gridcolor, zeroline: false, title: { standoff: 6, font: { size: 12 } }, minexponent: 5 };
     const wall = { gridcolor, zeroline: false };
     return {
       layout: {
         font: { family: style.fontFamily, size: 11.5, color },
         paper_bgcolor: paper,
         plot_bgcolor: paper,
-        margin: { l: 54, r: 12, t: 8, b: 40 },
+        margin: { l: 50, r: 12, t: 8, b: 40 },
         xaxis: axis,
         yaxis: axis,
         scene: { xaxis: wall, yaxis: wall, zaxis: wall },
         hovermode: "closest",
         hoverlabel: { bgcolor: "#22303c", bordercolor: "#22303c", font: { color: "#fff", size: 12 } },
-        legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+        legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", font: { size: 11 }, itemsizing: "constant", itemclick: false, itemdoubleclick: false },
       },
     };
   }
@@ -56,6 +56,17 @@ fittingroom.plots = (() => {
     return data;
   }
 
+  // Large numbers read best as 2M and small ones as 2e−6; either may need a wider margin.
+  function fitTicks(layout, data) {
+    for (const letter of ["x", "y"]) {
+      const own = data.filter((trace) => (trace[`${letter}axis`] ?? letter) === letter && trace[letter]?.reduce);
+      const size = Math.max(...own.map((trace) => trace[letter].reduce((most, value) => (Math.abs(value) > most ? Math.abs(value) : most), 0)));
+      layout[`${letter}axis`] = { exponentformat: size < 1 ? "e" : "B", ...layout[`${letter}axis`] };
+      if (letter === "y" && (size > 5000 || size < 0.05)) layout.margin = { l: 70, ...layout.margin };
+    }
+    return layout;
+  }
+
   function marked(trace) {
     if (trace.meta !== "cases" || !selected.size) return null;
     const places = [];
@@ -74,7 +85,7 @@ fittingroom.plots = (() => {
     Object.assign(plot, { stamp: properties.stamp, look, selected, template });
     const linked = plot.data.some((trace) => trace.meta === "cases" || trace.meta === "bins");
     const data = plot.data.map((trace) => ({ ...trace, selectedpoints: marked(trace) }));
-    const given = structuredClone(properties.figure.layout);
+    const given = fitTicks(structuredClone(properties.figure.layout), data);
     // A zoom lasts until the figure changes; the outline of a drag goes at once.
     const lasting = { uirevision: properties.stamp, selectionrevision: Math.random(), selections: [] };
     const layout = { dragmode: linked ? tool : false, ...lasting, ...given, template, width, height };
@@ -100,24 +111,30 @@ fittingroom.plots = (() => {
   const resized = new ResizeObserver(() => requestAnimationFrame(() => draw()));
   addEventListener("themechange", () => ((template = undefined), draw()));
 
-  function toolbar(plot) {
-    const choose = (name) => () => ((tool = name), draw());
+  function PlotMenu({ plot, name }) {
+    const [, refresh] = React.useState();
+    const choose = (chosen) => () => ((tool = chosen), draw());
     const save = (format) => () => {
-      const { element, properties } = plot.current;
-      const figure = { data: element.data.map(fittingroom.swarm.released), layout: element.layout };
-      const { width, height } = element.layout;
-      Plotly.downloadImage(figure, { format, width, height, filename: properties.name, scale: format === "png" ? 3 : 1 });
+      const { data, layout } = plot.current.element;
+      const size = { width: layout.width, height: layout.height, scale: format === "png" ? 3 : 1 };
+      Plotly.downloadImage({ data: data.map(fittingroom.swarm.released), layout }, { format, filename: name, ...size });
     };
-    const buttons = [
-      ["bounding-box-circles", "Select with a box", choose("select")],
-      ["bezier2", "Select with a lasso", choose("lasso")],
-      ["zoom-in", "Zoom; double-click to zoom out", choose("zoom")],
-      ["filetype-png", "Save as PNG", save("png")],
-      ["filetype-svg", "Save as SVG", save("svg")],
-    ];
-    return buttons.map(([icon, title, onClick]) =>
-      h("button", { key: icon, type: "button", className: "button plain", title, "aria-label": title, onClick },
-        h("i", { className: `bi bi-${icon}`, "aria-hidden": true })),
+    const icon = (symbol) => h("i", { className: `bi bi-${symbol}`, "aria-hidden": true });
+    const item = (symbol, label, onClick, pressed) =>
+      h("button", { type: "button", className: "button plain", "aria-pressed": pressed, onClick }, icon(symbol), label);
+    return h(
+      "details",
+      { className: "menu plot-tools", onToggle: () => refresh(tool) },
+      h("summary", { className: "button plain", title: "Lasso, zoom, save", "aria-label": `Plot tools: ${name}` }, icon("three-dots")),
+      h(
+        "div",
+        { className: "menu-items" },
+        item("bounding-box-circles", "Select with a box", choose("select"), tool === "select"),
+        item("bezier2", "Select with a lasso", choose("lasso"), tool === "lasso"),
+        item("zoom-in", "Zoom; double-click to go back", choose("zoom"), tool === "zoom"),
+        item("filetype-png", "Save as PNG", save("png")),
+        item("filetype-svg", "Save as SVG", save("svg")),
+      ),
     );
   }
 
@@ -138,7 +155,7 @@ fittingroom.plots = (() => {
     return h(
       "figure",
       { className: "plot" },
-      h("div", { className: "plot-tools" }, toolbar(plot)),
+      h(PlotMenu, { plot, name: properties.name }),
       h("div", { className: "canvas", role: "img", "aria-label": `${properties.name}. ${properties.description}` },
         h("div", { ref: element })),
       properties.caption && h("figcaption", null, properties.caption),

@@ -59,7 +59,10 @@ def html_table(table: Table) -> Node:
     notes = list(table.notes)
     if len(table.rows) > len(cells):
         notes.append(f"The first {len(cells):,} of {len(table.rows):,} rows.")
-    whole = html.Table([html.Thead(html.Tr(headings)), body], className="numbers", **labelled(table.title))
+    # The style sheet sets a table in smaller type where that lets all its columns fit.
+    across = {"--characters": sum(map(_width, table.headings, zip(*cells, strict=True)))}
+    parts = [html.Thead(html.Tr(headings)), body]
+    whole = html.Table(parts, className="numbers", style=across, **labelled(table.title))
     return [scrolling(whole, table.title), *map(note, notes)]
 
 
@@ -70,17 +73,20 @@ def scrolling(children: Node, name: str) -> Node:
     return html.Div(parts, className="scrolling", tabIndex=0, role="group", **labelled(f"{name}, scrolling"))
 
 
+def _width(heading: Heading, column: tuple[Cell, ...]) -> int:
+    texts = [cell.text for cell in column]
+    if not heading.numeric:
+        return min(max(map(len, texts)), 20)
+    return max(
+        len(heading.text), *(len(t) + pad for t, pad in zip(texts, decimal_padding(texts), strict=True))
+    )
+
+
 def _cell(cell: Cell, padding: int | None) -> Node:
     if padding is None:
-        return Element(
-            "td",
-            cell.text,
-            className=f"words {cell.tone}",
-            **{"data-tip": cell.why or (cell.text[30:] and cell.text) or None},
-        )
+        tip = cell.why or (cell.text if len(cell.text) > 18 else None)
+        return Element("td", cell.text, className=f"words {cell.tone}", **{"data-tip": tip})
     # A figure space is as wide as a digit; the style sheet adds them, so they are not part of the text.
-    extra = {
-        "data-pad": None if cell.text.isalpha() else "\u2007" * padding or None,
-        "data-tip": cell.why or None,
-    }
+    spaces = "\u2007" * padding if padding and not cell.text.isalpha() else None
+    extra = {"data-pad": spaces, "data-tip": cell.why or None}
     return Element("td", cell.text, className=f"number {cell.tone}", **extra)

@@ -9,6 +9,7 @@ from components.cards import html_table, panel_card
 from components.choosing.caution import search_notes
 from components.frame import Node
 from components.view import View
+from data.notes import quoted
 from figures.leverage import leverage_figure
 from figures.matrix import matrix_figure
 from figures.studentized import studentized_figure
@@ -59,4 +60,8 @@ def overview(view: View) -> Node:
 
 def coefficients(view: View) -> Node:
     table = coefficients_table(view.fit, view.previous_fit)
-    return html_table(replace(table, notes=[*search_notes(view), *model_notes(view.fit), *table.notes]))
+    # Entries that the reader took for missing are named beside the model that loses those cases.
+    gaps = [quoted(loss.column) for loss in view.fit.sample.losses if loss.column]
+    reading = [note for note in view.dataset.notes if any(name in note for name in gaps)][:3]
+    notes = [*search_notes(view), *model_notes(view.fit), *table.notes, *reading]
+    return html_table(replace(table, notes=notes))

@@ -22,7 +22,8 @@ def studentized_positions(fit: Fit) -> tuple[Floats, Floats]:
         return table.fitted, table.studentized
     predicted, studentized = table.fitted.copy(), table.studentized.copy()
     errors = prediction_errors(fit, sample.omitted)
-    predicted[sample.omitted], studentized[sample.omitted] = errors.predicted, errors.error / errors.se
+    predicted[sample.omitted] = errors.predicted
+    studentized[sample.omitted] = errors.error / np.where(errors.se > 0, errors.se, np.nan)
     studentized[sample.flagged] = 0.0
     return predicted, studentized
 

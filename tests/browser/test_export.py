@@ -93,7 +93,12 @@ def test_the_case_table_is_copied_without_its_checkboxes(analyst):
 
 def test_a_plot_is_saved_as_png_and_svg(analyst):
     plot = analyst.page.locator('figure:has(.canvas[aria-label^="Studentized residuals"])')
-    png, svg = (download(analyst, f"Save as {kind}", plot) for kind in ("PNG", "SVG"))
+
+    def saved_as(kind):
+        plot.locator("summary").click()
+        return download(analyst, f"Save as {kind}", plot)
+
+    png, svg = saved_as("PNG"), saved_as("SVG")
     assert png.suggested_filename == "Studentized residuals.png"
     assert png.path().read_bytes().startswith(b"\x89PNG")
     drawing = ElementTree.parse(svg.path()).getroot()

@@ -102,7 +102,8 @@ def test_a_drag_selects_among_all_cases_not_only_those_drawn(user, server, tmp_p
     frame["x1"] = np.where(frame.x1 > 0.5, frame.x1 + 10, frame.x1)
     user.upload(server, saved(tmp_path, frame)).enter("Formula", "y ~ x1")
     assert 2_000 <= len(user.points("Scatterplot")) < 3_000
-    user.page.get_by_role("button", name=f"Select with a {tool}").first.click()
+    user.page.get_by_label("Plot tools: Scatterplot").click()
+    user.click(f"Select with a {tool}")
     area = user.plot("Scatterplot").locator(".nsewdrag").bounding_box()
     left, top = area["x"] + 0.55 * area["width"], area["y"] + 1
     right, bottom = area["x"] + area["width"] - 1, area["y"] + area["height"] - 1
