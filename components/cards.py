@@ -7,7 +7,7 @@ from dash import html
 
 from components.controls import icon_button, labelled
 from components.frame import Element, Node, Panel
-from reports.table import Cell, Table, decimal_padding
+from reports.table import Cell, Heading, Table, decimal_padding
 
 MOST_TABLE_ROWS = 2_500
 
