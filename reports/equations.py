@@ -14,8 +14,10 @@ MOST_NAMED_CASES = 6
 def spoken_name(variable: Expression) -> str:
     """A variable as a sentence or an equation names it: without I(), and with no long list of cases."""
     match variable:
-        case Name(column):
+        case Name(column) | Call("factor", (Name(column),)):
             return column
+        case Call("merge", (category, *_)):
+            return spoken_name(category)
         case Call(function, cases) if function == CASE_NUMBERS and len(cases) > MOST_NAMED_CASES:
             return f"cases({cases[0]}, {cases[1]} and {len(cases) - 2:,} more)"
         case Call("^", (_, degree)) if str(degree) in ("2", "3"):

@@ -18,9 +18,10 @@ from analysis.terms import SumOfSquares, TermRow, term_table
 from reports.table import Cell, Heading, Table
 
 TYPES = {
-    "I": "what a term adds to those above it, so the order matters; these add up to the total.",
+    "I": "what a term adds to those above it, so the order matters; these add up to the regression's.",
     "II": "what it adds to every term that does not contain it. This is the usual choice.",
-    "III": "what it adds to all the others, its own interactions included, under sum-to-zero coding.",
+    "III": "what it adds to all the others, its own interactions included: a test with its partners "
+    "averaged over their levels, or at 0.",
 }
 DF = Heading("df", "Degrees of freedom.")
 P = Heading("p", "The chance of an F this large if the true coefficients were 0.")

@@ -120,7 +120,7 @@ def _description(spec: ModelSpec, dataset: Dataset, inside: Ints, outside: Ints)
     left = np.ones(len(outside), bool)
     while left.any():
         best = max(bounds, key=lambda bound: np.count_nonzero(bounds[bound] & left), default=None)
-        if best is None or not (bounds[best] & left).any():
+        if best is None or not (bounds[best] & left).any() or len(taken) > 3 * MOST_BOUNDS:
             return None
         taken.append(best)
         left &= ~bounds[best]

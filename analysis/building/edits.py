@@ -23,7 +23,7 @@ HIGHEST_DEGREE = 6
 def substituted(spec: ModelSpec, changes: Mapping[Expression, Expression | None]) -> ModelSpec:
     """Replaces predictors in every term. None drops a predictor's terms."""
     after = [new for variable in spec.predictors if (new := changes.get(variable, variable))]
-    if twice := [variable for variable in changes.values() if after.count(variable) > 1]:  # type: ignore[arg-type]
+    if twice := [new for new in changes.values() if new and after.count(new) > 1]:
         raise Problem(f"{twice[0]} is in the model already.", "Drop that term first.")
     if spec.response in after:
         raise Problem("The response cannot also be a predictor.", "Choose another form.")

@@ -52,7 +52,9 @@ def variable_dialog(view: View) -> Node:
         ]
     parts.append(section("Interaction", interaction_form(view, shown)))
     return Dialog(
-        title, html.Div([*parts, _derived(view, base)], className="building"), wide=column.kind == "number"
+        title,
+        html.Div([*parts, _derived(view, base)], className="building variable"),
+        wide=column.kind == "number",
     )
 
 
