@@ -48,7 +48,7 @@ def subsets_table(findings: Findings, rule: Rule, names: Sequence[str]) -> Table
         [
             Cell(str(len(found.terms))),
             *_figures(found, chosen := index == findings.chosen),
-            Cell("★ " * chosen + terms_text(found, names), tone="strong" * chosen),
+            Cell("★ " * chosen + (terms := terms_text(found, names)), terms, "strong" * chosen),
         ]
         for index, found in enumerate(findings.models)
     ]
