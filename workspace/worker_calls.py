@@ -17,7 +17,12 @@ from workspace.seal import Seal, open_rows
 
 def visible_part(path: Path, label: str | None, seal: Seal | None) -> Dataset:
     dataset = replace(load_dataset(path), label=label)
-    return dataset.take(open_rows(seal, len(dataset))) if seal else dataset
+    if not seal:
+        return dataset
+    # What the reader noted counts and quotes every case, the sealed ones too.
+    visible = dataset.take(open_rows(seal, len(dataset)))
+    columns = {name: replace(column, why_text="") for name, column in visible.columns.items()}
+    return replace(visible, columns=columns, notes=())
 
 
 def read_to_file(

@@ -56,7 +56,6 @@ def test_sealed_values_change_nothing_on_the_page(open_page):
     assert differing(open_page, changed) == []
 
 
-@pytest.mark.xfail(strict=True, reason="A sealed dataset still carries the notes made in reading every case")
 def test_what_the_reader_noted_of_sealed_cases_is_not_shown(open_page):
     changed = FRAME.astype({"c": object})
     changed.loc[SEALED[0], "c"] = "#DIV/0!"
