@@ -48,7 +48,7 @@ def anova_table(fit: Fit) -> Table:
     def source(name: str, ss: float, df: int) -> list[Cell | str]:
         return [name, f"{df:,}", number(ss, 5), number(ss / df, 5) if df else Cell(DASH, nothing)]
 
-    rows = [
+    rows: list[list[Cell | str]] = [
         [
             *source("Regression", regression.ss, regression.df),
             *_test(classical_test(fit, regression), nothing),

@@ -101,7 +101,7 @@ def with_shared_indicator(spec: ModelSpec, dataset: Dataset, rows: Ints) -> Mode
         return AddTerms(str(call(CASE_NUMBERS, *map(float, cases)))).apply(spec, dataset)
     if not (condition := _description(spec, dataset, inside, outside)):
         raise Problem(
-            f"An indicator can list at most {MOST_LISTED_CASES} cases, and no short condition describes these.",
+            f"An indicator lists at most {MOST_LISTED_CASES} cases, and no short condition describes these.",
             "Select a box in the scatterplots or bars of a histogram of a variable, "
             "or choose “Add a term” and make an indicator from a condition.",
         )

@@ -110,7 +110,8 @@ def _tie(variable: Expression, among: tuple[Expression, ...]) -> tuple[Expressio
 @per_fit
 def parabolas(fit: Fit) -> dict[Term, Parabola]:
     """By both their terms, the predictors that enter as x and its square and in no other way."""
-    found, table = {}, coefficient_table(fit)
+    found: dict[Term, Parabola] = {}
+    table = coefficient_table(fit)
     for square in fit.spec.predictors:
         power = power_parts(square)
         if not power or power.degree != 2:

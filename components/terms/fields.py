@@ -67,7 +67,7 @@ def level_ticks(column: Column) -> Node:
 
 def centring(checked: bool) -> Node:
     tip = "Subtracts the rounded mean first. The curve is the same, and the plain term is its slope there."
-    return checkbox(explained("Centre on the mean", tip), checked, name="centred")
+    return checkbox(explained("Centre on the mean", tip), checked, name="centred", value="true")
 
 
 def interaction_form(view: View, first: Expression | None = None) -> Node:
