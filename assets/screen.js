@@ -17,7 +17,7 @@
     if (FIELDS.has(tag)) {
       // Fields are uncontrolled, so a click shows at once; controls.js settles them on the server's values.
       const { value, checked, ...rest } = properties;
-      if (checked !== undefined) properties = { ...rest, value, defaultChecked: checked, "data-checked": checked };
+      if (checked !== undefined) properties = { ...rest, ...(value !== undefined && { value }), defaultChecked: checked, "data-checked": checked };
       else if (rest.type !== "hidden" && value !== undefined) properties = { ...rest, "data-value": value };
     }
     if (properties?.autoFocus) properties = { ...properties, "data-autofocus": "" };

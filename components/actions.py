@@ -106,5 +106,6 @@ def _validator(name: str) -> TypeAdapter[Any]:
         kinds += kind.__subclasses__()
         if kind.__name__ == name and not kind.__abstractmethods__:
             # Within a tuple, because pydantic takes no configuration for a bare dataclass.
-            return TypeAdapter(GenericAlias(tuple, kind), config=ConfigDict(allow_inf_nan=False))
+            single: Any = GenericAlias(tuple, kind)
+            return TypeAdapter(single, config=ConfigDict(allow_inf_nan=False))
     raise Problem("This page is from another version of Fitting Room.", "Reload it.")
