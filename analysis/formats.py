@@ -25,6 +25,12 @@ def number(value: float | None, digits: int = 4) -> str:
     return f"{mantissa}e{int(power)}".replace("-", "−")
 
 
+def short_number(value: float) -> str:
+    """A value of the data, with no trailing zeros."""
+    text = number(value, 5).replace(",", "" if abs(value) < 10_000 else ",")  # It may be a year.
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
 def fixed(value: float | None, decimals: int = 2) -> str:
     if value is None or not is_defined(value):
         return DASH

@@ -3,14 +3,11 @@
 from analysis.coefficients import coefficient_table
 from analysis.expression import columns_in, display_name
 from analysis.fit import Fit
+from analysis.phrases import cases_text, listed
 
 
 def loss_notes(fit: Fit) -> list[str]:
     return [f"{cases_text(len(loss.rows))} {loss.cause}." for loss in fit.sample.losses]
-
-
-def cases_text(count: int) -> str:
-    return "1 case" if count == 1 else f"{count:,} cases"
 
 
 def model_notes(fit: Fit) -> list[str]:
@@ -39,7 +36,7 @@ def model_notes(fit: Fit) -> list[str]:
     if dates:
         notes.append(f"Dates ({', '.join(dates)}) count in days since 1 January 1970.")
     if skipped := _text_left_out(fit):
-        notes.append(f"Left out as text: {', '.join(skipped[:8])}{', …' * (len(skipped) > 8)}.")
+        notes.append(f"Left out as text: {listed(skipped, 8)}.")
     return notes
 
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from analysis.compare import Compared, NestedTest, compare_models
+from analysis.comparing.comparison import Compared, NestedTest, compare_models
 from analysis.fit import fit_model
 from analysis.notes import loss_notes
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from

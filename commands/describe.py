@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from analysis.column_profile import column_mean, extent, missing_count
 from analysis.dataset import Column
+from analysis.describing.column_profile import column_mean, extent, missing_count
 from analysis.formats import number
+from analysis.phrases import counted
 from commands.output import print_json, print_text
 from commands.reading import add_reading_arguments, dataset_from
-from data.notes import counted
 from reports.table import Heading, Table
 
 HEADINGS = [

@@ -8,8 +8,8 @@ from analysis.fit import fit_model
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import print_json
 from problems import Problem
+from reports.documents.report import Choice
 from reports.exports import EXPORTS
-from reports.report import Choice
 from reports.spreadsheets import unheeded
 from workspace.history import Step
 

@@ -8,9 +8,9 @@ from analysis.cases import case_table
 from analysis.coefficients import coefficient_table
 from analysis.dataset import Dataset
 from analysis.fit import Fit, fit_model
-from analysis.new_cases import typed_cases
 from analysis.notes import loss_notes, model_notes
-from analysis.prediction import on_original_scale, predict
+from analysis.prediction.intervals import on_original_scale, predict
+from analysis.prediction.new_cases import typed_cases
 from analysis.terms import term_table
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import model_json, print_json, print_text

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from dash import html
 
-from analysis.browsing import first_in_order, matching_rows, sort_key
 from analysis.cases import case_table, prediction_errors, why_no_studentized
 from analysis.dataset import Column, Floats, Ints
+from analysis.describing.browsing import first_in_order, matching_rows, sort_key
 from analysis.expression import columns_in
 from analysis.formats import DASH, number
 from components.actions import Action

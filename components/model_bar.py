@@ -3,7 +3,7 @@
 from dash import html
 
 from analysis.edits import SetFilter, SetFormula
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from analysis.sample import Loss, losses_text
 from components.cards import explained, note
 from components.controls import button, field, form, icon, labelled, opens, sends

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from dash import html
 
 from analysis.formats import DASH
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from analysis.search.previews import Preview, cost_of_dropping, gains
 from analysis.spec import Term
 from components.actions import Action

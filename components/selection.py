@@ -8,7 +8,7 @@ from dash import html
 
 from analysis.dataset import Ints
 from analysis.edits import FlagCases, OmitCases, RestoreCases
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from components.actions import Action, take_step
 from components.controls import button, field, form, icon, labelled, sends, sets
 from components.frame import Node

@@ -13,9 +13,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from analysis.dataset import Floats
+from analysis.phrases import counted
 from data.arrays import to_numpy
 from data.limits import MEGABYTE, check_shape
-from data.notes import counted, quoted
+from data.notes import quoted
 from data.text_files import Text
 from problems import Problem
 from settings import Settings

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, Kind, number_text
+from analysis.phrases import counted, listed
 from data.arrays import strings, to_arrow
 from data.dates import date_match, dates_from_numbers, read_dates
-from data.notes import Notes, counted, listed, quoted
+from data.notes import Notes, quoted
 from data.numerals import ERRORS, MISSING_MARKS, PLAIN, Reading, is_missing_mark, numeral, read_numbers
 from data.options import ReadOptions
 from data.words import Cells, word_column

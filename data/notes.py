@@ -1,24 +1,12 @@
 """What the reader skipped or converted, gathered so that a thousand columns do not make a thousand notes."""
 
-from collections.abc import Sequence
+from analysis.phrases import listed
 
 MOST_COLUMN_NOTES = 40
 
 
 def quoted(text: str, most: int = 50) -> str:
     return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"
-
-
-def listed(items: Sequence[str], most: int = 5, total: int | None = None) -> str:
-    """`total` says how many there are, where `items` holds only the first few."""
-    shown = list(items[:most])
-    if (more := (total or len(items)) - len(shown)) > 0:
-        shown.append(f"{more:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 class Notes:

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Floats
-from data.notes import listed, quoted
+from analysis.phrases import listed
+from data.notes import quoted
 from data.shapes import Shape, parsed, shapes_of
 
 ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"}

@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Column, Floats, number_text
+from analysis.phrases import listed
 from data.arrays import strings, to_numpy
 from data.isolation import allow_memory
 from data.kinds import Typist
 from data.limits import MEGABYTE, check_shape, check_unpacked
-from data.notes import listed, quoted
+from data.notes import quoted
 from data.storage import DAYS
 from data.table import column_names, no_cases
 from data.words import Cells, word_column

@@ -11,11 +11,12 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Column
+from analysis.phrases import counted, listed
 from data.body import Block, Body
 from data.kinds import Typist
 from data.layout import TOTAL, Pattern, filled, find_footer, find_header, find_next_table, is_units
 from data.limits import check_shape
-from data.notes import Notes, counted, listed, quoted
+from data.notes import Notes, quoted
 from data.numerals import ASK_DECIMAL, DECIMAL_COMMAS, PLAIN, PLAIN_WITH_COMMA, decimal_mark, is_missing_mark
 from data.options import NO_HEADER, ReadOptions
 from data.text_files import SAMPLE_BYTES, Row, Text

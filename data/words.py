@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Column, Ints, Kind, Mask
+from analysis.phrases import listed
 from data.arrays import strings, to_arrow, to_mask, to_numpy
-from data.notes import Notes, listed, quoted
+from data.notes import Notes, quoted
 from data.numerals import is_missing_mark
 from problems import Problem
 from settings import MOST_LEVELS

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from analysis.coefficients import Coefficient
-from analysis.compare import Comparison
+from analysis.comparing.comparison import Comparison
 from analysis.formats import number, percent
 from analysis.search.run import Findings
 from analysis.search.shuffles import NoiseCheck

@@ -19,8 +19,8 @@ from analysis.effects.profiles import (
 )
 from analysis.expression import display_name
 from analysis.fit import Fit
-from analysis.new_cases import Input
-from analysis.prediction import on_original_scale
+from analysis.prediction.intervals import on_original_scale
+from analysis.prediction.new_cases import Input
 from analysis.variables import category
 from figures.figure import (
     ALERT,

@@ -3,9 +3,9 @@
 import numpy as np
 
 from analysis.dataset import Floats, Ints
-from analysis.distribution import Distribution, distribution_of
+from analysis.describing.distribution import Distribution, distribution_of
 from analysis.formats import number
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from figures.figure import POINT, SELECTED, Cloud, Figure, Trace, axis
 
 

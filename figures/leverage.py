@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.cases import case_table, largest, mean_leverage
 from analysis.dataset import Floats, Ints
-from analysis.distribution import Distribution, distribution_of, round_width
+from analysis.describing.distribution import Distribution, distribution_of, round_width
 from analysis.fit import Fit, per_fit
 from analysis.formats import number
 from figures.figure import ALERT, GUIDE, Cloud, Figure, axis, escaped, line, words

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from analysis.correlations import correlations
 from analysis.dataset import Column, Floats, Ints, Mask, date_text
+from analysis.describing.correlations import correlations
 from analysis.fit import Fit
 from analysis.formats import fixed, number
 from analysis.variables import evaluate

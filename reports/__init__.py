@@ -1,1 +1,1 @@
-"""What leaves the page: reports, scripts and saved columns."""
+"""Results as tables and sentences, which the page and the terminal share, and as files to export."""

@@ -1,7 +1,7 @@
 """The account of the looking behind a model, in sentences."""
 
 from analysis.formats import number
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from workspace.account import Account
 
 

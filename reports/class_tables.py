@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from analysis.compare import compare_models
+from analysis.comparing.comparison import compare_models
+from analysis.comparing.holdout import score_models
 from analysis.dataset import Dataset
 from analysis.expression import columns_in
 from analysis.fit import Fit, fit_model
 from analysis.formats import number
-from analysis.holdout import score_models
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from analysis.spec import ModelSpec
 from data.storage import load_dataset
 from problems import Problem

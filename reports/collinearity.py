@@ -14,9 +14,9 @@ from analysis.diagnostics.collinearity import (
     term_overlaps,
     with_intercept,
 )
-from analysis.diagnostics.phrases import listed, p_phrase
 from analysis.fit import Fit
 from analysis.formats import DASH, fixed, number, percent
+from analysis.phrases import listed, p_phrase
 from analysis.spec import Term
 from analysis.terms import variance_inflation
 from reports.table import Cell, Heading, Table

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from analysis.changes import describe_change
 from analysis.coefficients import Coefficient, coefficient_table
-from analysis.compare import Comparison, Figure, NestedTest
+from analysis.comparing.comparison import Comparison, Figure, NestedTest
+from analysis.comparing.holdout import Scores
 from analysis.formats import DASH, fixed, number, p_value, percent, signed
-from analysis.holdout import Scores
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from reports.table import Cell, Heading, Table
 
 # Each figure's attribute, format, and whether larger is better.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from analysis.cases import case_table
 from analysis.dataset import Column
 from analysis.diagnostics.normality import normal_quantiles
-from analysis.diagnostics.phrases import p_phrase
 from analysis.diagnostics.residuals import (
     Test,
     added_term_test,
@@ -18,7 +17,7 @@ from analysis.diagnostics.serial import durbin_watson
 from analysis.expression import Expression, display_name
 from analysis.fit import Fit
 from analysis.formats import fixed, number
-from analysis.notes import cases_text
+from analysis.phrases import cases_text, p_phrase
 from analysis.spec import Term
 
 DOUBT_LEVEL = 0.05

@@ -8,8 +8,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from analysis.dataset import Dataset
 from analysis.fit import Fit, fit_model
 from problems import Problem
-from reports.as_html import as_html
-from reports.report import Choice, report_of
+from reports.documents.as_html import as_html
+from reports.documents.report import Choice, report_of
 from reports.saved_columns import saved_columns
 from reports.scripts.data_file import DATA_FILE, file_columns, file_names
 from reports.scripts.in_python import PythonScript
@@ -39,7 +39,7 @@ def _html(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> N
 
 
 def _word(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
-    from reports.as_word import write_word
+    from reports.documents.as_word import write_word
 
     write_word(report_of(dataset, choice, advance), target)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from analysis.dataset import Column, Dataset
-from reports.as_html import as_html
-from reports.report import Choice, report_of
+from reports.documents.as_html import as_html
+from reports.documents.report import Choice, report_of
 from reports.spreadsheets import column_of, write_csv, write_xlsx
 from workspace.pool import Progress
 from workspace.students import Student

@@ -13,7 +13,7 @@ from analysis.inference.anova import (
     robust_term_test,
 )
 from analysis.inference.shares import Share, Slopes, shares_of, slope_table
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from analysis.terms import SumOfSquares, TermRow, term_table
 from reports.table import Cell, Heading, Table
 

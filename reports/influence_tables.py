@@ -6,7 +6,7 @@ from analysis.dataset import Ints
 from analysis.fit import Fit
 from analysis.formats import DASH, number, p_value
 from analysis.influence.fragility import Goal, Overturn, is_significant, most_removed
-from analysis.notes import cases_text
+from analysis.phrases import cases_text, p_phrase
 from reports.model_tables import CASE_HEADINGS, coefficients_table, headline
 from reports.table import Cell, Heading, Table
 
@@ -71,12 +71,8 @@ def _estimate(row: Coefficient, tone: str = "") -> list[Cell]:
     ]
 
 
-def p_clause(p: float | None) -> str:
-    return f"p = {p_value(p)}".replace("= <", "<")
-
-
 def estimate_text(row: Coefficient) -> str:
-    return f"{number(row.estimate)} ({p_clause(row.p)})"
+    return f"{number(row.estimate)} ({p_phrase(row.p)})"
 
 
 def overturn_text(fit: Fit, column: int, goal: Goal, found: Overturn | None) -> str:

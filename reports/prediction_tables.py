@@ -8,7 +8,7 @@ import numpy as np
 from analysis.dataset import Column, Dataset
 from analysis.fit import Fit
 from analysis.formats import DASH, fixed, number
-from analysis.prediction import Predictions
+from analysis.prediction.intervals import Predictions
 from analysis.reexpression import reexpression_of
 from analysis.variables import category
 from reports.table import Cell, Heading, Table

@@ -9,7 +9,7 @@ from analysis.cases import case_table
 from analysis.dataset import Column, Dataset, Mask
 from analysis.expression import Call, Expression
 from analysis.fit import Fit
-from analysis.prediction import predict
+from analysis.prediction.intervals import predict
 from analysis.variables import CASE_NUMBERS, category, evaluate
 from reports.model_tables import CASE_HEADINGS
 

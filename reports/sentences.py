@@ -3,10 +3,9 @@
 import math
 
 from analysis.coefficients import Coefficient, coefficient_table
-from analysis.column_profile import short_number
 from analysis.expression import Call, Expression
 from analysis.fit import Fit
-from analysis.formats import number
+from analysis.formats import number, short_number
 from analysis.inference.meaning import Meaning, Parabola, Setting, indicators, meaning_of, parabolas, ranges
 from analysis.reexpression import LOG_BASES
 from reports.equations import setting_text, spoken_name

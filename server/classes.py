@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from data.examples import EXAMPLES
 from problems import Problem
+from reports.documents.report import choice_of
 from reports.hand_ins import as_handed_in, hand_in_columns, write_reports, write_table
-from reports.report import choice_of
 from server.context import current_store, go_to
 from server.exports import download
 from server.identity import current_network, current_person

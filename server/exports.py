@@ -15,8 +15,8 @@ import orjson
 from flask import Blueprint, Response, request
 
 from problems import Problem
+from reports.documents.report import choice_of
 from reports.exports import EXPORTS, write_export
-from reports.report import choice_of
 from server.context import current_store
 from server.rules import allow
 from workspace.access import Workspace

@@ -5,8 +5,8 @@ from tempfile import TemporaryFile
 from flask import Blueprint, request, send_file
 from flask.typing import ResponseReturnValue
 
-from analysis.new_cases import conformed, typed_cases
-from analysis.prediction import on_original_scale, predict
+from analysis.prediction.intervals import on_original_scale, predict
+from analysis.prediction.new_cases import conformed, typed_cases
 from reports.prediction_tables import prediction_columns
 from reports.spreadsheets import write_csv
 from server.context import current_store

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import orjson
 from pydantic import ConfigDict, Field, TypeAdapter
 
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from analysis.spec import ModelSpec
 from analysis.spec_json import spec_from_json, spec_to_json
 from data.limits import check_bytes, check_shape, check_unpacked, too_large

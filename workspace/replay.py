@@ -10,9 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 from analysis.dataset import Dataset
 from analysis.expression import Expression, columns_in
 from analysis.matching import match_cases, same_order
+from analysis.phrases import listed
 from analysis.spec import ModelSpec
 from analysis.variables import evaluate
-from data.notes import listed, quoted
+from data.notes import quoted
 from data.options import ReadOptions
 from problems import Problem
 from workspace.access import Workspace, open_workspace

@@ -8,8 +8,8 @@ import numpy as np
 
 from analysis.dataset import Dataset, Floats, Ints
 from analysis.fit import Fit
-from analysis.new_cases import Input, inputs_of
-from analysis.prediction import Predictions, on_original_scale, predict, predictor_columns
+from analysis.prediction.intervals import Predictions, on_original_scale, predict, predictor_columns
+from analysis.prediction.new_cases import Input, inputs_of
 
 Held = Mapping[str, float]  # A value for each input.
 CURVE_POINTS, SURFACE_POINTS = 61, 25

@@ -9,7 +9,6 @@ from scipy import special
 from analysis.cases import case_table, largest, mean_leverage, outlier_p
 from analysis.dataset import Floats, Ints
 from analysis.diagnostics.collinearity import SERIOUS_VIF, decisive_cases, entangled, overlaps
-from analysis.diagnostics.phrases import listed, p_phrase
 from analysis.diagnostics.residuals import judged_rows
 from analysis.edits import AddTerms, DropColumn, FlagCases
 from analysis.expression import Expression, display_name
@@ -18,7 +17,7 @@ from analysis.findings.remedies import Remedy, evening, straightening
 from analysis.findings.study import Study, study_of
 from analysis.fit import Fit, per_fit
 from analysis.formats import fixed, number, percent
-from analysis.notes import cases_text
+from analysis.phrases import cases_text, listed, p_phrase
 from analysis.spec import Term
 from analysis.summary import f_test
 from analysis.terms import variance_inflation

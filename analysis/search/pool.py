@@ -9,7 +9,7 @@ import numpy as np
 from analysis.dataset import Dataset, Ints
 from analysis.expression import display_name
 from analysis.fit import Fit, fit_model
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from analysis.sample import choose_sample
 from analysis.search.hierarchy import dependents_of, members, needs_of, recoded_term
 from analysis.spec import ModelSpec, Term

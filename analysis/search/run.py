@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from analysis.search.hierarchy import count_subsets, members
 from analysis.search.pool import Pool, pool_warnings
 from analysis.search.stepwise import Criterion, Move, Position, penalty, walk

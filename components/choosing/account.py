@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from dash import html
 
-from analysis.holdout import Scores, score_models
+from analysis.comparing.holdout import Scores, score_models
 from components.actions import Action
 from components.cards import explained, html_table, note
 from components.choosing.caution import search_notes

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dash import html
 
-from analysis.compare import compare_models
+from analysis.comparing.comparison import compare_models
 from components.cards import card, html_table
 from components.choosing.caution import search_notes
 from components.choosing.steps import MOST_CHOSEN, chosen_steps, fits_of_steps, step_chooser, step_names

@@ -3,14 +3,14 @@
 import numpy as np
 from dash import html
 
-from analysis.column_profile import bars_of, extent, missing_count
 from analysis.dataset import Column
+from analysis.describing.column_profile import bars_of, extent, missing_count
+from analysis.phrases import counted
 from components.cards import card, html_table, note
 from components.controls import binds, field, icon_button, labelled, select, sends, sets
 from components.data.reading import SetColumnKind, chosen_options, why_fixed
 from components.frame import Element, Node
 from components.view import View
-from data.notes import counted
 from reports.table import Cell, Heading, Table
 
 PAGE_COLUMNS = 25

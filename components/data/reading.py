@@ -7,12 +7,13 @@ from typing import Any, Literal
 from dash import html
 
 from analysis.dataset import Kind
+from analysis.phrases import listed
 from components.actions import Action
 from components.controls import button, captioned, field, form, icon, select, sends, sets
 from components.frame import Node
 from components.view import View
 from data.dates import ASK_DATE_ORDER
-from data.notes import listed, quoted
+from data.notes import quoted
 from data.numerals import ASK_DECIMAL
 from data.options import ReadOptions
 from data.read import format_of, sheets_in

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from dash import html
 
+from analysis.phrases import counted
 from components.actions import Action
 from components.cards import note
 from components.controls import button, captioned, icon, labelled, opens, select, sends, sets
@@ -19,7 +20,6 @@ from components.data.reading import (
 )
 from components.frame import Node, Panel
 from components.view import View
-from data.notes import counted
 from workspace.workspaces import set_label
 
 CONTROLS, ALL_NOTES = "data.controls", "data.notes"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dash import html
 
 from analysis.effects.profiles import slider_step
-from analysis.new_cases import Input, inputs_of, typed_value
+from analysis.prediction.new_cases import Input, inputs_of, typed_value
 from components.controls import binds, button, captioned, field, labelled, select, sets
 from components.frame import Node
 from components.view import View

@@ -9,8 +9,9 @@ from analysis.edits import SetFormula
 from analysis.effects.parallel import crossing_terms, parallel_test
 from analysis.effects.profiles import Held, predict_at, predictor_inputs
 from analysis.formats import number
-from analysis.new_cases import Input, inputs_of
-from analysis.prediction import on_original_scale
+from analysis.phrases import p_phrase
+from analysis.prediction.intervals import on_original_scale
+from analysis.prediction.new_cases import Input, inputs_of
 from components.cards import card, note
 from components.controls import binds, button, captioned, labelled, select, sends, sets
 from components.effects.held import held_control, held_values, reset_button
@@ -18,7 +19,6 @@ from components.frame import Node, Panel, message
 from components.view import View
 from figures.effects import group_lines_figure, profiler_figure, surface_figure
 from problems import Problem
-from reports.influence_tables import p_clause
 from reports.prediction_tables import figure_texts, interval_names, prediction_notes, remark
 
 MOST_PROFILES, MOST_GROUPS = 9, 40
@@ -132,7 +132,7 @@ def parallel_lines(view: View, along: str, group: str, asked: bool) -> Node:
     differ = test.p < 1 - view.spec.confidence
     verdict = "The slopes differ" if differ else "There is little evidence that the slopes differ"
     kind = "robust F" if view.spec.standard_errors == "hc3" else "F"
-    figures = f"{kind}({test.df}, {test.df_residual:,}) = {number(test.f)}, {p_clause(test.p)}"
+    figures = f"{kind}({test.df}, {test.df_residual:,}) = {number(test.f)}, {p_phrase(test.p)}"
     label, spec = (
         ("Make them parallel", test.parallel) if crossed else ("Let the slopes differ", test.separate)
     )

@@ -7,7 +7,7 @@ from components.cards import note
 from components.controls import binds, button, checkbox, icon, labelled, opens, sets
 from components.frame import Dialog, Node
 from components.view import View
-from reports.report import MOST_CHOSEN_STEPS
+from reports.documents.report import MOST_CHOSEN_STEPS
 from server.context import workspace_address
 from workspace.archive import owns_data
 from workspace.history import Step

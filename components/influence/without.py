@@ -3,7 +3,7 @@
 from dash import html
 
 from analysis.influence.without import with_and_without
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from components.cards import html_table, note
 from components.controls import button, opens, sends
 from components.frame import Dialog, Node, Panel

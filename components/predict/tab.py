@@ -7,11 +7,11 @@ from urllib.parse import urlencode
 import numpy as np
 from dash import html
 
-from analysis.extrapolation import range_text
 from analysis.fit import Fit
 from analysis.formats import number
-from analysis.new_cases import Input, conformed, inputs_of, typed_cases
-from analysis.prediction import Predictions, on_original_scale, predict, weight_columns
+from analysis.prediction.extrapolation import range_text
+from analysis.prediction.intervals import Predictions, on_original_scale, predict, weight_columns
+from analysis.prediction.new_cases import Input, conformed, inputs_of, typed_cases
 from components.actions import Action
 from components.cards import card, html_table, note, panel_card
 from components.controls import button, captioned, file_input, icon, labelled, sends

@@ -9,7 +9,7 @@ from analysis.building.conditions import with_shared_indicator
 from analysis.building.edits import CompleteSecondOrder, Derive
 from analysis.expression import Name, display_name
 from analysis.formula import parse_variable
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from components.actions import Action, take_step
 from components.cards import note
 from components.controls import (

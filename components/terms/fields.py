@@ -7,8 +7,8 @@ from dash import html
 from analysis.building.conditions import AddCondition
 from analysis.building.edits import HIGHEST_DEGREE, AddInteraction, SetPolynomial
 from analysis.building.forms import form_in, power_parts, powers_in
-from analysis.column_profile import extent
 from analysis.dataset import Column
+from analysis.describing.column_profile import extent
 from analysis.expression import Expression, Name, columns_in, display_name
 from analysis.variables import evaluate
 from components.cards import explained, note

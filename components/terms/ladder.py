@@ -11,7 +11,7 @@ from analysis.building.ladder import PREVIEWED_CASES, Preview, Rung, ladder_of
 from analysis.expression import Expression, call, display_name
 from analysis.fit import fit_model
 from analysis.formats import fixed, percent
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from components.cards import explained, note
 from components.controls import button, labelled, sends
 from components.frame import Node

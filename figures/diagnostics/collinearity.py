@@ -3,8 +3,8 @@
 import numpy as np
 
 from analysis.cases import largest
-from analysis.correlations import correlations
 from analysis.dataset import Column
+from analysis.describing.correlations import correlations
 from analysis.diagnostics.collinearity import decisive_cases, predicted_by_others
 from analysis.expression import display_name
 from analysis.fit import Fit

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.column_profile import Bars, bars_of, extent, missing_count
+from analysis.describing.column_profile import Bars, bars_of, extent, missing_count
 from tests.builders import dataset_of
 
 

@@ -15,9 +15,9 @@ from analysis.spec import ModelSpec
 from cli import main
 from figures.figure import FLAGGED, Figure, axis
 from figures.static import picture
-from reports.as_html import as_html
-from reports.as_word import write_word
-from reports.report import Choice, report_of
+from reports.documents.as_html import as_html
+from reports.documents.as_word import write_word
+from reports.documents.report import Choice, report_of
 from tests.builders import EDGE_CASES, dataset_of, edge_cases, spec_of
 from tests.workspace.stores import CSV
 from workspace.account import Account

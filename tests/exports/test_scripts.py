@@ -18,8 +18,8 @@ from analysis.expression import Name
 from analysis.fit import fit_model
 from analysis.formula import parse_variable
 from analysis.variables import FUNCTIONS
+from reports.documents.report import Choice
 from reports.exports import EXPORTS
-from reports.report import Choice
 from reports.spreadsheets import unheeded
 from tests.builders import dataset_of, random_model, spec_of
 

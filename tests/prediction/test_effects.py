@@ -8,7 +8,7 @@ import pytest
 
 from analysis.effects.parallel import parallel_test
 from analysis.effects.profiles import adjusted_response, profile, surface
-from analysis.new_cases import inputs_of
+from analysis.prediction.new_cases import inputs_of
 from tests.builders import random_model
 
 

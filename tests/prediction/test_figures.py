@@ -10,8 +10,8 @@ from analysis.effects.parallel import parallel_test
 from analysis.effects.profiles import predictor_inputs
 from analysis.influence.fragility import overturn
 from analysis.influence.without import with_and_without
-from analysis.new_cases import inputs_of, typed_cases
-from analysis.prediction import on_original_scale, predict
+from analysis.prediction.intervals import on_original_scale, predict
+from analysis.prediction.new_cases import inputs_of, typed_cases
 from components.frame import Drawing
 from figures.added_variable import added_variable_figure
 from figures.effects import group_lines_figure, profiler_figure, surface_figure

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.extrapolation import HIDDEN
-from analysis.new_cases import conformed, typed_cases
-from analysis.prediction import NOT_ESTIMABLE, on_original_scale, predict
+from analysis.prediction.extrapolation import HIDDEN
+from analysis.prediction.intervals import NOT_ESTIMABLE, on_original_scale, predict
+from analysis.prediction.new_cases import conformed, typed_cases
 from analysis.reexpression import reexpression_of
 from problems import Problem
 from reports.prediction_tables import FIGURES

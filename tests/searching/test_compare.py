@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import statsmodels.formula.api as smf
 
-from analysis.compare import (
+from analysis.comparing.comparison import (
     NO_INTERCEPT,
     OTHER_RESPONSES,
     OTHER_SCALES,
@@ -14,7 +14,7 @@ from analysis.compare import (
     NestedTest,
     compare_models,
 )
-from analysis.holdout import score_models
+from analysis.comparing.holdout import score_models
 from problems import Problem
 from tests.builders import dataset_of, edge_cases, fit, random_model
 

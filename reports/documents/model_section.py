@@ -11,7 +11,8 @@ from analysis.cases import prediction_errors
 from analysis.dataset import Ints
 from analysis.fit import Fit
 from analysis.formats import number
-from analysis.notes import cases_text, model_notes
+from analysis.notes import model_notes
+from analysis.phrases import cases_text
 from analysis.sample import OMITTED
 from figures.added_variable import added_variable_figure
 from figures.diagnostics.residuals import normal_figure
@@ -21,7 +22,7 @@ from figures.matrix import matrix_figure
 from figures.points import choose_drawn
 from figures.studentized import studentized_figure
 from problems import Problem
-from reports.document import PAGE_INCHES, Block, Paragraph, Picture, Pictures
+from reports.documents.document import PAGE_INCHES, Block, Paragraph, Picture, Pictures
 from reports.equations import equations_table
 from reports.inference_tables import anova_table
 from reports.model_tables import coefficients_table, headline

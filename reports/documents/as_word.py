@@ -13,7 +13,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Pt, RGBColor
 
-from reports.document import PAGE_INCHES, Document, Paragraph, Pictures, Title, table_notes
+from reports.documents.document import PAGE_INCHES, Document, Paragraph, Pictures, Title, table_notes
 from reports.table import Cell, Table, decimal_padding
 
 INK, SOFT, BRAND, FLAGGED = "1D2730", "56626E", "23527C", "7D3F99"

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Column, Floats, date_text
-from analysis.formats import number
+from analysis.formats import short_number
+from analysis.phrases import counted
 
 BARS = 20
 
@@ -20,7 +21,6 @@ def present_values(column: Column) -> Floats:
 
 def column_mean(column: Column) -> float | None:
     values = present_values(column)
-
     return float(values.mean()) if column.kind == "number" and len(values) else None
 
 
@@ -30,15 +30,9 @@ def extent(column: Column) -> str:
     if not len(values):
         return "no values"
     if column.dictionary is not None:
-        count, unit = len(column.dictionary), "level" if column.kind == "category" else "different value"
-        return f"{count:,} {unit}{'s' * (count != 1)}"
+        return counted(len(column.dictionary), "level" if column.kind == "category" else "different value")
     ends = [float(values.min()), float(values.max())]
     return " to ".join(dict.fromkeys(map(date_text if column.kind == "date" else short_number, ends)))
-
-
-def short_number(value: float) -> str:
-    text = number(value, 5).replace(",", "" if abs(value) < 10_000 else ",")  # It may be a year.
-    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 from analysis.dataset import Column, Dataset, Ints, date_text, number_text
 from analysis.expression import Call, Name
 from analysis.fit import Fit, per_fit
-from analysis.prediction import predictor_columns, weight_columns
+from analysis.prediction.intervals import predictor_columns, weight_columns
 from analysis.variables import category
 from problems import Problem, did_you_mean
 from settings import MOST_LEVELS

@@ -4,17 +4,17 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from analysis.compare import compare_models
+from analysis.comparing.comparison import compare_models
 from analysis.dataset import Dataset
 from analysis.fit import Fit, fit_model
 from analysis.formats import number, percent
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from analysis.spec import ModelSpec
 from problems import Problem
 from reports.account_text import account_sentences
 from reports.compare_tables import fit_table, side_by_side_table, tests_table
-from reports.document import Block, Document, Paragraph, Title
-from reports.model_section import model_section
+from reports.documents.document import Block, Document, Paragraph, Title
+from reports.documents.model_section import model_section
 from reports.spreadsheets import Advance, unheeded
 from reports.table import Cell, Heading, Table
 from workspace.access import Workspace

@@ -4,7 +4,7 @@ from base64 import b64encode
 from html import escape
 from pathlib import Path
 
-from reports.document import Block, Document, Paragraph, Picture, Pictures, Title, table_notes
+from reports.documents.document import Block, Document, Paragraph, Picture, Pictures, Title, table_notes
 from reports.table import Table, decimal_padding
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from analysis.coefficients import standard_errors, t_quantile
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
 from analysis.expression import Expression, columns_in, display_name
-from analysis.extrapolation import HIDDEN, beyond_the_cases, column_ranges, range_text
 from analysis.fit import Fit
+from analysis.prediction.extrapolation import HIDDEN, beyond_the_cases, column_ranges, range_text
 from analysis.reexpression import reexpression_of
 from analysis.triangle import BLOCK_ROWS, lengths
 from analysis.variables import evaluate, numbers_of, recode
@@ -51,7 +51,7 @@ def weight_columns(fit: Fit) -> tuple[str, ...]:
 
 
 def predict(fit: Fit, new: Dataset) -> Predictions:
-    """On the model's scale. The columns of `new` have the kinds of the fit's; see analysis/new_cases.py.
+    """On the model's scale. The columns of `new` have the kinds of the fit's; see new_cases.py.
 
     A new case is none of the numbered ones, so every flag and every cases(…) indicator is 0 for it.
     """

@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 from analysis.cases import case_table
+from analysis.comparing.nesting import spans
 from analysis.dataset import Floats
 from analysis.fit import Fit, fit_model
-from analysis.nesting import spans
-from analysis.notes import cases_text
+from analysis.phrases import cases_text
 from analysis.reexpression import reexpression_of
 from analysis.summary import f_test
 from problems import Problem

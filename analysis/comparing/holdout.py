@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.compare import OTHER_RESPONSES, back_to_scale, common_scale
+from analysis.comparing.comparison import OTHER_RESPONSES, back_to_scale, common_scale
 from analysis.dataset import Dataset, Floats, Ints, Mask
 from analysis.expression import Name, display_name
 from analysis.fit import Fit

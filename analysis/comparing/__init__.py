@@ -1,0 +1,1 @@
+"""Models set against one another, on the cases they share or on cases held out."""

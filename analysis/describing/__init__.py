@@ -1,0 +1,1 @@
+"""The data before any model: columns, distributions, correlations and pages of cases."""

@@ -1,0 +1,1 @@
+"""The report of chosen models, and its HTML and Word forms."""
