@@ -1,7 +1,7 @@
 // Draws figures with Plotly, and marks the selected cases in all of them without asking the server.
 fittingroom.plots = (() => {
   const { createElement: h, useLayoutEffect, useRef } = React;
-  const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array };
+  const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array, u2: Uint16Array };
   const MOST_SINGLE_POINTS = 300; // Beyond this, swarm.js draws them.
   const SELECTED = "#f28500";
   // No mode bar: one of its buttons uploads the plot to another host.
@@ -14,13 +14,14 @@ fittingroom.plots = (() => {
   function decoded(value) {
     if (!value?.bdata && value?.bdata !== "") return value;
     const bytes = Uint8Array.fromBase64?.(value.bdata) ?? Uint8Array.from(atob(value.bdata), (c) => c.charCodeAt(0));
-    return new ARRAYS[value.dtype](bytes.buffer);
+    const numbers = new ARRAYS[value.dtype](bytes.buffer);
+    return value.step ? new Float64Array(numbers).map((steps) => value.low + steps * value.step) : numbers;
   }
 
   function themed() {
     const style = getComputedStyle(document.body);
     const [color, gridcolor, paper] = ["--ink-soft", "--grid", "--paper"].map((name) => style.getPropertyValue(name));
-    const axis = { gridcolor, linecolor: gridcolor, zeroline: false, title: { standoff: 6, font: { size: 12 } }, minexponent: 5 };
+    const axis = { gridcolor, linecolor: gridcolor, zeroline: false, title: { standoff: 6, font: { size: 12 } }, minexponent: 5, ticklabeloverflow: "allow" };
     const wall = { gridcolor, zeroline: false };
     return {
       layout: {
@@ -61,7 +62,9 @@ fittingroom.plots = (() => {
     for (const letter of ["x", "y"]) {
       const own = data.filter((trace) => (trace[`${letter}axis`] ?? letter) === letter && trace[letter]?.reduce);
       const size = Math.max(...own.map((trace) => trace[letter].reduce((most, value) => (Math.abs(value) > most ? Math.abs(value) : most), 0)));
-      layout[`${letter}axis`] = { exponentformat: size < 1 ? "e" : "B", ...layout[`${letter}axis`] };
+      // Plotly measures every label to choose an angle, which numbers never need.
+      const upright = size > 0 && !layout[`${letter}axis`]?.ticktext && !layout[`${letter}axis`]?.type && { tickangle: 0 };
+      layout[`${letter}axis`] = { exponentformat: size < 1 ? "e" : "B", ...upright, ...layout[`${letter}axis`] };
       if (letter === "y" && (size > 5000 || size < 0.05)) layout.margin = { l: 70, ...layout.margin };
     }
     return layout;
@@ -74,9 +77,8 @@ fittingroom.plots = (() => {
     return places;
   }
 
-  async function drawOne(plot) {
+  async function drawOne(plot, width, height) {
     const { element, properties } = plot;
-    const [width, height] = [element.clientWidth, element.clientHeight];
     const fresh = plot.stamp !== properties.stamp;
     const look = [width, height, tool].join();
     if (!width || (!fresh && plot.look === look && plot.selected === selected && plot.template === template)) return;
@@ -104,7 +106,9 @@ fittingroom.plots = (() => {
     if (!plots.size) return;
     if (!window.Plotly) await fittingroom.loadPlotly();
     template ??= themed();
-    const results = await Promise.allSettled([...plots].map(drawOne));
+    // All are measured before any is drawn, so that the page is laid out once.
+    const sized = [...plots].map((plot) => [plot, plot.element.clientWidth, plot.element.clientHeight]);
+    const results = await Promise.allSettled(sized.map((one) => drawOne(...one)));
     for (const { reason } of results) if (reason) reportError(reason);
   }
 

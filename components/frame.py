@@ -13,7 +13,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.visit import Visit
-from figures.figure import Figure
+from figures.figure import Coarse, Figure
 from problems import Problem
 from workspace.refusals import Unavailable
 
@@ -66,13 +66,21 @@ def fingerprint(content: bytes) -> str:
 
 
 def _typed(value: object) -> object:
-    """Plotly's own form for an array of numbers."""
+    """An array of numbers as bytes, in no more of them than a plot can show."""
     if not isinstance(value, np.ndarray | np.generic):
         raise TypeError(f"{type(value)} cannot go in a figure")
     if value.ndim != 1 or value.dtype.kind not in "if":
         return value.tolist()
-    kind = "i4" if value.dtype.kind == "i" else "f4" if value.itemsize == 4 else "f8"
-    return {"dtype": kind, "bdata": base64.b64encode(value.astype(f"<{kind}").tobytes()).decode()}
+    packed: dict[str, object] = {}
+    kind = "i4" if value.dtype.kind == "i" else "f8"
+    if kind == "f8" and len(value) > 100:
+        low, high = float(np.fmin.reduce(value)), float(np.fmax.reduce(value))
+        if isinstance(value, Coarse) and high > low and not np.isnan(value).any():
+            kind, step = "u2", (high - low) / 65_535
+            packed, value = {"low": low, "step": step}, np.rint((value - low) / step)
+        elif 1e-30 < (size := max(-low, high)) < 1e30 and high - low > size / 100:
+            kind = "f4"  # Seven digits are plenty, unless the values are far from zero.
+    return packed | {"dtype": kind, "bdata": base64.b64encode(value.astype(f"<{kind}").tobytes()).decode()}
 
 
 class Drawing:

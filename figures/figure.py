@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from analysis.dataset import Floats
 
 Trace = dict[str, Any]
@@ -13,6 +15,10 @@ Trace = dict[str, Any]
 POINT, GUIDE, ALERT, FLAGGED, SELECTED = "#3d7ab8", "#8a94a0", "#c2475a", "#9a5bb5", "#f28500"
 # After Okabe and Ito (2008), without their orange.
 GROUPS = (POINT, "#009e73", "#cc79a7", "#b5a100", "#56b4e9", "#8c564b", "#7b68c9", "#6f7b87")
+
+
+class Coarse(np.ndarray[Any, np.dtype[np.float64]]):
+    """Finite positions that are only looked at, never read, so the page may be sent 16 bits of each."""
 
 
 @dataclass(frozen=True)

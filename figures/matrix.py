@@ -11,7 +11,7 @@ from analysis.describing.correlations import correlations
 from analysis.fit import Fit
 from analysis.formats import fixed, number
 from analysis.variables import evaluate
-from figures.figure import GUIDE, Cloud, Figure, Trace, escaped, line, words
+from figures.figure import GUIDE, Cloud, Coarse, Figure, Trace, escaped, line, words
 from figures.histogram import histogram_figure
 from figures.points import (
     NO_ROWS,
@@ -75,7 +75,7 @@ def matrix_figure(fit: Fit, selected: Ints = NO_ROWS, colour_by: Column | None =
     data += _names(columns, ranges) if count <= NAMES_INSIDE_UP_TO else []
     for rows, marker, note, legend in styled_groups(drawn, colour_by, 1 - min(count, 11) / 16):
         # The page repeats the cases and their labels for each cell.
-        x, y = (np.concatenate(part) for part in zip(*cells(rows), strict=True))
+        x, y = (np.concatenate(part).view(Coarse) for part in zip(*cells(rows), strict=True))
         hover = {"hovertemplate": f"<b>%{{text}}</b>{note}<extra></extra>"}
         data.append(points(drawn, rows, x, y, marker) | hover | legend)
     return Figure(NAME, data, _layout(columns), description, caption, [Cloud(every_case)])

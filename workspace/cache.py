@@ -40,7 +40,8 @@ class BoundedCache(Generic[Value]):
 
     def trim(self) -> None:
         with self.lock:
-            total = sum(entry.size for entry in self.entries.values())
+            # The plain dict's values, since an OrderedDict would hash every key again to walk them.
+            total = sum(entry.size for entry in dict.values(self.entries))
             while len(self.entries) > (1 if total > self.most_bytes else self.most_entries):
                 total -= self.entries.popitem(last=False)[1].size
 

@@ -32,7 +32,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,
-            start_new_session=True,  # A group of its own, so that a reader that it starts ends with it.
+            process_group=0,  # A group of its own, so that a reader that it starts ends with it.
             creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
         )
         self.answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
