@@ -2,7 +2,7 @@
 fittingroom.plots = (() => {
   const { createElement: h, useLayoutEffect, useRef } = React;
   const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array, u2: Uint16Array };
-  const MOST_SINGLE_POINTS = 300; // Beyond this, swarm.js draws them.
+  const MOST_SINGLE_POINTS = 60; // Beyond this, swarm.js draws them.
   const SELECTED = "#f28500";
   // No mode bar: one of its buttons uploads the plot to another host.
   const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", doubleClickDelay: 300, scrollZoom: false };
