@@ -17,8 +17,8 @@ from analysis.phrases import counted
 from data.arrays import to_numpy
 from data.limits import MEGABYTE, check_shape
 from data.notes import quoted
+from data.options import UnclearTable
 from data.text_files import Text
-from problems import Problem
 from settings import Settings
 
 MOST_THREADS = 8
@@ -155,7 +155,9 @@ class Body:
             if len(cells) != self.width:
                 self.check_uneven(cells, block)
                 if block.short_rows * self.width > 20 * len(data) + MEGABYTE:
-                    raise Problem("Most rows have far fewer cells than the header.", "Check the header row.")
+                    raise UnclearTable(
+                        "Most rows have far fewer cells than the header.", "Check the header row."
+                    )
                 cells = cells[: self.width] + [""] * (self.width - len(cells))
             writer.writerow(cells)
         return even.getvalue().encode()
@@ -163,7 +165,7 @@ class Body:
     def check_uneven(self, cells: list[str], block: Block) -> None:
         row = quoted((" " if self.text.spaced else self.text.separator).join(cells))
         if self.text.spaced or any(map(str.strip, cells[self.width :])):
-            raise Problem(
+            raise UnclearTable(
                 f"The row {row} has {counted(len(cells), 'cell')} where the table has {self.width} columns.",
                 "Put quotes around any entry that holds a space, and write NA for a missing one."
                 if self.text.spaced

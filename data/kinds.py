@@ -7,11 +7,21 @@ from functools import cached_property
 import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, Kind, number_text
-from analysis.phrases import counted, listed
+from analysis.phrases import listed
 from data.arrays import strings, to_arrow
 from data.dates import date_match, dates_from_numbers, read_dates
 from data.notes import Notes, quoted
-from data.numerals import ERRORS, MISSING_MARKS, PLAIN, Reading, is_missing_mark, numeral, read_numbers
+from data.numerals import (
+    BOUND,
+    ERRORS,
+    MISSING_MARKS,
+    PLAIN,
+    Reading,
+    are_long_codes,
+    is_missing_mark,
+    numeral,
+    read_numbers,
+)
 from data.options import ReadOptions
 from data.words import Cells, word_column
 from problems import Problem
@@ -21,7 +31,7 @@ NO_VALUES = "It has no values. Fill it in the file, or leave it out."
 
 
 def few_strays(strays: int, cases: int) -> bool:
-    return strays <= cases / 20 or (strays <= 2 and strays <= cases / 4)
+    return strays <= cases / 50 or strays <= min(2, cases / 5)
 
 
 @dataclass
@@ -75,21 +85,33 @@ class Typist:
         chosen = self.options.kinds.get(name)
         marks = cells.among([*MISSING_MARKS], any_case=True)
         filled = cells.without(marks)
-        kind = chosen or likely_kind(filled)
+        sample = even_sample(filled)
+        kind = chosen or likely_kind(sample)
+        if not chosen and are_long_codes(sample):
+            self.notes.about(name, "read as words, since a number cannot keep so many digits.")
+            return word_column(name, filled, None, self.notes)
         if kind not in ("number", "date"):
-            return word_column(name, cells, chosen, self.notes)
+            logical = sample and filled.among(["true", "false"], any_case=True).all()
+            return word_column(name, filled if logical else cells, chosen, self.notes)
         if kind == "number":
             reading = read_numbers(filled.texts, self.options.decimal, self.decimal)
         else:
             reading = read_dates(filled.texts, self.options.date_order)
         counts = filled.counts()
-        strays, cases = int(counts[np.isnan(reading.values)].sum()), int(counts.sum())
-        if not chosen and not few_strays(strays, cases):
+        unread = np.isnan(reading.values)
+        strays, cases = int(counts[unread].sum()), int(counts.sum())
+        # Cases below a limit of detection are not missing at random, so losing them would bias the fit.
+        if not chosen and (
+            not few_strays(strays, cases)
+            or any(map(BOUND.match, filled.texts.filter(to_arrow(unread)).to_pylist()))
+        ):
+            named = stray_list(filled, reading.values)
             # Answers such as 1, 2, 3 and “4 or more” are levels, not faulty numbers.
             if 2 * strays > cases or (len(counts) <= 12 and cases >= 3 * len(counts)):
+                self.notes.about(name, f"read as words, since it has {not_of_kind(strays, kind)}: {named}.")
                 return word_column(name, cells, None, self.notes)
             reading.doubt = (
-                f"{strays:,} of its entries are not {kind}s: {stray_list(filled, reading.values)}. Correct "
+                f"It has {not_of_kind(strays, kind)}: {named}. Correct "
                 f"them, add them to the missing codes, or set its kind to {kind} to read them as missing."
             )
         if reading.doubt:
@@ -108,8 +130,8 @@ class Typist:
         for note in reading.notes:
             self.notes.about(name, note)
         if strays := int(cells.counts()[unread].sum()):
-            what = f"{counted(strays, 'entry', 'entries')} that {'is' if strays == 1 else 'are'} not a {kind}"
-            self.notes.about(name, f"read as missing {what}: {stray_list(cells, reading.values)}.")
+            named = stray_list(cells, reading.values)
+            self.notes.lost(name, f"read as missing {not_of_kind(strays, kind)}: {named}.")
         values = self.without_missing_codes(name, reading.values) if kind == "number" else reading.values
         return Column(name, kind, np.append(values, np.nan)[cells.codes])
 
@@ -118,11 +140,18 @@ class Typist:
         return Column(name, "text", np.full(cases, -1, np.int32), strings([]), why_text=NO_VALUES)
 
 
-def likely_kind(cells: Cells) -> Kind | None:
-    """What half or more of an even sample of the cases look like."""
+def not_of_kind(count: int, kind: Kind) -> str:
+    return f"1 entry that is not a {kind}" if count == 1 else f"{count:,} entries that are not {kind}s"
+
+
+def even_sample(cells: Cells) -> list[str]:
     present: Ints = cells.codes[cells.codes >= 0]
     spots = np.linspace(0, len(present) - 1, min(len(present), SAMPLE_CASES)).astype(np.int64)
-    sample = cells.texts.take(to_arrow(present[spots])).to_pylist()
+    return list(cells.texts.take(to_arrow(present[spots])).to_pylist())
+
+
+def likely_kind(sample: list[str]) -> Kind | None:
+    """What half or more of the cells look like."""
     kinds = [*map(cell_kind, sample)]
     likely: tuple[Kind, Kind] = ("number", "date")
     return next((kind for kind in likely if kinds and 2 * kinds.count(kind) >= len(kinds)), None)

@@ -26,6 +26,7 @@ AVERAGE = re.compile(r"(mean|average|avg|median)[.:]?", re.I)
 SUMMARY = re.compile(
     rf"{TOTAL.pattern}|{AVERAGE.pattern}|(min(imum)?|max(imum)?|count|sd|st(d|andard)?\.? ?dev\w*)[.:]?", re.I
 )
+RULE = re.compile(r":?[-=]{3,}:?")
 REMARK = re.compile(r"(sources?|notes?)\s*:|#[ #]|```", re.IGNORECASE)
 
 Cells = list[str]
@@ -117,10 +118,16 @@ def find_header(rows: list[Cells], pattern: Pattern) -> int | None:
     if header is None and cases:
         # A lone cell is a title, unless it names the one column beside unnamed row names.
         lone = {at for at in used if 2 * filled(rows[at]) <= max(pattern.width, 2)}
-        first = next(at for at in used if at == cases[0] or at not in lone or rows[at][:-1] == [""])
-        if pattern.fit(rows[first])[1] or counts_up(rows[first], [rows[at] for at in cases[1:]], pattern):
+        first = next(at for at in used if at == cases[0] or at not in lone or names_one(rows[at:][:3]))
+        if pattern.fit(rows[first])[1] or steps_evenly(rows[first], [rows[at] for at in cases[1:]], pattern):
             return first
     return header
+
+
+def names_one(rows: list[Cells]) -> bool:
+    first, *below = rows
+    counted = [row[0] for row in below if len(row) == 2] == ["1", "2"]
+    return first[:-1] == [""] or (len(first) == 1 and counted)
 
 
 def wider(row: Cells, other: Cells) -> bool:
@@ -141,21 +148,26 @@ def replaces(row: Cells, above: Cells, after_gap: bool, pattern: Pattern) -> boo
     return names and (title or (dummy and worded and not wider(above, row)) or wider(row, above))
 
 
-def counts_up(row: Cells, cases: list[Cells], pattern: Pattern) -> bool:
-    """Whether a row's numbers are 0, 1, 2, … or 1, 2, 3, … as no case's are."""
+def steps_evenly(row: Cells, cases: list[Cells], pattern: Pattern) -> bool:
+    """Whether a row's numbers are whole and evenly spaced, as 0, 1, 2 or 400, 410, 420, as no case's are."""
+    corner = not row[0] and all(case[0] for case in cases)  # Above row names.
+    columns = [column for column in sorted(pattern.values) if column or not corner]
 
-    def counting(cells: Cells) -> bool:
-        values = [cells[column] for column in sorted(pattern.values) if column < len(cells)]
-        if len(values) < 3 or values[0] not in ("0", "1") or not all(map(str.isdecimal, values)):
+    def even(cells: Cells) -> bool:
+        values = [cells[column] for column in columns if column < len(cells)]
+        if len(values) < 3 - corner or not all(value.isdecimal() and len(value) < 10 for value in values):
             return False
-        return all(after == str(int(before[:9]) + 1) for before, after in pairwise(values))
+        steps = {int(after) - int(before) for before, after in pairwise(values)}
+        return len(steps) == 1 and min(steps) > 0
 
-    fractional = any("." in cell for case in cases for cell in case)
-    return counting(row) and fractional and not any(map(counting, cases))
+    fractional = any("." in cell or "," in cell for case in cases for cell in case)
+    return even(row) and fractional and not any(map(even, cases))
 
 
 def is_units(row: Cells, header: Cells, pattern: Pattern) -> bool:
     """Whether the row under a header describes the columns: units, or the questions of a survey."""
+    if any(row) and all(RULE.fullmatch(cell) for cell in row if cell):
+        return True
     if pattern.words and {*row} == {"", "-"}:  # A dash is the unit of a pure number.
         return not any(row[column] for column in pattern.words if column < len(row))
     cells = [row[column] for column in pattern.values if column < len(row) and cell_kind(row[column])]
@@ -217,7 +229,7 @@ def is_summary(rows: list[Cells], at: int, pattern: Pattern) -> bool:
     company = any(
         SUMMARY.fullmatch(first_cell(row)[1]) for row in [*rows[at - 1 : at], *rows[at + 1 : at + 2]]
     )
-    alone = TOTAL.fullmatch(label) or (AVERAGE.fullmatch(label) and len(above) >= 6)
+    alone = TOTAL.fullmatch(label) or AVERAGE.fullmatch(label)
     return label not in above and bool(company or alone)
 
 

@@ -12,6 +12,7 @@ def quoted(text: str, most: int = 50) -> str:
 class Notes:
     def __init__(self) -> None:
         self.general: list[str] = []
+        self.losses: list[str] = []
         self.columns_with: dict[str, list[str]] = {}
 
     def add(self, note: str) -> None:
@@ -20,9 +21,13 @@ class Notes:
     def about(self, column: str, note: str) -> None:
         self.columns_with.setdefault(note, []).append(column)
 
+    def lost(self, column: str, note: str) -> None:
+        """For entries that the user wrote and the fit will not see: never grouped, never cut, and early."""
+        self.losses.append(f"{quoted(column)}: {note}")
+
     def written(self) -> list[str]:
         notes = [f"{listed([*map(quoted, names)])}: {note}" for note, names in self.columns_with.items()]
         if rest := [name for names in [*self.columns_with.values()][MOST_COLUMN_NOTES:] for name in names]:
             names = listed([*map(quoted, dict.fromkeys(rest))], 20)
             notes[MOST_COLUMN_NOTES:] = [f"Entries were also converted or read as missing in {names}."]
-        return self.general + notes
+        return self.general + self.losses + notes

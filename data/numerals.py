@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#
 MISSING_MARKS = {
     *["", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "missing", "\\n", "."],
     *["..", "...", "…", "*", "?", "-", "--", "–", "—", *map(str.lower, ERRORS)],
+    *(f".{letter}" for letter in ascii_lowercase),  # Stata and SAS
 }
 ASK_DECIMAL = "Choose the decimal mark on the Data tab, or with --decimal."
 
@@ -27,6 +29,8 @@ NUMERAL = re.compile(
     r"(?P<digits>[0-9](?:[0-9.,'’\s]*[0-9.])?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]+)?"
     rf"(?:\s?(?P<after>{SYMBOL}|%))?(?P<close>[-−)])?"
 )
+ACCOUNTING_ZERO = re.compile(rf"{SYMBOL}\s*-|-\s*{SYMBOL}")
+BOUND = re.compile(r"([<>]=?|[≤≥]) ?-?[.,]?[0-9]")
 PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 PLAIN_WITH_COMMA = re.compile(PLAIN.pattern.replace(r"\.", ","))
 # Thousands come in threes, or in India in twos before the last three.
@@ -68,6 +72,13 @@ def numeral(text: str) -> Numeral | None:
     return found._replace(marks=".") if found.ambiguous and match["before"] in ("$", "£") else found
 
 
+def are_long_codes(cells: Collection[str]) -> bool:
+    """Whole numbers with more digits than a float keeps, which would make different ones equal."""
+    if not all(map(str.isdecimal, cells)):
+        return False
+    return any(15 < len(cell) < 100 and f"{float(cell):.0f}" != cell.lstrip("0") for cell in cells)
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The one decimal mark that some cells prove, if they agree."""
     shapes = set("\0".join(cells).translate(NINES).split("\0"))
@@ -86,20 +97,27 @@ class Reading:
 
 def read_numbers(texts: pa.Array, chosen: str | None, elsewhere: str | None) -> Reading:
     """Cells such as 1,234 follow the `chosen` decimal mark, or the column's, or that used `elsewhere`."""
-    found = [(shape, written) for shape in shapes_of(texts) if (written := numeral(shape.text))]
+    shapes = list(shapes_of(texts))
+    found = [(shape, written) for shape in shapes if (written := numeral(shape.text))]
     proven: Counter[str] = Counter()
     for shape, written in found:
         if len(written.marks) == 1:
             proven[written.marks] += len(shape.cells)
-    decimal = chosen or max(proven, key=proven.__getitem__, default=elsewhere)
+    divided = 10 * min(proven["."], proven[","]) > proven.total()
+    decimal = chosen or (None if divided else max(proven, key=proven.__getitem__, default=elsewhere))
     reading = Reading(np.full(len(texts), np.nan))
+    for shape in shapes:
+        if ACCOUNTING_ZERO.fullmatch(shape.text):
+            reading.values[shape.cells] = 0
+            reading.notes.append("a dash with a currency sign was read as 0, as spreadsheets mean it.")
     for shape, written in found:
         mark = written.marks if len(written.marks) == 1 else decimal or "."
         reading.values[shape.cells] = values_of(shape, written, mark)
         reading.notes += conversions(written, mark)
-        if written.ambiguous and "," in shape.text and not decimal:
+        if written.ambiguous and not decimal and (divided or "," in shape.text):
             example = quoted(texts[int(shape.cells[0])].as_py())
-            reading.doubt = f"The comma in {example} could mark decimals or thousands. {ASK_DECIMAL}"
+            sign = "comma" if "," in shape.text else "point"
+            reading.doubt = f"The {sign} in {example} could mark decimals or thousands. {ASK_DECIMAL}"
     reading.values[np.isinf(reading.values)] = np.nan
     symbols = sorted({written.symbol for _, written in found} - {""})
     bare = (np.abs(reading.values[shape.cells]) for shape, written in found if not written.symbol)

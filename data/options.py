@@ -4,9 +4,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from analysis.dataset import Kind
+from problems import Problem
 
 NO_HEADER = 0
-NO_LABEL = ""
+
+
+class UnclearTable(Problem):
+    """The file holds text that other options may yet read as a table."""
 
 
 @dataclass(frozen=True)
@@ -20,9 +24,10 @@ class ReadOptions:
     date_order: Literal["dmy", "mdy"] | None = None
     separator: str | None = None  # A space stands for any run of spaces and tabs.
     encoding: str | None = None
+    quotes: bool = True  # False where a quotation mark is a character like any other.
     kinds: dict[str, Kind] = field(default_factory=dict)
     missing: tuple[str, ...] = ()  # Codes that mean missing, beyond the usual ones.
-    label: str | None = None  # The column that names the cases; or NO_LABEL.
+    label: str | None = None  # The column that names the cases; blank for none.
     inherited: bool = False  # They were chosen for another file, which may have had other sheets and columns.
 
     def __post_init__(self) -> None:

@@ -11,12 +11,13 @@ import pyarrow as pa
 from analysis.dataset import Column, Floats, number_text
 from analysis.phrases import listed
 from data.arrays import strings, to_numpy
+from data.edges import no_cases
 from data.isolation import allow_memory
 from data.kinds import Typist
 from data.limits import MEGABYTE, check_shape, check_unpacked
 from data.notes import quoted
 from data.storage import DAYS
-from data.table import column_names, no_cases
+from data.table import column_names
 from data.words import Cells, word_column
 from settings import MOST_LEVELS, Settings
 

@@ -12,12 +12,13 @@ from typing import IO
 import pyarrow as pa
 
 from analysis.dataset import Column, Dataset
+from data.edges import no_cases
 from data.isolation import isolated
 from data.kinds import Typist
 from data.limits import MEGABYTE, check_bytes, check_unpacked
 from data.notes import quoted
 from data.options import ReadOptions
-from data.table import no_cases, read_table
+from data.table import read_table
 from data.text_files import Text, open_text
 from problems import Problem
 from settings import Settings, load_settings
@@ -90,9 +91,9 @@ def format_of(path: Path, name: str) -> str:
     return next(signed, SUFFIXES.get(Path(name).suffix.lower(), "text"))
 
 
-def damaged(name: str, also: str = "") -> Problem:
+def damaged(name: str) -> Problem:
     hint = "Check that it opens in the program that made it, and save it again."
-    return Problem(f"{quoted(name)} could not be read. It may be damaged or incomplete{also}.", hint)
+    return Problem(f"{quoted(name)} could not be read. It may be damaged or incomplete.", hint)
 
 
 def as_text(
@@ -102,7 +103,10 @@ def as_text(
         from data.workbooks import write_sheet
 
         cells = Path(scratch.enter_context(TemporaryDirectory())) / "sheet.csv"
-        failure = damaged(name, ", or have a stray cell very far from the table")
+        failure = Problem(
+            f"{quoted(name)} could not be read. It may be damaged, or have a stray cell far from the table.",
+            "Open it and press Ctrl+End to find such a cell, or copy the table to a new workbook.",
+        )
         for note in isolated(failure, write_sheet, path, typist.options.sheet, cells, settings):
             typist.notes.add(note)
         return Text(scratch.enter_context(cells.open("rb")))

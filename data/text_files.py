@@ -7,25 +7,27 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import filterfalse
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
 from data.limits import MEGABYTE
 from data.notes import Notes, quoted
-from data.options import ReadOptions
+from data.options import ReadOptions, UnclearTable
 from problems import Problem
 
 SAMPLE_BYTES = 65_536
 MOST_ROW_BYTES = 16 * MEGABYTE
-SEPARATORS = [",", ";", "\t", "|"]
+SEPARATORS = [",", ";", "\t", "|", " "]
+NO_SEPARATOR, NO_QUOTE = "\x1f", "\x1e"  # The parsers need a character, so they get one that no table holds.
 # What spreadsheets and statistics packages write. Rarer code pages win on short files by chance.
 ENCODINGS = [
     *["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"],
     *["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"],
     *["cp932", "cp949", "euc-jp", "gb18030", "big5"],
 ]
+EXCEL_SEPARATOR = re.compile(r'"?sep=([!#-~\t])')
 SPACED_CELL = re.compile(r'"(?:[^"]|"")*"(?!\S)|[^ \t\r\n]+')
 NOT_A_TABLE = (
     "Fitting Room reads CSV and other delimited text, Excel, OpenDocument, SPSS, Stata, SAS and Parquet."
@@ -49,6 +51,12 @@ class Text:
 
     def __post_init__(self) -> None:
         self.size = self.file.seek(0, io.SEEK_END)
+        self.file.seek(0)
+        self.head = self.file.read(SAMPLE_BYTES).decode("utf-8-sig", errors="replace")
+
+    @cached_property
+    def has_quoted_na(self) -> bool:
+        return any(b'"NA"' in block for block in self.blocks(0, self.size, MEGABYTE))
 
     def split(self, lines: Iterable[str]) -> Iterator[list[str]]:
         padded = self.separator != " "
@@ -69,13 +77,13 @@ class Text:
             yield Row([cell.strip().strip("\ufeff\0\x1a") for cell in cells], row_start, end)
             row_start = end
 
-    def last_rows(self, start: int, size: int) -> list[Row]:
+    def last_rows(self, start: int, size: int) -> Iterator[Row]:
         """The rows in about the last `size` bytes, none of them before `start`."""
         if self.size - 2 * size > start:
             before = self.size - 2 * size
             self.file.seek(before)
             start = before + len(self.to_row_end(self.file.read(size), self.size - before))
-        return list(self.rows(start))
+        return self.rows(start)
 
     def blocks(self, start: int, end: int, size: int) -> Iterator[bytes]:
         while start < end:
@@ -94,8 +102,9 @@ class Text:
             while opening is not None:
                 if size >= min(most, limit) or not parts[-1]:
                     where = quoted(line.splitlines()[0].decode(errors="replace"))
-                    raise Problem(
-                        f"A quotation mark in the row {where} is never closed.", "Close or remove it."
+                    raise UnclearTable(
+                        f"A quotation mark in the row {where} is never closed.",
+                        "Close or remove it, or read quotation marks as plain text.",
                     )
                 parts.append(self.file.readline(MOST_ROW_BYTES))
                 size += len(parts[-1])
@@ -118,7 +127,11 @@ class Text:
             while position and block[position - 1] == quote[0]:
                 position -= 1
             if (last - position) % 2 == 0:
-                if position and block[position - 1] not in starts:
+                if (
+                    position
+                    and block[position - 1] not in starts
+                    and not block.endswith(codecs.BOM_UTF8, 0, position)
+                ):
                     opening = None
                     break
                 toggles.append(position)
@@ -134,8 +147,13 @@ def open_text(file: IO[bytes], options: ReadOptions, notes: Notes, scratch: Exit
     if re.match(r'\s*(<[!?a-zA-Z][^\n]*>|(\[\s*)?\{\s*"|\{\\rtf|%PDF)', head):
         raise Problem("This is a web page, XML, JSON or a document, not a table.", NOT_A_TABLE)
     if not encoding.startswith(("utf", "ascii")) and not options.encoding:
-        notes.add(f"Read the text as {encoding}. If accented letters look wrong, choose another encoding.")
-    separator, quote = (options.separator, '"') if options.separator else detect_dialect(head)
+        word = re.search(r"\w{0,20}[^\0-\x7f]\w*", head)
+        example = f", as in {quoted(word[0])}" if word else ""
+        notes.add(f"Read the text as {encoding}{example}. If letters look wrong, choose another encoding.")
+    declared = EXCEL_SEPARATOR.match(head)
+    given = options.separator or (declared and declared[1])
+    separator, quote = (given, '"') if given else detect_dialect(head)
+    quote = quote if options.quotes else NO_QUOTE
     if len(separator.encode()) != 1 or separator in '"\r\n\0':
         raise Problem(f"{quoted(separator)} cannot separate cells.", "Give one character, such as ; or |.")
     spaced = separator == " "
@@ -169,17 +187,21 @@ def checked_encoding(name: str) -> str:
 def detect_encoding(file: IO[bytes]) -> str:
     import chardet
 
-    # The first accented letter can come a million rows down, so the sample is taken where it is.
-    file.seek(0)
-    sample = file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES)
-    blocks = iter(partial(file.read, 4 * SAMPLE_BYTES), b"")
-    if sample.isascii() and (later := next(filterfalse(bytes.isascii, blocks), None)):
-        lines = (later + file.readline(SAMPLE_BYTES)).splitlines(keepends=True)
-        sample = b"".join(line for line in lines if not line.isascii())
-    found = chardet.detect(sample, include_encodings=ENCODINGS)
+    found = chardet.detect(telling_sample(file), include_encodings=ENCODINGS)
     if found["encoding"] is None:
         raise Problem("The file is damaged, or of a kind that holds no table.", NOT_A_TABLE)
     return codecs.lookup(found["encoding"]).name
+
+
+def telling_sample(file: IO[bytes]) -> bytes:
+    """The first accented letter can come a million rows down, so the sample is taken where it is."""
+    file.seek(0)
+    first = file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES)
+    blocks = iter(partial(file.read, 4 * SAMPLE_BYTES), b"")
+    if not first.isascii() or not (later := next(filterfalse(bytes.isascii, blocks), None)):
+        return first
+    lines = (later + file.readline(SAMPLE_BYTES)).splitlines(keepends=True)
+    return b"".join(filterfalse(bytes.isascii, lines))
 
 
 def detect_dialect(head: str) -> tuple[str, str]:
@@ -187,9 +209,8 @@ def detect_dialect(head: str) -> tuple[str, str]:
 
     # Spaces that only pad or align cells say nothing about what separates them.
     lines = [re.sub(r" *([,;|\t ]) *", r"\1", line[:1_000].strip(" ")) for line in head.splitlines()]
-    lines = [line.replace("\0", "") for line in lines if line][:60]
-    spaced = 2 * sum(" " in line for line in lines) > len(lines)
-    dialect = Detector().detect("\n".join(lines), delimiters=SEPARATORS + [" "] * spaced)
+    sample = "\n".join([*filter(None, lines)][:60]).replace("\0", "")
+    dialect = Detector().detect(sample, delimiters=SEPARATORS, method="consistency")
     if dialect is None:
-        raise Problem("It is not clear what separates the cells of this file.", "Choose the separator.")
-    return dialect.delimiter or "\x1f", "'" if dialect.quotechar == "'" else '"'
+        raise UnclearTable("It is not clear what separates the cells of this file.", "Choose the separator.")
+    return dialect.delimiter or NO_SEPARATOR, "'" if dialect.quotechar == "'" else '"'
