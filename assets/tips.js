@@ -1,10 +1,17 @@
-// Shows an element's data-tip on hover or focus, above whatever would clip it.
+// Shows an element's data-tip on hover or focus, or else the whole of any text that is cut off.
 (() => {
   const tip = Object.assign(document.createElement("div"), { id: "tip", role: "tooltip", popover: "manual" });
   let owner;
 
+  const isCut = (element) => element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 4;
+
+  function tipped(target) {
+    const short = target.closest?.("[data-tip], .typed input, td.words, .chosen, .change");
+    return short?.dataset.tip || (short && isCut(short)) ? short : null;
+  }
+
   function show({ target }) {
-    const element = target.closest?.("[data-tip]");
+    const element = tipped(target);
     if (element === owner) return;
     owner?.removeAttribute("aria-describedby");
     owner = element;
@@ -12,7 +19,8 @@
     tip.togglePopover(false);
     if (!element) return;
     element.setAttribute("aria-describedby", tip.id);
-    tip.textContent = element.dataset.tip;
+    tip.textContent = element.dataset.tip ?? element.value ?? element.textContent;
+    tip.classList.toggle("long", tip.textContent.length > 200);
     tip.showPopover();
     const { left, width, top, bottom } = element.getBoundingClientRect();
     const fits = bottom + tip.offsetHeight + 8 < innerHeight;
@@ -22,5 +30,5 @@
 
   document.addEventListener("mouseover", show);
   document.addEventListener("focusin", show);
-  document.addEventListener("keydown", ({ key }) => key === "Escape" && show({ target: document }));
+  document.addEventListener("keydown", () => show({ target: document }));
 })();

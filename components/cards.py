@@ -1,15 +1,17 @@
 """The boxes that tabs are made of, and tables as HTML."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from dash import html
 
 from components.controls import icon_button, labelled
 from components.frame import Element, Node, Panel
+from figures.names import short_names
 from reports.table import Cell, Heading, Table, decimal_padding
 
 MOST_TABLE_ROWS = 2_500
+NAME_CHARACTERS = 20  # In the first column of a table.
 
 
 def card(title: str, body: Node, explanation: str = "", tools: Node = None, className: str = "") -> Node:
@@ -37,31 +39,37 @@ def note(text: Node, tone: str = "") -> Node:
     return html.P(text, className=f"note {tone}")
 
 
+def waiting(doing: str) -> Node:
+    """Stands in for a panel until its second pass."""
+    return html.P(f"{doing}…", className="message hint", role="status")
+
+
+def fitted_name(name: str, short: str) -> Node:
+    """Shows the short form where room is scarce. Copying, hovering and screen readers get the whole name."""
+    if short == name:
+        return name
+    return Element("span", Element("span", name), className="name", **{"data-short": short, "data-tip": name})
+
+
+def fitted_names(names: Sequence[str], most: int) -> list[Node]:
+    return list(map(fitted_name, names, short_names(names, most)))
+
+
 def html_table(table: Table) -> Node:
     """Numbers line up on the decimal point, and a dash gives its reason."""
     cells = table.cells[:MOST_TABLE_ROWS]
     columns = [
-        [
-            _cell(cell, pad)
-            for cell, pad in zip(column, decimal_padding([c.text for c in column]), strict=True)
-        ]
-        if heading.numeric
-        else [_cell(cell, None) for cell in column]
-        for heading, column in zip(table.headings, zip(*cells, strict=True), strict=False)
+        _number_column(heading, own) if heading.numeric else _word_column(heading, own, names=not place)
+        for place, heading in enumerate(table.headings)
+        for own in [[row[place] for row in cells]]
     ]
-    headings = [
-        Element(
-            "th", explained(h.text, h.explanation), scope="col", className="number" if h.numeric else None
-        )
-        for h in table.headings
-    ]
-    body = html.Tbody([Element("tr", row) for row in zip(*columns, strict=True)])
+    headings, *rows = (Element("tr", row) for row in zip(*columns, strict=True))
     notes = list(table.notes)
     if len(table.rows) > len(cells):
         notes.append(f"The first {len(cells):,} of {len(table.rows):,} rows.")
     # The style sheet sets a table in smaller type where that lets all its columns fit.
     across = {"--characters": sum(map(_width, table.headings, zip(*cells, strict=True)))}
-    parts = [html.Thead(html.Tr(headings)), body]
+    parts = [html.Thead(headings), html.Tbody(rows)]
     whole = html.Table(parts, className="numbers", style=across, **labelled(table.title))
     return [scrolling(whole, table.title), *map(note, notes)]
 
@@ -73,20 +81,48 @@ def scrolling(children: Node, name: str) -> Node:
     return html.Div(parts, className="scrolling", tabIndex=0, role="group", **labelled(f"{name}, scrolling"))
 
 
-def _width(heading: Heading, column: tuple[Cell, ...]) -> int:
+def _width(heading: Heading, column: Sequence[Cell]) -> int:
     texts = [cell.text for cell in column]
     if not heading.numeric:
-        return min(max(map(len, texts)), 20)
-    return max(
-        len(heading.text), *(len(t) + pad for t, pad in zip(texts, decimal_padding(texts), strict=True))
-    )
+        return min(max(map(len, texts)), NAME_CHARACTERS)
+    padded = (len(text) + pad for text, pad in zip(texts, decimal_padding(texts), strict=True))
+    return max([len(heading.text), *padded])
 
 
-def _cell(cell: Cell, padding: int | None) -> Node:
-    if padding is None:
-        tip = cell.why or (cell.text if len(cell.text) > 18 else None)
-        return Element("td", cell.text, className=f"words {cell.tone}", **{"data-tip": tip})
-    # A figure space is as wide as a digit; the style sheet adds them, so they are not part of the text.
-    spaces = "\u2007" * padding if padding and not cell.text.isalpha() else None
-    extra = {"data-pad": spaces, "data-tip": cell.why or None}
-    return Element("td", cell.text, className=f"number {cell.tone}", **extra)
+def _word_column(heading: Heading, cells: list[Cell], names: bool) -> list[Node]:
+    texts = [cell.text for cell in cells]
+    return [
+        Element("th", explained(heading.text, heading.explanation), scope="col"),
+        *(
+            Element("td", shown, className=f"words {cell.tone}", **{"data-tip": cell.why or None})
+            for cell, shown in zip(
+                cells, fitted_names(texts, NAME_CHARACTERS) if names else texts, strict=True
+            )
+        ),
+    ]
+
+
+def _number_column(heading: Heading, cells: list[Cell]) -> list[Node]:
+    def padded(tag: str, text: Node, places: int, tone: str = "", **more: Any) -> Node:
+        # A figure space is as wide as a digit; the style sheet adds them, so they are not part of the text.
+        return Element(
+            tag, text, className=f"number {tone}", **more, **{"data-pad": "\u2007" * places or None}
+        )
+
+    pads = decimal_padding([cell.text for cell in cells])
+    # The heading ends where most of the numbers do, as far as that does not widen the column.
+    spare = _width(heading, cells) - len(heading.text)
+    inset = min(sorted(pads)[(len(pads) - 1) // 2], spare) if cells else 0
+    return [
+        padded("th", explained(heading.text, heading.explanation), inset, scope="col"),
+        *(
+            padded(
+                "td",
+                cell.text,
+                0 if cell.text.isalpha() else pad,
+                cell.tone,
+                **{"data-tip": cell.why or None},
+            )
+            for cell, pad in zip(cells, pads, strict=True)
+        ),
+    ]

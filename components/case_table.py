@@ -12,7 +12,7 @@ from analysis.describing.browsing import first_in_order, matching_rows, sort_key
 from analysis.expression import columns_in
 from analysis.formats import DASH, number
 from components.actions import Action
-from components.cards import note, scrolling
+from components.cards import fitted_names, note, scrolling
 from components.controls import binds, button, checkbox, field, icon, icon_button, labelled, sends, sets, tick
 from components.frame import Element, Node
 from components.selection import SelectCases, combined
@@ -155,8 +155,17 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
         lines.append(
             Element("tr", [Element("td", box), *cells], className="selected" * chosen[index], key=case)
         )
+    names = fitted_names([heading.text for _, heading, _ in parts], 20)
     corner = html.Th(html.Span("Selected", className="visually-hidden"), scope="col")
-    head = html.Tr([corner, *(_heading(view, key, heading) for key, heading, _ in parts)])
+    head = html.Tr(
+        [
+            corner,
+            *(
+                _heading(view, key, heading, name)
+                for (key, heading, _), name in zip(parts, names, strict=True)
+            ),
+        ]
+    )
     return html.Table([html.Thead(head), html.Tbody(lines)], className="numbers cases", **labelled("Cases"))
 
 
@@ -166,7 +175,7 @@ def _cell(view: View, row: int, text: str, heading: Heading) -> Node:
     return Element("td", text, className="number" if heading.numeric else "words", **tip)
 
 
-def _heading(view: View, key: str, heading: Heading) -> Node:
+def _heading(view: View, key: str, heading: Heading, name: Node) -> Node:
     classes = "number" if heading.numeric else None
     if not key:
         return Element("th", heading.text, scope="col")
@@ -178,6 +187,6 @@ def _heading(view: View, key: str, heading: Heading) -> Node:
     after = not descending if active else key.startswith("figure")
     order = sets({"cases.sort": key, "cases.descending": after, "cases.page": None})
     arrow = icon("caret-down-fill" if descending else "caret-up-fill") if active else None
-    sorter = button([heading.text, arrow], order, {"data-tip": heading.explanation or None}, look="sort")
+    sorter = button([name, arrow], order, {"data-tip": heading.explanation or None}, look="sort")
     direction = {"aria-sort": "descending" if descending else "ascending"} if active else {}
     return Element("th", sorter, scope="col", className=classes, **direction)

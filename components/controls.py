@@ -8,6 +8,7 @@ from dash import html
 
 from components.actions import Sendable, command_json
 from components.frame import Element, Node
+from figures.names import short_names
 
 Attributes = dict[str, Any]
 
@@ -55,6 +56,20 @@ def icon_button(name: str, label: str, *attributes: Attributes, **more: Any) -> 
     return button(icon(name), labelled(label), *attributes, look="plain", **{"title": label} | more)
 
 
+def tab_list(names: Iterable[str], chosen: str) -> Node:
+    tabs = [
+        button(name, sets({"tab": name}), {"aria-selected": name == chosen}, look="tab", role="tab")
+        for name in names
+    ]
+    return html.Div(tabs, role="tablist", **labelled("Views"))
+
+
+def switch(label: str, option: str, names: Iterable[str], chosen: str) -> Node:
+    """A row of buttons, of which one is pressed."""
+    buttons = [button(name, sets({option: name}), {"aria-pressed": name == chosen}) for name in names]
+    return html.Div(buttons, className="switch", role="group", **labelled(label))
+
+
 def field(value: object, *attributes: Attributes, **more: Any) -> Node:
     """A text input, or another `type`. What the user has typed stays until the server's value changes."""
     classes = "form-range" if more.get("type") == "range" else "form-control form-control-sm"
@@ -68,11 +83,16 @@ def text_area(value: str, *attributes: Attributes, **more: Any) -> Node:
 
 
 def select(
-    choices: Mapping[Any, str] | Iterable[str], value: object, *attributes: Attributes, **more: Any
+    choices: Mapping[Any, str] | Iterable[str],
+    value: object,
+    *attributes: Attributes,
+    most: int = 0,
+    **more: Any,
 ) -> Node:
-    """`choices` maps each value to what the user reads."""
-    pairs = choices.items() if isinstance(choices, Mapping) else ((choice, choice) for choice in choices)
-    options = [Element("option", text, value=str(choice)) for choice, text in pairs]
+    """`choices` maps each value to what the user reads. A narrow one cuts that to `most` characters."""
+    named = choices if isinstance(choices, Mapping) else {choice: choice for choice in choices}
+    texts = short_names(list(named.values()), most) if most else named.values()
+    options = [Element("option", text, value=str(choice)) for choice, text in zip(named, texts, strict=True)]
     plain = {"className": "form-select form-select-sm", "value": str(value)}
     return Element("select", options, **plain | _merged(attributes, more))
 
@@ -87,7 +107,7 @@ def checkbox(label: Node, checked: bool, *attributes: Attributes, **more: Any) -
     return Element("label", [tick(checked, *attributes, **more), Element("span", label)], className="check")
 
 
-def captioned(caption: str, control: Node, inline: bool = False) -> Node:
+def captioned(caption: Node, control: Node, inline: bool = False) -> Node:
     return html.Label([html.Span(caption), control], className="captioned inline" if inline else "captioned")
 
 

@@ -131,7 +131,7 @@ def _step(view: View, step: Step) -> Node:
         Element("span", step.note, className="step-note") if step.note else None,
     ]
     current = {"aria-current": "step"} if step.number == view.window.step else {}
-    go = button(text, sends(GoToStep(step.number)), current, look="go", title=step.change)
+    go = button(text, sends(GoToStep(step.number)), current, look="go")
     star = icon_button(
         "star-fill" if step.starred else "star",
         f"Star step {step.number}",

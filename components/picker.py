@@ -8,7 +8,7 @@ from analysis.dataset import Column
 from analysis.edits import AddTerms, DropColumn, DropTerms, SetResponse
 from analysis.expression import Expression, Name, columns_in, display_name
 from analysis.spec import Term
-from components.cards import note
+from components.cards import fitted_names, note
 from components.controls import (
     binds,
     button,
@@ -29,6 +29,7 @@ from problems import Problem
 from server.context import workspace_address
 
 MOST_LISTED = 600
+NAME_CHARACTERS = 24  # On two lines.
 MANY_LEVELS = 50  # A category with more is added only after a second click.
 
 
@@ -57,7 +58,12 @@ def response_chooser(view: View) -> Node:
         choices = {}
     choices |= {str(Name(c.name)): c.name for c in view.dataset.columns.values() if c.kind == "number"}
     control = select(
-        choices, response or "", sends(SetResponse), name="variable", disabled=not view.workspace.can_edit
+        choices,
+        response or "",
+        sends(SetResponse),
+        most=22,
+        name="variable",
+        disabled=not view.workspace.can_edit,
     )
     more = response and view.workspace.can_edit and _menu_button(response)
     return html.Div(
@@ -82,8 +88,10 @@ def predictors(view: View) -> Node:
     if spec.response and view.visit.patient():
         with suppress(Problem):
             shown = _previews(view, ticked, built)
-    rows = [_candidate(column, column.name in ticked, shown.get(column.name)) for column in listed]
-    chips = [_built_term(term, shown.get(term)) for term in built[:MOST_LISTED]]
+    names = [*(column.name for column in listed), *(term.name for term in built[:MOST_LISTED])]
+    fitted = dict(zip(names, fitted_names(names, NAME_CHARACTERS), strict=True))
+    rows = [_candidate(c, fitted[c.name], c.name in ticked, shown.get(c.name)) for c in listed]
+    chips = [_built_term(term, fitted[term.name], shown.get(term)) for term in built[:MOST_LISTED]]
     remark = None
     if len(found) > len(listed):
         remark = note(f"{len(found) - len(listed):,} more; search to find them.")
@@ -109,12 +117,12 @@ def _previews(view: View, ticked: set[str], built: list[Term]) -> dict[str | Ter
     return dict([*gains_shown(view).items(), *((key, cost_shown(view, gone)) for key, gone in going.items())])
 
 
-def _built_term(term: Term, shown: Shown | None) -> Node:
+def _built_term(term: Term, name: Node, shown: Shown | None) -> Node:
     drop = icon_button("x-lg", f"Drop {term.name}", sends(DropTerms(str(term))))
-    return html.Li([html.Span(term.name, title=term.name), beside(shown), drop])
+    return html.Li([html.Span(name), beside(shown), drop])
 
 
-def _candidate(column: Column, ticked: bool, shown: Shown | None) -> Node:
+def _candidate(column: Column, name: Node, ticked: bool, shown: Shown | None) -> Node:
     attributes = toggles(AddTerms(str(Name(column.name))), DropColumn(column.name))
     kind, tip = "", column.description
     if column.kind == "text":
@@ -126,9 +134,9 @@ def _candidate(column: Column, ticked: bool, shown: Shown | None) -> Node:
         kind = f"{len(column.dictionary):,} levels"
         if len(column.dictionary) > MANY_LEVELS and not ticked:
             attributes = opens("many levels", variable=column.name)
-    name = Element("span", column.name, title=f"{column.name}: {tip}" if tip else column.name)
+    words = Element("span", name, title=tip or None)
     described = {"aria-description": shown and shown.sentence}
-    label = Element("label", [tick(ticked, attributes, described), name], className="check")
+    label = Element("label", [tick(ticked, attributes, described), words], className="check")
     more = None if column.kind == "text" else _menu_button(Name(column.name))
     hover = {"data-preview": column.name if shown and not ticked else None}
     return Element("li", [label, beside(shown, kind, tip=ticked), more], key=column.name, **hover)

@@ -61,6 +61,8 @@ def beside(shown: Shown | None, kind: str = "", tip: bool = True) -> Node:
     remark = Element("span", kind, className="kind") if kind else None
     if shown is None:
         return Element("span", remark, className="prospect")
+    if shown.tone == "cost":
+        remark = Element("span", "if dropped", className="kind")
     if shown.lost:
         remark = Element("span", f"loses {shown.lost:,}", className="kind loses")
     figure = Element("span", shown.figure, className=f"gain {shown.tone}")
@@ -73,7 +75,7 @@ def previews_heading(view: View) -> Node:
     meaning = "What ticking a variable would do to adjusted R²; for a ticked one, what unticking it would do."
     return html.Div(
         [
-            explained("Change in adj. R²", meaning),
+            explained("Change in adj. R² if added", meaning),
             icon_button("list-ul", "Back to the file's order", sets({ORDER: None}))
             if view.visit.chosen(ORDER)
             else None,

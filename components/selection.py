@@ -76,7 +76,7 @@ def selection_bar(view: View, tools: Node) -> Node:
     names = ", ".join(view.dataset.labels(rows[:MOST_NAMED])) + ", …" * (len(rows) > MOST_NAMED)
     chosen = [html.B(f"{cases_text(len(rows))} selected"), f": {names}"]
     clear = button("Clear", sends(SelectCases()), {"data-keys": "escape"}, look="plain", title="Clear (Esc)")
-    parts = [drawer, html.Span(chosen, role="status", className="chosen", title=names)]
+    parts = [drawer, html.Span(chosen, role="status", className="chosen")]
     return html.Div([*parts, _edits(view), tools, clear], className="selection active")
 
 

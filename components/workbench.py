@@ -15,11 +15,11 @@ from components.choosing.search import search_tab
 from components.choosing.trend import history_foot
 from components.classes.assignment import class_banner, hand_in_dialog, task_dialog
 from components.classes.teaching import new_class_dialog
-from components.controls import button, labelled, sets
+from components.controls import labelled, tab_list
 from components.data.replacing import replace_dialog, replay_account
 from components.data.tab import data_tab
 from components.diagnostics.collinearity import collinearity_tab
-from components.diagnostics.colour import colour_chooser
+from components.diagnostics.colour import colour_chooser, colour_key
 from components.diagnostics.findings import findings_line
 from components.diagnostics.residuals import residuals_tab
 from components.effects.tab import effects_tab
@@ -110,17 +110,12 @@ def workbench(view: View) -> Node:
     tab = view.visit.option("tab", "Overview" if view.spec.response else "Data")
     tab = tab if tab in TABS else "Overview"
     dialog = DIALOGS.get(view.visit.option("dialog", ""))
-    tabs = [
-        button(name, sets({"tab": name}), {"aria-selected": name == tab}, look="tab", role="tab")
-        for name in TABS
-    ]
     centre = [
         *panels(ABOVE_THE_MODEL),
         Panel(model_bar, view, panels(BESIDE_THE_FORMULA), panels(BESIDE_THE_FIGURES)),
         *panels(BELOW_THE_MODEL),
-        html.Div(
-            [html.Div(tabs, role="tablist", **labelled("Views")), *panels(BESIDE_THE_TABS)], className="tabs"
-        ),
+        html.Div([tab_list(TABS, tab), *panels(BESIDE_THE_TABS)], className="tabs"),
+        Panel(colour_key, view, depends=(view.data_key, view.visit.option("colour", ""))),
         html.Div(Panel(TABS[tab], view), className="sheet", role="tabpanel", key=tab, **labelled(tab)),
         Panel(case_drawer, view),
         Panel(selection_bar, view, panels(SELECTION_TOOLS)),
@@ -135,7 +130,8 @@ def workbench(view: View) -> Node:
             html.Aside(right, className="history", **labelled("History")),
             dialog and Panel(dialog, view),
         ],
-        className=f"workbench showing-{view.visit.option('sidebar', 'neither')}",
+        className=f"workbench showing-{view.visit.option('sidebar', 'neither')}"
+        + " with-cases" * view.visit.option("cases.open", False),
     )
 
 

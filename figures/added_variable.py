@@ -8,7 +8,8 @@ from analysis.dataset import Column
 from analysis.expression import display_name
 from analysis.formats import number
 from analysis.influence.measures import dfbetas, partial_residuals
-from figures.figure import ALERT, Cloud, Figure, axis, guide, line
+from figures.figure import ACROSS, ALERT, UP, Cloud, Figure, axis, guide, line
+from figures.names import short_name
 from figures.points import Drawn, case_traces, named_cases
 
 MOST_NAMED = 3
@@ -33,8 +34,10 @@ def added_variable_figure(drawn: Drawn, column: int, colour_by: Column | None = 
             named_cases(drawn, named, x, y),
         ],
         {
-            "xaxis": axis(f"{name} | others"),
-            "yaxis": axis(f"{display_name(fit.spec.response)} | others"),
+            "xaxis": axis(f"{short_name(name, ACROSS - 9, fit.dataset.columns)} | others"),
+            "yaxis": axis(
+                f"{short_name(display_name(fit.spec.response), UP - 9, fit.dataset.columns)} | others"
+            ),
             "shapes": [guide("y", 0), guide("x", 0)],
         },
         summary,

@@ -9,16 +9,11 @@ from analysis.comparing.comparison import Comparison
 from analysis.formats import number, percent
 from analysis.search.run import Findings
 from analysis.search.shuffles import NoiseCheck
-from figures.figure import ALERT, GROUPS, GUIDE, POINT, Figure, Trace, axis, escaped, guide, line
+from figures.figure import ALERT, GROUPS, GUIDE, POINT, Figure, Trace, axis, escaped, guide, line, named_rows
 from problems import Problem
 
 MOST_INTERVALS, MOST_TERMS_PICTURED = 30, 60
 SYMBOLS = ("circle", "square", "triangle-up", "diamond", "cross")
-
-
-def _named_axis(names: Sequence[str], **options: object) -> dict[str, object]:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [escaped(name, 22) for name in names]}
-    return ticks | {"automargin": True, "showgrid": False} | options
 
 
 def intervals_figure(
@@ -63,7 +58,7 @@ def intervals_figure(
         traces,
         {
             "xaxis": {"range": [-1.08, 1.08], "tickvals": [0], "showgrid": False},
-            "yaxis": _named_axis(shown, range=[len(shown) - 0.5, -0.5]),
+            "yaxis": named_rows(shown),
             "shapes": [guide("x", 0), *rules],
             "margin": {"t": 26, "b": 22},
         },
@@ -101,7 +96,7 @@ def terms_figure(findings: Findings, names: Sequence[str], along: str) -> Figure
         [grid | look | {"text": [[f"{escaped(names[term])}<br>{text}" for text in texts] for term in order]}],
         {
             "xaxis": axis(along, tickvals=ticks, ticktext=[labels[tick] for tick in ticks], showgrid=False),
-            "yaxis": _named_axis([names[term] for term in order], autorange="reversed"),
+            "yaxis": named_rows([names[term] for term in order]),
         },
         "The table lists the same terms.",
         "A column for each model; the chosen one is red."

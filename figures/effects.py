@@ -33,7 +33,6 @@ from figures.figure import (
     Figure,
     Trace,
     axis,
-    escaped,
     line,
     on_axes,
 )
@@ -59,12 +58,14 @@ def profiler_figure(fit: Fit, held: Held, shown: list[Input]) -> Figure:
         drawn = [*(_bars(own) if own.along.choices else _curve(own, limits)), mark | {"hoverinfo": "skip"}]
         traces += [trace | on_axes(axes) | {"showlegend": False} for trace in drawn]
         left, top = place / across, 1 - row / down
-        layout[f"xaxis{axes}"] = _input_axis(own.along, 66 // across) | {
+        layout[f"xaxis{axes}"] = _input_axis(fit, own.along, 66 // across) | {
             "domain": [left, left + 1 / across - 0.035 * (across > 1)],
             "anchor": f"y{axes}",
         }
-        layout[f"yaxis{axes}"] = axis("" if place else here.scale, showticklabels=not place) | {
-            "domain": [max(top - 1 / down + 0.11 * (row < down - 1), 0), top],
+        layout[f"yaxis{axes}"] = axis(
+            "" if place else here.scale, 54 // down, fit.dataset.columns, showticklabels=not place
+        ) | {
+            "domain": [max(top - 1 / down + 0.13 * (row < down - 1), 0), top],
             "anchor": f"x{axes}",
             "range": limits,
         }
@@ -140,13 +141,12 @@ def _bars(own: Profile) -> list[Trace]:
     ]
 
 
-def _input_axis(along: Input, most: int = 60) -> dict[str, Any]:
-    title = {"title": {"text": escaped(along.name, most)}}
+def _input_axis(fit: Fit, along: Input, most: int = 60) -> dict[str, Any]:
     if not along.choices:
-        return variable_axis(replace(along.column, values=np.array([along.low, along.high]))) | title
+        ends = replace(along.column, name=along.name, values=np.array([along.low, along.high]))
+        return variable_axis(ends, most, fit.dataset.columns)
     levels = category(along.name, np.empty(0, np.int32), [along.text(choice) for choice in along.choices])
-    options = variable_axis(levels) | title | {"range": [-0.6, len(along.choices) - 0.4]}
-    return options | ({"tickangle": "auto"} if len(along.choices) > 3 else {})
+    return variable_axis(levels, most, fit.dataset.columns) | {"range": [-0.6, len(along.choices) - 0.4]}
 
 
 def _groups(group: Input) -> Column:
@@ -168,13 +168,14 @@ def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> 
             )
         lines.append(line(own.values, own.predictions.fit, colour, 2.2))
     x, y = along.column.values, adjusted_response(fit, held, shown, drawn.rows)
+    cases = case_traces(drawn, x, y, colour_by=_groups(group))
     every = np.concatenate([fit.sample.rows, fit.sample.omitted])
     bands = f"Bands: {100 * fit.spec.confidence:g}% confidence intervals for the mean."
     remarks = [fit.model.why_untestable or bands * (len(group.choices) <= 4), _adjustment(fit), drawn.caption]
     return Figure(
         "Lines by group",
-        [*lines, *case_traces(drawn, x, y, colour_by=_groups(group))],
-        {"xaxis": _input_axis(along), "yaxis": axis(_response(fit)), "margin": {"l": 62, "t": 28}},
+        [*lines, *(trace | {"showlegend": "name" in trace} for trace in cases)],
+        {"xaxis": _input_axis(fit, along), "yaxis": axis(_response(fit)), "margin": {"l": 62, "t": 28}},
         f"{_response(fit)} against {along.name}, with the fitted line for each level of {group.name}.",
         " ".join(filter(None, remarks)),
         [Cloud(lambda: [(x, adjusted_response(fit, held, shown, every))])],
@@ -223,9 +224,9 @@ def surface_figure(drawn: Drawn, held: Held, first: Input, second: Input, select
         if len(some)
     ]
     scene = {
-        "xaxis": _input_axis(first, 30),
-        "yaxis": _input_axis(second, 30),
-        "zaxis": {"title": {"text": escaped(_response(fit), 30)}},
+        "xaxis": _input_axis(fit, first, 30),
+        "yaxis": _input_axis(fit, second, 30),
+        "zaxis": axis(_response(fit), 30, fit.dataset.columns),
         "aspectmode": "cube",
         "dragmode": "turntable",
         "camera": {"eye": {"x": -1.25, "y": -1.6, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.15}},

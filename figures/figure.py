@@ -1,20 +1,22 @@
 """A Plotly figure as plain data, with the palette and the escaping that every figure shares."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from analysis.dataset import Floats
+from figures.names import cut, short_name, short_names
 
 Trace = dict[str, Any]
 
 # Mid tones, legible on light and dark pages. Orange is kept for the selection alone.
-POINT, GUIDE, ALERT, FLAGGED, SELECTED = "#3d7ab8", "#8a94a0", "#c2475a", "#9a5bb5", "#f28500"
+POINT, GUIDE, ALERT, FLAGGED, SELECTED = "#428bd3", "#8a94a0", "#cf4f62", "#a84fd1", "#f28500"
 # After Okabe and Ito (2008), without their orange.
 GROUPS = (POINT, "#009e73", "#cc79a7", "#b5a100", "#56b4e9", "#8c564b", "#7b68c9", "#6f7b87")
+ACROSS, UP = 42, 26  # The characters that fit along each axis of a small plot.
 
 
 class Coarse(np.ndarray[Any, np.dtype[np.float64]]):
@@ -43,12 +45,22 @@ class Figure:
 
 def escaped(text: str, most: int = 60) -> str:
     """Plotly reads tags, links and %{…} in text; every word of a user's goes through here."""
-    short = text if len(text) <= most else text[: most - 1] + "…"
-    return html.escape(short, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+    return html.escape(cut(text, most), quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
-def axis(title: str, **options: Any) -> dict[str, Any]:
-    return {"title": {"text": escaped(title)}, **options}
+def short_labels(names: Sequence[str], most: int, among: Iterable[str] = ()) -> list[str]:
+    return [escaped(name, most) for name in short_names(names, most, among)]
+
+
+def axis(title: str, most: int = ACROSS, among: Iterable[str] = (), **options: Any) -> dict[str, Any]:
+    """A long title keeps what tells it from the names `among`."""
+    return {"title": {"text": escaped(short_name(title, most, among), most)}, **options}
+
+
+def named_rows(names: Sequence[str], **options: Any) -> dict[str, Any]:
+    """A y axis with the names at 0, 1, … from the top."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": short_labels(names, 22)}
+    return ticks | {"range": [len(names) - 0.5, -0.5], "automargin": True, "showgrid": False} | options
 
 
 def guide(

@@ -41,7 +41,9 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     # Each name has a height of its own, and a stroke down to its case.
     heights = top * (0.84 - 0.15 * np.arange(len(extreme)))
     strokes = np.column_stack([np.full(len(extreme), row), heights, np.full(len(extreme), np.nan)])
-    sides = ["middle left" if value > (low + high) / 2 else "middle right" for value in leverage[extreme]]
+    sides = [
+        "middle left" if value > low + 0.55 * (high - low) else "middle right" for value in leverage[extreme]
+    ]
     labels = fit.dataset.labels(extreme)
     limit_heights = np.tile([1.6 * row, 1.06 * top, np.nan], len(limits))
     data = [
@@ -52,7 +54,7 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
         words(
             [*leverage[extreme].tolist(), *limits.values()],
             [*heights.tolist(), *[1.0 * top] * len(limits)],
-            [*(f" {escaped(label, 26)} " for label in labels), *limits],
+            [*(f" {escaped(label)} " for label in drawn.short_labels(extreme)), *limits],
             textposition=[*sides, *["middle left", "middle right"][: len(limits)]],
             textfont={"size": 11},
         ),

@@ -1,5 +1,6 @@
 """The scatterplot matrix. Every cell is drawn on one pair of axes: Plotly's time grows with their number."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from itertools import combinations
@@ -11,8 +12,9 @@ from analysis.describing.correlations import correlations
 from analysis.fit import Fit
 from analysis.formats import fixed, number
 from analysis.variables import evaluate
-from figures.figure import GUIDE, Cloud, Coarse, Figure, Trace, escaped, line, words
+from figures.figure import GUIDE, UP, Cloud, Coarse, Figure, Trace, escaped, line, short_labels, words
 from figures.histogram import histogram_figure
+from figures.names import short_names
 from figures.points import (
     NO_ROWS,
     SAMPLED,
@@ -50,7 +52,11 @@ def matrix_figure(fit: Fit, selected: Ints = NO_ROWS, colour_by: Column | None =
     )
     if len(columns) == 2:
         x, y = positions_of(columns[1]), columns[0].values
-        layout = {"xaxis": variable_axis(columns[1]), "yaxis": variable_axis(columns[0])}
+        names = fit.dataset.columns
+        layout = {
+            "xaxis": variable_axis(columns[1], among=names),
+            "yaxis": variable_axis(columns[0], UP, names),
+        }
         caption = caption if np.isnan(related[0]) else f"Correlation {fixed(related[0])}. {caption}"
         data = case_traces(drawn, x, y, colour_by=colour_by)
         cloud = Cloud(lambda: [(np.where(_visible(fit), x, np.nan), y)])
@@ -110,16 +116,21 @@ def _numbers(pairs: list[tuple[int, int]], related: list[float], count: int) -> 
 
 
 def _names(columns: list[Column], ranges: list[tuple[float, float]]) -> list[Trace]:
-    width, texts = 56 // len(columns), []
-    for column, ends in zip(columns, ranges, strict=True):
-        lines = textwrap.wrap(column.name, width, max_lines=2, placeholder="…")
+    width, texts = 46 // len(columns), []
+    names = short_names([column.name for column in columns], 2 * width - 2)
+    for name, column, ends in zip(names, columns, ranges, strict=True):
+        lines = (
+            textwrap.wrap(re.sub(r"(?<=[…(])(?=.)", " ", name), width + 1)
+            if len(name) > width + 1
+            else [name]
+        )
         if column.dictionary is not None:
             extent = f"{len(column.levels):,} levels"
         elif column.kind == "date":
             extent = " to ".join(date_text(end)[:7] for end in ends)
         else:
             extent = " to ".join(number(end, 3) for end in ends)
-        small = f'<br><span style="font-size:10px">{extent}</span>' if len(extent) <= width + 4 else ""
+        small = f'<br><span style="font-size:10px">{extent}</span>' if len(extent) <= width + 3 else ""
         texts.append(f"<b>{'<br>'.join(map(escaped, lines))}</b>{small}")
     centres = np.arange(len(columns)) + 0.5
     return [words(centres, -centres, texts, textfont={"size": 12 if len(columns) < 5 else 11})]
@@ -133,7 +144,7 @@ def _layout(columns: list[Column]) -> dict[str, object]:
         hidden = {"visible": False}
         return {"xaxis": x | hidden, "yaxis": y | hidden, "margin": {"l": 4, "r": 4, "t": 2, "b": 4}}
     centres = np.arange(count) + 0.5
-    names = {"ticktext": [escaped(column.name, 12) for column in columns], "tickfont": {"size": 10}}
+    names = {"ticktext": short_labels([column.name for column in columns], 12), "tickfont": {"size": 10}}
     longest = min(max(len(column.name) for column in columns), 12)
     return {
         "xaxis": x | names | {"tickvals": centres.tolist(), "tickangle": -35},

@@ -1,6 +1,6 @@
 """Cases as points: which are drawn, how they look, and which are named."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -9,12 +9,26 @@ import numpy as np
 from analysis.cases import case_table, largest
 from analysis.dataset import Column, Floats, Ints
 from analysis.fit import Fit, per_fit
-from figures.figure import FLAGGED, GROUPS, GUIDE, POINT, Trace, escaped, on_axes, words
+from figures.figure import (
+    ACROSS,
+    FLAGGED,
+    GROUPS,
+    GUIDE,
+    POINT,
+    Trace,
+    axis,
+    escaped,
+    on_axes,
+    short_labels,
+    words,
+)
+from figures.names import short_names
 
 ALL_DRAWN_UP_TO = 3_000
 SAMPLED = 2_000
 MOST_UNUSUAL = 100  # By residual, and as many by leverage.
 MOST_MARKED = 2_000  # Flagged, omitted or selected, each.
+LABEL_CHARACTERS = 20
 NO_ROWS = np.empty(0, np.int64)
 
 
@@ -46,6 +60,11 @@ class Drawn:
 
     def labels(self, rows: Ints) -> list[str]:
         return [self._labels[row] for row in rows.tolist()]
+
+    def short_labels(self, rows: Ints) -> list[str]:
+        """Not yet escaped."""
+        labels = self.fit.dataset.labels
+        return short_names(labels(rows), LABEL_CHARACTERS, labels(self.rows[:20]))
 
 
 def choose_drawn(fit: Fit, selected: Ints = NO_ROWS, sample_size: int | None = None) -> Drawn:
@@ -99,9 +118,10 @@ def _unusual(fit: Fit) -> Ints:
 def marker_styles(count: int, scale: float = 1.0) -> dict[str, dict[str, object]]:
     """Shape as well as colour tells the three kinds apart. Crowded plots get smaller, fainter points."""
     size = scale * (7 if count <= 300 else 5.5 if count <= 1_500 else 4)
+    outline = {"color": "#ffffff", "width": 1}
     return {
-        "ordinary": {"color": POINT, "size": size, "opacity": 0.75 if count <= 1_500 else 0.55},
-        "flagged": {"color": FLAGGED, "size": size + 3, "symbol": "diamond"},
+        "ordinary": {"color": POINT, "size": size, "opacity": 0.8 if count <= 1_500 else 0.6},
+        "flagged": {"color": FLAGGED, "size": size + 4.5, "symbol": "diamond", "line": outline},
         "omitted": {"color": GUIDE, "size": size + 1.5, "symbol": "circle-open"},
     }
 
@@ -127,12 +147,12 @@ def points(
 def styled_groups(
     drawn: Drawn, colour_by: Column | None = None, scale: float = 1.0
 ) -> Iterator[tuple[Ints, dict[str, object], str, dict[str, object]]]:
-    """The drawn rows by how they look: rows, marker, a note for hover, and their place in the legend."""
+    """The drawn rows by how they look: rows, marker, a note for hover, and a name for a legend."""
     for kind, marker in marker_styles(len(drawn.rows), scale).items():
         rows: Ints = getattr(drawn, kind)
         if kind == "ordinary" and colour_by is not None:
-            for name, colour, own in _groups(colour_by, rows):
-                yield own, marker | {"color": colour}, f" ({name})", {"name": name, "showlegend": True}
+            for name, colour, own in colour_groups(colour_by, rows):
+                yield own, marker | {"color": colour}, f" ({escaped(name)})", {"name": escaped(name)}
         elif len(rows):
             yield rows, marker, "" if kind == "ordinary" else f" ({kind})", {}
 
@@ -150,14 +170,12 @@ def case_traces(
     return traces
 
 
-def _groups(column: Column, rows: Ints) -> list[tuple[str, str, Ints]]:
+def colour_groups(column: Column, rows: Ints) -> list[tuple[str, str, Ints]]:
     """A level keeps its colour from plot to plot. Levels past the palette share the last one."""
     codes = column.values[rows]
     own = len(GROUPS) - (len(column.levels) > len(GROUPS))
-    groups = [
-        (escaped(name, 24), GROUPS[code], rows[codes == code])
-        for code, name in enumerate(column.levels[:own])
-    ]
+    names = short_names(column.levels[:own], 24)
+    groups = [(name, GROUPS[code], rows[codes == code]) for code, name in enumerate(names)]
     groups += [("other levels", GROUPS[-1], rows[codes >= own]), ("missing", "#c3c9d0", rows[codes < 0])]
     return [group for group in groups if len(group[2])]
 
@@ -170,8 +188,8 @@ def named_cases(drawn: Drawn, rows: Ints, x: Floats, y: Floats, axes: str = "") 
     # The named points themselves must not be covered.
     taken = [(left - 0.005, left + 0.005, height) for left, height in zip(across, up, strict=True)]
     kept, texts, positions = [], [], []
-    for row, label, left, height in zip(rows, drawn.fit.dataset.labels(rows), across, up, strict=True):
-        width = min(len(label), 26) * 6.2 / 400
+    for row, label, left, height in zip(rows, drawn.short_labels(rows), across, up, strict=True):
+        width = len(label) * 6.2 / 400
         sides = [("right", left + 0.01), ("left", left - width - 0.01)][:: 1 if left < 0.6 else -1]
         for lift, level in (("middle", 0.0), ("top", 0.045), ("bottom", -0.045)):
             free = [
@@ -186,7 +204,7 @@ def named_cases(drawn: Drawn, rows: Ints, x: Floats, y: Floats, axes: str = "") 
             if free:
                 taken.append((free[0][1], free[0][1] + width, height + level))
                 kept.append(row)
-                texts.append(f"\u2002{escaped(label, 26)}\u2002")
+                texts.append(f"\u2002{escaped(label)}\u2002")
                 positions.append(f"{lift} {free[0][0]}")
                 break
     return words(x[kept], y[kept], texts, textposition=positions, textfont={"size": 11}, **on_axes(axes))
@@ -194,7 +212,7 @@ def named_cases(drawn: Drawn, rows: Ints, x: Floats, y: Floats, axes: str = "") 
 
 def _shares(values: Floats, among: Floats) -> Floats:
     finite = among[np.isfinite(among)]
-    if not len(finite) or np.ptp(finite) == 0:
+    if not len(finite) or np.ptp(finite) <= 1e-12 * np.abs(finite).max():
         return np.full(len(values), 0.5)
     shares: Floats = (values - finite.min()) / np.ptp(finite)
     return shares
@@ -209,13 +227,18 @@ def positions_of(column: Column, rows: Ints | slice = slice(None)) -> Floats:
     return np.where(values < 0, np.nan, values + (places * 0.6180339887 % 1 - 0.5) * 0.5)
 
 
-def variable_axis(column: Column) -> dict[str, object]:
+def variable_axis(column: Column, most: int = ACROSS, among: Iterable[str] = ()) -> dict[str, object]:
     """The axis for `positions_of(column)`, marked with levels or dates where it has them."""
-    options: dict[str, object] = {"title": {"text": escaped(column.name)}}
+    options = axis(column.name, most, among)
     if column.dictionary is not None:
-        ticks = range(0, len(column.levels), len(column.levels) // 12 + 1)
-        texts = [escaped(column.levels[tick], max(60 // len(ticks), 6)) for tick in ticks]
-        options |= {"tickvals": list(ticks), "ticktext": texts, "showgrid": False, "tickangle": 0}
+        ticks = range(0, len(column.levels), len(column.levels) // 13 + 1)
+        texts = short_labels([column.levels[tick] for tick in ticks], max((most + 4) // len(ticks), 6))
+        options |= {
+            "tickvals": list(ticks),
+            "ticktext": texts,
+            "showgrid": False,
+            "tickangle": 0 if sum(map(len, texts)) <= most + 4 else -35,
+        }
     elif column.kind == "date":
         days = np.unique(np.linspace(np.nanmin(column.values), np.nanmax(column.values), 4).round())
         options |= {

@@ -15,7 +15,7 @@ def rung_figure(name: str, preview: Preview, across: str) -> Figure:
         traces.append(line([x[rows].mean() for rows in slices], [y[rows].mean() for rows in slices], ALERT))
     bare = {"showticklabels": False, "showgrid": False, "fixedrange": True}
     layout = {
-        "xaxis": axis(across, **bare),
+        "xaxis": axis(across, 32, **bare),
         "yaxis": bare,
         "margin": {"l": 2, "r": 2, "t": 2, "b": 22},
         "shapes": [guide("y", 0)],

@@ -3,7 +3,7 @@
 from analysis.fit import Fit
 from analysis.formats import percent
 from analysis.inference.shares import shares_of
-from figures.figure import FLAGGED, GUIDE, POINT, Figure, axis, escaped, guide
+from figures.figure import FLAGGED, GUIDE, POINT, Figure, axis, escaped, guide, named_rows
 
 MOST_BARS = 12
 
@@ -19,12 +19,11 @@ def shares_figure(fit: Fit) -> Figure:
         bars.append(("Flagged cases", shares.flags, FLAGGED))
     bars.append(("Shared", shares.shared, GUIDE))
     names, values, colours = zip(*bars, strict=True)
-    places, labels = list(range(len(bars))), [escaped(name, 22) for name in names]
     trace = {
         "type": "bar",
         "orientation": "h",
         "x": [100 * value for value in values],
-        "y": places,
+        "y": list(range(len(bars))),
         "width": min(0.7, 0.14 * len(bars)),
         "marker": {"color": colours},
         "text": [percent(value) for value in values],
@@ -40,13 +39,7 @@ def shares_figure(fit: Fit) -> Figure:
         "xaxis": axis(
             "Share of the response's variation", ticksuffix="%", range=[low - room * (low < 0), high + room]
         ),
-        "yaxis": {
-            "tickvals": places,
-            "ticktext": labels,
-            "autorange": "reversed",
-            "showgrid": False,
-            "automargin": True,
-        },
+        "yaxis": named_rows(names),
         "shapes": [guide("x", 0, "solid")],
         "showlegend": False,
     }

@@ -4,6 +4,7 @@ import numpy as np
 
 from analysis.cases import case_table, largest, outlier_limit, prediction_errors
 from analysis.dataset import Column, Floats
+from analysis.diagnostics.residuals import predictions_vary
 from analysis.expression import display_name
 from analysis.fit import Fit, per_fit
 from analysis.formats import fixed
@@ -28,6 +29,17 @@ def studentized_positions(fit: Fit) -> tuple[Floats, Floats]:
     return predicted, studentized
 
 
+def predicted_axis(fit: Fit) -> dict[str, object]:
+    """Predictions that differ only by rounding stand in the middle."""
+    assert fit.spec.response
+    options = axis(f"Predicted {display_name(fit.spec.response)}")
+    if fit.solution.rank - len(fit.indicated) <= 1 and not predictions_vary(fit):
+        centre = float(case_table(fit).fitted[fit.core[0]])
+        reach = abs(centre) / 10 or 1.0
+        options |= {"range": [centre - reach, centre + reach]}
+    return options
+
+
 def require_studentized(fit: Fit) -> None:
     if fit.model.why_untestable:
         raise Problem(fit.model.why_untestable, "So there are no Studentized residuals, and no outliers.")
@@ -38,7 +50,6 @@ def require_studentized(fit: Fit) -> None:
 def studentized_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     fit = drawn.fit
     require_studentized(fit)
-    assert fit.spec.response
     x, y = studentized_positions(fit)
     sizes = np.abs(case_table(fit).studentized[drawn.ordinary])
     extreme, limit = drawn.ordinary[largest(sizes, MOST_NAMED, above=2)], outlier_limit(fit)
@@ -56,7 +67,7 @@ def studentized_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
         "Studentized residuals",
         [*case_traces(drawn, x, y, colour_by=colour_by), named_cases(drawn, extreme, x, y)],
         {
-            "xaxis": axis(f"Predicted {display_name(fit.spec.response)}"),
+            "xaxis": predicted_axis(fit),
             "yaxis": axis("Studentized residual"),
             "shapes": shapes,
         },

@@ -1,12 +1,10 @@
 """The Compare tab: chosen steps side by side."""
 
-from dataclasses import replace
-
 from dash import html
 
 from analysis.comparing.comparison import compare_models
-from components.cards import card, html_table
-from components.choosing.caution import search_notes
+from components.cards import card, html_table, waiting
+from components.choosing.caution import cautioned
 from components.choosing.steps import MOST_CHOSEN, chosen_steps, fits_of_steps, step_chooser, step_names
 from components.controls import button, sets
 from components.frame import Node, Panel, message
@@ -51,7 +49,7 @@ def comparison(view: View, chosen: list[int]) -> Node:
     if len(chosen) < 2:
         raise Problem("Tick two or more steps.", "They are refitted on the cases that they share.")
     if len(view.dataset) * len(chosen) > QUICK_CASES and not view.visit.patient():
-        return message(Problem("Refitting on the shared cases…", ""))
+        return waiting("Refitting on the shared cases")
     compared, names = compare_models(fits_of_steps(view, chosen)), step_names(chosen)
     tests, coefficients = tests_table(compared, names), aligned_coefficients(compared)
     try:
@@ -69,7 +67,7 @@ def comparison(view: View, chosen: list[int]) -> Node:
         ),
         card(
             "Nested F-tests",
-            html_table(replace(tests, notes=[*tests.notes, *search_notes(view, *chosen)])),
+            html_table(cautioned(view, tests, *chosen)),
             "Each model against the one before it, where one is a special case of the other.",
             className="wide",
         ),

@@ -4,7 +4,7 @@ from dash import html
 
 from analysis.expression import Name, columns_in
 from analysis.spec import Term
-from components.cards import explained, note
+from components.cards import explained, fitted_names, note
 from components.choosing.jobs import StartSearch
 from components.controls import binds, button, captioned, field, form, labelled, select, sends, sets, tick
 from components.frame import Element, Node
@@ -80,13 +80,13 @@ def _candidate_table(view: View) -> Node:
         Element(
             "tr",
             [
-                Element("td", term.name, className="words", title=term.name),
+                Element("td", name, className="words"),
                 box(offering, "offered", f"Offer {term.name}", str(term), offered),
                 box(forcing, "forced", f"{term.name} must stay", str(term), forced),
             ],
             key=str(term),
         )
-        for term in terms
+        for term, name in zip(terms, fitted_names([term.name for term in terms], 18), strict=True)
     ]
     everything = [
         button("All", sets({offering: list(map(str, terms))}), labelled("Offer all"), look="link"),

@@ -9,7 +9,7 @@ from dash import html
 from flask import url_for
 
 from analysis.expression import columns_in, display_name
-from components.cards import card, html_table, note
+from components.cards import card, html_table, note, waiting
 from components.classes.entrances import post_button, students_text
 from components.classes.roll import Roll
 from components.controls import binds, button, captioned, select, sets
@@ -74,7 +74,7 @@ def _tables(roll: Roll, students: list[Student], make: Callable[..., list[Table]
 
     def tables() -> Node:
         if not roll.visit.patient():
-            return html.P("Fitting the models…", className="hint", role="status")
+            return waiting("Fitting the models")
         # Everyone in a class has the same data, so any student's workspace will do.
         workspace = open_workspace(store, roll.visit.person, students[0].workspace_id)
         path = store.folder / workspace.dataset_id

@@ -12,7 +12,7 @@ from components.classes.hand_ins import hand_ins
 from components.classes.invitation import projector, projector_button
 from components.classes.manage import manage
 from components.classes.roll import Roll
-from components.controls import binds, button, checkbox, labelled, sets
+from components.controls import binds, checkbox, labelled, tab_list
 from components.frame import Node, Panel
 from components.header import header, spacer
 from components.visit import Visit
@@ -46,13 +46,9 @@ def classroom(roll: Roll) -> Node:
         checkbox("Hide names", roll.names_hidden, binds("class.hidden")),
         projector_button(),
     ]
-    tabs = [
-        button(name, sets({"tab": name}), {"aria-selected": name == tab}, look="tab", role="tab")
-        for name in names
-    ]
     body = [
         html.Div(title, className="class-title"),
-        html.Div(html.Div(tabs, role="tablist", **labelled("Views")), className="tabs"),
+        html.Div(tab_list(names, tab), className="tabs"),
         html.Div(Panel(TABS[tab], roll), className="stack", role="tabpanel", key=tab, **labelled(tab)),
     ]
     top = header(spacer(), link_button("mortarboard", "Your classes", url_for("classes.teaching"), "plain"))

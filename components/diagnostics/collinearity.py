@@ -43,7 +43,7 @@ def collinearity_tab(view: View) -> Node:
         ),
         _against_the_others(view),
     ]
-    return html.Div(cards, className="overview collinearity" + " crowded" * (len(fit.spec.terms) > 8))
+    return html.Div(cards, className="cards collinearity" + " crowded" * (len(fit.spec.terms) > 8))
 
 
 def _remark(remark: Remark) -> Node:
@@ -70,5 +70,5 @@ def _against_the_others(view: View) -> Node:
         lambda: overlap_figure(view.drawn, terms[chosen], view.colour_by),
         depends=(view.plot_key, chosen),
         explanation="A tight line is collinearity. A case far along it can create it; far off, hide it.",
-        tools=captioned("Term", select(names, chosen, binds(TERM)), inline=True),
+        tools=captioned("Term", select(names, chosen, binds(TERM), most=22), inline=True),
     )

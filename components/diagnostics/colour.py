@@ -1,10 +1,13 @@
-"""The menu that colours every plot's cases by a category."""
+"""The menu that colours every plot's cases by a category, and the key that the plots share."""
 
+import numpy as np
 from dash import html
 
 from components.controls import button, icon, labelled, menu, sets
 from components.frame import Node
 from components.view import View
+from figures.names import short_name
+from figures.points import colour_groups
 
 
 def colour_chooser(view: View) -> Node:
@@ -26,3 +29,15 @@ def colour_chooser(view: View) -> Node:
     symbol = icon("palette-fill" if chosen else "palette")
     chooser = menu(symbol, [heading, *items], labelled("Colour by"), {"title": title}, look="plain")
     return html.Div(chooser, className="colour-by" + " chosen" * bool(chosen))
+
+
+def colour_key(view: View) -> Node:
+    column = view.colour_by
+    if column is None:
+        return None
+    groups = colour_groups(column, np.arange(len(view.dataset)))
+    levels = [html.Span([html.I(style={"background": colour}), name]) for name, colour, _ in groups]
+    clear = button("No colour", sets({"colour": None}), labelled("Remove the colours"), look="link")
+    return html.Div(
+        [html.B(short_name(column.name, 30, view.dataset.columns)), *levels, clear], className="colour-key"
+    )

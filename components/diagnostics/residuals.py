@@ -1,7 +1,6 @@
 """The Residuals tab: each condition for regression beside the plot that checks it."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 
 from dash import html
 
@@ -21,7 +20,6 @@ from figures.diagnostics.residuals import (
     residuals_figure,
     spread_figure,
 )
-from figures.figure import Figure
 from problems import Problem
 from reports.conditions import Check, equal_spread, independence, normality, straightness
 
@@ -84,27 +82,29 @@ def residuals_tab(view: View) -> Node:
             lambda: straightness(fit, variable),
             against,
             explanation="The residuals should bend against nothing. The curve smooths all the cases.",
-            tools=captioned("Against", select(names, against, binds(AGAINST)), inline=True),
+            tools=captioned("Against", select(names, against, binds(AGAINST), most=30), inline=True),
         ),
         condition(
             "Independent",
-            lambda: _keyless(order_figure(view.drawn, by, view.colour_by)),
+            lambda: order_figure(view.drawn, by, view.colour_by),
             lambda: independence(fit, by),
             order,
             explanation="One error should say nothing of the next. Durbin-Watson is then near 2.",
             tools=captioned(
-                "Order", select({"": "Case order"} | {n: n for n in orders}, order, binds(ORDER)), inline=True
+                "Order",
+                select({"": "Case order"} | {n: n for n in orders}, order, binds(ORDER), most=30),
+                inline=True,
             ),
         ),
         condition(
             "Equal spread",
-            lambda: _keyless(spread_figure(view.drawn, view.colour_by)),
+            lambda: spread_figure(view.drawn, view.colour_by),
             lambda: equal_spread(fit),
             explanation="The curve should be level. Breusch-Pagan tests whether it rises or falls.",
         ),
         condition(
             "Nearly Normal",
-            lambda: _keyless(normal_figure(view.drawn, view.colour_by)),
+            lambda: normal_figure(view.drawn, view.colour_by),
             lambda: normality(fit),
             explanation="With Normal errors, every case stays in the grey envelope at least 19 times in 20.",
         ),
@@ -117,11 +117,6 @@ def residuals_tab(view: View) -> Node:
         ),
     ]
     return html.Div(cards, className="cards conditions")
-
-
-def _keyless(figure: Figure) -> Figure:
-    """The first plot's legend serves its neighbours too."""
-    return replace(figure, layout=figure.layout | {"showlegend": False})
 
 
 def _when_free(view: View, draw: Callable[[], Node], meanwhile: Node) -> Node:

@@ -6,9 +6,11 @@ from dash import html
 
 from analysis.effects.profiles import slider_step
 from analysis.prediction.new_cases import Input, inputs_of, typed_value
+from components.cards import fitted_name
 from components.controls import binds, button, captioned, field, labelled, select, sets
 from components.frame import Node
 from components.view import View
+from figures.names import short_name
 from problems import Problem
 from server.predictions import VALUE_PREFIX
 
@@ -50,7 +52,16 @@ def held_control(view: View, own: Input, value: float) -> Node:
         attributes = binds(VALUE_PREFIX + own.name) | labelled(f"Slider for {own.name}") | ends
         slider = field(value, attributes, type="range", step=f"{step:.15g}")
     return html.Div(
-        [captioned(own.name, value_field(view, own), True), slider], className="held", key=own.name
+        [
+            captioned(
+                fitted_name(own.name, short_name(own.name, 24, view.dataset.columns)),
+                value_field(view, own),
+                True,
+            ),
+            slider,
+        ],
+        className="held",
+        key=own.name,
     )
 
 

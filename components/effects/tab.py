@@ -13,7 +13,7 @@ from analysis.phrases import p_phrase
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input, inputs_of
 from components.cards import card, note
-from components.controls import binds, button, captioned, labelled, select, sends, sets
+from components.controls import binds, button, captioned, select, sends, sets, switch
 from components.effects.held import held_control, held_values, reset_button
 from components.frame import Node, Panel, message
 from components.view import View
@@ -41,7 +41,6 @@ def effects_tab(view: View) -> Node:
         picture = draw(view, held)
     except Problem as problem:
         picture = Picture(message(problem))
-    switch = [button(own, sets({"effects.view": own}), {"aria-pressed": own == name}) for own in PICTURES]
     inputs = inputs_of(view.fit).values() if name == "Profiler" else predictor_inputs(view.fit)
     controls = [held_control(view, own, held[own.name]) for own in inputs if own not in picture.axes]
     side = [
@@ -51,7 +50,7 @@ def effects_tab(view: View) -> Node:
     tip = "Each curve shows one predictor changing while the others stay at these values."
     return html.Div(
         [
-            html.Div(switch, className="row-of", role="group", **labelled("Picture")),
+            switch("Picture", "effects.view", PICTURES, name),
             card(name, picture.body, explanation, picture.tools),
             card("Held at", side, tip, reset_button(view), "holding") if controls else None,
         ],
@@ -80,7 +79,7 @@ def held_prediction(view: View, held: Held) -> Node:
 def _chooser(view: View, caption: str, inputs: list[Input]) -> tuple[Input, Node]:
     option, named = f"effects.{caption.lower()}", {own.name: own for own in inputs}
     chosen = named.get(view.visit.option(option, ""), inputs[0])
-    return chosen, captioned(caption, select(list(named), chosen.name, binds(option)), True)
+    return chosen, captioned(caption, select(list(named), chosen.name, binds(option), most=20), True)
 
 
 def _numeric(view: View) -> list[Input]:

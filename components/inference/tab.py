@@ -6,6 +6,7 @@ from dash import html
 
 from analysis.fit import Fit
 from components.cards import html_table, panel_card
+from components.choosing.caution import cautioned
 from components.frame import Node
 from components.view import View
 from figures.shares import shares_figure
@@ -40,7 +41,9 @@ def inference_tab(view: View) -> Node:
             "wide prose",
         ),
         table_card(
-            "Analysis of variance", anova_table, "Whether the predictors together do better than none."
+            "Analysis of variance",
+            lambda fit: cautioned(view, anova_table(fit)),
+            "Whether the predictors together do better than none.",
         ),
     ]
     if not view.spec.terms:
@@ -52,7 +55,12 @@ def inference_tab(view: View) -> Node:
             slopes_table,
             "Each predictor alone, and after allowing for the others.",
         ),
-        table_card("Tests of terms", terms_table, "Whether each term adds anything, as a whole.", "wide"),
+        table_card(
+            "Tests of terms",
+            lambda fit: cautioned(view, terms_table(fit)),
+            "Whether each term adds anything, as a whole.",
+            "wide",
+        ),
         panel_card(
             "Shares of R²",
             lambda: shares_figure(view.fit),

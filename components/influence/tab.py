@@ -5,7 +5,7 @@ from dash import html
 from analysis.coefficients import coefficient_table
 from analysis.fit import Fit
 from analysis.influence.fragility import Goal, overturn
-from components.cards import card, html_table, note, panel_card
+from components.cards import card, html_table, note, panel_card, waiting
 from components.controls import binds, button, captioned, labelled, select, sends, sets
 from components.frame import Node, Panel
 from components.influence.without import preview
@@ -13,6 +13,7 @@ from components.selection import SelectCases
 from components.view import View
 from figures.added_variable import added_variable_figure
 from figures.influence import dfbetas_figure, dffits_figure, influence_figure
+from figures.names import short_name
 from figures.studentized import require_studentized
 from problems import Problem
 from reports.influence_tables import estimate_text, influential_table, most_influential, overturn_text
@@ -32,7 +33,7 @@ def influence_tab(view: View) -> Node:
     key = view.plot_key, column
     asked = view.visit.option("influence.search", "") == f"{view.window.step} {column}"
     chooser = captioned(
-        "Coefficient", select(names.values(), names[column], binds("influence.coefficient")), True
+        "Coefficient", select(names.values(), names[column], binds("influence.coefficient"), most=20), True
     )
     cards = [
         panel_card(
@@ -61,7 +62,7 @@ def influence_tab(view: View) -> Node:
             explanation="A few cases whose removal would change the coefficient's sign or significance.",
         ),
         panel_card(
-            f"DFBETAS for {names[column]}",
+            f"DFBETAS for {short_name(names[column], 28, names.values())}",
             lambda: dfbetas_figure(view.drawn, column, view.colour_by),
             depends=key,
             explanation="How many standard errors each case moves this coefficient; above 0, it raises it.",
@@ -108,7 +109,7 @@ def rests_on(view: View, column: int, asked: bool) -> Node:
         )
         return [now, html.P("Would its sign or significance survive the loss of a few cases?"), html.P(start)]
     if not view.visit.patient():
-        return [now, html.P("Searching…", role="status"), html.Progress(**labelled("Searching"))]
+        return [now, waiting("Searching")]
     caveat = (
         "Any set found is confirmed by an exact refit, but the search is greedy: a smaller set may exist."
     )

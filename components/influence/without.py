@@ -4,7 +4,8 @@ from dash import html
 
 from analysis.influence.without import with_and_without
 from analysis.phrases import cases_text
-from components.cards import html_table, note
+from components.cards import html_table, note, waiting
+from components.choosing.caution import cautioned
 from components.controls import button, opens, sends
 from components.frame import Dialog, Node, Panel
 from components.selection import EditSelection
@@ -19,8 +20,8 @@ def preview(view: View) -> Node:
     if not len(view.selected):
         raise Problem("No case is selected.", "Click a point, or drag across a plot.")
     if len(view.dataset) > AT_ONCE_UP_TO and not view.visit.patient():
-        return note("Refitting without them…")
-    return html_table(without_table(*with_and_without(view.fit, view.selected)))
+        return waiting("Refitting without them")
+    return html_table(cautioned(view, without_table(*with_and_without(view.fit, view.selected))))
 
 
 def without_button(view: View) -> Node:

@@ -13,11 +13,12 @@ from analysis.prediction.extrapolation import range_text
 from analysis.prediction.intervals import Predictions, on_original_scale, predict, weight_columns
 from analysis.prediction.new_cases import Input, conformed, inputs_of, typed_cases
 from components.actions import Action
-from components.cards import card, html_table, note, panel_card
+from components.cards import card, fitted_name, html_table, note, panel_card, waiting
 from components.controls import button, captioned, file_input, icon, labelled, sends
 from components.effects.held import reset_button, typed_text, value_field
 from components.frame import Node
 from components.view import View
+from figures.names import short_name
 from reports.prediction_tables import figure_texts, interval_names, prediction_notes, predictions_table
 from server.context import workspace_address
 from server.predictions import TABLE_OPTION, VALUE_PREFIX
@@ -75,9 +76,10 @@ def predict_tab(view: View) -> Node:
 
 
 def _field(view: View, own: Input) -> Node:
-    caption = own.name + " (weight)" * (own.name in weight_columns(view.fit))
+    name = fitted_name(own.name, short_name(own.name, 20, view.dataset.columns))
+    caption = [name, " (weight)" * (own.name in weight_columns(view.fit))]
     span = None if own.choices else note(f"Data: {range_text(own.column, own.low, own.high)}")
-    return html.Div([captioned(caption, value_field(view, own)), span], key=own.name, title=own.name)
+    return html.Div([captioned(caption, value_field(view, own)), span], key=own.name)
 
 
 def _download(view: View, query: dict[str, str]) -> Node:
@@ -153,7 +155,7 @@ def table_predictions(view: View, table_id: str) -> Node:
     name, table = new_table(view.store, view.visit.person, table_id)
     new = conformed(fit, table)
     if len(new) > AT_ONCE_UP_TO and not view.visit.patient():
-        return html.P(f"Predicting {len(new):,} rows…", role="status")
+        return waiting(f"Predicting {len(new):,} rows")
     shown = on_original_scale(fit, predict(fit, new))
     withheld, beyond = int(np.isnan(shown.fit).sum()), int(shown.extrapolated.sum())
     counts = f"{len(new) - withheld:,} predicted" + f" ({beyond:,} by extrapolation)" * bool(beyond)

@@ -20,11 +20,10 @@ from components.controls import (
     field,
     form,
     icon,
-    labelled,
     opens,
     select,
     sends,
-    sets,
+    switch,
 )
 from components.frame import Dialog, Node
 from components.terms.fields import (
@@ -120,9 +119,8 @@ def add_term_dialog(view: View) -> Node:
     kind = view.visit.option("term.kind", "")
     kind = kind if kind in KINDS else "Interaction"
     draw, explanation = KINDS[kind]
-    kinds = [button(name, sets({"term.kind": name}), {"aria-pressed": name == kind}) for name in KINDS]
     body = [
-        html.Div(kinds, className="kinds", role="group", **labelled("Kind of term")),
+        switch("Kind of term", "term.kind", KINDS, kind),
         html.P(explanation, className="hint"),
         html.Div(draw(view), className="stack", key=kind),
     ]

@@ -12,7 +12,7 @@ from analysis.expression import Expression, call, display_name
 from analysis.fit import fit_model
 from analysis.formats import fixed, percent
 from analysis.phrases import cases_text
-from components.cards import explained, note
+from components.cards import explained, note, waiting
 from components.controls import button, labelled, sends
 from components.frame import Node
 from components.view import View
@@ -40,7 +40,7 @@ def _must_wait(view: View) -> bool:
 
 def ladder(view: View, base: Expression, response: bool) -> Node:
     if _must_wait(view):
-        return html.Div(html.P("Fitting each rung…", className="message hint"), className="ladder waiting")
+        return html.Div(waiting("Fitting each rung"), className="ladder waiting")
     # Not through the store's cache: six previews would push out the fits that people are using.
     rungs = ladder_of(
         view.fit,

@@ -10,7 +10,8 @@ from analysis.expression import display_name
 from analysis.fit import Fit
 from analysis.formats import fixed
 from analysis.spec import Term
-from figures.figure import ALERT, POINT, Cloud, Figure, axis, escaped, line
+from figures.figure import ALERT, POINT, UP, Cloud, Figure, axis, escaped, line, short_labels
+from figures.names import short_name
 from figures.points import Drawn, case_traces, named_cases
 from problems import Problem
 
@@ -46,8 +47,7 @@ def correlation_figure(fit: Fit) -> Figure:
         "ygap": 2,
         "colorbar": {"thickness": 8, "outlinewidth": 0, "tickvals": [-1, 0, 1], "len": 0.6, "xpad": 2},
     }
-    # Long names often differ only at their ends.
-    shown = [escaped(name if len(name) <= 16 else f"{name[:9]}…{name[-6:]}") for name in names]
+    shown = short_labels(names, 16)
     bare = {"showgrid": False, "automargin": True, "tickfont": {"size": 11 if count <= 16 else 9}}
     layout = {
         "xaxis": bare | {"tickvals": list(range(count - 1)), "ticktext": shown[:-1]},
@@ -77,11 +77,12 @@ def overlap_figure(drawn: Drawn, term: Term, colour_by: Column | None = None) ->
     x, y = predicted_by_others(drawn.fit, term)
     decisive = np.array([case.row for case in decisive_cases(drawn.fit)[:MOST_NAMED]], np.int64)
     ends = np.array([np.nanmin(x[drawn.rows]), np.nanmax(x[drawn.rows])])
+    name = short_name(term.name, UP, drawn.fit.dataset.columns)
     names = named_cases(drawn, decisive, x, y) | {"textfont": {"size": 11, "color": ALERT}}
     return Figure(
         f"{term.name} against the other predictors",
         [line(ends, ends, POINT, 1, dash="dot"), *case_traces(drawn, x, y, colour_by=colour_by), names],
-        {"xaxis": axis(f"{term.name} as the others predict it"), "yaxis": axis(term.name, automargin=True)},
+        {"xaxis": axis(f"{name} as the others predict it", 60), "yaxis": axis(name, automargin=True)},
         "The closer the cases lie to the line, the less the term has of its own.",
         drawn.caption,
         [Cloud(lambda: [(x, y)])],

@@ -18,15 +18,13 @@ from analysis.diagnostics.smoother import level_means, smooth
 from analysis.expression import display_name
 from analysis.fit import Fit
 from analysis.formats import number
-from figures.figure import ALERT, GUIDE, Cloud, Figure, Trace, axis, guide, line
+from figures.figure import ALERT, GUIDE, UP, Cloud, Figure, Trace, axis, guide, line
 from figures.histogram import histogram_figure
 from figures.points import NO_ROWS, Drawn, case_traces, named_cases, positions_of, variable_axis
-from figures.studentized import studentized_positions
+from figures.studentized import predicted_axis, studentized_positions
 
 MOST_NAMED, NAMED_BEYOND = 3, 2.5
 MOST_JOINED = 200
-# At the side, since these plots are wider than they are tall.
-LEGEND = {"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "font": {"size": 10.5}, "tracegroupgap": 0}
 ENVELOPE = "rgba(138, 148, 160, 0.2)"
 
 
@@ -49,7 +47,7 @@ def residuals_figure(drawn: Drawn, against: Column | None = None, colour_by: Col
         trend = _smoother(column.values, evidence) if against or predictions_vary(fit) else _curve([], [])
     lacking = 0 if column.missing is None or not against else int(column.missing[fit.sample.rows].sum())
     layout = {
-        "xaxis": variable_axis(column),
+        "xaxis": variable_axis(column, among=fit.dataset.columns) if against else predicted_axis(fit),
         "yaxis": axis(_residual_name(fit), automargin=True),
         "shapes": [guide("y", 0)],
     }
@@ -81,7 +79,7 @@ def spread_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     require_residuals(fit)
     level, sizes = predicted_column(fit), np.sqrt(np.abs(case_table(fit).standardized))
     trend = [_smoother(level.values, sizes)] if predictions_vary(fit) else []
-    layout = {"xaxis": variable_axis(level), "yaxis": axis("√|std. residual|", rangemode="tozero")}
+    layout = {"xaxis": predicted_axis(fit), "yaxis": axis("√|std. residual|", rangemode="tozero")}
     return _scatter("Spread against level", drawn, (level.values, sizes), layout, colour_by, over=trend)
 
 
@@ -117,8 +115,8 @@ def observed_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     predicted, observed = predicted_column(fit), fit.sample.response
     ends = np.array([extreme(predicted.values[drawn.rows]) for extreme in (np.nanmin, np.nanmax)])
     layout = {
-        "xaxis": variable_axis(predicted),
-        "yaxis": axis(f"Observed {display_name(fit.spec.response)}", automargin=True),
+        "xaxis": predicted_axis(fit),
+        "yaxis": axis(f"Observed {display_name(fit.spec.response)}", UP, automargin=True),
     }
     positions, name = (predicted.values, observed), "Observed against predicted"
     return _scatter(
@@ -166,7 +164,7 @@ def _scatter(
     return Figure(
         name,
         [*(under or []), *cases, *(over or []), named_cases(drawn, extreme, x, y)],
-        layout | {"legend": LEGEND},
+        layout,
         f"Furthest from the fit: {furthest}." if furthest else "No case is far from the fit.",
         " ".join(filter(None, remarks)),
         [Cloud(lambda: [(np.where(np.isnan(shown_residuals(fit)), np.nan, x), y)])],

@@ -2,35 +2,7 @@
 
 import re
 
-
-def follow(user, name, role="button", within=None):
-    with user.page.expect_navigation():
-        (within or user.page).get_by_role(role, name=name, exact=True).click()
-    return user.settle()
-
-
-def link(user, name):
-    return user.page.get_by_label(name, exact=True).input_value()
-
-
-def create_class(instructor, server, name):
-    instructor.open(server.host_link)
-    follow(instructor, "Teach", "link")
-    instructor.page.get_by_label("Name of the class").fill(name)
-    instructor.page.get_by_label("Task").fill("Explain the murder rate. <b>Hand in</b> one model.\nSay why.")
-    instructor.choose("Data", "Example: Crime in the US states")
-    instructor.choose("Seal from the class", "20% of the cases").screenshot("class-teach")
-    return follow(instructor, "Create the class")
-
-
-def join(student, address, name, code=None):
-    student.page.goto(address)
-    assert "key=" not in student.page.url
-    if code:
-        student.page.get_by_label("Class code").fill(code)
-    student.page.get_by_label("Your name").fill(name)
-    student.screenshot("class-join")
-    return follow(student, "Join")
+from tests.browser.lesson import create_class, follow, join, link
 
 
 def test_a_lesson(new_user, server):
