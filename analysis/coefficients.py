@@ -70,22 +70,34 @@ def t_quantile(fit: Fit) -> float:
 
 
 def _estimates(fit: Fit) -> Floats:
+    solution, sensitivity = fit.solution, lengths(coefficient_directions(fit))
+    estimates = _uncentred(fit, solution.slopes.copy())
+    if len(fit.core) <= BLOCK_ROWS and (solution.noise * sensitivity > 1e-10 * np.abs(estimates)).any():
+        estimates = _uncentred(fit, _refined_slopes(fit))
+    estimates[np.abs(estimates) < solution.negligible * sensitivity] = 0.0
+    return estimates
+
+
+def _uncentred(fit: Fit, slopes: NDArray[np.floating]) -> Floats:
+    if fit.spec.intercept:
+        slopes[0] += fit.matrix.centre[-1] - fit.matrix.centre[fit.solution.kept] @ slopes
+    return slopes.astype(np.float64)
+
+
+def _refined_slopes(fit: Fit) -> NDArray[np.longdouble]:
+    """One step of iterative refinement in extended precision (Björck 1987, corrected seminormal equations).
+
+    It wins back the digits lost to collinearity, or to an intercept far from the data.
+    """
     solution, centre = fit.solution, fit.matrix.centre
     slopes = solution.slopes.astype(np.longdouble)
-    if len(fit.core) <= BLOCK_ROWS:
-        # One step of iterative refinement in extended precision wins back the digits that centring
-        # costs an intercept far from the data (Björck 1987, corrected seminormal equations).
-        raw = replace(fit.matrix, centre=np.zeros_like(centre)).block(fit.core, weighted=False)
-        columns = np.subtract(raw[solution.kept], centre[solution.kept, None], dtype=np.longdouble)
-        residual = _as_typed(raw[-1]) - centre[-1] - np.dot(slopes, columns)
-        if fit.sample.weights is not None:
-            residual *= fit.sample.weights[fit.core]
-        slopes += solution.inverse @ (np.dot(columns, residual).astype(np.float64) @ solution.inverse)
-    if fit.spec.intercept:
-        slopes[0] += centre[-1] - centre[solution.kept] @ slopes
-    estimates = slopes.astype(np.float64)
-    estimates[np.abs(estimates) < solution.negligible * lengths(coefficient_directions(fit))] = 0.0
-    return estimates
+    raw = replace(fit.matrix, centre=np.zeros_like(centre)).block(fit.core, weighted=False)
+    columns = np.subtract(raw[solution.kept], centre[solution.kept, None], dtype=np.longdouble)
+    residual = _as_typed(raw[-1]) - centre[-1] - np.dot(slopes, columns)
+    if fit.sample.weights is not None:
+        residual *= fit.sample.weights[fit.core]
+    slopes += solution.inverse @ (np.dot(columns, residual).astype(np.float64) @ solution.inverse)
+    return slopes
 
 
 def _as_typed(values: Floats) -> NDArray[np.longdouble]:

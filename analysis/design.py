@@ -48,6 +48,9 @@ class Design:
         if self.intercept:
             out[0] = 1.0
         for term, span in self.spans.items():
+            if self.contrasts[term][0] is None and len(term.variables) == 1:
+                out[span.start] = values[term.variables[0]][rows]
+                continue
             block = None
             for variable, contrast in zip(term.variables, self.contrasts[term], strict=True):
                 part = values[variable][rows]

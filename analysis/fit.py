@@ -1,7 +1,7 @@
 """Fitting a model: from a dataset and a spec to the factor that every table is read from."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, TypeVar
 
@@ -55,7 +55,7 @@ class Matrix:
             return self
         some = rows[:: max(1, len(rows) // 256)]
         weights = np.ones(len(some)) if self.sample.weights is None else self.sample.weights[some]
-        raw = replace(self, centre=np.zeros(len(self.centre)))
+        raw = Matrix(self.design, self.sample, self.values, np.zeros(len(self.centre)))
         raw.centre[1:] = raw.block(some, weighted=False)[1:] @ (weights / weights.sum())
         return raw
 

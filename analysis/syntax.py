@@ -2,7 +2,7 @@
 
 import math
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
@@ -102,6 +102,7 @@ def _parser() -> Lark:
     return Lark(GRAMMAR, parser="lalr", transformer=_Tree())
 
 
+@lru_cache(maxsize=256)
 def parse_tree(text: str, example: str) -> Expression:
     """The tree as written, unchecked. The example shows the user what was expected."""
     if len(text) > MOST_FORMULA_CHARACTERS:

@@ -30,7 +30,7 @@ class Triangle:
     @cached_property
     def noise(self) -> Floats:
         """For each column, the length below which what is left of it is rounding error."""
-        stored = self.r + np.outer(self.r[:, 0], self.centre)
+        stored = self.r + self.r[:, :1] * self.centre
         noise: Floats = STORED_NOISE * lengths(stored.T) + COMPUTED_NOISE * lengths(self.r.T)
         return noise
 
@@ -128,7 +128,7 @@ class Solution:
 
 def lengths(vectors: Floats) -> Floats:
     """The length of each row."""
-    result: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    result: Floats = np.sqrt(np.vecdot(vectors, vectors))
     return result
 
 
