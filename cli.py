@@ -1,10 +1,12 @@
 """The `fittingroom` command. Each module of commands/ named here is a subcommand."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from problems import Problem
 
@@ -19,12 +21,24 @@ SUBCOMMANDS = {
 }
 
 
+def imported(module: str) -> ModuleType:
+    """Imports make many objects and no garbage, so the collector is spared looking at them, now or later."""
+    if module in sys.modules:
+        return sys.modules[module]
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
     # Blocks of rows are too small to share among threads; waking them costs more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     name = words.pop(0) if words and words[0] in SUBCOMMANDS else ""
-    command = import_module(f"commands.{name}" if name else "app")
+    command = imported(f"commands.{name}" if name else "app")
     listed = "\n".join(f"  fittingroom {word:<10}{purpose}" for word, purpose in SUBCOMMANDS.items())
     parser = argparse.ArgumentParser(
         prog=f"fittingroom {name}".strip(),
