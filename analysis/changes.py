@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from analysis.dataset import Dataset
-from analysis.expression import display_name
+from analysis.expression import abbreviated, display_name
 from analysis.spec import ModelSpec
 
 SETTING_WORDS = {
@@ -20,7 +20,7 @@ SETTING_WORDS = {
 def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> str:
     parts = []
     if before.response is None and 0 < len(after.terms) <= 4:
-        return after.formula
+        return after.short_formula
     if after.response and after.response != before.response:
         parts.append(("Response " if before.response else "") + display_name(after.response))
     for sign, one, other in (("−", before, after), ("+", after, before)):
@@ -30,7 +30,7 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
     if after.intercept != before.intercept:
         parts.append("With intercept" if after.intercept else "No intercept")
     if after.filter != before.filter:
-        parts.append(f"Keep {after.filter}" if after.filter else "No filter")
+        parts.append(f"Keep {abbreviated(after.filter)}" if after.filter else "No filter")
     if after.weights != before.weights:
         parts.append(f"Weights {display_name(after.weights)}" if after.weights else "No weights")
     for verb, cases in (
@@ -50,7 +50,7 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
         if getattr(after, setting) != getattr(before, setting):
             parts.append(SETTING_WORDS[getattr(after, setting)])
     if after.confidence != before.confidence:
-        parts.append(f"{100 * after.confidence:g}% intervals")
+        parts.append(f"{after.level} intervals")
     if not parts and after.reasons != before.reasons:
         return "New reason"
     return "; ".join(parts) or ("Terms reordered" if after.formula != before.formula else "No change")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
@@ -20,6 +21,22 @@ Kind = Literal["number", "category", "date", "text"]
 def number_text(value: float) -> str:
     """The shortest text that reads back as the same number."""
     return repr(float(value)).removesuffix(".0")
+
+
+def level_text(value: float | str) -> str:
+    """The level that a constant stands for."""
+    return value if isinstance(value, str) else number_text(value)
+
+
+def two_valued(values: Floats) -> bool:
+    return bool(((values == values.min()) | (values == values.max())).all())
+
+
+def sampled_rows(rows: Ints, most: int) -> Ints:
+    """All of them, or a random sample in the same order, which is the same every time."""
+    if len(rows) <= most:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +85,14 @@ class Column:
 def date_text(days: float) -> str:
     moment = str(np.datetime64(round(days * 86_400), "s"))
     return moment.replace("T", " ").removesuffix(" 00:00:00")
+
+
+def date_days(text: str) -> float | None:
+    """None unless it is written as `date_text` would, or in another ISO form with no time zone."""
+    try:
+        return (datetime.fromisoformat(text.strip()) - datetime(1970, 1, 1)) / timedelta(days=1)
+    except (ValueError, TypeError):
+        return None
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,12 +108,8 @@ class FlagCases(Edit):
     reason: str = ""
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        cases = _known(self.cases, dataset)
-        return replace(
-            RestoreCases(cases).apply(spec, dataset),
-            flagged=tuple(dict.fromkeys(spec.flagged + cases)),
-            reasons=_with_reason(spec, cases, self.reason),
-        )
+        cases, rest = _set_apart(spec, dataset, self.cases, self.reason)
+        return replace(rest, flagged=tuple(dict.fromkeys(spec.flagged + cases)))
 
 
 @dataclass(frozen=True)
@@ -122,18 +118,15 @@ class OmitCases(Edit):
     reason: str = ""
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        cases = _known(self.cases, dataset)
-        return replace(
-            RestoreCases(cases).apply(spec, dataset),
-            omitted=tuple(sorted({*spec.omitted, *cases})),
-            reasons=_with_reason(spec, cases, self.reason),
-        )
+        cases, rest = _set_apart(spec, dataset, self.cases, self.reason)
+        return replace(rest, omitted=tuple(sorted({*spec.omitted, *cases})))
 
 
-def _known(cases: tuple[int, ...], dataset: Dataset) -> tuple[int, ...]:
-    return tuple(dataset.cases[dataset.rows_of(cases)].tolist())
-
-
-def _with_reason(spec: ModelSpec, cases: tuple[int, ...], reason: str) -> tuple[tuple[int, str], ...]:
+def _set_apart(
+    spec: ModelSpec, dataset: Dataset, cases: tuple[int, ...], reason: str
+) -> tuple[tuple[int, ...], ModelSpec]:
+    """Those of the cases that are here, and the model in which they have the reason but no mark."""
+    cases = tuple(dataset.cases[dataset.rows_of(cases)].tolist())
     given = dict.fromkeys(cases, reason.strip()[:500]) if reason.strip() else {}
-    return tuple((dict(spec.reasons) | given).items())
+    reasons = tuple((dict(spec.reasons) | given).items())
+    return cases, replace(RestoreCases(cases).apply(spec, dataset), reasons=reasons)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from analysis.dataset import Column, Dataset, number_text
+from analysis.dataset import Column, Dataset, level_text
 from analysis.expression import (
+    CASE_NUMBERS,
     Call,
     Constant,
     Expression,
@@ -195,10 +196,16 @@ def _checked(tree: Expression, dataset: Dataset | None, depth: int) -> Expressio
             f"{tree.function}() cannot take {len(tree.arguments)} arguments.",
             'Write it like log(x), log10(x), factor(x) or merge(g, "a", "b").',
         )
+    if tree.function == CASE_NUMBERS and not all(map(_is_case_number, tree.arguments)):
+        raise Problem("cases() takes only case numbers.", "Write it like cases(3, 5, 9).")
     if dataset and tree.function in ("==", "!=", "in", "merge"):
         _check_levels(tree, dataset, depth)
     arguments = tuple(_checked(part, dataset, depth + 1) for part in tree.arguments)
     return negated(*arguments) if tree.function == "negative" else Call(tree.function, arguments)
+
+
+def _is_case_number(part: Expression) -> bool:
+    return isinstance(part, Constant) and isinstance(part.value, float) and part.value.is_integer()
 
 
 def _check_levels(comparison: Call, dataset: Dataset, depth: int) -> None:
@@ -224,7 +231,7 @@ def _check_levels(comparison: Call, dataset: Dataset, depth: int) -> None:
                 f"There is no column “{other.column}”.", f'Put a level in quotes: "{other.column}".'
             )
         if isinstance(other, Constant):
-            level = other.value if isinstance(other.value, str) else number_text(other.value)
+            level = level_text(other.value)
             if level not in known:
                 hint = did_you_mean(level, levels[:1000], f"Its values include {', '.join(levels[:8])}.")
                 raise Problem(f"{display_name(subject)} is never “{level}”.", column.why_text or hint)

@@ -5,6 +5,8 @@ from analysis.expression import columns_in, display_name
 from analysis.fit import Fit
 from analysis.phrases import cases_text, listed
 
+ROBUST = "Standard errors are robust (HC3); F is the classical one."
+
 
 def loss_notes(fit: Fit) -> list[str]:
     return [f"{cases_text(len(loss.rows))} {loss.cause}." for loss in fit.sample.losses]
@@ -23,13 +25,13 @@ def model_notes(fit: Fit) -> list[str]:
     if not spec.intercept:
         notes.append("With no intercept, R² and F measure variation about zero, not about the mean.")
     if spec.standard_errors == "hc3":
-        notes.append("Standard errors are robust (HC3); F is the classical one.")
+        notes.append(ROBUST)
     if spec.alternative != "two-sided":
         notes.append(
             f"p-values are one-sided, for a coefficient {spec.alternative} than 0; intervals are two-sided."
         )
     if spec.coding == "sum" and fit.design.levels:
-        notes.append("Sum coding: a level's coefficient is its difference from the mean of the levels.")
+        notes.append("Sum coding: a level is compared with the mean of the levels, not with a baseline.")
     dates = [
         display_name(variable) for variable, column in fit.sample.variables.items() if column.kind == "date"
     ]

@@ -1,10 +1,11 @@
 """A model as a frozen value."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from analysis.expression import Expression, columns_in, display_name, formula_text
+from analysis.expression import Expression, abbreviated, cases_in, columns_in, display_name, formula_text
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,31 @@ class ModelSpec:
         return tuple(dict.fromkeys(variable for term in self.terms for variable in term.variables))
 
     @property
+    def predictor_columns(self) -> list[str]:
+        """The columns that the predictors are made from, which a new case must have."""
+        return list(dict.fromkeys(name for variable in self.predictors for name in columns_in(variable)))
+
+    @property
+    def named_cases(self) -> set[int]:
+        """Every case that the model knows by its number."""
+        variables = (self.response, self.filter, self.weights, *self.predictors, *dict(self.baselines))
+        return {*self.flagged, *self.omitted, *(case for own in variables for case in cases_in(own))}
+
+    @property
+    def level(self) -> str:
+        return f"{100 * self.confidence:g}%"
+
+    @property
     def formula(self) -> str:
+        return self._written(formula_text)
+
+    @property
+    def short_formula(self) -> str:
+        """For showing only: a long list of cases is cut short."""
+        return self._written(lambda variable: formula_text(abbreviated(variable)))
+
+    def _written(self, write: Callable[[Expression], str]) -> str:
         if self.response is None:
             return ""
-        parts = [*([] if self.intercept else ["0"]), *map(str, self.terms)]
-        return f"{formula_text(self.response)} ~ {' + '.join(parts) or '1'}"
+        parts = ["0"] * (not self.intercept) + [":".join(map(write, term.variables)) for term in self.terms]
+        return f"{write(self.response)} ~ {' + '.join(parts) or '1'}"

@@ -3,20 +3,28 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
 from functools import reduce
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from analysis.dataset import Column, Dataset, Floats, Ints, Mask, date_text, number_text
-from analysis.expression import Call, Constant, Expression, Name, display_name
+from analysis.dataset import (
+    Column,
+    Dataset,
+    Floats,
+    Ints,
+    Mask,
+    date_days,
+    date_text,
+    level_text,
+    number_text,
+)
+from analysis.expression import CASE_NUMBERS, Call, Constant, Expression, Name, display_name
 from problems import Problem
 from settings import MOST_LEVELS
 
 Operand = Column | float | str
-CASE_NUMBERS = "cases"  # cases(3, 5, 9) is 1 for those cases and 0 for the rest.
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,7 @@ def _decided(truth: Mask, *operands: Operand) -> Floats:
 def _level(operand: Operand) -> str:
     if isinstance(operand, Column):
         raise Problem(f"{operand.name} is a column where a value was expected.", "Put words in quotes.")
-    return operand if isinstance(operand, str) else number_text(operand)
+    return level_text(operand)
 
 
 def _has_levels(operand: Operand) -> bool:
@@ -116,14 +124,9 @@ def _number_like(operand: Operand, other: Operand) -> Any:
     """Beside a date, a constant must be a date: 2020 would be read as days since 1970."""
     if isinstance(operand, Column) or not (isinstance(other, Column) and other.kind == "date"):
         return numbers_of(operand)
-    try:
-        return (
-            datetime.fromisoformat(operand if isinstance(operand, str) else "") - datetime(1970, 1, 1)
-        ) / timedelta(days=1)
-    except (ValueError, TypeError):  # The second is for a time zone.
-        raise Problem(
-            f"{other.name} holds dates.", 'Compare it with a date in quotes: "2020-01-31".'
-        ) from None
+    if (days := date_days(operand) if isinstance(operand, str) else None) is None:
+        raise Problem(f"{other.name} holds dates.", 'Compare it with a date in quotes: "2020-01-31".')
+    return days
 
 
 def _ordering(compare: Callable[[Any, Any], Mask]) -> Function:
@@ -211,6 +214,10 @@ def _merge(operand: Operand, *merged: Operand) -> Column:
     return category(column.name, recode(category(column.name, column.values, renamed), levels), levels)
 
 
+def _is_listed(cases: Column, *numbers: float) -> Floats:
+    return np.isin(cases.values, numbers).astype(np.float64)
+
+
 def _is_missing(operand: Operand) -> Floats:
     column = _column(operand)
     return np.zeros(len(column.values)) if column.missing is None else column.missing.astype(np.float64)
@@ -236,7 +243,7 @@ FUNCTIONS: dict[str, Function] = {
     "or": Function(lambda left, right: _either(_truth(left), _truth(right)), PAIR, condition=True),
     "not": Function(lambda operand: 1 - _truth(operand), condition=True),
     "is.na": Function(_is_missing, condition=True),
-    CASE_NUMBERS: Function(_among, range(1, MANY.stop), condition=True),
+    CASE_NUMBERS: Function(_is_listed, range(1, MANY.stop), condition=True),
     "factor": Function(_factor),
     "merge": Function(_merge, range(3, MANY.stop)),
 }

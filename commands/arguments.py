@@ -8,6 +8,7 @@ import numpy as np
 from analysis.dataset import Dataset
 from analysis.edits import FlagCases, OmitCases, SetFilter, SetFormula
 from analysis.expression import Name
+from analysis.phrases import listed
 from analysis.spec import ModelSpec
 from commands.reading import add_reading_arguments, dataset_from
 from problems import Problem, did_you_mean
@@ -66,7 +67,7 @@ def _case(text: str, dataset: Dataset) -> int:
         raise Problem(f"No case has the {column.name} “{text}”.", hint)
     if len(cases) > 1:
         raise Problem(
-            f"“{text}” is the label of cases {', '.join(map(str, cases[:20]))}{', …' * (len(cases) > 20)}.",
+            f"“{text}” is the label of cases {listed([*map(str, cases[:20])], 20, len(cases))}.",
             "Leave out --label and give the case number instead.",
         )
     return int(cases[0])

@@ -1,6 +1,7 @@
 """`fittingroom compare`: models side by side, on the cases they share."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import Any
 
 from analysis.comparing.comparison import Compared, NestedTest, compare_models
@@ -9,6 +10,7 @@ from analysis.notes import loss_notes
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import model_json, print_json, print_text
 from reports.compare_tables import fit_table, side_by_side_table, tests_table
+from reports.table import table_notes
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,16 +26,17 @@ def run(arguments: Namespace) -> None:
     comparison = compare_models(fits)
     names = [f"Model {place}" for place, _ in enumerate(fits, 1)]
     notes = [*dataset.notes, *dict.fromkeys(note for fit in fits for note in loss_notes(fit))]
-    tests = tests_table(comparison, names)
+    figures, tests = fit_table(comparison, names), tests_table(comparison, names)
+    figures = replace(figures, notes=table_notes(figures))
     if not arguments.json:
-        print_text(fit_table(comparison, names), tests, side_by_side_table(comparison, names), notes)
+        print_text(figures, tests, side_by_side_table(comparison, names), notes)
         return
     nested = [test for test in comparison.tests if isinstance(test, NestedTest)]
     print_json(
         {
             "models": [_model_json(model) for model in comparison.models],
             "tests": [{key: getattr(test, key) for key in ("f", "df1", "df2", "p")} for test in nested],
-            "notes": [*notes, *comparison.notes, *tests.notes],
+            "notes": [*notes, *figures.notes, *tests.notes],
         }
     )
 

@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> None:
         return
     figures = "   ".join(f"{statistic.name} {statistic.value}" for statistic in headline(fit))
     print_text(
-        [fit.spec.formula, f"{fit.model.n:,} of {len(dataset):,} cases   {figures}"],
+        [fit.spec.short_formula, f"{fit.model.n:,} of {len(dataset):,} cases   {figures}"],
         coefficients_table(fit),
         terms_table(fit) if fit.spec.terms else [],
         cases_table(fit, fit.sample.rows) if arguments.cases else [],

@@ -6,12 +6,12 @@ from typing import Any
 
 from analysis.fit import Fit, fit_model
 from analysis.formula import parse_terms
-from analysis.notes import loss_notes
+from analysis.notes import loss_notes, model_notes
 from analysis.search.pool import Pool, make_pool
 from analysis.search.run import FOLLOWS_SEARCH, Found, Rule, search
 from analysis.search.shuffles import check_against_noise
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
-from commands.output import model_json, print_json, print_text
+from commands.output import MODEL_KEYS, model_json, print_json, print_text
 from problems import Problem
 from reports.model_tables import coefficients_table
 from reports.search_tables import METHODS, noise_sentences, path_table, rule_text, subsets_table
@@ -24,15 +24,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         "formula", metavar="FORMULA", help="the response and every candidate, such as 'y ~ .'"
     )
     parser.add_argument("--method", choices=list(METHODS), required=True)
-    parser.add_argument("--criterion", choices=["aic", "bic", "p"], default="aic", help="the default is aic")
-    parser.add_argument("--alpha", metavar="A", type=float, default=0.05, help="with p: to enter and to stay")
+    parser.add_argument(
+        "--criterion", choices=["aic", "bic", "p"], help="the default is aic, or p if --alpha is given"
+    )
+    parser.add_argument("--alpha", metavar="A", type=float, help="to enter and to stay; the default is 0.05")
     parser.add_argument("--force", metavar="TERMS", help="terms that must stay, such as 'a + b'")
     parser.add_argument("--seconds", type=float, help="the time limit; the default is 60")
     parser.add_argument("--shuffle", action="store_true", help="ask whether noise could do as well")
 
 
 def run(arguments: Namespace) -> None:
-    rule = Rule(arguments.method, arguments.criterion, arguments.alpha)
+    if arguments.alpha is None:
+        rule = Rule(arguments.method, arguments.criterion or "aic")
+    else:
+        rule = Rule(arguments.method, arguments.criterion or "p", arguments.alpha)
     seconds = load_settings(search_seconds=arguments.seconds).search_seconds
     if not seconds > 0:
         raise Problem("The time limit must be more than 0 seconds.", "Leave out --seconds for the default.")
@@ -46,17 +51,19 @@ def run(arguments: Namespace) -> None:
     _show_progress(1.0, "")
     intercept, subsets = pool.full.spec.intercept, rule.method == "subsets"
     if arguments.json:
-        listed = [found for found in findings.models if found.terms or (intercept and not subsets)]
+        listed = [found for found in findings.models if found.terms or not subsets]
         tried = findings.tried if findings.tried < 2**63 else float(findings.tried)
+        notes.insert(0, f"{rule_text(rule)}.")
         print_json({"models": [_json(pool, found) for found in listed], "tried": tried, "notes": notes})
         return
     names, chosen = [term.name for term in pool.terms], findings.models[findings.chosen]
+    fit = _fit(pool, chosen) if chosen.terms or intercept else None
     print_text(
         [f"{rule_text(rule)}: {findings.tried:,} models tried"],
         subsets_table(findings, rule, names) if subsets else path_table(findings, names),
-        [f"Chosen: {chosen.model.formula}"],
-        coefficients_table(_fit(pool, chosen)) if chosen.terms or intercept else [],
-        notes,
+        [f"Chosen: {pool.spec(chosen.subset).short_formula}"],
+        coefficients_table(fit) if fit else [],
+        [*(model_notes(fit) if fit else []), *notes],
     )
 
 
@@ -65,10 +72,12 @@ def _fit(pool: Pool, found: Found) -> Fit:
 
 
 def _json(pool: Pool, found: Found) -> dict[str, Any]:
-    return model_json(_fit(pool, found)) | {
-        "terms": [pool.terms[t].name for t in found.terms],
-        "cp": found.cp,
-    }
+    if found.terms or pool.full.spec.intercept:
+        model = model_json(_fit(pool, found))
+    else:  # y ~ 0 has no coefficient to fit, so leaving a case out changes nothing.
+        press = None if len(pool.full.sample.flagged) else found.model.rss
+        model = {key: getattr(found.model, key) for key in MODEL_KEYS} | {"press": press}
+    return model | {"terms": [pool.terms[term].name for term in found.terms], "cp": found.cp}
 
 
 def _show_progress(_fraction: float, text: str) -> None:

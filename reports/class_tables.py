@@ -6,14 +6,14 @@ from pathlib import Path
 from analysis.comparing.comparison import compare_models
 from analysis.comparing.holdout import score_models
 from analysis.dataset import Dataset
-from analysis.expression import columns_in
+from analysis.expression import abbreviated, columns_in
 from analysis.fit import Fit, fit_model
 from analysis.formats import number
 from analysis.phrases import cases_text
 from analysis.spec import ModelSpec
 from data.storage import load_dataset
 from problems import Problem
-from reports.compare_tables import fit_table, scores_table, side_by_side_table
+from reports.compare_tables import fit_table, ranked_cells, scores_table, side_by_side_table
 from reports.table import Cell, Heading, Table
 from workspace.pool import Progress
 from workspace.seal import Seal, sealed_rows
@@ -40,8 +40,8 @@ def _fits(dataset: Dataset, models: Models) -> list[Fit]:
 def conditions_text(spec: ModelSpec) -> str:
     """What the formula does not say."""
     conditions = [
-        spec.filter and f"where {spec.filter}",
-        spec.weights and f"weighted by {spec.weights}",
+        spec.filter and f"where {abbreviated(spec.filter)}",
+        spec.weights and f"weighted by {abbreviated(spec.weights)}",
         spec.flagged and f"{len(spec.flagged):,} flagged",
         spec.omitted and f"{len(spec.omitted):,} omitted",
     ]
@@ -49,7 +49,7 @@ def conditions_text(spec: ModelSpec) -> str:
 
 
 def _described(spec: ModelSpec) -> str:
-    return " · ".join(filter(None, [spec.formula, conditions_text(spec)]))
+    return " · ".join(filter(None, [spec.short_formula, conditions_text(spec)]))
 
 
 def compared_tables(dataset: Dataset, _progress: Progress, models: Models) -> list[Table]:
@@ -76,10 +76,9 @@ def scored_tables(
     scores = score_models(_fits(dataset, models), whole, sealed_rows(seal, len(whole)), scale)
     table = scores_table(scores, [name for name, _ in models])
     errors = [score.overall_rmse for score in scores.scores]
-    best = number(min(errors))  # As shown, so that rounding noise breaks no tie.
     rows = [
-        [row[0], _described(spec), Cell(number(error), tone="strong" * (number(error) == best)), *row[1:]]
-        for row, (_, spec), error in zip(table.rows, models, errors, strict=True)
+        [row[0], _described(spec), error, *row[1:]]
+        for row, (_, spec), error in zip(table.rows, models, ranked_cells(errors, number, min), strict=True)
     ]
     headings = [table.headings[0], Heading("Formula", numeric=False), OVERALL, *table.headings[1:]]
     ranking = f"Ranked on all {cases_text(scores.cases)} that are sealed and have a response."

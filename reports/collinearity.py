@@ -12,13 +12,15 @@ from analysis.diagnostics.collinearity import (
     entangled,
     only_jointly_significant,
     term_overlaps,
+    unrelated_overlaps,
     with_intercept,
 )
 from analysis.fit import Fit
-from analysis.formats import DASH, fixed, number, percent
+from analysis.formats import DASH, percent
 from analysis.phrases import listed, p_phrase
 from analysis.spec import Term
 from analysis.terms import variance_inflation
+from reports.model_tables import inflation_text
 from reports.table import Cell, Heading, Table
 
 MOST_REMARKS = 3  # Of each kind.
@@ -29,10 +31,6 @@ class Remark:
     headline: str
     detail: str
     case: int | None = None
-
-
-def _factor(value: float | None) -> str:
-    return fixed(value) if value is not None and value < 100 else number(value, 3)
 
 
 def overlap_table(fit: Fit) -> Table:
@@ -66,9 +64,13 @@ def overlap_table(fit: Fit) -> Table:
             [
                 Cell(term.name),
                 Cell(percent(overlap.r_squared)),
-                Cell(mark + _factor(overlap.gvif), why, "alert" if per_column >= SERIOUS_VIF else "strong"),
-                Cell(_factor(per_column**0.5)),
-                *[Cell(mark + _factor(variance_inflation(with_intercept(fit))[term]))] * flagged,
+                Cell(
+                    mark + inflation_text(overlap.gvif),
+                    why,
+                    "alert" if per_column >= SERIOUS_VIF else "strong",
+                ),
+                Cell(inflation_text(per_column**0.5)),
+                *[Cell(mark + inflation_text(variance_inflation(with_intercept(fit))[term]))] * flagged,
                 Cell(", ".join(partner.name for partner in overlap.partners)),
             ]
         )
@@ -83,7 +85,7 @@ def overlap_table(fit: Fit) -> Table:
 def collinearity_remarks(fit: Fit) -> list[Remark]:
     aliased = [row for row in coefficient_table(fit) if row.term and row.estimate is None]
     remarks = [Remark(f"{row.name} adds nothing.", row.why_undefined) for row in aliased[:MOST_REMARKS]]
-    remarks += [_group(group) for group in entangled(term_overlaps(fit))[:MOST_REMARKS]]
+    remarks += [_group(fit, group) for group in entangled(term_overlaps(fit))[:MOST_REMARKS]]
     if not remarks:
         remarks.append(Remark("No terms are entangled.", f"Every VIF, per column, is under {NOTABLE_VIF:g}."))
     if (p := only_jointly_significant(fit)) is not None:
@@ -98,8 +100,8 @@ def collinearity_remarks(fit: Fit) -> list[Remark]:
         remarks.append(
             Remark(
                 f"{label} {'creates' if case.vif_with > case.vif_without else 'hides'} collinearity.",
-                f"The VIF of {case.term.name} is {_factor(case.vif_with)} with this case and "
-                f"{_factor(case.vif_without)} without it.",
+                f"The VIF of {case.term.name} is {inflation_text(case.vif_with)} with this case and "
+                f"{inflation_text(case.vif_without)} without it.",
                 int(fit.dataset.cases[case.row]),
             )
         )
@@ -108,11 +110,12 @@ def collinearity_remarks(fit: Fit) -> list[Remark]:
     return remarks
 
 
-def _group(terms: list[Term]) -> Remark:
+def _group(fit: Fit, terms: list[Term]) -> Remark:
     """`terms` are entangled."""
     columns = [name for term in terms for name in term.columns]
     detail = "Each coefficient is unstable, though predictions are not. Keep one, or combine them."
-    if len(set(columns)) < len(columns):
+    apart = unrelated_overlaps(fit, [term for term in fit.spec.terms if term in terms])
+    if len(set(columns)) < len(columns) and all(overlap.inflation < NOTABLE_VIF for overlap in apart):
         detail = (
             "A power or a product overlaps its own parts. That is harmless, and centring removes most of it."
         )

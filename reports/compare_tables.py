@@ -1,6 +1,7 @@
 """The tables that set models side by side. `names` gives each model its heading, such as "Step 3"."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from analysis.changes import describe_change
@@ -9,24 +10,22 @@ from analysis.comparing.comparison import Comparison, Figure, NestedTest
 from analysis.comparing.holdout import Scores
 from analysis.formats import DASH, fixed, number, p_value, percent, signed
 from analysis.phrases import cases_text
-from reports.table import Cell, Heading, Table
+from reports.model_tables import FIT_HEADINGS, coefficient_identities
+from reports.table import Cell, Heading, Table, figure_cell
 
-# Each figure's attribute, format, and whether larger is better.
-FIGURES: dict[Heading, tuple[str, Callable[[float], str], bool | None]] = {
-    Heading("R²", "The share of the response's variation that the model accounts for."): (
-        "r_squared",
-        percent,
-        None,
-    ),
-    Heading("adj. R²", "R² with a penalty for each coefficient."): ("adj_r_squared", percent, True),
-    Heading("s", "The standard deviation of the residuals."): ("sigma", number, False),
-    Heading("AIC", "Lack of fit plus 2 for each coefficient. Lower is better."): ("aic", fixed, False),
-    Heading("BIC", "Like AIC, with a heavier penalty. Lower is better."): ("bic", fixed, False),
-    Heading("LOO error", "The typical miss in predicting each case from all the others."): (
-        "left_out_error",
-        number,
-        False,
-    ),
+HEADINGS = FIT_HEADINGS | {
+    "left_out_error": Heading("LOO error", "The typical miss in predicting each case from all the others.")
+}
+Write = Callable[[float], str]
+Best = Callable[[list[float]], float]
+# How each figure is written, and which is best. R² has no best, since it only rewards size.
+STYLES: dict[str, tuple[Write, Best | None]] = {
+    "r_squared": (percent, None),
+    "adj_r_squared": (percent, max),
+    "sigma": (number, min),
+    "aic": (fixed, min),
+    "bic": (fixed, min),
+    "left_out_error": (number, min),
 }
 
 
@@ -35,25 +34,34 @@ def change_text(fraction: float) -> str:
     return signed(percent(fraction)) if round(fraction, 3) else percent(0.0)
 
 
-def _cell(figure: Figure, write: Callable[[float], str], tone: str = "") -> Cell:
-    return Cell(DASH, figure) if isinstance(figure, str) else Cell(write(figure), tone=tone)
+def _cell(figure: Figure, write: Write) -> Cell:
+    return Cell(DASH, figure) if isinstance(figure, str) else Cell(write(figure))
+
+
+def ranked_cells(figures: Sequence[Figure], write: Write, best: Best | None) -> list[Cell]:
+    """The best is in bold, unless all tie. Ties are judged as shown, so that rounding noise breaks none."""
+    cells, known = (
+        [_cell(own, write) for own in figures],
+        [own for own in figures if not isinstance(own, str)],
+    )
+    if best is None or len(set(map(write, known))) < 2:
+        return cells
+    winner = write(best(known))
+    return [replace(cell, tone="strong" * (cell.text == winner)) for cell in cells]
 
 
 def fit_table(comparison: Comparison, names: Sequence[str]) -> Table:
     """The best figure of each kind is in bold."""
     rows = [
-        [Cell(name), Cell(model.fit.spec.formula), Cell(f"{model.fit.model.rank:,}")]
+        [Cell(name), Cell(model.fit.spec.short_formula), Cell(f"{model.fit.model.rank:,}")]
         for name, model in zip(names, comparison.models, strict=True)
     ]
-    for attribute, write, larger in FIGURES.values():
-        figures = [getattr(model, attribute) for model in comparison.models]
-        known = [figure for figure in figures if not isinstance(figure, str)]
-        contested = larger is not None and len(set(map(write, known))) > 1
-        best = (max if larger else min)(known) if contested else None
-        for row, figure in zip(rows, figures, strict=True):
-            row.append(_cell(figure, write, "strong" * (figure == best)))
+    for key, style in STYLES.items():
+        cells = ranked_cells([getattr(model, key) for model in comparison.models], *style)
+        for row, cell in zip(rows, cells, strict=True):
+            row.append(cell)
     size = Heading("Coefs", "Estimable coefficients, with one for each flagged case.")
-    headings = [Heading("Model", numeric=False), Heading("Formula", numeric=False), size, *FIGURES]
+    headings = [Heading("Model", numeric=False), Heading("Formula", numeric=False), size, *HEADINGS.values()]
     return Table("Fit on the shared cases", headings, rows, comparison.notes)
 
 
@@ -91,11 +99,7 @@ def aligned_coefficients(comparison: Comparison) -> dict[str, list[Coefficient |
     found: dict[object, list[Coefficient | None]] = {}
     names: dict[object, str] = {}
     for place, model in enumerate(comparison.models):
-        fit, columns = model.fit, model.fit.design.columns
-        for index, row in enumerate(coefficient_table(fit)):
-            key: object = row.case
-            if row.term:
-                key = frozenset(zip(row.term.variables, columns[index].levels, strict=True))
+        for key, row in zip(coefficient_identities(model.fit), coefficient_table(model.fit), strict=True):
             found.setdefault(key, [None] * len(comparison.models))[place] = row
             names.setdefault(key, row.name if row.case is None else f"{row.name} (flagged)")
     order = sorted(found, key=lambda key: (key is not None) + isinstance(key, int))
@@ -105,7 +109,7 @@ def aligned_coefficients(comparison: Comparison) -> dict[str, list[Coefficient |
 def side_by_side_table(comparison: Comparison, names: Sequence[str]) -> Table:
     headings = [Heading("Term", numeric=False)]
     for name, model in zip(names, comparison.models, strict=True):
-        headings += [Heading(name, model.fit.spec.formula), Heading("SE", f"Standard error in {name}.")]
+        headings += [Heading(name, model.fit.spec.short_formula), Heading("SE", f"Standard error in {name}.")]
     rows = []
     for name, coefficients in aligned_coefficients(comparison).items():
         cells = [Cell(name)]
@@ -114,7 +118,7 @@ def side_by_side_table(comparison: Comparison, names: Sequence[str]) -> Table:
                 cells += [Cell(""), Cell("")]
             else:
                 why = row.why_undefined
-                estimate = Cell(number(row.estimate), why if row.estimate is None else "", "strong")
+                estimate = figure_cell(number(row.estimate), why, "strong")
                 cells += [estimate, Cell(number(row.se, 3), why, "muted")]
         rows.append(cells)
     return Table("Coefficients side by side", headings, rows, _meaning_notes(comparison))
@@ -132,19 +136,18 @@ def _meaning_notes(comparison: Comparison) -> list[str]:
 
 def scores_table(scores: Scores, names: Sequence[str]) -> Table:
     none = "No sealed case can be predicted by every one of these models."
-    best = min((score.rmse for score in scores.scores if score.rmse is not None), default=None)
+    errors = ranked_cells(
+        [none if score.rmse is None else score.rmse for score in scores.scores], number, min
+    )
     rows = [
         [
             Cell(name),
-            _cell(none if score.rmse is None else score.rmse, number, "strong" * (score.rmse == best)),
+            error,
             _cell(none if score.mae is None else score.mae, number),
-            Cell(
-                percent(score.r_squared),
-                "" if score.r_squared is not None else "There is nothing to explain.",
-            ),
+            figure_cell(percent(score.r_squared), "There is nothing to explain." if scores.shared else none),
             Cell(f"{score.predicted:,}"),
         ]
-        for name, score in zip(names, scores.scores, strict=True)
+        for name, score, error in zip(names, scores.scores, errors, strict=True)
     ]
     headings = [
         Heading("Model", numeric=False),

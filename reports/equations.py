@@ -1,28 +1,26 @@
 """Fitted equations as text."""
 
-from analysis.expression import Call, Expression, Name
+from analysis.expression import PRECEDENCE, Call, Expression, Name, abbreviated
 from analysis.fit import Fit
 from analysis.formats import number
 from analysis.inference.equations import Equation, fitted_equation, group_equations
-from analysis.variables import CASE_NUMBERS, is_condition
+from analysis.variables import is_condition
 from reports.table import Heading, Table
 
 MOST_PARTS = 40
-MOST_NAMED_CASES = 6
 
 
 def spoken_name(variable: Expression) -> str:
     """A variable as a sentence or an equation names it: without I(), and with no long list of cases."""
+    variable = abbreviated(variable)
     match variable:
         case Name(column) | Call("factor", (Name(column),)):
             return column
         case Call("merge", (category, *_)):
             return spoken_name(category)
-        case Call(function, cases) if function == CASE_NUMBERS and len(cases) > MOST_NAMED_CASES:
-            return f"cases({cases[0]}, {cases[1]} and {len(cases) - 2:,} more)"
         case Call("^", (_, degree)) if str(degree) in ("2", "3"):
             return str(variable)[:-2] + "²³"[int(str(degree)) - 2]
-        case Call(function) if not function.isalnum() or function in ("and", "or", "not", "in"):
+        case Call(function) if function in PRECEDENCE:
             return f"({variable})"
     return str(variable)
 

@@ -28,7 +28,7 @@ def _handed(student: Student) -> list[str | float | None]:
             student.step,
             when,
             student.hand_in.note,
-            spec.formula,
+            spec.short_formula,
             str(spec.filter or ""),
             str(spec.weights or ""),
         ),

@@ -13,9 +13,9 @@ from analysis.inference.anova import (
     robust_term_test,
 )
 from analysis.inference.shares import Share, Slopes, shares_of, slope_table
-from analysis.phrases import cases_text
+from analysis.phrases import cases_text, p_phrase
 from analysis.terms import SumOfSquares, TermRow, term_table
-from reports.table import Cell, Heading, Table
+from reports.table import Cell, Heading, Table, figure_cell
 
 TYPES = {
     "I": "what a term adds to those above it, so the order matters; these add up to the regression's.",
@@ -68,10 +68,9 @@ def anova_table(fit: Fit) -> Table:
     if _robust(fit):
         notes.append("This F assumes equal spread.")
         if test := robust_global_test(fit):
-            chance = p_value(test.p) if test.p < 0.001 else f"= {p_value(test.p)}"
             notes[-1] += (
                 f" The robust (HC3) test of all the terms gives F({test.df:,}, {model.df_residual:,}) = "
-                f"{number(test.f)}, p {chance}."
+                f"{number(test.f)}, {p_phrase(test.p)}."
             )
     return Table("Analysis of variance", headings, rows, notes)
 
@@ -163,10 +162,10 @@ def correlations_table(fit: Fit) -> Table:
         rows.append(
             [
                 Cell(share.term.name),
-                _figure(fixed(share.simple, 3), signless or alone),
-                _figure(fixed(share.partial, 3), signless or after),
-                _figure(fixed(share.semipartial, 3), signless or after),
-                _figure(percent(share.partial_r_squared), after),
+                figure_cell(fixed(share.simple, 3), signless or alone),
+                figure_cell(fixed(share.partial, 3), signless or after),
+                figure_cell(fixed(share.semipartial, 3), signless or after),
+                figure_cell(percent(share.partial_r_squared), after),
                 Cell(percent(share.unique), tone="strong"),
             ]
         )
@@ -205,13 +204,9 @@ def _slope_row(fit: Fit, row: Slopes) -> list[Cell]:
     why = partial.why_undefined if partial.estimate is None else needs_intercept or fit.model.why_untestable
     return [
         Cell(partial.name + " *" * bool(_within(fit, partial))),
-        _figure(number(row.simple), why),
+        figure_cell(number(row.simple), why),
         Cell("⇅ " + number(partial.estimate), tone="alert")
         if _reversed(row)
-        else _figure(number(partial.estimate), why),
-        _figure(fixed(row.standardized, 3), why),
+        else figure_cell(number(partial.estimate), why),
+        figure_cell(fixed(row.standardized, 3), why),
     ]
-
-
-def _figure(text: str, why_undefined: str) -> Cell:
-    return Cell(text, why_undefined if text == DASH else "")

@@ -1,6 +1,6 @@
 """The most influential cases, the model with and without some cases, and what a coefficient rests on."""
 
-from analysis.cases import case_table, largest
+from analysis.cases import case_table, largest, why_no_studentized
 from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import Ints
 from analysis.fit import Fit
@@ -8,7 +8,7 @@ from analysis.formats import DASH, number, p_value
 from analysis.influence.fragility import Goal, Overturn, is_significant, most_removed
 from analysis.phrases import cases_text, p_phrase
 from reports.model_tables import CASE_HEADINGS, coefficients_table, headline
-from reports.table import Cell, Heading, Table
+from reports.table import Cell, Heading, Table, figure_cell
 
 MOST_LISTED = 8
 
@@ -20,7 +20,10 @@ def most_influential(fit: Fit) -> Ints:
 def influential_table(fit: Fit) -> Table:
     table, rows = case_table(fit), most_influential(fit)
     shown = {"cook": 3, "leverage": 3, "studentized": 3, "dffits": 2}
-    figures = [[number(own, digits) for own in getattr(table, name)[rows]] for name, digits in shown.items()]
+    figures = [
+        [figure_cell(number(getattr(table, name)[row], digits), why_no_studentized(fit, row)) for row in rows]
+        for name, digits in shown.items()
+    ]
     headings = [Heading("Case", numeric=False), *(CASE_HEADINGS[name] for name in shown)]
     notes = []
     if forced := int((table.leverage[fit.core] == 1).sum()):
@@ -53,7 +56,7 @@ def without_table(whole: Fit, rest: Fit) -> Table:
         rows.append([row.name, *_estimate(row), *_estimate(other, "alert" * crossed), move])
     rows.append([Cell("Cases", tone="muted"), f"{whole.model.n:,}", "", f"{rest.model.n:,}", "", ""])
     for before, now in list(zip(headline(whole), headline(rest), strict=True))[:3]:
-        values = [Cell(own.value, own.explanation if own.value == DASH else "") for own in (before, now)]
+        values = [figure_cell(own.value, own.explanation) for own in (before, now)]
         rows.append([Cell(before.name, before.explanation, "muted"), values[0], "", values[1], "", ""])
     named = (("With", whole), ("Without", rest))
     notes = [f"{name} them: {own.model.why_untestable}" for name, own in named if own.model.why_untestable]
@@ -66,7 +69,7 @@ def without_table(whole: Fit, rest: Fit) -> Table:
 
 def _estimate(row: Coefficient, tone: str = "") -> list[Cell]:
     return [
-        Cell(number(row.estimate), row.why_undefined if row.estimate is None else "", "strong"),
+        figure_cell(number(row.estimate), row.why_undefined, "strong"),
         Cell(p_value(row.p), row.why_undefined, tone),
     ]
 

@@ -7,12 +7,22 @@ import numpy as np
 from analysis.cases import case_table, why_no_studentized
 from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import Ints
+from analysis.diagnostics.collinearity import SERIOUS_VIF
 from analysis.expression import display_name
 from analysis.fit import Fit
 from analysis.formats import DASH, fixed, number, p_value, percent, signed
+from analysis.inference.meaning import contrasted
+from analysis.phrases import p_phrase
 from analysis.terms import term_places, variance_inflation
-from reports.table import Cell, Heading, Table
+from reports.table import Cell, Heading, Table, figure_cell
 
+FIT_HEADINGS = {
+    "r_squared": Heading("R²", "The share of the response's variation that the model accounts for."),
+    "adj_r_squared": Heading("adj. R²", "R² with a penalty for each coefficient."),
+    "sigma": Heading("s", "The standard deviation of the residuals, in the response's units."),
+    "aic": Heading("AIC", "Lack of fit plus 2 for each coefficient. Lower is better."),
+    "bic": Heading("BIC", "Like AIC, with a heavier penalty. Lower is better."),
+}
 CASE_HEADINGS = {
     "fitted": Heading("Fitted", "The value that the model predicts for the case."),
     "residual": Heading("Residual", "The response less the fitted value."),
@@ -35,38 +45,25 @@ class Statistic:
 def headline(fit: Fit) -> list[Statistic]:
     model = fit.model
     why = model.why_untestable or "There is no predictor to test."
-    chance = p_value(model.f_p)
+    statistics = []
+    for key, write in (("r_squared", percent), ("adj_r_squared", percent), ("sigma", number)):
+        heading, value = FIT_HEADINGS[key], getattr(model, key)
+        statistics.append(
+            Statistic(heading.text, write(value), why if value is None else heading.explanation)
+        )
+    if model.f is None:
+        return [*statistics, Statistic("F", DASH, why)]
+    name, value = f"F({model.df_model:,}, {model.df_residual:,})", f"{number(model.f)}, {p_phrase(model.f_p)}"
+    flags = " and the flagged cases' indicators" * bool(len(fit.indicated))
     return [
-        Statistic(
-            "R²",
-            percent(model.r_squared),
-            "The share of the response's variation that the model accounts for.",
-        ),
-        Statistic(
-            "adj. R²",
-            percent(model.adj_r_squared),
-            why if model.adj_r_squared is None else "R² with a penalty for each coefficient.",
-        ),
-        Statistic(
-            "s",
-            number(model.sigma),
-            why
-            if model.sigma is None
-            else "The standard deviation of the residuals, in the response's units.",
-        ),
-        Statistic("F", DASH, why)
-        if model.f is None
-        else Statistic(
-            f"F({model.df_model:,}, {model.df_residual:,})",
-            f"{number(model.f)}, p {chance if chance.startswith('<') else '= ' + chance}",
-            "Tests whether the predictors together do better than none.",
-        ),
+        *statistics,
+        Statistic(name, value, f"Tests whether the predictors{flags} together do better than none."),
     ]
 
 
 def coefficients_table(fit: Fit, previous: Fit | None = None) -> Table:
     """With a previous fit, a last column shows how each estimate moved."""
-    level = f"{100 * fit.spec.confidence:g}%"
+    level = fit.spec.level
     interval = f"end of the {level} confidence interval for the coefficient."
     headings = [
         Heading("Term", numeric=False),
@@ -82,10 +79,12 @@ def coefficients_table(fit: Fit, previous: Fit | None = None) -> Table:
     ]
     reasons = dict(fit.spec.reasons)
     before = (
-        {} if previous is None else dict(zip(_identities(previous), coefficient_table(previous), strict=True))
+        {}
+        if previous is None
+        else dict(zip(coefficient_identities(previous), coefficient_table(previous), strict=True))
     )
     rows = []
-    for identity, row in zip(_identities(fit), coefficient_table(fit), strict=True):
+    for identity, row in zip(coefficient_identities(fit), coefficient_table(fit), strict=True):
         why = row.why_undefined
         flag = "" if row.case is None else f"Flagged case {row.case}. {reasons.get(row.case, '')}".strip()
         figures = [
@@ -104,7 +103,7 @@ def coefficients_table(fit: Fit, previous: Fit | None = None) -> Table:
         cells = [
             Cell(row.name, flag, "flagged" if flag else ""),
             Cell(DASH, why) if row.estimate is None else Cell(number(row.estimate, digits), tone="strong"),
-            *(Cell(text, why if text == DASH else "") for text in figures),
+            *(figure_cell(text, why) for text in figures),
             _inflation(fit, row),
         ]
         if previous is not None:
@@ -117,7 +116,7 @@ def coefficients_table(fit: Fit, previous: Fit | None = None) -> Table:
     return Table("Coefficients", headings, rows, _coding_notes(fit))
 
 
-def _identities(fit: Fit) -> list[object]:
+def coefficient_identities(fit: Fit) -> list[object]:
     """What each row of the coefficient table stands for, whichever way round an interaction is written."""
     columns = [
         column.term and frozenset(zip(column.term.variables, column.levels, strict=True))
@@ -150,6 +149,10 @@ def _movement(row: Coefficient, before: Coefficient | None, comparable: bool) ->
     return Cell(signed(number(change, 2)), was, "muted")
 
 
+def inflation_text(factor: float | None) -> str:
+    return fixed(factor) if factor is not None and factor < 100 else number(factor, 3)
+
+
 def _inflation(fit: Fit, row: Coefficient) -> Cell:
     if row.term is None:
         return Cell("")
@@ -159,25 +162,19 @@ def _inflation(fit: Fit, row: Coefficient) -> Cell:
             "It is too large to compute." if fit.spec.intercept else "Variance inflation needs an intercept."
         )
         return Cell(DASH, row.why_undefined if row.estimate is None else why)
-    text = fixed(factor, 2) if factor < 100 else number(factor, 3)
+    text = inflation_text(factor)
     if (df := place.stop - place.start) > 1:
         return Cell(f"G {text}", f"Generalized VIF of {row.term.name} as a whole, on {df} df.")
-    return Cell(text, tone="alert" if factor >= 10 else "")
+    return Cell(text, tone="alert" if factor >= SERIOUS_VIF else "")
 
 
 def _coding_notes(fit: Fit) -> list[str]:
     notes = []
-    # A category that has a column for every level is measured from no baseline.
-    contrasted = {
-        variable
-        for term, contrasts in fit.design.contrasts.items()
-        for variable, contrast in zip(term.variables, contrasts, strict=True)
-        if contrast is not None and len(contrast) < len(fit.design.levels[variable])
-    }
+    measured = {v for term in fit.spec.terms for v in term.variables if contrasted(fit, term, v)}
     baselines = [
         f"{display_name(variable)} = {level}"
         for variable, level in fit.design.baselines.items()
-        if variable in contrasted
+        if variable in measured
     ]
     if baselines and fit.spec.coding == "treatment":
         notes.append(f"Baseline: {'; '.join(baselines)}.")

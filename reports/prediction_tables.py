@@ -11,7 +11,7 @@ from analysis.formats import DASH, fixed, number
 from analysis.prediction.intervals import Predictions
 from analysis.reexpression import reexpression_of
 from analysis.variables import category
-from reports.table import Cell, Heading, Table
+from reports.table import Cell, Heading, Table, figure_cell
 
 FIGURES = ("fit", "ci_low", "ci_high", "pi_low", "pi_high")
 
@@ -34,7 +34,7 @@ def _rounded(value: float, decimals: int | None) -> str:
 
 def interval_names(fit: Fit, predictions: Predictions) -> list[tuple[str, str]]:
     """The confidence interval and the prediction interval: what each is for, and what it is called."""
-    level = f"{100 * fit.spec.confidence:g}%"
+    level = fit.spec.level
     return [
         ("Median" if predictions.median else "Mean", f"{level} confidence interval"),
         ("New case", f"{level} prediction interval"),
@@ -76,7 +76,7 @@ def predictions_table(fit: Fit, new: Dataset, predictions: Predictions, most: in
     lines: list[list[Cell | str]] = []
     for row in rows.tolist():
         texts, why = figure_texts(predictions, row), remark(predictions, row)
-        figures = [Cell(text, why if text == DASH else "") for text in texts[1:]]
+        figures = [figure_cell(text, why) for text in texts[1:]]
         word = "withheld" if texts[0] == DASH else "extrapolation" if predictions.extrapolation[row] else ""
         first = Cell(texts[0], why, "strong")
         lines.append([str(row + 1), first, *figures, Cell(word, why, "alert"), *(own[row] for own in given)])

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.cases import case_table
-from analysis.dataset import Column, Dataset, Mask
-from analysis.expression import Call, Expression
+from analysis.dataset import Column, Dataset
 from analysis.fit import Fit
 from analysis.prediction.intervals import predict
-from analysis.variables import CASE_NUMBERS, category, evaluate
+from analysis.variables import category
 from reports.model_tables import CASE_HEADINGS
 
 
@@ -35,15 +34,10 @@ def _columns_of(fit: Fit) -> Iterator[Column]:
     yield _status(fit)
     if fit.spec.reasons:
         yield _reasons(fit)
-    table, predictions = case_table(fit), predict(fit, fit.dataset)
-    scale, level = predictions.scale, f"{100 * fit.spec.confidence:g}%"
+    table, predictions = case_table(fit), predict(fit, fit.dataset, numbered=True)
+    scale, level = predictions.scale, fit.spec.level
     for name, heading in CASE_HEADINGS.items():
         yield Column(heading.text + f" {scale}" * (name == "fitted"), "number", getattr(table, name))
-    # A prediction is for a new case, which is in no cases(…) group; for a member it would mislead.
-    grouped = np.zeros(len(fit.dataset), bool)
-    for variable in fit.spec.predictors:
-        for members in _case_groups(variable, fit.dataset):
-            grouped |= members
     for name, values in {
         f"Predicted {scale}": predictions.fit,
         f"Mean {level} low": predictions.ci_low,
@@ -51,15 +45,7 @@ def _columns_of(fit: Fit) -> Iterator[Column]:
         f"New case {level} low": predictions.pi_low,
         f"New case {level} high": predictions.pi_high,
     }.items():
-        yield Column(name, "number", np.where(grouped, np.nan, values))
-
-
-def _case_groups(expression: Expression, dataset: Dataset) -> Iterator[Mask]:
-    if isinstance(expression, Call):
-        if expression.function == CASE_NUMBERS:
-            yield evaluate(expression, dataset).values == 1
-        for part in expression.arguments:
-            yield from _case_groups(part, dataset)
+        yield Column(name, "number", values)
 
 
 def _status(fit: Fit) -> Column:

@@ -2,21 +2,20 @@
 
 from collections.abc import Sequence
 
-from analysis.formats import DASH, fixed, number, p_value, percent, signed
+from analysis.formats import fixed, number, p_value, percent, signed
 from analysis.search.run import Findings, Found, Rule
 from analysis.search.shuffles import NoiseCheck
 from analysis.search.stepwise import Move
-from reports.table import Cell, Heading, Table
+from reports.model_tables import FIT_HEADINGS
+from reports.table import Cell, Heading, Table, figure_cell
 
 METHODS = {"subsets": "Best subsets", "forward": "Forward", "backward": "Backward", "stepwise": "Stepwise"}
 NO_CP = "Cp needs the error variance of the model with every candidate, and that model fits exactly."
 FIGURES = [
-    Heading("R²", "The share of the response's variation that the model accounts for."),
-    Heading("adj. R²", "R² with a penalty for each coefficient."),
-    Heading("s", "The standard deviation of the residuals."),
+    *(FIT_HEADINGS[key] for key in ("r_squared", "adj_r_squared", "sigma")),
     Heading("Cp", "Mallows's Cp: near the number of coefficients, or below it, where nothing is missing."),
-    Heading("AIC", "Lack of fit plus 2 for each coefficient. Lower is better."),
-    Heading("BIC", "Like AIC, with a heavier penalty. Lower is better."),
+    FIT_HEADINGS["aic"],
+    FIT_HEADINGS["bic"],
 ]
 MOVE_P = Heading(
     "p", "Of the term's F-test, with no allowance for the search: the best of many is too small."
@@ -40,7 +39,7 @@ def _figures(found: Found, chosen: bool) -> list[Cell]:
     model = found.model
     texts = [percent(model.r_squared), percent(model.adj_r_squared), number(model.sigma)]
     texts += [fixed(found.cp, 1), fixed(model.aic, 1), fixed(model.bic, 1)]
-    return [Cell(text, (model.why_untestable or NO_CP) * (text == DASH), "strong" * chosen) for text in texts]
+    return [figure_cell(text, model.why_untestable or NO_CP, "strong" * chosen) for text in texts]
 
 
 def subsets_table(findings: Findings, rule: Rule, names: Sequence[str]) -> Table:

@@ -1,8 +1,11 @@
 """Each coefficient in a plain sentence, or the reason why no simple one is true."""
 
 import math
+from collections.abc import Callable
 
+from analysis.building.forms import power_parts
 from analysis.coefficients import Coefficient, coefficient_table
+from analysis.dataset import date_text
 from analysis.expression import Call, Expression
 from analysis.fit import Fit
 from analysis.formats import number, short_number
@@ -13,6 +16,7 @@ from reports.table import Cell, Heading, Table
 
 MOST_SENTENCES = 100
 MOST_PARTNERS_NAMED = 4
+ALLOWING = ", after allowing for the other predictors"
 NONE_TRUE = "No simple sentence is true"
 # For the log of a predictor: the change to speak of, as a ratio and in words.
 RATIOS = {"log": (1.1, "10% higher"), "log2": (2.0, "twice as high"), "log10": (10.0, "ten times as high")}
@@ -54,7 +58,7 @@ def coefficient_sentence(fit: Fit, index: int) -> str:
             return (
                 f"{NONE_TRUE}: it is the prediction with both {one} and {other} at rest, but they are tied."
             )
-        return f"{NONE_TRUE}: {one} and {other} move together, so read their terms as one curve or surface."
+        return f"{NONE_TRUE}: {one} and {other} cannot move apart, so read their terms together."
     if len(meaning.changed) > 2:
         return f"{NONE_TRUE}: it tells how an interaction itself varies with another variable."
     where = _where(fit, meaning)
@@ -116,6 +120,10 @@ def _unit(fit: Fit, variable: Expression) -> str:
     return "day" if fit.sample.variables[variable].kind == "date" else "unit"
 
 
+def _value(fit: Fit, variable: Expression, value: float, write: Callable[[float], str] = short_number) -> str:
+    return date_text(round(value)) if _unit(fit, variable) == "day" else write(value)
+
+
 def _effect(fit: Fit, meaning: Meaning, estimate: float) -> str:
     variable = meaning.changed[0][0]
     if groups := _contrast(fit, meaning.changed[0]):
@@ -150,7 +158,7 @@ def _where(fit: Fit, meaning: Meaning) -> str:
     if len(numbers) > MOST_PARTNERS_NAMED:
         settings.append(f"every number {whose} is 0")
     else:
-        settings += [setting_text(variable, "0") for variable in numbers]
+        settings += [setting_text(variable, _value(fit, variable, 0)) for variable in numbers]
     if not averaged and len(categories) > MOST_PARTNERS_NAMED:
         settings.append(f"every category {whose} is at its baseline")
     elif not averaged:
@@ -163,30 +171,34 @@ def _where(fit: Fit, meaning: Meaning) -> str:
 
 def _allowing(fit: Fit, meaning: Meaning) -> str:
     named = {*meaning.partners, *(variable for variable, _ in meaning.changed + meaning.within)}
-    return ", after allowing for the other predictors" * (len(named) < len(fit.spec.predictors))
+    unnamed = [variable for variable in fit.spec.predictors if variable not in named]
+    return ALLOWING * any(not (power := power_parts(other)) or power.base not in named for other in unnamed)
 
 
 def _beyond(fit: Fit, meaning: Meaning) -> str:
     ends = ranges(fit)
     far = [one for one in meaning.partners if one in ends and not ends[one][0] <= 0 <= ends[one][1]]
-    return f" That is outside the data: {spoken_name(far[0])} is never 0." if far else ""
+    if not far:
+        return ""
+    return f" That is outside the data: {spoken_name(far[0])} is never {_value(fit, far[0], 0)}."
 
 
 def _curve(fit: Fit, row: Coefficient, curve: Parabola) -> str:
     name, (low, high) = spoken_name(curve.variable), ranges(fit)[curve.variable]
-    allowing = ", after allowing for the other predictors" * (len(fit.spec.predictors) > 2)
+    allowing = ALLOWING * (len(fit.spec.predictors) > 2)
     if row.term and row.term.variables[0] == curve.variable:
         outside = "" if low <= curve.centre <= high else ", outside the data"
         return (
             f"The slope of {_response(fit)} on {name} changes with {name}. It is {number(curve.slope)} "
-            f"where {name} is {short_number(curve.centre)}{outside}{allowing}."
+            f"where {name} is {_value(fit, curve.variable, curve.centre)}{outside}{allowing}."
         )
     if curve.turning_point is None:
         return f"The fitted curve in {name} does not bend."
     bend, extreme = ("upward", "lowest") if curve.curvature > 0 else ("downward", "highest")
-    turn = f"It is {extreme} where {name} is {number(curve.turning_point)}."
+    turn = "It does not turn within the data."
+    if low <= curve.turning_point <= high:
+        turn = f"It is {extreme} where {name} is {_value(fit, curve.variable, curve.turning_point, number)}."
     return (
         f"The curve bends {bend}: its slope is {_size(2 * curve.curvature)} for each extra "
-        f"{_unit(fit, curve.variable)} of {name}{allowing}. "
-        + (turn if low <= curve.turning_point <= high else "It does not turn within the data.")
+        f"{_unit(fit, curve.variable)} of {name}{allowing}. {turn}"
     )

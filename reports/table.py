@@ -4,12 +4,19 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from analysis.formats import DASH
+
 
 @dataclass(frozen=True)
 class Cell:
     text: str
     why: str = ""  # The reason for a dash, or a remark.
     tone: str = ""  # "muted", "strong" or "alert".
+
+
+def figure_cell(text: str, why_undefined: str, tone: str = "") -> Cell:
+    """The reason is given only if the figure is a dash."""
+    return Cell(text, why_undefined if text == DASH else "", tone)
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,13 @@ class Table:
     @property
     def cells(self) -> list[list[Cell]]:
         return [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in self.rows]
+
+
+def table_notes(table: Table) -> list[str]:
+    """On paper or in a terminal nothing can be hovered over, so the reasons for dashes join the notes."""
+    reasons = dict.fromkeys(cell.why for row in table.cells for cell in row if cell.text == DASH and cell.why)
+    unsaid = [why for why in reasons if not any(why in note for note in table.notes)]
+    return [*table.notes, *(f"{DASH} {why}" for why in unsaid[:8])]
 
 
 def decimal_padding(texts: Sequence[str]) -> list[int]:

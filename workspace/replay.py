@@ -8,10 +8,10 @@ from functools import cache
 from pydantic import TypeAdapter, ValidationError
 
 from analysis.dataset import Dataset
-from analysis.expression import Expression, columns_in
+from analysis.expression import CASE_NUMBERS, Call, Expression, call, cases_in, columns_in, with_case_groups
 from analysis.matching import match_cases, same_order
 from analysis.phrases import listed
-from analysis.spec import ModelSpec
+from analysis.spec import ModelSpec, Term
 from analysis.variables import evaluate
 from data.notes import quoted
 from data.options import ReadOptions
@@ -24,6 +24,7 @@ from workspace.store import Store
 from workspace.workspaces import figures_of, insert_workspace, require_own_data
 
 LAPSE = "With the new data: "  # Starts a line of a step's note that says what first lapses there.
+NO_CASES = call(CASE_NUMBERS, 0.0)
 OPTIONS = TypeAdapter(ReadOptions)
 
 
@@ -61,7 +62,7 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
     old, whole = whole_dataset_of(store, workspace), stored_dataset(store, dataset_id)
     label = workspace.label if workspace.label in whole.columns else whole.label
     specs = specs_of(store, workspace)
-    matched = match_cases(old, whole, {case for spec in specs for case in spec.flagged + spec.omitted})
+    matched = match_cases(old, whole, {case for spec in specs for case in spec.named_cases})
     seal = workspace.seal
     if seal and workspace.step_count > 1 and not same_order(old, whole):
         # A seal goes by position, so it now covers cases that the models have seen.
@@ -93,8 +94,11 @@ class Carrier:
         self.old, self.new, self.matched = old, new, matched
         self.lapsed: dict[str, None] = {}
         self.fault: Callable[[Expression], str] = cache(self.find_fault)
+        self.moved: Callable[[Expression], Expression] = cache(lambda own: with_case_groups(own, self.group))
 
     def find_fault(self, variable: Expression) -> str:
+        if variable == NO_CASES:
+            return "None of its cases is left."
         try:
             for name in columns_in(variable):
                 column, before = self.new.column(name), self.old.columns.get(name)
@@ -108,12 +112,19 @@ class Carrier:
         return ""
 
     def applies(self, what: str, variables: Iterable[Expression]) -> bool:
-        if fault := next(filter(None, map(self.fault, variables)), ""):
+        if fault := next(filter(None, map(self.fault, map(self.moved, variables))), ""):
             self.lapsed[f"{what} no longer applies. {fault}"] = None
         return not fault
 
     def part(self, what: str, variable: Expression | None) -> Expression | None:
-        return variable if variable and self.applies(f"{what} {quoted(str(variable))}", [variable]) else None
+        if variable and self.applies(f"{what} {quoted(str(variable))}", [variable]):
+            return self.moved(variable)
+        return None
+
+    def group(self, group: Call) -> Call:
+        members = self.old.cases[self.old.rows_of(cases_in(group))].tolist()
+        cases = sorted(self.cases(tuple(members), f"in {CASE_NUMBERS}(…)"))
+        return call(CASE_NUMBERS, *map(float, cases)) if cases else NO_CASES
 
     def cases(self, cases: tuple[int, ...], done: str) -> tuple[int, ...]:
         if lost := [case for case in cases if case not in self.matched]:
@@ -132,14 +143,15 @@ class Carrier:
 
     def model(self, spec: ModelSpec) -> ModelSpec:
         terms = (term for term in spec.terms if self.applies(f"The term {quoted(term.name)}", term.variables))
+        baselines = ((self.moved(variable), level) for variable, level in spec.baselines)
         return replace(
             spec,
             response=self.part("The response", spec.response),
-            terms=tuple(terms),
+            terms=tuple(Term(tuple(map(self.moved, term.variables))) for term in terms),
             filter=self.part("The filter", spec.filter),
             weights=self.part("Weighting by", spec.weights),
             flagged=self.cases(spec.flagged, "flagged"),
             omitted=tuple(sorted(self.cases(spec.omitted, "omitted"))),
             reasons=tuple((self.matched[case], why) for case, why in spec.reasons if case in self.matched),
-            baselines=tuple(pair for pair in spec.baselines if self.has_level(*pair)),
+            baselines=tuple(pair for pair in baselines if self.has_level(*pair)),
         )

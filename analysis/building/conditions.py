@@ -9,15 +9,15 @@ import numpy as np
 
 from analysis.dataset import Column, Dataset, Ints, Mask
 from analysis.edits import AddTerms, Edit, RestoreCases
-from analysis.expression import Call, Expression, Name, call, columns_in, formula_text
+from analysis.expression import CASE_NUMBERS, Call, Expression, Name, call, columns_in, formula_text
 from analysis.formula import parse_condition
 from analysis.sample import choose_sample
 from analysis.spec import ModelSpec
-from analysis.variables import CASE_NUMBERS
 from problems import Problem
 
 Comparison = Literal["<", "<=", ">", ">=", "==", "!=", "in", "not in", "missing", "present"]
-MOST_LISTED_CASES = 100  # An indicator is named by its list of cases.
+FEW_CASES = 100  # More are described by a condition, if a short one will do.
+MOST_LISTED_CASES = 20_000
 MOST_BOUNDS = 4
 
 
@@ -97,15 +97,14 @@ def with_shared_indicator(spec: ModelSpec, dataset: Dataset, rows: Ints) -> Mode
         raise Problem(
             "An indicator must tell some cases in the fit from the rest.", "Select some of them, not all."
         )
-    if len(cases) <= MOST_LISTED_CASES:
-        return AddTerms(str(call(CASE_NUMBERS, *map(float, cases)))).apply(spec, dataset)
-    if not (condition := _description(spec, dataset, inside, outside)):
+    condition = _description(spec, dataset, inside, outside) if len(cases) > FEW_CASES else None
+    if not condition and len(cases) > MOST_LISTED_CASES:
         raise Problem(
-            f"An indicator lists at most {MOST_LISTED_CASES} cases, and no short condition describes these.",
+            f"An indicator lists at most {MOST_LISTED_CASES:,} cases; no short condition describes these.",
             "Select a box in the scatterplots or bars of a histogram of a variable, "
             "or choose “Add a term” and make an indicator from a condition.",
         )
-    return AddTerms(formula_text(condition)).apply(spec, dataset)
+    return AddTerms(formula_text(condition or call(CASE_NUMBERS, *map(float, cases)))).apply(spec, dataset)
 
 
 def _description(spec: ModelSpec, dataset: Dataset, inside: Ints, outside: Ints) -> Expression | None:

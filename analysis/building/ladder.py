@@ -9,7 +9,7 @@ import numpy as np
 from analysis.building.edits import ChangeForm, ReexpressResponse
 from analysis.building.forms import LADDER, on_rung
 from analysis.cases import prediction_errors
-from analysis.dataset import Floats
+from analysis.dataset import Floats, sampled_rows
 from analysis.edits import Edit
 from analysis.expression import Expression
 from analysis.fit import Fit
@@ -68,9 +68,7 @@ def ladder_of(
 
 
 def _preview(present: Fit, fit: Fit, base: Floats, power: float, predictor: Expression | None) -> Preview:
-    rows = fit.core
-    if len(rows) > PREVIEWED_CASES:
-        rows = rows[np.sort(np.random.default_rng(0).choice(len(rows), PREVIEWED_CASES, replace=False))]
+    rows = sampled_rows(fit.core, PREVIEWED_CASES)
     errors = prediction_errors(fit, rows)
     residuals = errors.error * fit.sample.root_weights(rows) * bool(fit.model.rss)
     used = base[fit.sample.rows]

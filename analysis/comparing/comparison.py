@@ -7,11 +7,13 @@ from functools import reduce
 from itertools import pairwise
 
 import numpy as np
+from scipy.linalg import blas
 
 from analysis.cases import case_table
 from analysis.comparing.nesting import spans
 from analysis.dataset import Floats
 from analysis.fit import Fit, fit_model
+from analysis.notes import ROBUST
 from analysis.phrases import cases_text
 from analysis.reexpression import reexpression_of
 from analysis.summary import f_test
@@ -143,7 +145,12 @@ def _left_out_errors(fits: list[Fit], scale: str | None, weighted: bool) -> tupl
         errors *= sample.root_weights(rows)
     errors = errors[:, ~np.isnan(errors).any(axis=0)]
     count = errors.shape[1]
-    return [math.sqrt(own @ own / count) if count else NONE_LEFT_OUT for own in errors], count
+    return [root_mean_square(own) if count else NONE_LEFT_OUT for own in errors], count
+
+
+def root_mean_square(errors: Floats) -> float:
+    """BLAS scales as it sums, so an error carried back from logs cannot overflow."""
+    return float(blas.dnrm2(errors)) / math.sqrt(len(errors))
 
 
 def nested_test(first: Fit, second: Fit) -> NestedTest | str:
@@ -195,9 +202,10 @@ def _notes(
     if 0 < predicted < n:
         notes.append(
             f"The leave-one-out error is over the {cases_text(predicted)} that every model can predict "
-            "when they are left out. A flagged case is not one of them."
+            "when they are left out. A case of leverage 1, such as a flagged one, is not among them"
+            + (f"; nor is one whose prediction leads back to no value of {scale}." if scale else ".")
         )
     robust = any(fit.spec.standard_errors == "hc3" for fit in fits)
     if robust and any(isinstance(test, NestedTest) for test in tests):
-        notes.append("Standard errors are robust (HC3); F is the classical one.")
+        notes.append(ROBUST)
     return notes

@@ -1,14 +1,15 @@
 """Scoring models on cases that they were not fitted to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.comparing.comparison import OTHER_RESPONSES, back_to_scale, common_scale
+from analysis.comparing.comparison import OTHER_RESPONSES, back_to_scale, common_scale, root_mean_square
 from analysis.dataset import Dataset, Floats, Ints, Mask
 from analysis.expression import Name, display_name
 from analysis.fit import Fit
+from analysis.prediction.intervals import predict
 from analysis.reexpression import reexpression_of
 from analysis.variables import evaluate, numbers_of
 from problems import Problem
@@ -20,10 +21,10 @@ class Score:
 
     rmse: float | None
     mae: float | None
-    r_squared: float | None  # Against predicting the mean of the unsealed cases; it can be negative.
+    r_squared: float | None  # Against the mean of the unsealed cases that the models use; it can be negative.
     predicted: int  # The cases that this model can predict.
-    # Over every case with a response, taking that mean where the model has no prediction. It does not
-    # depend on which other models are scored, so it suits a ranking.
+    # Over every case with a response, taking the mean of all the unsealed ones where the model has no
+    # prediction. It does not depend on which other models are scored, so it suits a ranking.
     overall_rmse: float
 
 
@@ -37,13 +38,7 @@ class Scores:
 
 def predict_held_out(fit: Fit, held: Dataset) -> Floats:
     """On the response's scale; NaN for a case with a missing value or a new level, or outside the filter."""
-    variables = {variable: evaluate(variable, held) for variable in fit.spec.predictors}
-    sample = replace(fit.sample, response=np.zeros(len(held)), weights=None)
-    matrix = replace(fit.matrix, sample=sample, values=fit.design.encode(variables))
-    solution, predicted = fit.solution, np.empty(len(held))
-    for rows, block in matrix.blocks(np.arange(len(held))):
-        centred = solution.slopes @ block[solution.kept]
-        predicted[rows] = np.where(solution.estimable(block), centred + matrix.centre[-1], np.nan)
+    predicted = predict(fit, held, numbered=True).fit
     if fit.spec.filter:
         predicted[evaluate(fit.spec.filter, held).values != 1] = np.nan
     return predicted
@@ -72,21 +67,20 @@ def score_models(fits: Sequence[Fit], whole: Dataset, rows: Ints, scale: str | N
         if not named or ((way := reexpression_of(fit)) and way.column == named):
             own[:] = actual - back_to_scale(fit, scale)(predict_held_out(fit, held))
     errors = errors[:, known]
-    naive = actual[known] - np.nanmean(numbers_of(evaluate(target, fits[0].dataset)))
+    actual, seen = actual[known], numbers_of(evaluate(target, fits[0].dataset))
     shared = ~np.isnan(errors).any(axis=0)
-    scores = [_score(own, naive, shared) for own in errors]
-    return Scores(display_name(target), len(naive), int(shared.sum()), scores)
+    # Beside the mean of all the cases, a filter alone would seem to explain something.
+    used = np.logical_and.reduce([fit.sample.used for fit in fits]) & ~np.isnan(seen)
+    baseline = actual - np.nanmean(seen[used] if used.any() else seen)
+    scores = [_score(own, actual - np.nanmean(seen), baseline, shared) for own in errors]
+    return Scores(display_name(target), len(actual), int(shared.sum()), scores)
 
 
-def _score(errors: Floats, naive: Floats, shared: Mask) -> Score:
+def _score(errors: Floats, fallback: Floats, baseline: Floats, shared: Mask) -> Score:
     unknown = np.isnan(errors)
-    predicted, overall = int((~unknown).sum()), _root_mean_square(np.where(unknown, naive, errors))
+    predicted, overall = int((~unknown).sum()), root_mean_square(np.where(unknown, fallback, errors))
     if not shared.any():
         return Score(None, None, None, predicted, overall)
-    rmse, baseline = _root_mean_square(errors[shared]), _root_mean_square(naive[shared])
-    r_squared = 1 - (rmse / baseline) ** 2 if baseline else None
+    rmse, naive = root_mean_square(errors[shared]), root_mean_square(baseline[shared])
+    r_squared = 1 - (rmse / naive) * (rmse / naive) if naive else None
     return Score(rmse, float(np.abs(errors[shared]).mean()), r_squared, predicted, overall)
-
-
-def _root_mean_square(errors: Floats) -> float:
-    return float(np.sqrt(np.mean(errors**2)))

@@ -3,6 +3,7 @@
 Everything here is on the cases that the coefficients rest on, so a flagged case counts as absent.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,9 +13,10 @@ from analysis.cases import case_table, largest
 from analysis.coefficients import coefficient_table
 from analysis.dataset import Floats
 from analysis.fit import Fit, fit_model, per_fit
+from analysis.inference.anova import classical_test
 from analysis.spec import Term
 from analysis.summary import f_test
-from analysis.terms import term_places
+from analysis.terms import added_last, term_places
 from analysis.triangle import householder, lengths
 
 NOTABLE_VIF, SERIOUS_VIF = 5.0, 10.0
@@ -98,6 +100,16 @@ def term_overlaps(fit: Fit) -> list[Overlap]:
     return overlaps(with_intercept(fit))
 
 
+def unrelated_overlaps(fit: Fit, terms: Iterable[Term]) -> list[Overlap]:
+    """Among main effects made of different columns: a power or a product is bound to overlap its parts."""
+    unrelated, seen = list[Term](), set[str]()
+    for term in terms:
+        if len(term.variables) == 1 and not (term.columns and seen.issuperset(term.columns)):
+            unrelated.append(term)
+            seen.update(term.columns)
+    return overlaps(with_intercept(fit), unrelated) if len(unrelated) > 1 else []
+
+
 def entangled(found: list[Overlap]) -> list[list[Term]]:
     """The sets of terms that are linked, directly or through one another; the worst set first."""
     groups: list[list[Term]] = []
@@ -111,13 +123,19 @@ def entangled(found: list[Overlap]) -> list[list[Term]]:
 
 
 def only_jointly_significant(fit: Fit) -> float | None:
-    """The p-value of the predictors' F, if it is significant and no coefficient's two-sided t is."""
+    """The p-value of the predictors' F, if it is significant and no two-sided t, nor any term's F, is."""
     level, effects = 1 - fit.spec.confidence, fit.solution.effects[int(fit.spec.intercept) :]
     _, p = f_test(float(effects @ effects), len(effects), fit.model.rss, fit.model.df_residual)
     ratios = [abs(row.t) for row in coefficient_table(fit) if row.term and row.t is not None]
     if p is None or p >= level or len(fit.spec.terms) < 2 or not ratios:
         return None
-    return p if 2 * special.stdtr(fit.model.df_residual, -max(ratios)) >= level else None
+    if 2 * special.stdtr(fit.model.df_residual, -max(ratios)) < level:
+        return None
+    # A category can matter although no level differs from the baseline.
+    tests = (
+        classical_test(fit, added_last(fit, term)) for term, span in fit.design.spans.items() if len(span) > 1
+    )
+    return None if any(test and test.p < level for test in tests) else p
 
 
 def single_columns(fit: Fit) -> dict[Term, int]:

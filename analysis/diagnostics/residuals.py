@@ -9,8 +9,8 @@ from analysis.cases import case_table, prediction_errors
 from analysis.dataset import Column, Floats, Ints
 from analysis.expression import Expression, Name
 from analysis.fit import Fit, fit_model, per_fit
+from analysis.inference.anova import classical_test
 from analysis.spec import Term
-from analysis.summary import f_test
 from analysis.terms import added_last
 from problems import Problem
 
@@ -71,8 +71,8 @@ def added_term_test(fit: Fit, variable: Expression) -> Test | None:
         return None
     if not wider.model.rss and wider.model.df_residual and added.ss:
         return Test(np.inf, added.df, 0.0)
-    f, p = f_test(added.ss, added.df, wider.model.rss, wider.model.df_residual)
-    return None if f is None or p is None else Test(f, added.df, p)
+    test = classical_test(wider, added)
+    return Test(test.f, test.df, test.p) if test else None
 
 
 def curvature_test(fit: Fit, values: Floats) -> Test | None:

@@ -7,7 +7,7 @@ import numpy as np
 from analysis.coefficients import RESTS_ON_ONE_CASE
 from analysis.expression import columns_in
 from analysis.fit import Fit, fit_model
-from analysis.inference.anova import _wald_test, classical_test
+from analysis.inference.anova import classical_test, wald_test
 from analysis.spec import ModelSpec, Term
 from analysis.terms import SumOfSquares, term_places
 from problems import Problem
@@ -52,7 +52,7 @@ def parallel_test(fit: Fit, along: str, group: str) -> ParallelTest:
         )
     if spec.standard_errors == "hc3":
         directions = np.vstack([full.solution.inverse[term_places(full)[term]] for term in crossing])
-        test = _wald_test(full, directions) if len(directions) == df else None
+        test = wald_test(full, directions) if len(directions) == df else None
     else:
         test = classical_test(full, SumOfSquares(max(reduced.model.rss - full.model.rss, 0.0), df))
     if test is None:

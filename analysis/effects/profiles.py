@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.dataset import Dataset, Floats, Ints
 from analysis.fit import Fit
-from analysis.prediction.intervals import Predictions, on_original_scale, predict, predictor_columns
+from analysis.prediction.intervals import Predictions, on_original_scale, predict
 from analysis.prediction.new_cases import Input, inputs_of
 
 Held = Mapping[str, float]  # A value for each input.
@@ -23,7 +23,7 @@ class Profile:
 
 
 def predictor_inputs(fit: Fit) -> list[Input]:
-    return [inputs_of(fit)[name] for name in predictor_columns(fit)]
+    return [inputs_of(fit)[name] for name in fit.spec.predictor_columns]
 
 
 def predict_at(fit: Fit, held: Held, varied: Mapping[str, Floats]) -> Predictions:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from analysis.cases import case_table
-from analysis.dataset import Floats
+from analysis.dataset import Floats, two_valued
 from analysis.diagnostics.residuals import judged_rows, predictions_vary
 from analysis.expression import Expression
 from analysis.findings.study import MOST_OUTLIERS, Study, orthonormal
@@ -92,10 +92,6 @@ def _numbers(study: Study) -> dict[Expression, Floats]:
         for term in fit.spec.terms[:MOST_COLUMNS]
         if len(term.variables) == 1 and term.variables[0] not in fit.design.levels
     }
-
-
-def two_valued(values: Floats) -> bool:
-    return bool(((values == values.min()) | (values == values.max())).all())
 
 
 def _centred(fit: Fit, values: Floats) -> Floats:

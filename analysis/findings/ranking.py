@@ -7,12 +7,17 @@ import numpy as np
 from scipy import special
 
 from analysis.cases import case_table, largest, mean_leverage, outlier_p
-from analysis.dataset import Floats, Ints
-from analysis.diagnostics.collinearity import SERIOUS_VIF, decisive_cases, entangled, overlaps
+from analysis.dataset import Floats, Ints, two_valued
+from analysis.diagnostics.collinearity import (
+    SERIOUS_VIF,
+    decisive_cases,
+    entangled,
+    unrelated_overlaps,
+)
 from analysis.diagnostics.residuals import judged_rows
 from analysis.edits import AddTerms, DropColumn, FlagCases
 from analysis.expression import Expression, display_name
-from analysis.findings.patterns import Pattern, distinct_patterns, two_valued
+from analysis.findings.patterns import Pattern, distinct_patterns
 from analysis.findings.remedies import Remedy, evening, straightening
 from analysis.findings.study import Study, study_of
 from analysis.fit import Fit, per_fit
@@ -162,17 +167,11 @@ def _smallest_groups(fit: Fit, rows: Ints) -> Floats:
 
 
 def _collinearity(fit: Fit) -> Finding | None:
-    """Among terms made of different columns: a power or a product overlaps its own parts by construction."""
     if not fit.spec.intercept or all(
         (vif or SERIOUS_VIF) < SERIOUS_VIF for vif in variance_inflation(fit).values()
     ):
         return None
-    terms, seen = list[Term](), set[str]()
-    for term in fit.spec.terms:
-        if len(term.variables) == 1 and not seen.issuperset(term.columns):
-            terms.append(term)
-            seen.update(term.columns)
-    found = overlaps(fit, terms) if len(terms) > 1 else []
+    found = unrelated_overlaps(fit, fit.spec.terms)
     # A category's columns are judged together, as Fox and Monette (1992) advise.
     found = [overlap for overlap in found if overlap.gvif ** (1 / overlap.df) >= SERIOUS_VIF]
     if not found:

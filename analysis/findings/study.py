@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from analysis.cases import case_table, largest
-from analysis.dataset import Floats, Ints, Mask
+from analysis.dataset import Floats, Ints, Mask, sampled_rows
 from analysis.diagnostics.residuals import judged_rows, weighted_residuals
 from analysis.fit import Fit
 
@@ -85,7 +85,7 @@ def study_of(fit: Fit) -> Study:
     most = max(min(MOST_CASES, MOST_CELLS // max(rank, 1)), 3 * rank)
     if len(rows) > most:
         extreme = largest(np.abs(case_table(fit).studentized), MOST_OUTLIERS, above=4)
-        rows = np.union1d(rows[np.random.default_rng(0).choice(len(rows), most, replace=False)], extreme)
+        rows = np.union1d(sampled_rows(rows, most), extreme)
     directions = fit.solution.directions(fit.matrix.block(rows))
     roots = np.ones(len(rows)) * fit.sample.root_weights(rows)
     study = Study(fit, rows, roots, directions, weighted_residuals(fit)[rows])

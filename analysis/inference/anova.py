@@ -50,14 +50,14 @@ def robust_term_test(fit: Fit, row: TermRow) -> FTest | None:
     """The HC3 test of the Type II hypothesis, for a term that nothing contains or duplicates."""
     if containing_terms(fit)[row.term] or not row.type2 or row.type2.df != row.df:
         return None
-    return _wald_test(fit, fit.solution.inverse[term_places(fit)[row.term]])
+    return wald_test(fit, fit.solution.inverse[term_places(fit)[row.term]])
 
 
 def robust_global_test(fit: Fit) -> FTest | None:
-    return _wald_test(fit, np.eye(fit.solution.rank)[int(fit.spec.intercept) :])
+    return wald_test(fit, np.eye(fit.solution.rank)[int(fit.spec.intercept) :])
 
 
-def _wald_test(fit: Fit, directions: Floats) -> FTest | None:
+def wald_test(fit: Fit, directions: Floats) -> FTest | None:
     """That these combinations of the effects are all zero. None where HC3 cannot judge one of them."""
     if fit.model.why_untestable or not len(directions):
         return None

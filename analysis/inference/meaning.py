@@ -66,7 +66,7 @@ def estimable(fit: Fit, combinations: Floats) -> Mask:
     return fit.solution.estimable(block - np.outer(fit.matrix.centre, block[0]))
 
 
-def _contrasted(fit: Fit, term: Term, variable: Expression) -> bool:
+def contrasted(fit: Fit, term: Term, variable: Expression) -> bool:
     """False for a category with a column for every level, which is measured from no baseline."""
     contrast = fit.design.contrasts[term][term.variables.index(variable)]
     return contrast is None or len(contrast) < len(fit.design.levels[variable])
@@ -77,7 +77,7 @@ def meaning_of(fit: Fit, index: int) -> Meaning:
     column: DesignColumn = fit.design.columns[index]
     term = column.term or Term(())
     settings = list(zip(term.variables, column.levels, strict=True))
-    changed = [setting for setting in settings if _contrasted(fit, term, setting[0])]
+    changed = [setting for setting in settings if contrasted(fit, term, setting[0])]
     within = [setting for setting in settings if setting not in changed]
     moving = {variable for variable, _ in changed}
     unit = np.eye(1, len(fit.design.columns), index)
@@ -85,7 +85,7 @@ def meaning_of(fit: Fit, index: int) -> Meaning:
     for other in fit.spec.terms:
         if other != term and moving <= other.members:
             outside = [variable for variable in other.variables if variable not in term.members]
-            separable &= any(_contrasted(fit, other, variable) for variable in outside)
+            separable &= any(contrasted(fit, other, variable) for variable in outside)
             partners += outside
     partners = list(dict.fromkeys(partners))
     # Where x is 0, so is its square.
@@ -94,9 +94,16 @@ def meaning_of(fit: Fit, index: int) -> Meaning:
     ]
     tied = None
     fixed = [*partners, *(variable for variable, _ in within)]
+    # An interaction is a difference of differences, from which a term that lacks either variable cancels.
+    reached = [other for other in fit.spec.terms if all(_moves(variable, other) for variable in moving)]
+    among = tuple(dict.fromkeys(variable for other in reached for variable in other.variables))
     for variable in [*(variable for variable, _ in changed), *fixed]:
-        tied = tied or _tie(variable, fit.spec.predictors if variable in moving else tuple(fixed))
+        tied = tied or _tie(variable, among if variable in moving else tuple(fixed))
     return Meaning(changed, within, partners, tied, separable)
+
+
+def _moves(variable: Expression, term: Term) -> bool:
+    return variable in term.members or not set(columns_in(variable)).isdisjoint(term.columns)
 
 
 def _tie(variable: Expression, among: tuple[Expression, ...]) -> tuple[Expression, Expression] | None:

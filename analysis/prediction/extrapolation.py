@@ -16,7 +16,7 @@ HIDDEN = "Each value is in range, but no case in the fit has so unusual a combin
 def column_ranges(fit: Fit) -> dict[str, tuple[float, float]]:
     """Of each number or date that the predictors are made from."""
     ranges = {}
-    for name in dict.fromkeys(name for term in fit.spec.terms for name in term.columns):
+    for name in fit.spec.predictor_columns:
         column = fit.dataset.columns[name]
         if column.dictionary is None:
             values = column.values if len(fit.core) == len(fit.dataset) else column.values[fit.core]

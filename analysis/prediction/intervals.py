@@ -40,24 +40,19 @@ class Predictions:
         return extrapolated
 
 
-def predictor_columns(fit: Fit) -> list[str]:
-    """The columns that a new case must have."""
-    return list(dict.fromkeys(name for term in fit.spec.terms for name in term.columns))
-
-
 def weight_columns(fit: Fit) -> tuple[str, ...]:
     """The columns that its prediction interval also needs."""
     return columns_in(fit.spec.weights) if fit.spec.weights else ()
 
 
-def predict(fit: Fit, new: Dataset) -> Predictions:
+def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
     """On the model's scale. The columns of `new` have the kinds of the fit's; see new_cases.py.
 
-    A new case is none of the numbered ones, so every flag and every cases(…) indicator is 0 for it.
+    Every flag is 0. So is every cases(…) indicator, unless these are `numbered` cases of the fit's own data.
     """
     assert fit.spec.response
     size, solution = len(new), fit.solution
-    new = replace(new, cases=np.zeros(size, np.int32))
+    new = new if numbered else replace(new, cases=np.zeros(size, np.int32))
     values = fit.design.encode({variable: evaluate(variable, new) for variable in fit.spec.predictors})
     mean, se = np.empty((2, size))
     estimable, hidden = np.empty((2, size), bool)
@@ -83,7 +78,7 @@ def predict(fit: Fit, new: Dataset) -> Predictions:
     for variable in fit.spec.predictors:
         _explain_unusable(fit, new, variable, values[variable], why)
     # A misspelt level must not pass as the "no" of a condition such as g == "a".
-    for name in predictor_columns(fit):
+    for name in fit.spec.predictor_columns:
         if (known := fit.dataset.columns[name]).kind == "category":
             given = new.column(name)
             estimable &= ~_explain_unknown(given, recode(given, known.levels), why)

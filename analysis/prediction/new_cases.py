@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
 
 import numpy as np
 
-from analysis.dataset import Column, Dataset, Ints, date_text, number_text
+from analysis.dataset import Column, Dataset, Ints, date_days, date_text, number_text, two_valued
 from analysis.expression import Call, Name
 from analysis.fit import Fit, per_fit
-from analysis.prediction.intervals import predictor_columns, weight_columns
+from analysis.phrases import listed
+from analysis.prediction.intervals import weight_columns
 from analysis.variables import category
 from problems import Problem, did_you_mean
 from settings import MOST_LEVELS
@@ -49,7 +49,7 @@ def inputs_of(fit: Fit) -> dict[str, Input]:
         for variable in fit.design.levels
         if isinstance(variable, Call) and isinstance(variable.arguments[0], Name)
     }
-    names = dict.fromkeys([*predictor_columns(fit), *weight_columns(fit)])
+    names = dict.fromkeys([*fit.spec.predictor_columns, *weight_columns(fit)])
     return {name: _input(fit.dataset.columns[name], fit.core, name in as_levels) for name in names}
 
 
@@ -61,8 +61,8 @@ def _input(column: Column, rows: Ints, as_levels: bool) -> Input:
         raise Problem(f"{column.name} has no values among the cases in the fit.", "Drop it from the model.")
     low, high = float(values.min()), float(values.max())
     some = np.sort(values[:: len(values) // TYPICAL_OF + 1])
-    two_valued = ((some == low) | (some == high)).all() and ((values == low) | (values == high)).all()
-    if as_levels or column.dictionary is not None or (two_valued and (low, high) == (0, 1)):
+    indicator = (low, high) == (0, 1) and two_valued(values)
+    if as_levels or column.dictionary is not None or indicator:
         distinct, counts = np.unique(values, return_counts=True)
         commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
         return Input(column, low, high, float(distinct[counts.argmax()]), tuple(distinct[commonest].tolist()))
@@ -74,19 +74,19 @@ def _input(column: Column, rows: Ints, as_levels: bool) -> Input:
 
 def typed_value(column: Column, text: str) -> float:
     """A number, or a date in days."""
-    with suppress(ValueError, TypeError):  # The second is for a time zone.
-        if column.kind == "date":
-            return (datetime.fromisoformat(text.strip()) - datetime(1970, 1, 1)) / timedelta(days=1)
+    if column.kind == "date":
+        if (days := date_days(text)) is None:
+            raise Problem(f"{column.name} needs a date, not “{text[:40]}”.", "Write it as 2020-01-31.")
+        return days
+    with suppress(ValueError):
         if math.isfinite(value := float(text.replace("−", "-"))):
             return value
-    if column.kind == "date":
-        raise Problem(f"{column.name} needs a date, not “{text[:40]}”.", "Write it as 2020-01-31.")
     raise Problem(f"{column.name} needs a number, not “{text[:40]}”.", "Write it with no commas, as 1250.5.")
 
 
 def typed_cases(fit: Fit, cases: Sequence[Mapping[str, str]]) -> Dataset:
     """From each case's values by column. Other columns of the data are allowed, and ignored."""
-    needed = predictor_columns(fit)
+    needed = fit.spec.predictor_columns
     for case in cases:
         for name in case:
             fit.dataset.column(name)
@@ -109,10 +109,10 @@ def typed_cases(fit: Fit, cases: Sequence[Mapping[str, str]]) -> Dataset:
 
 def conformed(fit: Fit, table: Dataset) -> Dataset:
     """The columns of a table that a prediction needs, each of the kind that it has in the fit."""
-    needed = predictor_columns(fit)
+    needed = fit.spec.predictor_columns
     if absent := [name for name in needed if name not in table.columns]:
         hint = did_you_mean(absent[0], table.columns, "It needs a column for each predictor, named as here.")
-        raise Problem(f"The table has no column {', '.join(absent[:8])}{', …' * (len(absent) > 8)}.", hint)
+        raise Problem(f"The table has no column {listed(absent, 8)}.", hint)
     names = [name for name in (*needed, *weight_columns(fit)) if name in table.columns]
     return Dataset(
         {name: _like(fit.dataset.columns[name], table.columns[name]) for name in names}, table.cases

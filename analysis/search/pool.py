@@ -9,7 +9,7 @@ import numpy as np
 from analysis.dataset import Dataset, Ints
 from analysis.expression import display_name
 from analysis.fit import Fit, fit_model
-from analysis.phrases import cases_text
+from analysis.phrases import cases_text, listed
 from analysis.sample import choose_sample
 from analysis.search.hierarchy import dependents_of, members, needs_of, recoded_term
 from analysis.spec import ModelSpec, Term
@@ -108,8 +108,7 @@ def pool_warnings(pool: Pool) -> list[str]:
         )
     elif aliases := full.solution.aliases:
         names = [full.design.columns[index].name for index in aliases]
-        listed = ", ".join(names[:6]) + ", …" * (len(names) > 6)
         warnings.append(
-            f"Some columns are constant or duplicate other candidates ({listed}), so models may tie."
+            f"Some columns are constant or duplicate other candidates ({listed(names)}), so models may tie."
         )
     return warnings

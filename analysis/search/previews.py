@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.dataset import Column, Floats, Ints
+from analysis.dataset import Column, Floats, Ints, sampled_rows
 from analysis.expression import columns_in
 from analysis.fit import LARGEST, Fit, fit_model, per_fit
 from analysis.search.hierarchy import recoded_term
@@ -38,7 +38,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
     spec, previews = fit.spec, {}
     assert spec.response
     own = columns_in(spec.response)
-    used = {*(own if len(own) == 1 else ()), *(name for term in spec.terms for name in term.columns)}
+    used = {*(own if len(own) == 1 else ()), *spec.predictor_columns}
     complete, batches = [], []
     for column in fit.dataset.columns.values():
         if column.name in used or column.kind == "text":
@@ -61,7 +61,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
     rows = np.setdiff1d(fit.core, fit.sample.flagged, True) if len(fit.sample.flagged) else fit.core
     most = max(int(BUDGET / 4 / (sum(work) or 1)), FEWEST_SAMPLED, 50 * len(fit.matrix.centre))
     if sampled := len(rows) * sum(work) > BUDGET and len(rows) > most:
-        rows = rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+        rows = sampled_rows(rows, most)
     spent = 0.0
     for batch, cost in zip(batches, work, strict=True):
         lost = previews[batch[0].name].lost

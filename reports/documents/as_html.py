@@ -4,8 +4,8 @@ from base64 import b64encode
 from html import escape
 from pathlib import Path
 
-from reports.documents.document import Block, Document, Paragraph, Picture, Pictures, Title, table_notes
-from reports.table import Table, decimal_padding
+from reports.documents.document import Block, Document, Paragraph, Picture, Pictures, Title
+from reports.table import Table, decimal_padding, table_notes
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 MOST_UNWRAPPED = 24  # Characters in a column of words.

@@ -13,8 +13,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Pt, RGBColor
 
-from reports.documents.document import PAGE_INCHES, Document, Paragraph, Pictures, Title, table_notes
-from reports.table import Cell, Table, decimal_padding
+from reports.documents.document import PAGE_INCHES, Document, Paragraph, Pictures, Title
+from reports.table import Cell, Table, decimal_padding, table_notes
 
 INK, SOFT, BRAND, FLAGGED = "1D2730", "56626E", "23527C", "7D3F99"
 # The size, colour and weight of each style, and the space before and after it, in points.

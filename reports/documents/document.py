@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from analysis.formats import DASH
 from reports.table import Table
 
 PAGE_INCHES = 6.6  # The width between the margins.
@@ -45,10 +44,3 @@ class Document:
     title: str
     subtitle: str
     blocks: Sequence[Block]
-
-
-def table_notes(table: Table) -> list[str]:
-    """On paper nothing can be hovered over, so the reasons for dashes join the notes."""
-    reasons = dict.fromkeys(cell.why for row in table.cells for cell in row if cell.text == DASH and cell.why)
-    unsaid = [why for why in reasons if not any(why in note for note in table.notes)]
-    return [*table.notes, *(f"{DASH} {why}" for why in unsaid[:8])]

@@ -9,10 +9,11 @@ import numpy as np
 
 from analysis.cases import prediction_errors
 from analysis.dataset import Ints
+from analysis.expression import abbreviated
 from analysis.fit import Fit
 from analysis.formats import number
 from analysis.notes import model_notes
-from analysis.phrases import cases_text
+from analysis.phrases import cases_text, listed
 from analysis.sample import OMITTED
 from figures.added_variable import added_variable_figure
 from figures.diagnostics.residuals import normal_figure
@@ -55,9 +56,9 @@ def model_section(fit: Fit) -> Iterator[Block]:
 def _fitted_to(fit: Fit) -> str:
     spec, total = fit.spec, len(fit.dataset)
     count = f"{fit.model.n:,} of {total:,} cases" if fit.sample.losses else f"all {total:,} cases"
-    method = f"least squares, weighted by {spec.weights}," if spec.weights else "least squares"
+    method = f"least squares, weighted by {abbreviated(spec.weights)}," if spec.weights else "least squares"
     return f"Fitted by {method} to {count}" + (
-        f", keeping those where {spec.filter}." if spec.filter else "."
+        f", keeping those where {abbreviated(spec.filter)}." if spec.filter else "."
     )
 
 
@@ -88,7 +89,7 @@ def _lost_cases(fit: Fit) -> Table:
     def named(rows: Ints) -> str:
         some = rows[:MOST_NAMED_LOSSES]
         names = fit.dataset.labels(some) if fit.dataset.label else map(str, fit.dataset.cases[some])
-        return ", ".join(names) + (f" and {len(rows) - len(some):,} more" if len(rows) > len(some) else "")
+        return listed(list(names), MOST_NAMED_LOSSES, len(rows))
 
     return Table(
         "Cases not in the fit",

@@ -9,6 +9,7 @@ from analysis.dataset import Dataset
 from analysis.fit import Fit, fit_model
 from analysis.formats import number, percent
 from analysis.phrases import cases_text
+from analysis.search.run import FOLLOWS_SEARCH
 from analysis.spec import ModelSpec
 from problems import Problem
 from reports.account_text import account_sentences
@@ -67,11 +68,11 @@ def report_of(dataset: Dataset, choice: Choice, advance: Advance = unheeded) -> 
 def _opening(choice: Choice, step: Step, spec: ModelSpec) -> Iterator[Block]:
     yield Title(f"The model at step {step.number}" if len(choice.steps) > 1 else "The model")
     if spec.formula:
-        yield Paragraph(spec.formula, "formula")
+        yield Paragraph(spec.short_formula, "formula")
     if step.note:
         yield Paragraph(step.note, "quote")
     if follows_search(choice.steps, step.number):
-        yield Paragraph("This model follows a search, so its p-values tend to be too small.")
+        yield Paragraph(FOLLOWS_SEARCH)
 
 
 def _comparison(fits: dict[str, Fit]) -> Iterator[Block]:

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from reports.scripts.data_file import DATA_FILE
-from reports.scripts.translation import Script, listed, quoted, rounding
+from reports.scripts.translation import Script, quoted, rounding, wrapped
 
 
 class PythonScript(Script):
@@ -51,7 +51,7 @@ def merged(values, levels):
         )
         return [
             "# With these types, a comparison with a missing value is missing too.",
-            f"kinds = {{{listed(kinds, ' ' * 9)}}}",
+            f"kinds = {{{wrapped(kinds, ' ' * 9)}}}",
             f'file = Path(__file__).with_name("{DATA_FILE}")',
             'data = pd.read_csv(file, dtype=kinds, keep_default_na=False, na_values=[""])',
         ]
@@ -64,7 +64,7 @@ def merged(values, levels):
         if self.spec.omitted:
             lines.append(f"data = data[~{self.among_cases(self.spec.omitted)}]  # Omitted.")
         needed = dict.fromkeys(quoted(self.names[variable]) for variable in self.variables)
-        lines.append(f"data = data.dropna(subset=[{listed(needed)}])")
+        lines.append(f"data = data.dropna(subset=[{wrapped(needed)}])")
         if self.spec.weights:
             lines.append(f"data = data[{self.variable(self.spec.weights)} > 0]")
         return lines

@@ -7,7 +7,7 @@ from analysis.coefficients import Coefficient
 from analysis.design import DesignColumn
 from analysis.expression import Expression
 from reports.scripts.data_file import DATA_FILE
-from reports.scripts.translation import Script, listed, quoted, rounding
+from reports.scripts.translation import Script, quoted, rounding, wrapped
 
 ROBUST = """\
 # HC3 standard errors. A case with leverage 1 adds nothing to them, and its own indicator has none.
@@ -56,7 +56,7 @@ class RScript(Script):
         return single or len(self.estimated) < len(self.fit.design.columns)
 
     def _reading(self) -> list[str]:
-        kinds = listed(
+        kinds = wrapped(
             f'{name} = "{"character" if self.is_words(column) else "numeric"}"'
             for column, name in self.columns.items()
         )
@@ -74,7 +74,7 @@ class RScript(Script):
             lines.append(f"data <- subset(data, !{self.among_cases(self.spec.omitted)})  # Omitted.")
         if self.written_out:  # Otherwise lm sees every variable, and drops incomplete cases itself.
             needed = dict.fromkeys(self.variable(variable) for variable in self.variables)
-            lines.append(f"data <- subset(data, complete.cases({listed(needed)}))")
+            lines.append(f"data <- subset(data, complete.cases({wrapped(needed)}))")
         if self.spec.weights:
             lines.append(f"data <- subset(data, {self.variable(self.spec.weights)} > 0)")
         for variable in () if self.written_out else self.fit.design.levels:
@@ -102,12 +102,14 @@ class RScript(Script):
             terms = [":".join(map(self.variable, term.variables)) for term in self.spec.terms]
         terms = ["0"] * (not self.spec.intercept) + terms
         terms += [f"as.numeric(case == {row.case})" for row in self.flags]
-        formula = f"{self.variable(self.spec.response)} ~ {listed(terms or ['1'], joint=' +')}"
+        formula = f"{self.variable(self.spec.response)} ~ {wrapped(terms or ['1'], joint=' +')}"
         options = ["data"]
         if self.spec.weights:
             options.append(f"weights = {self.variable(self.spec.weights)}")
         if self.spec.coding == "sum" and self.fit.design.levels and not self.written_out:
-            summed = listed(f'{self.variable(variable)} = "contr.sum"' for variable in self.fit.design.levels)
+            summed = wrapped(
+                f'{self.variable(variable)} = "contr.sum"' for variable in self.fit.design.levels
+            )
             options.append(f"contrasts = list({summed})")
         return [
             *self.remarks(),

@@ -2,18 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
 from functools import reduce
 from typing import ClassVar
 
 import numpy as np
 
 from analysis.coefficients import Coefficient, coefficient_table
-from analysis.dataset import Column, Dataset, number_text
+from analysis.dataset import Column, Dataset, date_days, level_text, number_text
 from analysis.design import DesignColumn
-from analysis.expression import PRECEDENCE, Call, Constant, Expression, Name, call, columns_in
+from analysis.expression import (
+    CASE_NUMBERS,
+    PRECEDENCE,
+    Call,
+    Constant,
+    Expression,
+    Name,
+    call,
+    cases_in,
+    columns_in,
+)
 from analysis.fit import Fit
-from analysis.variables import CASE_NUMBERS, evaluate, is_condition
+from analysis.variables import evaluate, is_condition
 from reports.scripts.data_file import DATA_FILE, columns_used, level_in_file, new_name
 
 LINE_WIDTH = 96
@@ -36,7 +45,7 @@ def literal(value: Literal) -> str:
     return quoted(value) if isinstance(value, str) else number_text(value)
 
 
-def listed(items: Iterable[str], indent: str = "    ", joint: str = ",") -> str:
+def wrapped(items: Iterable[str], indent: str = "    ", joint: str = ",") -> str:
     """Over several lines if they are many."""
     lines = [""]
     for item in items:
@@ -81,7 +90,7 @@ class Script(ABC):
         return self.spelled("column", self.names[variable])
 
     def values(self, values: Iterable[Literal]) -> str:
-        return self.spelled("list", listed(map(literal, values)))
+        return self.spelled("list", wrapped(map(literal, values)))
 
     def among_cases(self, cases: Iterable[int]) -> str:
         return self.spelled(CASE_NUMBERS, self.values(cases))
@@ -138,9 +147,7 @@ class Script(ABC):
     def _among(self, expression: Call) -> str:
         subject, *choices = expression.arguments
         if expression.function == CASE_NUMBERS:
-            return self.spelled(
-                CASE_NUMBERS, self.spelled("list", listed(map(self.value, [subject, *choices])))
-            )
+            return self.among_cases(cases_in(expression))
         if not all(map(_is_constant, choices)):
             equalities = (call("==", subject, choice) for choice in choices)
             return self.truth(reduce(lambda one, other: call("or", one, other), equalities))
@@ -161,8 +168,9 @@ class Script(ABC):
         """A constant as the script must write it to compare it with the subject."""
         column, value = self._column(subject), self._constant(constant)
         if column.dictionary is not None:
-            return self.level(subject, value if isinstance(value, str) else number_text(value))
-        return _days(value) if isinstance(value, str) else value
+            return self.level(subject, level_text(value))
+        days = date_days(value) if isinstance(value, str) else None
+        return value if days is None else days
 
     def level(self, variable: Expression, level: str) -> Literal:
         """What the script's variable holds where ours has this level."""
@@ -211,7 +219,7 @@ class Script(ABC):
 
     def preamble(self) -> list[str]:
         lines = [
-            f"# Refits {quoted(self.spec.formula)}",
+            f"# Refits {quoted(self.spec.short_formula)}",
             f"# from {DATA_FILE}, and checks the coefficients against those that Fitting Room found.",
         ]
         for column, name in self.columns.items():
@@ -250,12 +258,8 @@ def _is_constant(expression: Expression) -> bool:
 
 def _level_texts(merge: Call) -> list[str]:
     values = [part.value for part in merge.arguments[1:] if isinstance(part, Constant)]
-    return list(dict.fromkeys(value if isinstance(value, str) else number_text(value) for value in values))
+    return list(dict.fromkeys(map(level_text, values)))
 
 
 def _merged_name(merge: Call) -> str:
     return " + ".join(_level_texts(merge))
-
-
-def _days(date: str) -> float:
-    return (datetime.fromisoformat(date) - datetime(1970, 1, 1)) / timedelta(days=1)

@@ -58,3 +58,14 @@ def test_the_text_says_that_p_values_follow_a_search(command, edge_file):
 def test_a_search_that_makes_no_sense_is_refused(command, edge_file, words):
     outcome = command("search", edge_file(), *words, "--method", "forward")
     assert outcome.status == 1 and "Hint:" in outcome.err
+
+
+def test_alpha_alone_means_by_p_value(command_json, edge_file):
+    result = command_json("search", edge_file(), "y ~ z + g", "--method", "backward", "--alpha", 0.1)
+    assert (result["models"][-1]["terms"], result["notes"][0]) == ([], "Backward by p-value, alpha 0.1.")
+
+
+def test_a_path_ends_at_the_chosen_model_even_if_that_is_empty(command_json, edge_file):
+    words = ("search", edge_file(y=[1, -1, -1, 1, 1, -1, -1, 1]), "y ~ 0 + x", "--method", "backward")
+    last = command_json(*words)["models"][-1]
+    assert (last["formula"], last["rss"], last["df_residual"]) == ("y ~ 0", approx(8), 8)

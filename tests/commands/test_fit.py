@@ -86,7 +86,7 @@ def test_weights_stay_out_of_the_dot(command_json, edge_file):
         (["y ~ x", "--flag", "9"], "from 1 to 8"),
         (["y ~ x", "--flag", "9" * 5000], "from 1 to 8"),
         (["y ~ x", "--flag", "2", "--omit", "2"], "both flagged and omitted"),
-        (["y ~ x", "--label", "tree", "--omit", "Ash"], "cases 1, 7"),
+        (["y ~ x", "--label", "tree", "--omit", "Ash"], "cases 1 and 7"),
         (["y ~ x", "--label", "tree", "--flag", "Birhc"], "Did you mean “Birch”"),
         (["y ~ x", "--label", "nothing"], "nothing"),
     ],

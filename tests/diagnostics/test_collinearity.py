@@ -96,3 +96,18 @@ def test_flags_show_both_vifs():
         variance_inflation_factor(design.to_numpy(), 1),
     )
     assert (shown.cells[0][2].text, shown.cells[0][4].text) == tuple(f"{vif:.2f}" for vif in expected)
+
+
+def test_a_product_does_not_excuse_the_collinearity_of_its_parts():
+    a, noise, y = np.random.default_rng(0).normal(size=(3, 80))
+    dataset = dataset_of({"a": 20 + a, "twin": 20 + a + 0.1 * noise, "other": 20 + noise, "y": y})
+    assert "unstable" in collinearity_remarks(fit(dataset, "y ~ a * twin"))[0].detail
+    assert "harmless" in collinearity_remarks(fit(dataset, "y ~ a * other"))[0].detail
+
+
+def test_a_category_that_is_needed_is_not_called_needless():
+    table = {"g": list("a" * 2 + "b" * 12 + "c" * 12), "x": [0, 0, 1, 1] * 6 + [0, 1]}
+    table["y"] = np.repeat([0, -1, 1], [2, 12, 12]) + np.resize([1, -1], 26)
+    twin = sm.formula.ols("y ~ g + x", pd.DataFrame(table)).fit()
+    assert twin.pvalues.min() > 0.05 > twin.f_pvalue
+    assert only_jointly_significant(fit(dataset_of(table), "y ~ g + x")) is None

@@ -80,7 +80,8 @@ def test_any_column_name_can_be_typed_and_stored(name):
 def calls(parts):
     def with_arguments(function):
         fewest, most = FUNCTIONS[function].arguments[0], min(FUNCTIONS[function].arguments[-1], 4)
-        return st.lists(parts, min_size=fewest, max_size=most).map(
+        own = st.integers(1, 10**8).map(float).map(Constant) if function == "cases" else parts
+        return st.lists(own, min_size=fewest, max_size=most).map(
             lambda arguments: (
                 negated(*arguments) if function == "negative" else Call(function, tuple(arguments))
             )
@@ -202,7 +203,7 @@ def test_unread_numbers_are_never_skipped_in_silence():
     for formula in ("y ~ .", "y ~ cost", "y ~ log(cost)", "cost ~ x", "y ~ I(cost > 2)"):
         with pytest.raises(Problem, match="Case 8 holds"):
             fit(dataset, formula)
-    assert model_notes(fit(dataset, "y ~ . - cost")) == ["Left out as text: cost, who."]
+    assert model_notes(fit(dataset, "y ~ . - cost")) == ["Left out as text: cost and who."]
 
 
 def random_text(choose, depth):

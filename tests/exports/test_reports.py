@@ -43,12 +43,13 @@ def word_text(document, folder):
 
 def test_both_reports_tell_the_whole_story(tmp_path):
     dataset = edge_cases("name", name=[f"Site {n}" for n in range(1, 9)], z=[2, 1, None, 3, 8, 4, 9, 6])
+    dataset = replace(dataset, notes=("Skipped 2 rows.",))
     flagged = spec_of(dataset, "y ~ x", flagged=[8], reasons=[(8, "A typing error")])
     omitted = spec_of(dataset, "y ~ x + z", omitted=[1], reasons=[(1, "A pilot run")])
     document = document_of(dataset, flagged, omitted, note="Worth keeping")
     expected = ["1.896", "9.257", "15.68", "A typing error", "A pilot run", "1 case missing z", "Site 3"]
-    expected += ["Worth keeping", "64 models by search", "follows a search", "Change 1", "Nested F-tests"]
-    expected += ["Studentized residuals.", "Partial regression plot of z."]
+    expected += ["Worth keeping", "64 models by search", "follow a search", "Change 1", "Nested F-tests"]
+    expected += ["Studentized residuals.", "Partial regression plot of z.", "Skipped 2 rows."]
     for text in (lxml.html.fromstring(as_html(document)).text_content(), word_text(document, tmp_path)):
         assert [words for words in expected if words not in text] == []
 

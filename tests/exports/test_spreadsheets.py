@@ -8,6 +8,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,7 +17,7 @@ from problems import Problem
 from reports import spreadsheets
 from reports.saved_columns import saved_columns
 from reports.spreadsheets import column_of, inert, write_csv, write_xlsx
-from tests.builders import dataset_of, edge_cases, fit, random_model
+from tests.builders import EDGE_CASES, dataset_of, edge_cases, fit, random_model
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "＝1"]
 MARKUP = "<r></r></is><f>1+1</f><is><r></r>"
@@ -113,6 +114,8 @@ def test_cases_apart_have_a_status_a_reason_and_a_prediction():
         assert float(last[f"Predicted y, step {step}"]) == pytest.approx(25 - 9.257143)
 
 
-def test_a_member_of_a_group_of_cases_gets_no_interval_meant_for_others():
+def test_a_member_of_a_group_of_cases_is_predicted_as_one():
     table = saved(fit(edge_cases(), "y ~ x + cases(7, 8)"))
-    assert (table["Mean 95% low"] == "").tolist() == [False] * 6 + [True] * 2
+    twin = smf.ols("y ~ x + I(x > 6)", pd.DataFrame(EDGE_CASES)).fit().get_prediction().summary_frame()
+    assert table["Mean 95% low"].astype(float).tolist() == pytest.approx(twin.mean_ci_lower.tolist())
+    assert table["New case 95% high"].astype(float).tolist() == pytest.approx(twin.obs_ci_upper.tolist())

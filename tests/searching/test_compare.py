@@ -16,6 +16,7 @@ from analysis.comparing.comparison import (
 )
 from analysis.comparing.holdout import score_models
 from problems import Problem
+from reports.compare_tables import fit_table
 from tests.builders import dataset_of, edge_cases, fit, random_model
 
 
@@ -118,3 +119,18 @@ def test_held_out_scores_share_their_cases_and_their_scale():
         squares = ((test.y - predicted) ** 2).mean()
         assert (score.rmse**2, score.predicted) == (pytest.approx(squares), 18)
         assert score.r_squared == pytest.approx(1 - squares / ((test.y - training.y.mean()) ** 2).mean())
+
+
+def test_a_filter_earns_no_r_squared_on_held_out_cases():
+    # Oracle: a model with no predictor predicts the mean, and so saves nothing.
+    whole, rows = edge_cases(), np.array([1, 5])
+    seen = whole.take(np.delete(np.arange(8), rows))
+    assert score_models([fit(seen, "y ~ 1", filter="x < 5")], whole, rows).scores[
+        0
+    ].r_squared == pytest.approx(0)
+
+
+def test_models_that_tie_but_for_rounding_are_both_best():
+    fits = [fit(edge_cases(), formula) for formula in ("y ~ x", "y ~ I(x/7 + 0.1)", "y ~ z")]
+    cells = fit_table(compare_models(fits), "ABC").cells
+    assert [[cell.tone for cell in row[4:]] for row in cells] == [["strong"] * 5] * 2 + [[""] * 5]

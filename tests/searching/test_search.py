@@ -160,7 +160,7 @@ def test_a_duplicate_is_never_chosen_beside_its_original(method, criterion):
     pool = pool_of(edge_cases(w=[2 * x for x in range(1, 9)], c=[5] * 8), "y ~ x + w + c + z")
     findings = search(pool, Rule(method, criterion))
     assert names_in(pool, findings.models[findings.chosen]) in ({"x"}, {"w"})
-    assert "(w, c)" in findings.warnings[0]
+    assert "(w and c)" in findings.warnings[0]
 
 
 def test_a_warning_names_the_variable_that_costs_cases():

@@ -1,5 +1,7 @@
 """The edits that build terms, the ladder's previews and Box-Cox."""
 
+import pickle
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -18,6 +20,7 @@ from analysis.building.edits import (
 )
 from analysis.building.forms import LADDER, base_of, on_rung
 from analysis.building.ladder import ladder_of
+from analysis.coefficients import coefficient_table
 from analysis.expression import Name
 from analysis.fit import fit_model
 from analysis.spec_json import spec_from_json, spec_to_json
@@ -70,14 +73,24 @@ def test_a_filter_is_built_and_taken_apart_by_clauses():
     assert str(edited("y ~ x", *edits, DropCondition("x > -2")).filter) == 'not k in ("p", "q")'
 
 
-def test_a_large_selection_becomes_a_short_condition_or_is_refused():
-    x, y = np.random.default_rng(1).normal(size=(2, 20_000)).round(3)
+def test_a_large_selection_becomes_a_short_condition_or_a_list():
+    x, y = np.random.default_rng(1).normal(size=(2, 45_000)).round(3)
     dataset = dataset_of({"x": x, "y": y})
     spec, box = spec_of(dataset, "y ~ x"), (x > 0) & (x < 1) & (y > 0)
     indicator = with_shared_indicator(spec, dataset, np.flatnonzero(box)).predictors[-1]
     assert len(str(indicator)) < 60 and (evaluate(indicator, dataset).values == box).all()
     with pytest.raises(Problem, match="no short condition"):
-        with_shared_indicator(spec, dataset, np.arange(0, 20_000, 3))
+        with_shared_indicator(spec, dataset, np.arange(0, 45_000, 2))
+
+    # Two lists of one length that begin alike.
+    groups = [np.arange(0, 40_000, 2), np.append(np.arange(0, 39_998, 2), 44_999)]
+    for rows in groups:
+        spec = with_shared_indicator(spec, dataset, rows)
+    model = fit_model(dataset, pickle.loads(pickle.dumps(spec_from_json(spec_to_json(spec)))))
+    names, estimates = zip(*((row.name, row.estimate) for row in coefficient_table(model)), strict=True)
+    assert len(set(names)) == 4 and max(map(len, names)) < 40 and len(spec.short_formula) < 100
+    design = np.column_stack([np.ones(len(x)), x, *(np.isin(np.arange(len(x)), rows) for rows in groups)])
+    assert estimates == pytest.approx(np.linalg.lstsq(design, y)[0])
 
 
 def test_rungs_are_compared_on_the_original_scale_and_the_same_cases():

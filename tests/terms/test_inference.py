@@ -1,6 +1,7 @@
 """Tests of terms, correlations, equations and sentences, against statsmodels and refits."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 
@@ -11,7 +12,7 @@ from analysis.inference.shares import shares_of, slope_table
 from analysis.terms import term_table
 from reports.equations import equations_table
 from reports.inference_tables import anova_table, correlations_table, slopes_table, terms_table
-from reports.sentences import sentences_table
+from reports.sentences import coefficient_sentence, sentences_table
 from reports.table import plain_text
 from tests.builders import EDGE_CASES, edge_cases, fit, random_model
 
@@ -154,3 +155,19 @@ def test_awkward_models_give_dashes_with_reasons(formula, options):
         table = make(model)
         assert not {"nan", "inf"} & set(plain_text(table).split())
         assert all(cell.why for row in table.cells for cell in row if cell.text == "–")
+
+
+def test_a_sentence_about_an_interaction_survives_a_square_that_cancels_from_it():
+    model = fit(edge_cases(), "y ~ x * z + I(x^2)")
+    product = np.polynomial.polynomial.polyvander2d(*(EDGE_CASES[name] for name in "xz"), [2, 1])[:, :5]
+    expected = np.linalg.lstsq(product, EDGE_CASES["y"])[0][3]  # Oracle: NumPy.
+    sentences = [coefficient_sentence(model, index) for index in range(5)]
+    assert sentences[4].startswith(f"The slope of y on x is {abs(expected):.4g}")
+    assert "allowing" not in sentences[0] + sentences[4]
+    assert NONE_TRUE in coefficient_sentence(fit(edge_cases(), "y ~ x * z + I(x^2):z"), 3)
+
+
+def test_a_sentence_speaks_of_a_date_as_a_date():
+    days = pd.date_range("2020-01-01", periods=8)
+    model = fit(edge_cases(day=days, y=[(n - 3) ** 2 for n in range(8)]), "y ~ day + I(day^2)")
+    assert coefficient_sentence(model, 2).endswith("It is lowest where day is 2020-01-04.")
