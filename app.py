@@ -27,24 +27,33 @@ def create_app(store: "Store") -> "Dash":
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    from commands.reading import add_reading_options
+
     parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help="a data file or a saved workspace")
     parser.add_argument("--model", metavar="FORMULA", help="the first model, such as 'y ~ a + b'")
+    parser.add_argument("--label", metavar="COLUMN", help="the column that names the cases")
     parser.add_argument("--host", metavar="H", help="address to listen on (default: 127.0.0.1)")
     parser.add_argument("--port", metavar="N", type=int, help="port to listen on (default: 8050)")
     parser.add_argument("--home", metavar="DIR", help="where workspaces are kept (default: your data folder)")
     parser.add_argument("--no-browser", action="store_true", help="do not open the page")
+    add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> None:
+    from commands.reading import options_from
+    from data.options import AUTOMATIC
     from server.opening import open_file
     from server.serve import serve
     from workspace.store import Store
 
-    if arguments.model and not arguments.file:
-        raise Problem("--model needs a file to fit it to.", "Write: fittingroom FILE --model 'y ~ x'.")
+    file, model, options = arguments.file, arguments.model, options_from(arguments)
+    if not file and (model or options != AUTOMATIC):
+        raise Problem(
+            "--model and the reading options need a file.", "Write: fittingroom FILE --model 'y ~ x'."
+        )
     store = Store(load_settings(host=arguments.host, port=arguments.port, home=arguments.home))
     try:
-        landing = f"w/{open_file(store, arguments.file, arguments.model).id}" if arguments.file else ""
+        landing = f"w/{open_file(store, file, model, options).id}" if file else ""
         serve(create_app(store).server, store, landing, open_browser=not arguments.no_browser)
     finally:
         store.close()

@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from analysis.cases import press
-from analysis.fit import Fit
 from reports.table import Table, plain_text, printable
+
+if TYPE_CHECKING:
+    from analysis.fit import Fit
 
 MODEL_KEYS = [
     "formula",
@@ -43,5 +44,7 @@ def print_text(*parts: Table | Iterable[str]) -> None:
     sys.stdout.flush()
 
 
-def model_json(fit: Fit) -> dict[str, Any]:
+def model_json(fit: "Fit") -> dict[str, Any]:
+    from analysis.cases import press  # It needs scipy, which `describe` can do without.
+
     return {key: getattr(fit.model, key) for key in MODEL_KEYS} | {"press": press(fit)}

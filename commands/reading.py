@@ -15,6 +15,10 @@ SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 def add_reading_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="text, workbook, SPSS, Stata, SAS or Parquet")
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("reading the file").add_argument
     add("--sheet", metavar="S", help="sheet of a workbook (default: the first with a table)")
     add("--header-row", metavar="N", type=int, help="row that holds the column names; 0 if none does")
@@ -22,6 +26,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     add("--decimal", choices=[".", ","], metavar="MARK", help="decimal mark: . or ,")
     add("--date-order", choices=["dmy", "mdy"], help="whether the day or the month comes first")
     add("--separator", metavar="C", help="what separates the cells: a character, tab or space")
+    add("--no-quotes", action="store_true", help="read quotation marks as plain text")
     add("--encoding", metavar="E", help="text encoding, such as utf-8 or cp1252")
     add("--kind", metavar="COLUMN=KIND", action="append", default=[], help=", ".join(get_args(Kind)))
     add("--missing", metavar="CODE", action="append", default=[], help="a code that means missing, as -200")
@@ -36,6 +41,7 @@ def options_from(arguments: Namespace) -> ReadOptions:
         date_order=arguments.date_order,
         separator=SEPARATORS.get(arguments.separator, arguments.separator),
         encoding=arguments.encoding,
+        quotes=not arguments.no_quotes,
         kinds=dict(map(column_and_kind, arguments.kind)),
         missing=arguments.missing,
         label=getattr(arguments, "label", None),

@@ -7,6 +7,7 @@ from analysis.dataset import Kind
 from problems import Problem
 
 NO_HEADER = 0
+SEPARATOR_NAMES = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 
 
 class UnclearTable(Problem):
@@ -32,3 +33,6 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "missing", tuple(self.missing))
+
+
+AUTOMATIC = ReadOptions()

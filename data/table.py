@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Column
-from analysis.phrases import counted
+from analysis.phrases import counted, listed
 from data.body import Block, Body
 from data.edges import as_one_column, end_of_table, no_cases, require_one_separator, shown, top_of_table
 from data.kinds import Typist
 from data.layout import TOTAL, Pattern
-from data.notes import Notes, listed, quoted
+from data.notes import Notes, quoted
 from data.numerals import (
     ASK_DECIMAL,
     DECIMAL_COMMAS,

@@ -14,12 +14,11 @@ from typing import IO, NamedTuple
 
 from data.limits import MEGABYTE
 from data.notes import Notes, quoted
-from data.options import ReadOptions, UnclearTable
+from data.options import SEPARATOR_NAMES, ReadOptions, UnclearTable
 from problems import Problem
 
 SAMPLE_BYTES = 65_536
 MOST_ROW_BYTES = 16 * MEGABYTE
-SEPARATORS = [",", ";", "\t", "|", " "]
 NO_SEPARATOR, NO_QUOTE = "\x1f", "\x1e"  # The parsers need a character, so they get one that no table holds.
 # What spreadsheets and statistics packages write. Rarer code pages win on short files by chance.
 ENCODINGS = [
@@ -210,7 +209,7 @@ def detect_dialect(head: str) -> tuple[str, str]:
     # Spaces that only pad or align cells say nothing about what separates them.
     lines = [re.sub(r" *([,;|\t ]) *", r"\1", line[:1_000].strip(" ")) for line in head.splitlines()]
     sample = "\n".join([*filter(None, lines)][:60]).replace("\0", "")
-    dialect = Detector().detect(sample, delimiters=SEPARATORS, method="consistency")
+    dialect = Detector().detect(sample, delimiters=[*SEPARATOR_NAMES], method="consistency")
     if dialect is None:
         raise UnclearTable("It is not clear what separates the cells of this file.", "Choose the separator.")
     return dialect.delimiter or NO_SEPARATOR, "'" if dialect.quotechar == "'" else '"'

@@ -12,7 +12,7 @@ from server.exports import download
 from server.identity import current_network, current_person
 from server.pages import dash_index
 from server.rules import allow
-from server.uploads import open_example, uploaded_workspace
+from server.uploads import open_example, received_upload, workspace_from
 from workspace.access import open_workspace
 from workspace.classes import (
     Class,
@@ -60,7 +60,8 @@ def create() -> ResponseReturnValue:
 @routes.post("/classes/upload")
 @allow("instructor")
 def upload() -> ResponseReturnValue:
-    return {"options": {"class.source": uploaded_workspace().id}}
+    with received_upload() as received:
+        return {"options": {"class.source": workspace_from(received).id}}
 
 
 @routes.get("/c/<class_id>")
@@ -136,5 +137,5 @@ def hand_ins(taught: Class, kind: str) -> ResponseReturnValue:
     for student in handed_in:
         workspace = open_workspace(store, taught.instructor, student.workspace_id)
         choices.append(as_handed_in(choice_of(store, workspace, [student.step]), student))
-    visible = (store.folder / workspace.dataset_id, workspace.label, workspace.seal)
+    visible = (store.folder / taught.dataset_id, taught.label, taught.seal)
     return download(store, f"{taught.name} reports.zip", on_dataset, visible, write_reports, choices)

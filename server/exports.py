@@ -3,10 +3,9 @@
 import logging
 import queue
 import re
-import shutil
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -21,6 +20,8 @@ from server.context import current_store
 from server.rules import allow
 from workspace.access import Workspace
 from workspace.archive import SUFFIX, packing_of, write_archive
+from workspace.datasets import view_for_worker
+from workspace.files import remove_path
 from workspace.refusals import NotFound, Unavailable
 from workspace.schema import new_id
 from workspace.store import MEGABYTE, Store, storage_faults
@@ -45,9 +46,8 @@ def export(workspace: Workspace, kind: str) -> Response:
     if kind not in EXPORTS:
         raise NotFound("There is no such kind of export.", "Choose one under Export.")
     choice = choice_of(store, workspace, request.args.getlist("step", int) or [workspace.step])
-    visible = (store.folder / workspace.dataset_id, workspace.label, workspace.seal)
     name = f"{name} {EXPORTS[kind].contents}.{kind}"
-    return download(store, name, on_dataset, visible, write_export, kind, choice)
+    return download(store, name, on_dataset, view_for_worker(store, workspace), write_export, kind, choice)
 
 
 def download(store: Store, name: str, *call: Any) -> Response:
@@ -89,8 +89,7 @@ def _with_progress(store: Store, name: str, path: Path, call: tuple[Any, ...]) -
 def _discard(path: Path) -> None:
     """With whatever a stopped worker left beside it."""
     for left in path.parent.glob(f"{path.name}*"):
-        with suppress(OSError):
-            shutil.rmtree(left) if left.is_dir() else left.unlink()
+        remove_path(left)
 
 
 def _blocks(path: Path) -> Iterator[bytes]:

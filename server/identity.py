@@ -4,10 +4,8 @@ from flask import Response, g, request
 
 from server.context import current_store, start_address
 from workspace.joining import network_of
-from workspace.people import Person, host_person, new_person, person_with_key
+from workspace.people import Person, new_person, person_with_key
 from workspace.store import Store
-
-__all__ = ["current_person", "host_person"]
 
 COOKIE_SECONDS = 400 * 86_400  # The longest that browsers allow.
 

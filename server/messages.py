@@ -24,6 +24,11 @@ def status_of(problem: Problem) -> int:
     return next(status for kind, status in STATUSES.items() if isinstance(problem, kind))
 
 
+def tell(problem: Problem) -> None:
+    """On the next page that this browser opens."""
+    flash(str(problem)[:MOST_FLASHED_CHARACTERS])
+
+
 def take_messages() -> list[str]:
     """Each is given once."""
     return [str(message) for message in get_flashed_messages()]
@@ -52,7 +57,7 @@ def answer_problem(problem: Problem) -> ResponseReturnValue:
         if isinstance(problem, Outsider) and request.path == "/":
             return go_to(url_for("joining.ask"))
         if request.method == "POST" and status in (400, 429) and (back := previous_page()):
-            flash(str(problem)[:MOST_FLASHED_CHARACTERS])
+            tell(problem)
             return go_to(back)
     return answer(problem, status)
 

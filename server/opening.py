@@ -1,11 +1,10 @@
 """The file named on the command line, as a workspace of the host's."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from analysis.fit import fit_model
 from analysis.formula import parse_formula
-from data.options import ReadOptions
+from data.options import AUTOMATIC, ReadOptions
 from data.read import read_dataset
 from problems import Problem
 from workspace.access import Workspace
@@ -16,19 +15,21 @@ from workspace.store import Store
 from workspace.workspaces import create_workspace
 
 
-def open_file(store: Store, path: Path, formula: str | None) -> Workspace:
+def open_file(store: Store, path: Path, formula: str | None, options: ReadOptions = AUTOMATIC) -> Workspace:
     """Nothing is stored until the file and the model are known to be good."""
     if is_archive(path, path.name):
-        if formula:
-            raise Problem("A saved workspace has its own models.", "Open it without --model.")
+        if formula or options != AUTOMATIC:
+            hint = "Open it without --model, --label or reading options."
+            raise Problem("A saved workspace has its own data and models.", hint)
         if not path.is_file():
             raise Problem(f"There is no file {path}.", "Check its name.")
         return open_archive(store, host_person(store), path.absolute())
-    dataset = read_dataset(path, path.name, ReadOptions(), store.settings)
-    first = parse_formula(formula, replace(dataset, label=None)) if formula else None
+    dataset = read_dataset(path, path.name, options, store.settings)
+    first = parse_formula(formula, dataset) if formula else None
     if first:
         fit_model(dataset, first)
     host = host_person(store)
     with path.open("rb") as file:
         upload = store_upload(store, host, file, path.name)
-    return create_workspace(store, host, path.name, store_dataset(store, host, dataset, upload), first)
+    dataset_id = store_dataset(store, host, dataset, upload, options)
+    return create_workspace(store, host, path.name, dataset_id, first)

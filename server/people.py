@@ -1,6 +1,6 @@
 """Forms about people: one's own link, and the host's decisions."""
 
-from flask import Blueprint, request, url_for
+from flask import Blueprint, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from server.context import current_store, go_to, start_address
@@ -36,6 +36,7 @@ def new_link() -> ResponseReturnValue:
 @allow("admitted")
 def leave() -> ResponseReturnValue:
     """For a shared computer: the next person starts afresh."""
+    session.clear()  # It may hold the key of a link that was opened here.
     sign_in(new_person(current_store()))
     return go_to(start_address())
 

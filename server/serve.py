@@ -24,8 +24,6 @@ from workspace.people import host_person
 from workspace.store import MEGABYTE, Store
 from workspace.worker_calls import warm_up
 
-__all__ = ["host_person", "serve"]
-
 SWEEP_SECONDS = 3_600
 
 
@@ -68,9 +66,7 @@ def serve(app: Flask, store: Store, landing: str = "", open_browser: bool = Fals
     if not is_loopback(settings.host) or settings.proxies:
         logging.getLogger("fittingroom").setLevel(logging.INFO)
     # Waitress spools each upload to the temporary folder, which may be small or in memory.
-    spool = store.home / "spool"
-    spool.mkdir(exist_ok=True)
-    tempfile.tempdir = str(spool)
+    tempfile.tempdir = str(store.spool)
     # A thread gives up the interpreter at each query; by default it waits 5 ms to get it back.
     sys.setswitchinterval(0.001)
     listener = listen(settings)

@@ -1,15 +1,20 @@
 """Data on their way in: uploaded files, pasted cells and the examples."""
 
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
-from flask import Blueprint, request
+from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from analysis.formula import parse_formula
 from data.examples import EXAMPLES
+from data.options import AUTOMATIC, SEPARATOR_NAMES, ReadOptions, UnclearTable
+from problems import Problem
 from server.context import current_store, go_to, workspace_address
 from server.identity import current_person
+from server.messages import status_of, tell
 from server.rules import allow
 from workspace.access import Workspace
 from workspace.archive import is_archive, open_archive
@@ -20,41 +25,47 @@ from workspace.datasets import (
     require_file_size,
     store_upload,
     stored_dataset,
+    unread_upload,
 )
 from workspace.files import release_dataset, release_upload, require_room
 from workspace.people import MOST_NAME_CHARACTERS
+from workspace.replay import options_from_json
 from workspace.store import MEGABYTE
 from workspace.workspaces import create_workspace
 
 routes = Blueprint("uploads", __name__)
 
 
-@contextmanager
-def received_upload() -> Iterator[Upload]:
-    """The request's body on disk, named by the query's `name`. It stays only if a dataset is read from it."""
+def receive_upload() -> Upload:
+    """The request's body on disk, named by the query's `name`."""
     store, person, size = current_store(), current_person(), request.content_length or 0
     require_file_size(store.settings, size)
     require_room(store, person, size)
     request.max_content_length = (store.settings.most_file_mb + 2) * MEGABYTE
     name = request.args.get("name", "").replace("\\", "/").rpartition("/")[2][-MOST_NAME_CHARACTERS:]
-    upload = store_upload(store, person, request.stream, name or "Pasted data")
+    return store_upload(store, person, request.stream, name or "Pasted data")
+
+
+@contextmanager
+def received_upload() -> Iterator[Upload]:
+    """It stays only if a dataset is read from it."""
+    upload = receive_upload()
     try:
         yield upload
     finally:
-        release_upload(store, upload.id)
+        release_upload(current_store(), upload.id)
 
 
-def uploaded_workspace() -> Workspace:
-    """From a data file or a saved workspace."""
+def workspace_from(upload: Upload, options: ReadOptions = AUTOMATIC) -> Workspace:
+    """A data file or a saved workspace."""
     store, person = current_store(), current_person()
-    with received_upload() as upload:
-        if is_archive(upload.path, upload.name):
-            return open_archive(store, person, upload.path)
-        dataset_id = read_upload(store, person, upload)
-        try:
-            return create_workspace(store, person, upload.name, dataset_id)
-        finally:
-            release_dataset(store, dataset_id)
+    if is_archive(upload.path, upload.name):
+        return open_archive(store, person, upload.path)
+    dataset_id = read_upload(store, person, upload, options)
+    try:
+        return create_workspace(store, person, upload.name, dataset_id)
+    finally:
+        release_dataset(store, dataset_id)
 
 
 def open_example(name: str) -> Workspace:
@@ -67,7 +78,31 @@ def open_example(name: str) -> Workspace:
 @routes.post("/upload")
 @allow("admitted")
 def upload() -> ResponseReturnValue:
-    return {"address": workspace_address(uploaded_workspace().id)}
+    """A file whose table is unclear is kept, until the sweep, for its sender to say how to read it."""
+    received = receive_upload()
+    with ExitStack() as cleanup:
+        cleanup.callback(release_upload, current_store(), received.id)
+        try:
+            return {"address": workspace_address(workspace_from(received).id)}
+        except UnclearTable as problem:
+            cleanup.pop_all()
+            tell(problem)
+            return {"address": url_for(".read_otherwise", upload=received.id)}
+
+
+@routes.route("/read-otherwise", methods=["GET", "POST"])
+@allow("admitted")
+def read_otherwise() -> ResponseReturnValue:
+    waiting = unread_upload(current_store(), current_person(), request.args.get("upload", ""))
+    page = partial(render_template, "reading.html", upload=waiting, separators=SEPARATOR_NAMES)
+    if request.method != "POST":
+        return page()
+    chosen = {name: request.form.get(name) or None for name in ("separator", "header_row", "last_row")}
+    try:
+        options = options_from_json(json.dumps(chosen | {"quotes": not request.form.get("plain_quotes")}))
+        return go_to(workspace_address(workspace_from(waiting, options).id))
+    except Problem as problem:
+        return page(problem=problem), status_of(problem)
 
 
 @routes.post("/examples/<name>")

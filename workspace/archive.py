@@ -115,12 +115,10 @@ def write_archive(progress: Progress, packing: Packing, target: Path) -> None:
 
 
 def _save_visible(data: Path, seal: Seal, target: Path) -> None:
-    """The reader's remarks go too: they may quote a sealed case."""
     visible = visible_part(data, None, seal)
     absent = cases_text(len(load_dataset(data)) - len(visible))
-    columns = {name: replace(column, why_text="") for name, column in visible.columns.items()}
     note = f"Saved without the {absent} that someone else had sealed."
-    save_dataset(replace(visible, columns=columns, notes=(note,)), target)
+    save_dataset(replace(visible, notes=(note,)), target)
 
 
 def is_archive(path: Path, name: str) -> bool:

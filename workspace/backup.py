@@ -8,7 +8,7 @@ from problems import Problem
 from workspace.files import stored_files, sync_folder
 from workspace.refusals import Unavailable
 from workspace.store import Store, storage_faults
-from workspace.tables import metadata, workspaces
+from workspace.tables import classes, metadata, workspaces
 
 ATTEMPTS = 5
 ROWS_AT_ONCE = 1_000
@@ -17,8 +17,8 @@ ROWS_AT_ONCE = 1_000
 def copy_store(source: Store, target: Store) -> None:
     """The target takes the source's identity too, so every link and cookie works there. Close it after."""
     with target.transaction() as connection:
-        if connection.execute(workspaces.select().limit(1)).first():
-            raise Problem("The destination already holds workspaces.", "Choose an empty one.")
+        if any(connection.execute(table.select().limit(1)).first() for table in (workspaces, classes)):
+            raise Problem("The destination already holds workspaces or classes.", "Choose an empty one.")
     made_for_target, target.folder = target.folder, target.home / source.folder.name
     target.folder.mkdir(mode=0o700, exist_ok=True)
     for _ in range(ATTEMPTS):

@@ -34,6 +34,8 @@ class Class:
     code: str = field(repr=False)
     key: str = field(repr=False)
     closed: bool
+    dataset_id: str
+    label: str | None
     seal: Seal | None
     student_count: int
     instructor: Person
@@ -53,7 +55,10 @@ def taught_by(store: Store, person: Person, *conditions: Any) -> list[Class]:
     with store.transaction() as connection:
         rows = connection.execute(query.order_by(classes.c.created.desc())).all()
     return [
-        Class(r.id, r.name, r.task, r.code, r.key, r.closed, seal_in(r), r.students, person) for r in rows
+        Class(
+            r.id, r.name, r.task, r.code, r.key, r.closed, r.dataset, r.label, seal_in(r), r.students, person
+        )
+        for r in rows
     ]
 
 

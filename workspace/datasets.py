@@ -13,14 +13,15 @@ from sqlalchemy import or_, select
 
 from analysis.dataset import Dataset
 from data.examples import EXAMPLES
-from data.options import ReadOptions
+from data.options import AUTOMATIC, ReadOptions
 from data.storage import load_dataset, save_dataset
 from problems import Problem
 from settings import Settings
 from workspace.access import Workspace
-from workspace.files import release_upload, remove_file, require_room, sync_folder
+from workspace.files import UNUSED_UPLOAD, remove_file, require_room, sync_folder
 from workspace.people import Person
 from workspace.pool import time_limit
+from workspace.refusals import NotFound
 from workspace.schema import new_id
 from workspace.seal import Seal
 from workspace.store import MEGABYTE, Store, storage_faults
@@ -91,19 +92,22 @@ def run_on_file(store: Store, function: Any, *arguments: Any) -> Any:
         return store.file_pool.run(function, *arguments, watch=watch)
 
 
-def read_upload(
-    store: Store, person: Person | None, upload: Upload, options: ReadOptions | None = None
-) -> str:
-    """Reads it in a worker and gives the new dataset's id. A file that was never readable is deleted."""
-    options = options or ReadOptions()
-    try:
-        with new_file(store) as path:
-            facts = run_on_file(store, read_to_file, upload.path, upload.name, options, store.settings, path)
-            record(store, datasets, person, path, upload=upload.id, options=asdict(options), **facts)
-    except Problem:
-        release_upload(store, upload.id)
-        raise
+def read_upload(store: Store, person: Person | None, upload: Upload, options: ReadOptions = AUTOMATIC) -> str:
+    """Reads it in a worker and gives the new dataset's id."""
+    with new_file(store) as path:
+        facts = run_on_file(store, read_to_file, upload.path, upload.name, options, store.settings, path)
+        record(store, datasets, person, path, upload=upload.id, options=asdict(options), **facts)
     return path.name
+
+
+def unread_upload(store: Store, person: Person, upload_id: str) -> Upload:
+    """The id comes from a request. A file that has been read never passes, for it may hold sealed cases."""
+    theirs = select(uploads.c.name).where(uploads.c.id == upload_id, uploads.c.person == person.id)
+    with store.transaction() as connection:
+        name = connection.scalar(theirs.where(UNUSED_UPLOAD)) if upload_id.isprintable() else None
+    if name is None:
+        raise NotFound("That file has been read already, or is no longer kept.", "Look on the start page.")
+    return Upload(upload_id, name, store.folder / upload_id)
 
 
 def store_dataset(
@@ -111,10 +115,10 @@ def store_dataset(
     person: Person,
     dataset: Dataset,
     upload: Upload | None = None,
-    options: ReadOptions | None = None,
+    options: ReadOptions = AUTOMATIC,
 ) -> str:
     """Stores a dataset that is already in memory, with the file that it came from if there is one."""
-    facts = {"rows": len(dataset), "label": dataset.label, "options": asdict(options or ReadOptions())}
+    facts = {"rows": len(dataset), "label": dataset.label, "options": asdict(options)}
     with new_file(store) as path:
         save_dataset(dataset, path)
         record(store, datasets, person, path, upload=upload and upload.id, **facts)
@@ -170,3 +174,8 @@ def whole_dataset_of(store: Store, workspace: Workspace) -> Dataset:
 def dataset_of(store: Store, workspace: Workspace) -> Dataset:
     """Without the sealed cases. It is the same object for as long as it is cached, in every workspace."""
     return cached_view(store, workspace.dataset_id, workspace.label, workspace.seal)
+
+
+def view_for_worker(store: Store, workspace: Workspace) -> tuple[Path, str | None, Seal | None]:
+    """What `worker_calls.on_dataset` needs to see the same data as `dataset_of`."""
+    return store.folder / workspace.dataset_id, workspace.label, workspace.seal

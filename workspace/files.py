@@ -2,9 +2,11 @@
 
 import logging
 import os
+import shutil
 import time
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Table, exists, func, select
@@ -62,8 +64,16 @@ def sync_folder(store: Store) -> None:
 def remove_file(store: Store, name: str) -> None:
     for cache in (store.datasets, store.fits):
         cache.forget(lambda key: isinstance(key, tuple) and key[0] == name)
+    remove_path(store.folder / name)
+
+
+def remove_path(path: Path) -> None:
+    """A file, or the scratch folder of an export."""
     try:
-        (store.folder / name).unlink(missing_ok=True)
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
     except OSError as error:  # Windows keeps a file that is mapped; a later sweep takes it.
         logging.getLogger("fittingroom").warning("A data file is not yet deleted: %s", error)
 
@@ -97,10 +107,10 @@ def sweep(store: Store) -> None:
         connection.execute(windows.delete().where(windows.c.changed < now - WINDOW_SECONDS))
         connection.execute(wrong_codes.delete().where(wrong_codes.c.time < now - STRAY_SECONDS))
     known = stored_files(store)
-    for path in store.folder.iterdir():
+    for path in [*store.folder.iterdir(), *store.spool.iterdir()]:
         with suppress(FileNotFoundError):
             if path.name not in known and path.stat().st_mtime < now - STRAY_SECONDS:
-                remove_file(store, path.name)
+                remove_path(path)
 
 
 def stored_files(store: Store) -> set[str]:

@@ -14,6 +14,7 @@ from sqlalchemy import func, select
 
 from problems import Problem
 from workspace.access import Workspace
+from workspace.datasets import view_for_worker
 from workspace.pool import time_limit
 from workspace.refusals import Unavailable
 from workspace.schema import new_id
@@ -66,8 +67,7 @@ def start_job(
     """
     workspace.require("edit")
     job_id, now, person = new_id(), time.time(), workspace.person.id
-    view = (store.folder / workspace.dataset_id, workspace.label, workspace.seal)
-    runner = Runner(store, job_id, (view, function, *arguments), on_done)
+    runner = Runner(store, job_id, (view_for_worker(store, workspace), function, *arguments), on_done)
     with store.transaction() as connection:
         connection.execute(jobs.delete().where(jobs.c.workspace == workspace.id, jobs.c.kind == kind))
         theirs = select(func.count()).where(jobs.c.person == person, ACTIVE, jobs.c.beat > now - LOST_SECONDS)

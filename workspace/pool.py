@@ -6,6 +6,7 @@ import queue
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -26,6 +27,7 @@ RETIRE_AFTER_SECONDS = 3
 class Worker:
     def __init__(self) -> None:
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"}
+        environment["TMPDIR"] = tempfile.gettempdir()
         self.process = subprocess.Popen(
             # -P: the current folder may hold the user's own data.py or settings.py.
             [sys.executable, "-P", "-m", "workspace.worker"],

@@ -47,7 +47,10 @@ def upload_of(store: Store, workspace: Workspace) -> Upload:
     require_own_data(workspace)
     upload, _ = source_of(store, workspace)
     if upload is None:
-        raise Problem("The original file is not on this server.", "To read it another way, replace the data.")
+        raise Problem(
+            "These data came to you without their original file.",
+            "To read them another way, ask for the file and replace the data.",
+        )
     return upload
 
 

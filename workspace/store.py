@@ -54,6 +54,8 @@ class Store:
             # Named for its database, so that another database never takes these files for strays.
             self.folder = self.home / f"data-{self.id}"
             self.folder.mkdir(mode=0o700, exist_ok=True)
+            self.spool = self.home / "spool"  # A server's temporary files.
+            self.spool.mkdir(exist_ok=True)
         except OSError as error:
             problem = f"The folder {self.home} cannot hold workspaces: {error.strerror}."
             raise Problem(problem, "Choose another with --home.") from None

@@ -17,12 +17,17 @@ from workspace.seal import Seal, open_rows
 
 def visible_part(path: Path, label: str | None, seal: Seal | None) -> Dataset:
     dataset = replace(load_dataset(path), label=label)
-    if not seal:
-        return dataset
-    # What the reader noted counts and quotes every case, the sealed ones too.
-    visible = dataset.take(open_rows(seal, len(dataset)))
-    columns = {name: replace(column, why_text="") for name, column in visible.columns.items()}
-    return replace(visible, columns=columns, notes=())
+    return without_remarks(dataset.take(open_rows(seal, len(dataset)))) if seal else dataset
+
+
+def without_remarks(dataset: Dataset) -> Dataset:
+    """What the reader noted can quote a sealed case, or a row of totals that gives some away."""
+    unread = "It could not be read as numbers or dates. The reason is withheld while cases are sealed."
+    columns = {
+        name: replace(column, why_text=column.why_text and unread) for name, column in dataset.columns.items()
+    }
+    withheld = "Any notes on reading the file are withheld, since they may quote a sealed case."
+    return replace(dataset, columns=columns, notes=(withheld,))
 
 
 def read_to_file(

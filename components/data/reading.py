@@ -15,7 +15,7 @@ from components.view import View
 from data.dates import ASK_DATE_ORDER
 from data.notes import quoted
 from data.numerals import ASK_DECIMAL
-from data.options import ReadOptions
+from data.options import SEPARATOR_NAMES, ReadOptions
 from data.read import format_of, sheets_in
 from problems import Problem
 from server.context import workspace_address
@@ -29,7 +29,6 @@ PENDING = "data.pending"
 AUTOMATIC = {"": "Automatic"}
 DECIMALS = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
-SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -165,7 +164,7 @@ def reading_controls(view: View) -> Node:
             row_number("Last row", "last_row", 1, "The last row that holds a case"),
         ]
     if format in ("text", "gzip"):
-        controls += [choice("Separator", "separator", SEPARATORS, options)]
+        controls += [choice("Separator", "separator", SEPARATOR_NAMES, options)]
         controls += [choice("Encoding", "encoding", ENCODINGS, options)]
     return html.Div(controls, className="reading-controls")
 

@@ -111,11 +111,14 @@ def test_the_sweep_takes_only_old_strays(store, workspace, monkeypatch):
     used = files_in(store)
     store_upload(store, workspace.person, io.BytesIO(CSV), "never read.csv")
     (store.folder / "half written").touch()
+    (store.folder / "scratch of an export").mkdir()
+    (store.folder / "scratch of an export" / "sheet").touch()
     files.sweep(store)
-    assert len(files_in(store)) == len(used) + 2
+    assert len(files_in(store)) == len(used) + 3
     monkeypatch.setattr(files, "STRAY_SECONDS", -1)
+    (store.spool / "left by a reader that was stopped").mkdir()
     files.sweep(store)
-    assert files_in(store) == used
+    assert files_in(store) == used and not list(store.spool.iterdir())
 
 
 def test_the_cache_is_bounded_in_entries_and_bytes():
