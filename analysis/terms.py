@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Floats, Ints
+from analysis.expression import Expression
 from analysis.fit import Fit, fit_model, per_fit
 from analysis.spec import Term
 from analysis.triangle import Solution, householder, lengths
+
+NOTABLE_VIF, SERIOUS_VIF = 5.0, 10.0
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,21 @@ def term_places(fit: Fit) -> dict[Term, slice]:
         fit.solution.kept, [(span.start, span.stop) for span in fit.design.spans.values()]
     )
     return {term: slice(*edge) for term, edge in zip(fit.design.spans, edges.tolist(), strict=True)}
+
+
+@per_fit
+def containing_terms(fit: Fit) -> dict[Term, list[Term]]:
+    """For each term, the interactions that it is part of."""
+    interactions = [term for term in fit.spec.terms if len(term.variables) > 1]
+    return {
+        term: [other for other in interactions if term.members < other.members] for term in fit.spec.terms
+    }
+
+
+def contrasted(fit: Fit, term: Term, variable: Expression) -> bool:
+    """False for a category with a column for every level, which is measured from no baseline."""
+    contrast = fit.design.contrasts[term][term.variables.index(variable)]
+    return contrast is None or len(contrast) < len(fit.design.levels[variable])
 
 
 @per_fit
@@ -118,7 +136,7 @@ def term_table(fit: Fit) -> list[TermRow]:
     incomplete = {summed.design.columns[index].term for index in summed.solution.aliases}
     table = []
     for term, place in term_places(fit).items():
-        containing = [other for other in interactions if term.members < other.members]
+        containing = containing_terms(fit)[term]
         type2 = type3 = added_last(fit, term, containing)
         if containing or summed is not fit:
             # With an empty cell the Type III hypothesis depends on which column happened to be dropped.

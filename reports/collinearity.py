@@ -6,8 +6,6 @@ import numpy as np
 
 from analysis.coefficients import coefficient_table
 from analysis.diagnostics.collinearity import (
-    NOTABLE_VIF,
-    SERIOUS_VIF,
     decisive_cases,
     entangled,
     only_jointly_significant,
@@ -19,7 +17,7 @@ from analysis.fit import Fit
 from analysis.formats import DASH, percent
 from analysis.phrases import listed, p_phrase
 from analysis.spec import Term
-from analysis.terms import variance_inflation
+from analysis.terms import NOTABLE_VIF, SERIOUS_VIF, variance_inflation
 from reports.model_tables import inflation_text
 from reports.table import Cell, Heading, Table
 

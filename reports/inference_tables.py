@@ -6,7 +6,6 @@ from analysis.formats import DASH, fixed, number, p_value, percent
 from analysis.inference.anova import (
     FTest,
     classical_test,
-    containing_terms,
     flags_sum,
     regression_sum,
     robust_global_test,
@@ -14,7 +13,7 @@ from analysis.inference.anova import (
 )
 from analysis.inference.shares import Share, Slopes, shares_of, slope_table
 from analysis.phrases import cases_text, p_phrase
-from analysis.terms import SumOfSquares, TermRow, term_table
+from analysis.terms import SumOfSquares, TermRow, containing_terms, term_table
 from reports.table import Cell, Heading, Table, figure_cell
 
 TYPES = {

@@ -7,13 +7,11 @@ import numpy as np
 from analysis.cases import case_table, why_no_studentized
 from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import Ints
-from analysis.diagnostics.collinearity import SERIOUS_VIF
 from analysis.expression import display_name
 from analysis.fit import Fit
 from analysis.formats import DASH, fixed, number, p_value, percent, signed
-from analysis.inference.meaning import contrasted
 from analysis.phrases import p_phrase
-from analysis.terms import term_places, variance_inflation
+from analysis.terms import SERIOUS_VIF, contrasted, term_places, variance_inflation
 from reports.table import Cell, Heading, Table, figure_cell
 
 FIT_HEADINGS = {
@@ -189,5 +187,6 @@ def cases_table(fit: Fit, rows: Ints) -> Table:
     lines = zip(map(str, fit.dataset.cases[rows].tolist()), fit.dataset.labels(rows), *figures, strict=True)
     headings = [Heading("Case"), Heading("Label", numeric=False), *CASE_HEADINGS.values()]
     undefined = rows[np.isnan(table.studentized[rows])].tolist()
-    reasons = dict.fromkeys(why_no_studentized(fit, row) for row in undefined[:10_000])
+    reasons = [*dict.fromkeys(why_no_studentized(fit, row) for row in undefined[:10_000])]
+    reasons += ["No coefficient is estimable, so none can move."] * (not table.rank)
     return Table("Cases", headings, list(lines), [f"{DASH} {reason}" for reason in reasons])

@@ -176,7 +176,7 @@ def texts(result):
         yield str(result)
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(200))
 def test_only_problems_are_raised_and_no_nonsense_is_shown(seed, monkeypatch):
     monkeypatch.setattr(model_section, "_plots", lambda _: [])  # Slow, and the figures have their own sweep.
     random = np.random.default_rng(seed)

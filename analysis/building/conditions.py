@@ -1,24 +1,19 @@
-"""Conditions built by pointing, as filters or indicators, and an indicator for a group of cases."""
+"""Conditions built by pointing, as filters or indicators."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
 import numpy as np
 
-from analysis.dataset import Column, Dataset, Ints, Mask
-from analysis.edits import AddTerms, Edit, RestoreCases
-from analysis.expression import CASE_NUMBERS, Call, Expression, Name, call, columns_in, formula_text
+from analysis.dataset import Column, Dataset
+from analysis.edits import AddTerms, Edit
+from analysis.expression import Call, Expression, Name, call, formula_text
 from analysis.formula import parse_condition
-from analysis.sample import choose_sample
 from analysis.spec import ModelSpec
 from problems import Problem
 
 Comparison = Literal["<", "<=", ">", ">=", "==", "!=", "in", "not in", "missing", "present"]
-FEW_CASES = 100  # More are described by a condition, if a short one will do.
-MOST_LISTED_CASES = 20_000
-MOST_BOUNDS = 4
 
 
 def clauses_of(condition: Expression | None) -> list[Expression]:
@@ -32,7 +27,7 @@ def all_of(clauses: list[Expression]) -> Expression | None:
     return reduce(lambda left, right: call("and", left, right), clauses) if clauses else None
 
 
-def _among(name: Name, levels: tuple[str, ...]) -> Expression:
+def among(name: Name, levels: tuple[str, ...]) -> Expression:
     return call("==" if len(levels) == 1 else "in", name, *levels)
 
 
@@ -61,9 +56,7 @@ class AddCondition(Edit):
             if self.comparison == "not in" and len(self.levels) == 1:
                 return call("!=", name, *self.levels)
             return (
-                _among(name, self.levels)
-                if self.comparison == "in"
-                else call("not", _among(name, self.levels))
+                among(name, self.levels) if self.comparison == "in" else call("not", among(name, self.levels))
             )
         if column.kind != "number":
             return call(self.comparison, name, self.value)
@@ -84,62 +77,3 @@ class DropCondition(Edit):
         return replace(
             spec, filter=all_of([own for own in clauses_of(spec.filter) if str(own) != self.clause])
         )
-
-
-def with_shared_indicator(spec: ModelSpec, dataset: Dataset, rows: Ints) -> ModelSpec:
-    """The group's indicator takes the place of any flags or omissions that its cases had."""
-    cases = tuple(dataset.cases[rows].tolist())
-    spec = RestoreCases(cases).apply(spec, dataset)
-    sample, chosen = choose_sample(dataset, spec), np.zeros(len(dataset), bool)
-    chosen[rows] = True
-    inside, outside = np.flatnonzero(chosen & sample.used), np.flatnonzero(~chosen & sample.used)
-    if not (len(inside) and len(outside)):
-        raise Problem(
-            "An indicator must tell some cases in the fit from the rest.", "Select some of them, not all."
-        )
-    condition = _description(spec, dataset, inside, outside) if len(cases) > FEW_CASES else None
-    if not condition and len(cases) > MOST_LISTED_CASES:
-        raise Problem(
-            f"An indicator lists at most {MOST_LISTED_CASES:,} cases; no short condition describes these.",
-            "Select a box in the scatterplots or bars of a histogram of a variable, "
-            "or choose “Add a term” and make an indicator from a condition.",
-        )
-    return AddTerms(formula_text(condition or call(CASE_NUMBERS, *map(float, cases)))).apply(spec, dataset)
-
-
-def _description(spec: ModelSpec, dataset: Dataset, inside: Ints, outside: Ints) -> Expression | None:
-    """A few bounds that every chosen case meets and no other does, found greedily."""
-    assert spec.response
-    own = [name for variable in (spec.response, *spec.predictors) for name in columns_in(variable)]
-    columns = [dataset.columns[name] for name in list(dict.fromkeys([*own, *dataset.columns]))[:100]]
-    bounds = {
-        bound: cut for column in columns for bound, cut in _bounds(column, inside, outside) if cut.any()
-    }
-    taken: list[Expression] = []
-    left = np.ones(len(outside), bool)
-    while left.any():
-        best = max(bounds, key=lambda bound: np.count_nonzero(bounds[bound] & left), default=None)
-        if best is None or not (bounds[best] & left).any() or len(taken) > 3 * MOST_BOUNDS:
-            return None
-        taken.append(best)
-        left &= ~bounds[best]
-    for bound in list(taken):
-        if (
-            len(taken) > 1
-            and np.logical_or.reduce([bounds[other] for other in taken if other != bound]).all()
-        ):
-            taken.remove(bound)
-    return all_of([bound for bound in bounds if bound in taken]) if len(taken) <= MOST_BOUNDS else None
-
-
-def _bounds(column: Column, inside: Ints, outside: Ints) -> Iterator[tuple[Expression, Mask]]:
-    """Conditions on one column that hold inside, each with the outside cases that it shuts out."""
-    gaps = column.missing
-    if gaps is not None and (gaps[inside].any() or gaps[outside].any()):
-        return
-    name, ours, theirs = Name(column.name), column.values[inside], column.values[outside]
-    if column.kind == "number":
-        yield call(">=", name, float(ours.min())), theirs < ours.min()
-        yield call("<=", name, float(ours.max())), theirs > ours.max()
-    elif column.kind == "category" and len(codes := np.unique(ours)) <= 6:
-        yield _among(name, tuple(column.levels[code] for code in codes)), ~np.isin(theirs, codes)

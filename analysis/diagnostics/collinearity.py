@@ -16,10 +16,9 @@ from analysis.fit import Fit, fit_model, per_fit
 from analysis.inference.anova import classical_test
 from analysis.spec import Term
 from analysis.summary import f_test
-from analysis.terms import added_last, term_places
+from analysis.terms import NOTABLE_VIF, SERIOUS_VIF, added_last, term_places
 from analysis.triangle import householder, lengths
 
-NOTABLE_VIF, SERIOUS_VIF = 5.0, 10.0
 MOST_PARTNERS = 6
 DECISIVE_RATIO = 2.5
 

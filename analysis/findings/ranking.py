@@ -8,12 +8,7 @@ from scipy import special
 
 from analysis.cases import case_table, largest, mean_leverage, outlier_p
 from analysis.dataset import Floats, Ints, two_valued
-from analysis.diagnostics.collinearity import (
-    SERIOUS_VIF,
-    decisive_cases,
-    entangled,
-    unrelated_overlaps,
-)
+from analysis.diagnostics.collinearity import decisive_cases, entangled, unrelated_overlaps
 from analysis.diagnostics.residuals import judged_rows
 from analysis.edits import AddTerms, DropColumn, FlagCases
 from analysis.expression import Expression, display_name
@@ -25,7 +20,7 @@ from analysis.formats import fixed, number, percent
 from analysis.phrases import cases_text, listed, p_phrase
 from analysis.spec import Term
 from analysis.summary import f_test
-from analysis.terms import variance_inflation
+from analysis.terms import SERIOUS_VIF, variance_inflation
 
 MOST_FINDINGS = 3
 LEAST_LEVERAGE, LEVERAGE_LEVEL, LEVERAGE_GAP = 0.2, 1e-4, 5.0

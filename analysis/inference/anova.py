@@ -7,10 +7,9 @@ from scipy import special
 
 from analysis.coefficients import robust_parts
 from analysis.dataset import Floats
-from analysis.fit import Fit, per_fit
-from analysis.spec import Term
+from analysis.fit import Fit
 from analysis.summary import f_test
-from analysis.terms import SumOfSquares, TermRow, term_places
+from analysis.terms import SumOfSquares, TermRow, containing_terms, term_places
 
 
 @dataclass(frozen=True)
@@ -35,15 +34,6 @@ def flags_sum(fit: Fit) -> SumOfSquares | None:
     """What the flagged cases' indicators add to all the terms."""
     df = fit.model.rank - fit.whole.rank
     return SumOfSquares(max(fit.whole.rss - fit.model.rss, 0.0), df) if df > 0 else None
-
-
-@per_fit
-def containing_terms(fit: Fit) -> dict[Term, list[Term]]:
-    """For each term, the interactions that it is part of."""
-    interactions = [term for term in fit.spec.terms if len(term.variables) > 1]
-    return {
-        term: [other for other in interactions if term.members < other.members] for term in fit.spec.terms
-    }
 
 
 def robust_term_test(fit: Fit, row: TermRow) -> FTest | None:

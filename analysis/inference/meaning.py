@@ -11,6 +11,7 @@ from analysis.design import DesignColumn
 from analysis.expression import Expression, columns_in
 from analysis.fit import Fit, per_fit
 from analysis.spec import Term
+from analysis.terms import contrasted
 
 Setting = tuple[Expression, str | None]  # A category and a level, or a number and None.
 
@@ -64,12 +65,6 @@ def estimable(fit: Fit, combinations: Floats) -> Mask:
     """Which combinations of the coefficients, one to a row, the data determine."""
     block = np.vstack([combinations.T, np.zeros(len(combinations))])
     return fit.solution.estimable(block - np.outer(fit.matrix.centre, block[0]))
-
-
-def contrasted(fit: Fit, term: Term, variable: Expression) -> bool:
-    """False for a category with a column for every level, which is measured from no baseline."""
-    contrast = fit.design.contrasts[term][term.variables.index(variable)]
-    return contrast is None or len(contrast) < len(fit.design.levels[variable])
 
 
 def meaning_of(fit: Fit, index: int) -> Meaning:

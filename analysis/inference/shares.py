@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from analysis.coefficients import Coefficient, coefficient_table
 from analysis.fit import Fit, per_fit
-from analysis.inference.anova import containing_terms, flags_sum
+from analysis.inference.anova import flags_sum
 from analysis.spec import Term
-from analysis.terms import term_table
+from analysis.terms import containing_terms, term_table
 from analysis.triangle import Solution, lengths
 
 

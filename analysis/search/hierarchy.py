@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from analysis.building.forms import power_parts
 from analysis.design import make_design
 from analysis.expression import Call, Constant, Expression
 from analysis.fit import Fit
@@ -21,14 +22,11 @@ def members(subset: int) -> Iterator[int]:
 def _degrees(term: Term) -> Counter[Expression]:
     degrees: Counter[Expression] = Counter()
     for variable in term.variables:
-        power = 1
-        match variable:
-            case Call("^", (base, Constant(float(exponent)))) if exponent > 1 and exponent.is_integer():
-                variable, power = base, int(exponent)
+        power = power_parts(variable)
         match variable:
             case Call("-" | "+", (centred, Constant())):
                 variable = centred
-        degrees[variable] += power
+        degrees[power.base if power else variable] += power.degree if power else 1
     return degrees
 
 

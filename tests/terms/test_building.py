@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 
 from analysis.building.box_cox import box_cox
-from analysis.building.conditions import AddCondition, DropCondition, with_shared_indicator
+from analysis.building.conditions import AddCondition, DropCondition
 from analysis.building.edits import (
     AddInteraction,
     ChangeForm,
@@ -19,6 +19,7 @@ from analysis.building.edits import (
     SetPolynomial,
 )
 from analysis.building.forms import LADDER, base_of, on_rung
+from analysis.building.groups import with_shared_indicator
 from analysis.building.ladder import ladder_of
 from analysis.coefficients import coefficient_table
 from analysis.expression import Name
