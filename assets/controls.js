@@ -120,9 +120,9 @@ fittingroom.controls = (() => {
     for (const field of document.querySelectorAll("[data-value], [data-checked]")) {
       const { value, checked, command, option, options } = field.dataset;
       const server = value ?? checked;
-      const bound = (command || option || options) && !isTyped(field);
       const accepted = field.sent === field.value && !document.querySelector(".notice.problem");
       const typing = field === document.activeElement && isTyped(field) && (option || field.matches(".unsent"));
+      const bound = isTyped(field) ? option && !typing : command || option || options;
       const due = bound || accepted || (field.shown !== server && !typing);
       if (field.shown !== undefined && !(settled && due)) continue;
       if (isTick(field)) field.checked = (field.shown = checked) === "true";

@@ -1,25 +1,28 @@
 // Shows an element's data-tip on hover or focus, or else the whole of any text that is cut off.
 (() => {
   const tip = Object.assign(document.createElement("div"), { id: "tip", role: "tooltip", popover: "manual" });
+  const TIPPED = "[data-tip], td.words, .name:not(td *, [data-tip] *), .typed input, .selection .chosen, .change";
   let owner;
 
   const isCut = (element) => element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 4;
 
-  function tipped(target) {
-    const short = target.closest?.("[data-tip], .typed input, td.words, .chosen, .change");
-    return short?.dataset.tip || (short && isCut(short)) ? short : null;
+  function tipOf(element) {
+    const name = element.matches(".name") ? element : element.querySelector(".name");
+    const shortened = name && name.firstChild.offsetWidth <= 1;
+    const whole = shortened ? name.textContent : !element.dataset.tip && isCut(element) && (element.value ?? element.textContent);
+    return [whole, element.dataset.tip].filter(Boolean).join(": ");
   }
 
   function show({ target }) {
-    const element = tipped(target);
+    const element = target.closest?.(TIPPED);
     if (element === owner) return;
     owner?.removeAttribute("aria-describedby");
     owner = element;
     if (!tip.isConnected) document.body.append(tip);
     tip.togglePopover(false);
-    if (!element) return;
+    tip.textContent = element ? tipOf(element) : "";
+    if (!tip.textContent) return;
     element.setAttribute("aria-describedby", tip.id);
-    tip.textContent = element.dataset.tip ?? element.value ?? element.textContent;
     tip.classList.toggle("long", tip.textContent.length > 200);
     tip.showPopover();
     const { left, width, top, bottom } = element.getBoundingClientRect();

@@ -1,5 +1,6 @@
 """The boxes that tabs are made of, and tables as HTML."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from figures.names import short_names
 from reports.table import Cell, Heading, Table, decimal_padding
 
 MOST_TABLE_ROWS = 2_500
-NAME_CHARACTERS = 20  # In the first column of a table.
+NAME_CHARACTERS = 21  # In the first column of a table.
 
 
 def card(title: str, body: Node, explanation: str = "", tools: Node = None, className: str = "") -> Node:
@@ -47,22 +48,28 @@ def waiting(doing: str) -> Node:
 def fitted_name(name: str, short: str) -> Node:
     """Shows the short form where room is scarce. Copying, hovering and screen readers get the whole name."""
     if short == name:
-        return name
-    return Element("span", Element("span", name), className="name", **{"data-short": short, "data-tip": name})
+        first, *rest = re.split(r"(?<=[_:])(?=\w)", name)  # Where it may wrap.
+        return [first, *(part for piece in rest for part in (Element("wbr"), piece))] if rest else name
+    return Element("span", Element("span", name), className="name", **{"data-short": short})
 
 
 def fitted_names(names: Sequence[str], most: int) -> list[Node]:
     return list(map(fitted_name, names, short_names(names, most)))
 
 
-def html_table(table: Table) -> Node:
-    """Numbers line up on the decimal point, and a dash gives its reason."""
+def html_table(table: Table, buttons: Sequence[Node] = ()) -> Node:
+    """Numbers line up on the decimal point, and a dash gives its reason.
+
+    `buttons` become the second column: its heading, then one for each row.
+    """
     cells = table.cells[:MOST_TABLE_ROWS]
     columns = [
-        _number_column(heading, own) if heading.numeric else _word_column(heading, own, names=not place)
+        _column(heading, [row[place] for row in cells], first=not place)
         for place, heading in enumerate(table.headings)
-        for own in [[row[place] for row in cells]]
     ]
+    if buttons:
+        own = [Element("td", one) for one in buttons[1 : len(cells) + 1]]
+        columns.insert(1, [Element("th", buttons[0], scope="col"), *own])
     headings, *rows = (Element("tr", row) for row in zip(*columns, strict=True))
     notes = list(table.notes)
     if len(table.rows) > len(cells):
@@ -89,14 +96,16 @@ def _width(heading: Heading, column: Sequence[Cell]) -> int:
     return max([len(heading.text), *padded])
 
 
-def _word_column(heading: Heading, cells: list[Cell], names: bool) -> list[Node]:
+def _column(heading: Heading, cells: list[Cell], first: bool) -> list[Node]:
+    if heading.numeric:
+        return _number_column(heading, cells)
     texts = [cell.text for cell in cells]
     return [
         Element("th", explained(heading.text, heading.explanation), scope="col"),
         *(
             Element("td", shown, className=f"words {cell.tone}", **{"data-tip": cell.why or None})
             for cell, shown in zip(
-                cells, fitted_names(texts, NAME_CHARACTERS) if names else texts, strict=True
+                cells, fitted_names(texts, NAME_CHARACTERS) if first else texts, strict=True
             )
         ),
     ]

@@ -1,6 +1,6 @@
 """Buttons, fields and menus. Each sends a command or sets an option, through assets/controls.js."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import orjson
@@ -8,6 +8,7 @@ from dash import html
 
 from components.actions import Sendable, command_json
 from components.frame import Element, Node
+from components.visit import Visit
 from figures.names import short_names
 
 Attributes = dict[str, Any]
@@ -35,6 +36,14 @@ def binds(option: str) -> Attributes:
 
 def opens(dialog: str, **options: Any) -> Attributes:
     return sets({"dialog": dialog, **options})
+
+
+def one_of(visit: Visit, option: str, choices: Collection[str], default: str | None = None) -> str:
+    """The option while it is among the choices; otherwise the default, or the first choice."""
+    value = visit.options.get(option)
+    if isinstance(value, str) and value in choices:
+        return value
+    return next(iter(choices)) if default is None else default
 
 
 def labelled(name: str) -> Attributes:

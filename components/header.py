@@ -10,7 +10,12 @@ from server.context import start_address, workspace_address
 
 
 def header(*children: Node) -> Node:
-    home = html.A([icon("graph-up"), html.Span("Fitting Room")], href=start_address(), className="brand")
+    home = html.A(
+        [icon("graph-up"), html.Span("Fitting Room")],
+        href=start_address(),
+        className="brand",
+        **labelled("Fitting Room"),
+    )
     theme = icon_button("circle-half", "Switch between light and dark", {"data-theme-switch": ""})
     return html.Header([home, *children, theme], className="top")
 

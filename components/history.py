@@ -122,7 +122,9 @@ def history(view: View) -> Node:
 
 def _step(view: View, step: Step) -> Node:
     figures = (
-        f"n {step.n:,} · adj. {percent(step.adj_r_squared)} · s {number(step.sigma, 3)}" if step.n else None
+        f"n {step.n:,} · adj.\u00a0{percent(step.adj_r_squared)} · s\u00a0{number(step.sigma, 3)}"
+        if step.n
+        else None
     )
     text = [
         Element("span", step.number, className="step-number"),

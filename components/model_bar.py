@@ -28,13 +28,15 @@ def model_bar(view: View, beside_formula: Node, beside_figures: Node) -> Node:
         spec.filter or "",
         labelled("Filter"),
         name="condition",
-        placeholder="Keep cases where…",
+        placeholder="No filter" if locked else "Keep cases where…",
         title='A condition such as x < 100 and g == "a". Press Enter to apply it.',
         readOnly=locked,
     )
     typed = [
         form(formula, sends(SetFormula), className="formula"),
-        form([icon("funnel"), condition], sends(SetFilter), className="filter"),
+        form(
+            [icon("funnel"), condition], sends(SetFilter), className="filter" + " applied" * bool(spec.filter)
+        ),
         beside_formula,
     ]
     figures = [Panel(headline_figures, view, depends=view.model_key), beside_figures]

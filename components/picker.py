@@ -29,7 +29,7 @@ from problems import Problem
 from server.context import workspace_address
 
 MOST_LISTED = 600
-NAME_CHARACTERS = 24  # On two lines.
+NAME_CHARACTERS = 26  # On two lines.
 MANY_LEVELS = 50  # A category with more is added only after a second click.
 
 

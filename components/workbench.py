@@ -15,7 +15,7 @@ from components.choosing.search import search_tab
 from components.choosing.trend import history_foot
 from components.classes.assignment import class_banner, hand_in_dialog, task_dialog
 from components.classes.teaching import new_class_dialog
-from components.controls import labelled, tab_list
+from components.controls import labelled, one_of, tab_list
 from components.data.replacing import replace_dialog, replay_account
 from components.data.tab import data_tab
 from components.diagnostics.collinearity import collinearity_tab
@@ -107,8 +107,7 @@ def workbench(view: View) -> Node:
         return [Panel(part, view) for part in parts]
 
     # A new upload opens on what was read; choosing a response moves on to the model.
-    tab = view.visit.option("tab", "Overview" if view.spec.response else "Data")
-    tab = tab if tab in TABS else "Overview"
+    tab = one_of(view.visit, "tab", TABS, "Overview" if view.spec.response else "Data")
     dialog = DIALOGS.get(view.visit.option("dialog", ""))
     centre = [
         *panels(ABOVE_THE_MODEL),

@@ -58,7 +58,7 @@ def profiler_figure(fit: Fit, held: Held, shown: list[Input]) -> Figure:
         drawn = [*(_bars(own) if own.along.choices else _curve(own, limits)), mark | {"hoverinfo": "skip"}]
         traces += [trace | on_axes(axes) | {"showlegend": False} for trace in drawn]
         left, top = place / across, 1 - row / down
-        layout[f"xaxis{axes}"] = _input_axis(fit, own.along, 66 // across) | {
+        layout[f"xaxis{axes}"] = _input_axis(fit, own.along, 60 // across) | {
             "domain": [left, left + 1 / across - 0.035 * (across > 1)],
             "anchor": f"y{axes}",
         }

@@ -16,7 +16,7 @@ Trace = dict[str, Any]
 POINT, GUIDE, ALERT, FLAGGED, SELECTED = "#428bd3", "#8a94a0", "#cf4f62", "#a84fd1", "#f28500"
 # After Okabe and Ito (2008), without their orange.
 GROUPS = (POINT, "#009e73", "#cc79a7", "#b5a100", "#56b4e9", "#8c564b", "#7b68c9", "#6f7b87")
-ACROSS, UP = 42, 26  # The characters that fit along each axis of a small plot.
+ACROSS, UP = 38, 24  # The characters that fit along each axis of a small plot.
 
 
 class Coarse(np.ndarray[Any, np.dtype[np.float64]]):

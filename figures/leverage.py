@@ -42,7 +42,7 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     heights = top * (0.84 - 0.15 * np.arange(len(extreme)))
     strokes = np.column_stack([np.full(len(extreme), row), heights, np.full(len(extreme), np.nan)])
     sides = [
-        "middle left" if value > low + 0.55 * (high - low) else "middle right" for value in leverage[extreme]
+        "middle left" if value > low + 0.42 * (high - low) else "middle right" for value in leverage[extreme]
     ]
     labels = fit.dataset.labels(extreme)
     limit_heights = np.tile([1.6 * row, 1.06 * top, np.nan], len(limits))

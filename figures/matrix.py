@@ -1,7 +1,5 @@
 """The scatterplot matrix. Every cell is drawn on one pair of axes: Plotly's time grows with their number."""
 
-import re
-import textwrap
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -14,7 +12,7 @@ from analysis.formats import fixed, number
 from analysis.variables import evaluate
 from figures.figure import GUIDE, UP, Cloud, Coarse, Figure, Trace, escaped, line, short_labels, words
 from figures.histogram import histogram_figure
-from figures.names import short_names
+from figures.names import two_lines
 from figures.points import (
     NO_ROWS,
     SAMPLED,
@@ -117,20 +115,19 @@ def _numbers(pairs: list[tuple[int, int]], related: list[float], count: int) -> 
 
 def _names(columns: list[Column], ranges: list[tuple[float, float]]) -> list[Trace]:
     width, texts = 46 // len(columns), []
-    names = short_names([column.name for column in columns], 2 * width - 2)
-    for name, column, ends in zip(names, columns, ranges, strict=True):
-        lines = (
-            textwrap.wrap(re.sub(r"(?<=[…(])(?=.)", " ", name), width + 1)
-            if len(name) > width + 1
-            else [name]
-        )
+    names = [column.name for column in columns]
+    for column, ends in zip(columns, ranges, strict=True):
+        lines = two_lines(column.name, width, names)
         if column.dictionary is not None:
             extent = f"{len(column.levels):,} levels"
         elif column.kind == "date":
             extent = " to ".join(date_text(end)[:7] for end in ends)
         else:
-            extent = " to ".join(number(end, 3) for end in ends)
-        small = f'<br><span style="font-size:10px">{extent}</span>' if len(extent) <= width + 3 else ""
+            extent = " to ".join(
+                fixed(end, 0) if end.is_integer() and abs(end) < 1e6 else number(end, 3) for end in ends
+            )
+        fits = len(extent) <= width + 2 and len(lines) + len(columns) <= 6
+        small = f'<br><span style="font-size:10px">{extent}</span>' if fits else ""
         texts.append(f"<b>{'<br>'.join(map(escaped, lines))}</b>{small}")
     centres = np.arange(len(columns)) + 0.5
     return [words(centres, -centres, texts, textfont={"size": 12 if len(columns) < 5 else 11})]

@@ -8,6 +8,7 @@ from itertools import groupby, islice
 # A word with the punctuation before it. snake_case, camelCase and Chinese come apart too.
 WORD = re.compile(r"[\W_]*(?:\d+|[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])|\w)[\])]*|[\W_]+")
 MOST_OTHERS = 200
+NARROW = 26  # Up to this many characters, one word stands for the beginning, so that a list reads evenly.
 LONGEST = 300  # Characters that are looked at.
 
 
@@ -27,6 +28,18 @@ def short_name(name: str, most: int, among: Iterable[str] = ()) -> str:
     return short_names([name], most, among)[0]
 
 
+def two_lines(name: str, width: int, among: Sequence[str]) -> list[str]:
+    """Broken between words where it is too wide, and shortened until both lines fit."""
+    for most in range(2 * width, width, -1):
+        short = short_name(name, most, among)
+        breaks = [
+            word.start() for word in WORD.finditer(short) if len(short) - width <= word.start() <= width
+        ]
+        if len(short) > width and breaks:
+            return [short[: breaks[-1]], short[breaks[-1] :].lstrip()]
+    return [short_name(name, width, among)]
+
+
 def cut(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
 
@@ -39,7 +52,8 @@ def _telling_words(name: str, most: int, uses: Counter[str]) -> str:
     usual = 0.75 * max(counts)
     rare = sorted((at for at, count in enumerate(counts) if count < usual), key=counts.__getitem__)
     kept: set[int] = set()
-    for group in (rare, [at - 1 for at in rare[:2] if 0 < at < level], range(len(words))):
+    beginning = range(len(words) if most > NARROW else 1)
+    for group in (rare, [at - 1 for at in rare[:2] if 0 < at < level], beginning):
         for at in group:
             if len(_joined(words, kept | {at})) > most:
                 break

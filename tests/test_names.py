@@ -2,7 +2,7 @@
 
 import pytest
 
-from figures.names import short_name, short_names
+from figures.names import short_name, short_names, two_lines
 
 FAMILIES = [
     [f"Annual household expenditure on item {i} (thousands of dollars)" for i in range(30)],
@@ -21,6 +21,12 @@ def test_names_that_begin_alike_stay_distinct(names, most):
     short = short_names(names, most)
     assert max(map(len, short)) <= most
     assert len(set(short)) == len(names)
+
+
+def test_lines_break_between_words():
+    assert two_lines("body_mass_g", 9, []) == ["body_mass", "_g"]
+    assert two_lines("mass", 9, []) == ["mass"]
+    assert all(len(line) <= 11 for name in FAMILIES[0] for line in two_lines(name, 11, FAMILIES[0]))
 
 
 def test_a_lone_name_keeps_its_beginning_and_a_level_its_end():

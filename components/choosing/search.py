@@ -1,22 +1,23 @@
 """The Search tab: what the last search found."""
 
+from dataclasses import replace
+
 from dash import html
 
 from analysis.expression import display_name
 from analysis.formats import percent
 from analysis.search.record import Record
-from components.cards import card, explained, html_table, note, scrolling
+from components.cards import card, explained, html_table, note
 from components.choosing.jobs import POLL_SECONDS, SEARCH, UseFound, job_progress, record_of
 from components.choosing.noise import NOISE_MEANING, noise_check
 from components.choosing.search_form import MOVE, search_form
 from components.controls import button, icon_button, labelled, sends, sets
-from components.frame import Element, Node, Panel, message
+from components.frame import Node, Panel, message
 from components.view import View
 from figures.comparing import MOST_TERMS_PICTURED, terms_figure
 from problems import Problem
 from reports.account_text import models_text
 from reports.search_tables import move_text, moves_table, path_table, rule_text, subsets_table, terms_text
-from reports.table import Table
 from workspace.access import open_workspace
 from workspace.jobs import Job, latest_job
 
@@ -46,7 +47,7 @@ def outcome(view: View) -> Node:
             Panel(picture, job, depends=key),
         ]
     start = (
-        "Choose the candidates and press Search." if view.workspace.can_edit else "Make a copy to run one."
+        "Choose the candidates and press Search." if view.workspace.can_edit else "Fork a copy to run one."
     )
     return card(
         "Result",
@@ -84,28 +85,10 @@ def found_models(view: View, job: Job) -> Node:
     body = [
         html.Div([html.P(words), use], className="found"),
         *(note(warning, "alert") for warning in findings.warnings),
-        _table_with_buttons(table, uses),
+        html_table(replace(table, notes=()), [explained("Step", USE_MEANING), *uses]),
         note(" ".join([*findings.notes, *table.notes])),
     ]
     return card(rule_text(rule), body, className="found-models")
-
-
-def _table_with_buttons(table: Table, buttons: list[Node]) -> Node:
-    kinds = ["number" if heading.numeric else "words" for heading in table.headings]
-    headings = [
-        html.Th(explained(heading.text, heading.explanation), scope="col", className=kind)
-        for heading, kind in zip(table.headings, kinds, strict=True)
-    ]
-    rows = []
-    for cells, own in zip(table.cells, buttons, strict=True):
-        row = [
-            Element("td", cell.text, className=f"{kind} {cell.tone}", **{"data-tip": cell.why or None})
-            for cell, kind in zip(cells, kinds, strict=True)
-        ]
-        rows.append(Element("tr", [row[0], Element("td", own), *row[1:]]))
-    headings.insert(1, html.Th(explained("Step", USE_MEANING), scope="col"))
-    parts = [html.Thead(html.Tr(headings)), html.Tbody(rows)]
-    return scrolling(html.Table(parts, className="numbers", **labelled(table.title)), table.title)
 
 
 def picture(job: Job) -> Node:

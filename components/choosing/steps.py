@@ -4,6 +4,7 @@ from dash import html
 
 from analysis.fit import Fit
 from analysis.formats import percent
+from components.cards import fitted_names
 from components.controls import binds, checkbox, labelled
 from components.frame import Element, Node
 from components.view import View
@@ -20,20 +21,25 @@ def chosen_steps(view: View, option: str, default: list[int]) -> list[int]:
 
 
 def step_chooser(view: View, option: str, chosen: list[int]) -> Node:
-    """The latest steps, with any that are starred or chosen."""
+    """The latest steps, with any that are starred or chosen. The figure is adjusted R²."""
+    earliest = len(view.steps) - MOST_LISTED
+    steps = [
+        step
+        for step in view.steps
+        if step.number in chosen or ((step.n or step.parent) and (step.number > earliest or step.starred))
+    ]
     rows = []
-    for step in view.steps:
-        ticked, recent = step.number in chosen, step.number > len(view.steps) - MOST_LISTED
-        if ticked or ((step.n or step.parent) and (recent or step.starred)):
-            words = [
-                Element("span", step.number, className="numbered"),
-                Element("span", step.change + " ★" * step.starred, className="what", title=step.change),
-                step.n
-                and Element("span", percent(step.adj_r_squared), className="hint", title="Adjusted R²"),
-            ]
-            name = labelled(f"Step {step.number}: {step.change}")
-            box = checkbox(words, ticked, binds(option), name, value=str(step.number))
-            rows.append(Element("li", box, key=step.number))
+    for step, change in zip(steps, fitted_names([step.change for step in steps], 26), strict=True):
+        words = [
+            Element("span", step.number, className="numbered"),
+            Element("span", [change, " ★" * step.starred], className="what"),
+            Element("span", percent(step.adj_r_squared), className="hint", title="Adjusted R²")
+            if step.n
+            else None,
+        ]
+        name = labelled(f"Step {step.number}: {step.change}")
+        box = checkbox(words, step.number in chosen, binds(option), name, value=str(step.number))
+        rows.append(Element("li", box, key=step.number))
     return html.Ul(rows, className="step-choices")
 
 

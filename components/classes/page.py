@@ -12,7 +12,7 @@ from components.classes.hand_ins import hand_ins
 from components.classes.invitation import projector, projector_button
 from components.classes.manage import manage
 from components.classes.roll import Roll
-from components.controls import binds, checkbox, labelled, tab_list
+from components.controls import binds, checkbox, labelled, one_of, tab_list
 from components.frame import Node, Panel
 from components.header import header, spacer
 from components.visit import Visit
@@ -34,9 +34,9 @@ def class_page(visit: Visit, class_id: str) -> Panel:
 
 
 def classroom(roll: Roll) -> Node:
-    taught, tab = roll.taught, roll.visit.option("tab", "Gallery")
+    taught = roll.taught
     names = [name for name in TABS if taught.seal or name != "Sealed cases"]
-    tab = tab if tab in names else "Gallery"
+    tab = one_of(roll.visit, "tab", names, "Gallery")
     handed = sum(student.hand_in is not None for student in roll.named)
     facts = f"{students_text(taught.student_count)} · {handed:,} handed in" + " · closed" * taught.closed
     title = [

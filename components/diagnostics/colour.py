@@ -37,7 +37,7 @@ def colour_key(view: View) -> Node:
         return None
     groups = colour_groups(column, np.arange(len(view.dataset)))
     levels = [html.Span([html.I(style={"background": colour}), name]) for name, colour, _ in groups]
-    clear = button("No colour", sets({"colour": None}), labelled("Remove the colours"), look="link")
+    clear = button("Remove colours", sets({"colour": None}), look="link")
     return html.Div(
         [html.B(short_name(column.name, 30, view.dataset.columns)), *levels, clear], className="colour-key"
     )

@@ -9,7 +9,7 @@ from analysis.diagnostics.residuals import require_residuals
 from analysis.expression import Expression, Name, columns_in, display_name
 from analysis.variables import evaluate
 from components.cards import card, panel_card
-from components.controls import binds, captioned, icon, select
+from components.controls import binds, captioned, icon, one_of, select
 from components.frame import STALE, Node, Panel, message
 from components.view import View
 from figures.diagnostics.residuals import (
@@ -47,8 +47,7 @@ def residuals_tab(view: View) -> Node:
         return html.Div([card("The conditions", message(problem)), observed], className="cards conditions")
 
     variables, orders = _variables(view), _orders(view)
-    against, order = (view.visit.option(name, "") for name in (AGAINST, ORDER))
-    against, order = against * (against in variables), order * (order in orders)
+    against, order = one_of(view.visit, AGAINST, ["", *variables]), one_of(view.visit, ORDER, ["", *orders])
     variable, by = variables.get(against), orders.get(order)
     names = {"": "Predicted values"} | {
         key: display_name(own) + " (unused)" * (own not in fit.spec.predictors)

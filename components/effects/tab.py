@@ -13,7 +13,7 @@ from analysis.phrases import p_phrase
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input, inputs_of
 from components.cards import card, note
-from components.controls import binds, button, captioned, select, sends, sets, switch
+from components.controls import binds, button, captioned, one_of, select, sends, sets, switch
 from components.effects.held import held_control, held_values, reset_button
 from components.frame import Node, Panel, message
 from components.view import View
@@ -34,8 +34,7 @@ class Picture:
 def effects_tab(view: View) -> Node:
     if not predictor_inputs(view.fit):
         raise Problem("There is no predictor to show the effect of.", "Tick one on the left.")
-    name = view.visit.option("effects.view", "Profiler")
-    name = name if name in PICTURES else "Profiler"
+    name = one_of(view.visit, "effects.view", PICTURES)
     held, (draw, explanation) = held_values(view), PICTURES[name]
     try:
         picture = draw(view, held)
@@ -73,12 +72,15 @@ def held_prediction(view: View, held: Held) -> Node:
         remark(here, 0) and note(remark(here, 0), "alert"),
     ]
     # The warning goes below the sliders, so that it never moves one from under the pointer.
-    return [html.Div([head, *intervals], className="held-prediction"), html.Div(remarks, className="remarks")]
+    return [
+        html.Div([head, *intervals], className="held-prediction"),
+        html.Div(remarks, className="warnings"),
+    ]
 
 
 def _chooser(view: View, caption: str, inputs: list[Input]) -> tuple[Input, Node]:
     option, named = f"effects.{caption.lower()}", {own.name: own for own in inputs}
-    chosen = named.get(view.visit.option(option, ""), inputs[0])
+    chosen = named[one_of(view.visit, option, named)]
     return chosen, captioned(caption, select(list(named), chosen.name, binds(option), most=20), True)
 
 

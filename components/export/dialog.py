@@ -2,9 +2,9 @@
 
 from dash import html
 
-from analysis.formats import percent
 from components.cards import note
-from components.controls import binds, button, checkbox, icon, labelled, opens, sets
+from components.choosing.steps import MOST_LISTED, chosen_steps, step_chooser
+from components.controls import button, icon, labelled, opens, sets
 from components.frame import Dialog, Node
 from components.view import View
 from reports.documents.report import MOST_CHOSEN_STEPS
@@ -13,7 +13,6 @@ from workspace.archive import owns_data
 from workspace.history import Step
 
 STEPS = "export.steps"
-MOST_LISTED = 200
 
 
 def export_button(view: View) -> Node:
@@ -21,9 +20,9 @@ def export_button(view: View) -> Node:
 
 
 def export_dialog(view: View) -> Node:
-    chosen = set(view.visit.chosen(STEPS))
-    models = [step for step in view.steps if step.n]
-    count = sum(str(step.number) in chosen for step in models)
+    models, ticked = [step for step in view.steps if step.n], chosen_steps(view, STEPS, [])
+    chosen = [step.number for step in models if step.number in ticked]
+    count = len(chosen)
     ready = 0 < count <= MOST_CHOSEN_STEPS
 
     def download(label: str, kind: str, name: str, enabled: bool = ready) -> Node:
@@ -54,7 +53,7 @@ def export_dialog(view: View) -> Node:
             download("Save", "fittingroom", "whole workspace", enabled=True),
         ),
     ]
-    parts = [_chooser(view, models, chosen, count), html.Div([*offers, _seal_note(view)], className="offers")]
+    parts = [_chooser(view, models, chosen), html.Div([*offers, _seal_note(view)], className="offers")]
     hint = note("Each table has its own button to copy it, and each plot one to save it as PNG or SVG.")
     return Dialog("Export", [html.Div(parts, className="export"), hint], wide=True)
 
@@ -71,36 +70,26 @@ def _seal_note(view: View) -> Node:
     return note("Sealed cases are left out of every export.")
 
 
-def _chooser(view: View, models: list[Step], chosen: set[str], count: int) -> Node:
+def _chooser(view: View, models: list[Step], chosen: list[int]) -> Node:
     if not models:
         return html.Div([html.H3("Steps"), note("There is no model yet. Choose a response first.")])
     starred = [str(step.number) for step in models if step.starred]
-    listed = [
-        step
-        for place, step in enumerate(models)
-        if step.starred or str(step.number) in chosen or place >= len(models) - MOST_LISTED
-    ]
     shortcuts = [
         html.H3("Steps"),
         button("Current", sets({STEPS: [str(view.window.step)]}), look="link"),
         button(f"Starred ({len(starred):,})", sets({STEPS: starred}), look="link", disabled=not starred),
     ]
-    boxes = [_box(step, str(step.number) in chosen) for step in reversed(listed)]
+    count = len(chosen)
     if not count or count > MOST_CHOSEN_STEPS:
         remark = note(f"Tick from 1 to {MOST_CHOSEN_STEPS} steps.", "alert")
-    elif len(listed) < len(models):
+    elif len(view.steps) > MOST_LISTED:
         remark = note(f"{count} chosen. To export an earlier step, go to it or star it.")
     else:
         remark = note(f"{count} chosen. The figure is adjusted R².")
-    group = html.Div(boxes, className="export-steps", role="group", **labelled("Steps to export"))
+    group = html.Div(
+        step_chooser(view, STEPS, chosen),
+        className="export-steps",
+        role="group",
+        **labelled("Steps to export"),
+    )
     return html.Div([html.Header(shortcuts), group, remark], className="chooser")
-
-
-def _box(step: Step, checked: bool) -> Node:
-    label = [
-        html.B(f"{step.number} "),
-        html.Span(step.change, title=step.change),
-        " ★" * step.starred,
-        html.Small(f" {percent(step.adj_r_squared)}"),
-    ]
-    return html.Div(checkbox(label, checked, binds(STEPS), value=str(step.number)), key=step.number)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from dash import html
 
-from analysis.building.conditions import with_shared_indicator
 from analysis.building.edits import CompleteSecondOrder, Derive
+from analysis.building.groups import with_shared_indicator
 from analysis.expression import Name, display_name
 from analysis.formula import parse_variable
 from analysis.phrases import cases_text
@@ -20,6 +20,7 @@ from components.controls import (
     field,
     form,
     icon,
+    one_of,
     opens,
     select,
     sends,
@@ -48,15 +49,10 @@ def add_term_button(view: View) -> Node:
     return html.Div(add, className="aside-foot")
 
 
-def _chosen(view: View, option: str, choices: dict[str, str], default: str) -> str:
-    value = str(view.visit.options.get(option))
-    return value if value in choices else default
-
-
 def _power(view: View) -> Node:
     if not (choices := variable_choices(view, numeric=True)):
         return note("A power needs a numeric variable besides the response.")
-    chosen = _chosen(view, "term.variable", choices, next(iter(choices)))
+    chosen = one_of(view.visit, "term.variable", choices)
     return [
         html.Div(captioned("Variable", select(choices, chosen, binds("term.variable"))), className="row-of"),
         polynomial_form(view, parse_variable(chosen), "primary"),
@@ -81,7 +77,7 @@ def _derived(view: View) -> Node:
     choices, defaults = numbers | {"": "A number…"}, [*numbers, "", ""]
 
     def operand(side: str, default: str) -> list[Node]:
-        chosen = _chosen(view, f"term.{side}", choices, default)
+        chosen = one_of(view.visit, f"term.{side}", choices, default)
         chooser = captioned(side.title(), select(choices, chosen, binds(f"term.{side}"), name=side))
         typed = field(1, type="number", step="any", name=f"{side}_number", required=True)
         return [chooser, captioned(f"{side.title()} number", typed) if chosen == "" else None]
@@ -116,8 +112,7 @@ KINDS: dict[str, tuple[Callable[[View], Node], str]] = {
 
 
 def add_term_dialog(view: View) -> Node:
-    kind = view.visit.option("term.kind", "")
-    kind = kind if kind in KINDS else "Interaction"
+    kind = one_of(view.visit, "term.kind", KINDS)
     draw, explanation = KINDS[kind]
     body = [
         switch("Kind of term", "term.kind", KINDS, kind),

@@ -54,7 +54,7 @@ def variable_choices(view: View, numeric: bool = False) -> dict[str, str]:
         if column.kind != "text" and (name,) != own and form_in(spec, Name(name)) is None
     ]
     return {
-        str(variable): display_name(variable)[:80]
+        str(variable): display_name(variable)
         for variable in [*main_variables(view), *unused]
         if not numeric or evaluate(variable, dataset).dictionary is None
     }
@@ -76,13 +76,13 @@ def interaction_form(view: View, first: Expression | None = None) -> Node:
     if len(choices) < len(captions):
         return note("An interaction needs two variables besides the response.")
     fields = [
-        captioned(caption, select(choices, text, name="variables[]"))
+        captioned(caption, select(choices, text, most=30, name="variables[]"))
         for caption, text in zip(captions, choices, strict=False)
     ]
     if first:
         fields.insert(0, field(first, type="hidden", name="variables[]"))
     else:
-        fields.append(captioned("Third", select({"": "None"} | choices, "", name="variables[]")))
+        fields.append(captioned("Third", select({"": "None"} | choices, "", most=30, name="variables[]")))
     add = submit("Add the interaction", "quiet" if first else "primary")
     return form([*fields, add], sends(AddInteraction), className="row-of", key=str(first))
 
@@ -105,7 +105,7 @@ def condition_form(view: View, buttons: Node, **more: Any) -> Node:
     column = columns.get(view.visit.option("condition.column", ""), columns[first])
     listed = column.dictionary is not None and len(column.dictionary) <= MOST_LEVELS_LISTED
     comparisons = COMPARISONS.get("levels" if listed else column.kind, EQUALITIES) | GAPS
-    chooser = select(list(columns), column.name, binds("condition.column"), name="column")
+    chooser = select(list(columns), column.name, binds("condition.column"), most=34, name="column")
     comparison = select(comparisons, next(iter(comparisons)), name="comparison", key=column.name)
     fields = [captioned("Variable", chooser), captioned("Comparison", comparison)]
     if not listed:

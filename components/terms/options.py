@@ -46,7 +46,9 @@ def options_dialog(view: View) -> Node:
     levels = {str(level): f"{100 * level:g}%" for level in sorted({*LEVELS, spec.confidence})}
 
     def option(name: str, caption: str, choices: dict[str, str], explanation: str) -> Node:
-        control = select(choices, getattr(spec, name) or "", sends(SetOptions), labelled(caption), name=name)
+        control = select(
+            choices, getattr(spec, name) or "", sends(SetOptions), labelled(caption), most=34, name=name
+        )
         return html.Div([captioned(caption, control), note(explanation)])
 
     intercept = explained(

@@ -20,9 +20,7 @@ def follow_tutorial(user, server, folder):
     def picture(name):
         user.page.mouse.move(700, 5)
         user.page.evaluate("document.activeElement.blur()")
-        user.page.wait_for_function("!document.querySelector('.stale, .looking, .message[role=status]')")
-        user.page.wait_for_timeout(500)  # For the picker's figures.
-        whole = Image.open(io.BytesIO(user.page.screenshot())).convert("RGB")
+        whole = Image.open(io.BytesIO(user.finished().page.screenshot())).convert("RGB")
         whole.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(folder / f"{name}.png", optimize=True)
         seen[name] = user.text(".workbench")
 

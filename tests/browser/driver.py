@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from playwright.sync_api import expect
+
 ROOT = Path(__file__).parents[2]
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
@@ -72,6 +74,14 @@ class User:
 
     def settle(self):
         self.page.wait_for_selector('main[aria-busy="false"]')
+        return self
+
+    def finished(self):
+        """Waits also for the panels that are drawn in a second pass."""
+        expect(self.page.locator(".panel.stale, .looking, .message[role=status]")).to_have_count(
+            0, timeout=30_000
+        )
+        self.page.wait_for_timeout(250)
         return self
 
     def open(self, address):

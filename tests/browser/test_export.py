@@ -45,14 +45,14 @@ def copied(user, table, how):
         }"""
     )
     user.page.keyboard.press("Control+V")
-    return user.page.wait_for_function("window.pasted").json_value()
+    return user.page.wait_for_function("() => window.pasted").json_value()
 
 
 def test_chosen_steps_download_and_the_workspace_opens_for_someone_else(analyst, new_user, server, tmp_path):
     analyst.tick("a|b_c").click("Export")
     boxes = analyst.page.get_by_role("group", name="Steps to export").get_by_role("checkbox")
-    assert [box.is_checked() for box in boxes.all()] == [True, False]
-    boxes.last.check()
+    assert [box.is_checked() for box in boxes.all()] == [False, True]
+    boxes.first.check()
     report = download(analyst, "HTML: report")
     assert report.suggested_filename == "sites report.html"
     for words in ("The model at step 2", "The model at step 3", "Nested F-tests"):

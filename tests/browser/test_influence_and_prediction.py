@@ -85,6 +85,15 @@ def test_the_cases_that_a_slope_rests_on_are_previewed_before_any_edit(user, ser
     assert user.table()["z"][0] == "1.113"
 
 
+def test_reset_clears_what_was_typed(user, server):
+    income = user.example(server, "engel").tab("Predict").page.get_by_label("Value of income")
+    typical, predicted = income.input_value(), user.text(".predicted")
+    income.fill("3000")
+    assert user.settle().text(".predicted") != predicted
+    user.click("Reset")
+    assert (income.input_value(), user.text(".predicted")) == (typical, predicted)
+
+
 def test_an_uploaded_table_is_predicted_and_downloaded(user, server, edge_file, tmp_path):
     build(user, server, edge_file, "y", "k").tab("Predict")
     link = upload_table(user, tmp_path / "new.csv", "who,k\n=1+1,01\nb,01\nc,03\n")

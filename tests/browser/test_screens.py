@@ -14,9 +14,7 @@ LONG = "Annual household expenditure on {} (thousands of dollars)"
 
 
 def unsettled(user):
-    user.page.wait_for_function("!document.querySelector('.panel.stale, .message[role=status]')")
-    user.page.wait_for_timeout(250)  # For panels that are drawn in a second pass.
-    found = user.page.get_by_text("fault of its own").all_inner_texts()
+    found = user.finished().page.get_by_text("fault of its own").all_inner_texts()
     spill = "[document.documentElement, ...document.querySelectorAll('.sheet, .top, .selection, dialog')]"
     return found + user.page.evaluate(
         f"{spill}.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => `${{e.className}} spills over`)"
@@ -124,7 +122,7 @@ def test_axe_finds_nothing_serious_in_a_class(new_user, server, theme):
     student.page.goto(invitation)
     join(inspect(student, "join"), invitation, "Student 1").click("Hand in")
     inspect(inspect(student, "hand-in").click("Hand in this step"), "student")
-    instructor.page.get_by_role("link", name="Student 1").wait_for()
+    instructor.page.get_by_role("link", name="Student 1", exact=True).wait_for()
     inspect(instructor.click("Show how to join"), "projector").click("Close")
     for tab in ("Compare", "Sealed cases", "Hand-ins", "Manage", "Gallery"):
         inspect(instructor.tab(tab), tab)
