@@ -200,7 +200,7 @@ def telling_sample(file: IO[bytes]) -> bytes:
     if not first.isascii() or not (later := next(filterfalse(bytes.isascii, blocks), None)):
         return first
     lines = (later + file.readline(SAMPLE_BYTES)).splitlines(keepends=True)
-    return b"".join(filterfalse(bytes.isascii, lines))
+    return b"".join(line for line in lines if not line.isascii())
 
 
 def detect_dialect(head: str) -> tuple[str, str]:

@@ -1,10 +1,9 @@
 """Replacing a workspace's data, with a corrected file or another reading of the same one."""
 
-from dataclasses import replace
-
 from flask import Blueprint, request, session
 from flask.typing import ResponseReturnValue
 
+from data.options import ReadOptions
 from server.context import current_store, go_to, workspace_address
 from server.rules import allow
 from server.uploads import received_upload
@@ -26,8 +25,13 @@ def replace_data(workspace: Workspace) -> ResponseReturnValue:
     require_own_data(workspace)
     store = current_store()
     old = source_of(store, workspace)[1]
-    options = replace(
-        old, header_row=None, last_row=None, separator=None, encoding=None, label=None, inherited=True
+    options = ReadOptions(
+        sheet=old.sheet,
+        decimal=old.decimal,
+        date_order=old.date_order,
+        kinds=old.kinds,
+        missing=old.missing,
+        inherited=True,
     )
     with received_upload() as upload:
         dataset_id = read_upload(store, workspace.person, upload, options)
