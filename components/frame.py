@@ -65,7 +65,7 @@ def fingerprint(content: bytes) -> str:
     return hashlib.sha1(content, usedforsecurity=False).hexdigest()[:16]
 
 
-def _typed(value: object) -> object:
+def _typed(value: Any) -> object:
     """An array of numbers as bytes, in no more of them than a plot can show."""
     if not isinstance(value, np.ndarray | np.generic):
         raise TypeError(f"{type(value)} cannot go in a figure")

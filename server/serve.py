@@ -49,7 +49,6 @@ def host_link(store: Store, port: int, landing: str) -> str:
 
 
 def keep_house(store: Store) -> None:
-    time.sleep(1)  # The first page comes first.
     with suppress(Problem):
         run_on_file(store, warm_up)
     while True:
