@@ -8,6 +8,8 @@ from dash import html
 
 from components.controls import icon_button, labelled
 from components.frame import Element, Node, Panel
+from components.view import View
+from figures.figure import Figure
 from figures.names import short_names
 from reports.table import Cell, Heading, Table, decimal_padding
 
@@ -27,6 +29,12 @@ def panel_card(
 ) -> Node:
     """A card whose body is a panel of its own."""
     return card(title, Panel(draw, *arguments, depends=depends, name=title.replace("/", " ")), **options)
+
+
+def points_card(view: View, title: str, draw: Callable[..., Figure], *choices: Any, **options: Any) -> Node:
+    """A card for a plot of the cases, which is `draw(drawn, *choices, colour_by)`."""
+    key = view.plot_key, choices
+    return panel_card(title, lambda: draw(view.drawn, *choices, view.colour_by), depends=key, **options)
 
 
 def explained(text: Node, explanation: str) -> Node:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from dash import html
 
 from analysis.notes import model_notes
-from components.cards import html_table, panel_card
+from components.cards import html_table, panel_card, points_card
 from components.choosing.caution import search_notes
 from components.frame import Node
 from components.view import View
@@ -39,12 +39,12 @@ def overview(view: View) -> Node:
                 "Scatterplot matrix" if pairs > 1 else "Scatterplot" if pairs else "The response",
                 lambda: matrix_figure(view.fit, view.selected, view.colour_by),
                 depends=matrix_key,
-                explanation="Each pair of variables, the response on top, with the correlation of two numbers.",
+                explanation="Each pair of variables, with the response on top and correlations below.",
             ),
-            panel_card(
+            points_card(
+                view,
                 "Studentized residuals",
-                lambda: studentized_figure(view.drawn, view.colour_by),
-                depends=view.plot_key,
+                studentized_figure,
                 explanation="Each miss in standard errors. Look for bends, a fan, and cases far beyond ±2.",
             ),
             panel_card(

@@ -41,8 +41,11 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     # Each name has a height of its own, and a stroke down to its case.
     heights = top * (0.84 - 0.15 * np.arange(len(extreme)))
     strokes = np.column_stack([np.full(len(extreme), row), heights, np.full(len(extreme), np.nan)])
+    short = drawn.short_labels(extreme)
+    # The bars lie to the left, so a name goes right if it fits in a plot about 42 characters wide.
+    room = 42 * (high - leverage[extreme]) / (high - low)
     sides = [
-        "middle left" if value > low + 0.42 * (high - low) else "middle right" for value in leverage[extreme]
+        "middle right" if len(name) < own else "middle left" for name, own in zip(short, room, strict=True)
     ]
     labels = fit.dataset.labels(extreme)
     limit_heights = np.tile([1.6 * row, 1.06 * top, np.nan], len(limits))
@@ -54,7 +57,7 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
         words(
             [*leverage[extreme].tolist(), *limits.values()],
             [*heights.tolist(), *[1.0 * top] * len(limits)],
-            [*(f" {escaped(label)} " for label in drawn.short_labels(extreme)), *limits],
+            [*(f" {escaped(label)} " for label in short), *limits],
             textposition=[*sides, *["middle left", "middle right"][: len(limits)]],
             textfont={"size": 11},
         ),

@@ -1,5 +1,6 @@
 """The scatterplot matrix. Every cell is drawn on one pair of axes: Plotly's time grows with their number."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -29,6 +30,7 @@ MOST_PREDICTORS = 12
 MOST_POINTS = 12_000
 NAMES_INSIDE_UP_TO = 5  # With more variables the cells are too small, and names go on the edges.
 INSET = 0.08
+TRAILING_ZEROS = re.compile(r"(\.\d*[1-9])0+$|\.0+$")
 
 
 def matrix_figure(fit: Fit, selected: Ints = NO_ROWS, colour_by: Column | None = None) -> Figure:
@@ -123,9 +125,8 @@ def _names(columns: list[Column], ranges: list[tuple[float, float]]) -> list[Tra
         elif column.kind == "date":
             extent = " to ".join(date_text(end)[:7] for end in ends)
         else:
-            extent = " to ".join(
-                fixed(end, 0) if end.is_integer() and abs(end) < 1e6 else number(end, 3) for end in ends
-            )
+            figures = [TRAILING_ZEROS.sub(r"\1", number(end, 3)) for end in ends]
+            extent = ("–" if ends[0] >= 0 else " to ").join(figures)
         fits = len(extent) <= width + 2 and len(lines) + len(columns) <= 6
         small = f'<br><span style="font-size:10px">{extent}</span>' if fits else ""
         texts.append(f"<b>{'<br>'.join(map(escaped, lines))}</b>{small}")

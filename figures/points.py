@@ -232,12 +232,12 @@ def variable_axis(column: Column, most: int = ACROSS, among: Iterable[str] = ())
     options = axis(column.name, most, among)
     if column.dictionary is not None:
         ticks = range(0, len(column.levels), len(column.levels) // 13 + 1)
-        texts = short_labels([column.levels[tick] for tick in ticks], max((most + 4) // len(ticks), 6))
+        texts = short_labels([column.levels[tick] for tick in ticks], max(most // len(ticks), 6))
         options |= {
             "tickvals": list(ticks),
             "ticktext": texts,
             "showgrid": False,
-            "tickangle": 0 if sum(map(len, texts)) <= most + 4 else -35,
+            "tickangle": 0 if sum(map(len, texts)) <= most else -35,
         }
     elif column.kind == "date":
         days = np.unique(np.linspace(np.nanmin(column.values), np.nanmax(column.values), 4).round())

@@ -1,5 +1,7 @@
 """A small residual plot that previews one rung of the ladder of powers."""
 
+from typing import Any
+
 import numpy as np
 
 from analysis.building.ladder import Preview
@@ -13,7 +15,7 @@ def rung_figure(name: str, preview: Preview, across: str) -> Figure:
     if len(x) >= 15:
         slices = np.array_split(np.argsort(x, kind="stable"), min(len(x) // 5, 6))
         traces.append(line([x[rows].mean() for rows in slices], [y[rows].mean() for rows in slices], ALERT))
-    bare = {"showticklabels": False, "showgrid": False, "fixedrange": True}
+    bare: dict[str, Any] = {"showticklabels": False, "showgrid": False, "fixedrange": True}
     layout = {
         "xaxis": axis(across, 32, **bare),
         "yaxis": bare,

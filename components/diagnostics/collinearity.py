@@ -3,7 +3,7 @@
 from dash import html
 
 from analysis.diagnostics.collinearity import decisive_cases, single_columns, term_overlaps, with_intercept
-from components.cards import card, html_table, panel_card
+from components.cards import card, html_table, panel_card, points_card
 from components.controls import binds, button, captioned, select, sends
 from components.frame import Node, message
 from components.selection import SelectCases
@@ -65,10 +65,11 @@ def _against_the_others(view: View) -> Node:
     ]
     chosen = next(key for key in wanted if key in terms)
     names = {key: term.name for key, term in terms.items()}
-    return panel_card(
+    return points_card(
+        view,
         title,
-        lambda: overlap_figure(view.drawn, terms[chosen], view.colour_by),
-        depends=(view.plot_key, chosen),
+        overlap_figure,
+        terms[chosen],
         explanation="A tight line is collinearity. A case far along it can create it; far off, hide it.",
         tools=captioned("Term", select(names, chosen, binds(TERM), most=22), inline=True),
     )

@@ -8,7 +8,7 @@ from analysis.dataset import Column
 from analysis.diagnostics.residuals import require_residuals
 from analysis.expression import Expression, Name, columns_in, display_name
 from analysis.variables import evaluate
-from components.cards import card, panel_card
+from components.cards import card, panel_card, points_card
 from components.controls import binds, captioned, icon, one_of, select
 from components.frame import STALE, Node, Panel, message
 from components.view import View
@@ -35,10 +35,10 @@ MARKS = {
 
 def residuals_tab(view: View) -> Node:
     fit = view.fit
-    observed = panel_card(
+    observed = points_card(
+        view,
         "Observed against predicted",
-        lambda: observed_figure(view.drawn, view.colour_by),
-        depends=view.plot_key,
+        observed_figure,
         explanation="The response against the model's value for it. A good fit hugs the line, all along it.",
     )
     try:

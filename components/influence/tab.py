@@ -5,7 +5,7 @@ from dash import html
 from analysis.coefficients import coefficient_table
 from analysis.fit import Fit
 from analysis.influence.fragility import Goal, overturn
-from components.cards import card, html_table, note, panel_card, waiting
+from components.cards import card, html_table, note, panel_card, points_card, waiting
 from components.controls import binds, button, captioned, labelled, select, sends, sets
 from components.frame import Node, Panel
 from components.influence.without import preview
@@ -30,24 +30,24 @@ def influence_tab(view: View) -> Node:
     wanted = view.visit.option("influence.coefficient", "")
     first = list(names)[min(fit.spec.intercept, len(names) - 1)]
     column = next((own for own, name in names.items() if name == wanted), first)
-    key = view.plot_key, column
     asked = view.visit.option("influence.search", "") == f"{view.window.step} {column}"
     chooser = captioned(
         "Coefficient", select(names.values(), names[column], binds("influence.coefficient"), most=20), True
     )
     cards = [
-        panel_card(
+        points_card(
+            view,
             "Leverage and residual",
-            lambda: influence_figure(view.drawn, view.colour_by),
-            depends=view.plot_key,
+            influence_figure,
             explanation="A case moves the fit most when it has both high leverage and a large residual.",
             className="tall",
         ),
         _cases_card(view),
-        panel_card(
+        points_card(
+            view,
             "Partial regression plot",
-            lambda: added_variable_figure(view.drawn, column, view.colour_by),
-            depends=key,
+            added_variable_figure,
+            column,
             explanation="The response against this predictor, each after allowing for the other predictors.",
             tools=chooser,
             className="tall",
@@ -61,17 +61,18 @@ def influence_tab(view: View) -> Node:
             depends=(view.model_key, column, asked),
             explanation="A few cases whose removal would change the coefficient's sign or significance.",
         ),
-        panel_card(
+        points_card(
+            view,
             f"DFBETAS for {short_name(names[column], 28, names.values())}",
-            lambda: dfbetas_figure(view.drawn, column, view.colour_by),
-            depends=key,
+            dfbetas_figure,
+            column,
             explanation="How many standard errors each case moves this coefficient; above 0, it raises it.",
             className="tall",
         ),
-        panel_card(
+        points_card(
+            view,
             "DFFITS",
-            lambda: dffits_figure(view.drawn, view.colour_by),
-            depends=view.plot_key,
+            dffits_figure,
             explanation="How many standard errors each case moves its own fitted value.",
             className="tall",
         ),

@@ -59,7 +59,7 @@ def test_a_bend_is_shown_coloured_and_straightened(user, server):
     first_finding(user).get_by_role("button", name="Show").click()
     user.settle().page.get_by_label("Colour by").click()
     user.click("continent")
-    expect(user.plot("Residuals against gdpPercap").locator(".legendtext")).to_have_count(5)
+    expect(user.page.locator(".colour-key i")).to_have_count(5)
     assert user.click("Use log(gdpPercap)").formula() == "lifeExp ~ log(gdpPercap) + continent"
 
 

@@ -123,7 +123,7 @@ def test_users_text_stays_text(user, server, tmp_path):
     frame.loc[0, "y"] = 50
     user.upload(server, saved(tmp_path, frame)).choose("Response", "y").tick(name)
     assert name in user.plot("Scatterplot").text_content()
-    assert label[:20] in user.plot("Studentized").text_content()
+    assert label[:19] in user.plot("Studentized").text_content()
     user.click("Case table").click(f"Select {label}", "checkbox").click("Flag")
     assert list(user.table()) == ["Intercept", name, label]
     assert user.page.locator(".workbench img, .canvas a").count() == 0
