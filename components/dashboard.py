@@ -45,5 +45,5 @@ class Dashboard(Dash):
     def interpolate_index(self, *arguments: Any, **parts: Any) -> str:
         parts["scripts"] = UNUSED_SCRIPTS.sub("", parts["scripts"])
         parts["favicon"] = f'<link rel="icon" href="{self.get_asset_url("icon.svg")}">'
-        page: str = super().interpolate_index(*arguments, **parts)
+        page: str = Dash.interpolate_index(self, *arguments, **parts)
         return page.replace("<html>", '<html lang="en">', 1)
