@@ -52,7 +52,7 @@ fittingroom.plots = (() => {
       }
       const size = typeof trace.marker.size === "number" && { size: trace.marker.size + 2.5 };
       trace.selected = { marker: { color: SELECTED, opacity: 1, ...size } };
-      trace.unselected = { marker: { opacity: 0.45 } };
+      trace.unselected = { marker: { opacity: trace.marker.symbol ? 1 : 0.55 } };
     }
     return data;
   }
@@ -121,7 +121,9 @@ fittingroom.plots = (() => {
     const save = (format) => () => {
       const { data, layout } = plot.current.element;
       const size = { width: layout.width, height: layout.height, scale: format === "png" ? 3 : 1 };
-      Plotly.downloadImage({ data: data.map(fittingroom.swarm.released), layout }, { format, filename: name, ...size });
+      // On the page one key serves every plot; a picture needs its own.
+      const keyed = (trace) => (trace.meta === "cases" && trace.name ? { ...trace, showlegend: true } : trace);
+      Plotly.downloadImage({ data: data.map(fittingroom.swarm.released).map(keyed), layout }, { format, filename: name, ...size });
     };
     const icon = (symbol) => h("i", { className: `bi bi-${symbol}`, "aria-hidden": true });
     const item = (symbol, label, onClick, pressed) =>

@@ -54,8 +54,9 @@
     useLayoutEffect(() => {
       const [dialog, opener] = [element.current, document.activeElement];
       dialog.showModal();
+      document.body.classList.add("in-dialog");
       dialog.querySelector("[data-autofocus]")?.focus();
-      return () => (dialog.close(), opener?.focus());
+      return () => (dialog.close(), document.body.classList.remove("in-dialog"), opener?.focus());
     }, []);
     const close = (event) => {
       event.preventDefault();

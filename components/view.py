@@ -93,6 +93,11 @@ class View:
         return column if column and column.kind == "category" else None
 
     @property
+    def projected(self) -> bool:
+        """An instructor is showing a student's work to the room."""
+        return self.visit.request.path.endswith("/projector")
+
+    @property
     def data_key(self) -> Hashable:
         """For a panel's `depends`: changes with the data, or with what the person may do."""
         workspace = self.workspace

@@ -130,7 +130,8 @@ def workbench(view: View) -> Node:
             dialog and Panel(dialog, view),
         ],
         className=f"workbench showing-{view.visit.option('sidebar', 'neither')}"
-        + " with-cases" * view.visit.option("cases.open", False),
+        + " with-cases" * view.visit.option("cases.open", False)
+        + " projecting" * view.projected,
     )
 
 

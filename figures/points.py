@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from analysis.cases import case_table, largest
-from analysis.dataset import Column, Floats, Ints
+from analysis.dataset import Column, Dataset, Floats, Ints
 from analysis.fit import Fit, per_fit
 from figures.figure import (
     ACROSS,
@@ -30,6 +31,8 @@ MOST_UNUSUAL = 100  # By residual, and as many by leverage.
 MOST_MARKED = 2_000  # Flagged, omitted or selected, each.
 LABEL_CHARACTERS = 20
 NO_ROWS = np.empty(0, np.int64)
+# Much the same cases are drawn from one model to the next.
+_HOVER_LABELS: WeakKeyDictionary[Dataset, dict[int, str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +57,12 @@ class Drawn:
         shown = f"{len(self.rows):,} of {len(self.fit.sample.rows) + len(self.fit.sample.omitted):,}"
         return f"{shown} drawn: a sample, plus the unusual." if self.sampled else ""
 
-    @cached_property
-    def _labels(self) -> dict[int, str]:
-        return dict(zip(self.rows.tolist(), map(escaped, self.fit.dataset.labels(self.rows)), strict=True))
-
     def labels(self, rows: Ints) -> list[str]:
-        return [self._labels[row] for row in rows.tolist()]
+        """Escaped, for hovering."""
+        known, wanted = _HOVER_LABELS.setdefault(self.fit.dataset, {}), rows.tolist()
+        if new := [row for row in wanted if row not in known]:
+            known.update(zip(new, map(escaped, self.fit.dataset.labels(np.array(new))), strict=True))
+        return [known[row] for row in wanted]
 
     def short_labels(self, rows: Ints) -> list[str]:
         """Not yet escaped."""

@@ -37,7 +37,7 @@ def class_banner(view: View) -> Node:
     if view.workspace.role == "owner":
         return _task(view, assignment)
     back = url_for("classes.page", class_id=view.workspace.class_id)
-    if view.visit.request.path.endswith("/projector"):
+    if view.projected:
         view.visit.answer["title"] = assignment.class_name
         words = html.P([html.B(f"Step {view.window.step}: "), view.step.change])
         return banner(words, replay_controls(view), link_button("x-lg", "Close", back), className="projected")
