@@ -5,7 +5,7 @@ fittingroom.plots = (() => {
   const MOST_SINGLE_POINTS = 60; // Beyond this, swarm.js draws them.
   const SELECTED = "#f28500";
   // No mode bar: one of its buttons uploads the plot to another host.
-  const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", doubleClickDelay: 300, scrollZoom: false };
+  const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", doubleClickDelay: 300, scrollZoom: false, showAxisDragHandles: false, typesetMath: false };
   const plots = new Set();
   let selected = new Set();
   let tool = "select";

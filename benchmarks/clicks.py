@@ -21,7 +21,7 @@ from tests.browser.driver import User
 
 SHAPES = ((200, 4), (10_000, 4), (1_000_000, 4), (1_000_000, 20))  # Cases and predictors.
 MOST_PREDICTORS_FOR_SHINY = 4  # Its matrix would draw every pair of twenty, and ours does not.
-CLICKS, WARMING = 15, 3
+CLICKS, WARMING = 35, 5
 SHINY_REDRAWN = """() => {
     const parts = () => [...document.querySelectorAll(".shiny-plot-output img, #coefficients table")];
     const content = part => part.src ?? part.textContent;
@@ -32,7 +32,7 @@ SHINY_REDRAWN = """() => {
 
 
 def rows(shapes: Sequence[tuple[int, int]] = SHAPES, peer: bool = True) -> Iterator[Row]:
-    """Each figure is the median of twelve clicks."""
+    """Each figure is the median of thirty clicks."""
     if peer:
         require_r("shiny", "car", "data.table")
     with scratch_folder() as folder, running_browser() as browser:

@@ -123,11 +123,12 @@ class Body:
         types = {name: pa.string() for column, name in enumerate(names) if column not in numbers}
         if not infer:
             types |= dict.fromkeys(map(str, numbers), pa.float64())
+        quotes = self.text.quote.encode() in data
         return pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
             pyarrow.csv.ParseOptions(
-                delimiter=self.text.separator, quote_char=self.text.quote, newlines_in_values=True
+                delimiter=self.text.separator, quote_char=self.text.quote, newlines_in_values=quotes
             ),
             pyarrow.csv.ConvertOptions(
                 column_types=types, null_values=self.marks, decimal_point=self.decimal

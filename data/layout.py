@@ -73,9 +73,12 @@ class Pattern:
         fits = sum(found == kind for found, kind in kinds)
         return fits, sum(found is not None for found, _ in kinds) - fits
 
-    def is_case(self, row: Cells) -> bool:
+    def mostly_fits(self, row: Cells) -> bool:
         fits, misfits = self.fit(row)
-        return fits > misfits and not self.is_header(row)
+        return fits > misfits
+
+    def is_case(self, row: Cells) -> bool:
+        return self.mostly_fits(row) and not self.is_header(row)
 
     def is_header(self, row: Cells) -> bool:
         if filled(row) < min(2, self.width) or 2 * filled(row) < self.width:
@@ -96,11 +99,10 @@ def find_header(rows: list[Cells], pattern: Pattern) -> int | None:
     if not pattern.values:
         widest = max(filled(rows[at]) for at in used)
         return next(at for at in used if filled(rows[at]) >= min(2, widest) and 2 * filled(rows[at]) > widest)
-    cases = [at for at in used if pattern.is_case(rows[at])]
+    headers = [at for at in used if pattern.is_header(rows[at])]
+    cases = [at for at in sorted({*used} - {*headers}) if pattern.mostly_fits(rows[at])]
     header = None
-    for at in used:
-        if not pattern.is_header(rows[at]):
-            continue
+    for at in headers:
         above = [case for case in cases if case < at]
         below = len(cases) - len(above)
         if header is None:
