@@ -95,10 +95,11 @@ fittingroom.link = (() => {
     if (answer.address) return location.assign(answer.address);
     store(answer.options);
     // While more commands wait, the plots of this answer are already out of date.
-    const settled = !wanted;
+    const drawn = fittingroom.screen.show(answer, !wanted);
+    // Only now, since the next request tells the server which panels the page has.
     pump();
     const asked = requests;
-    fittingroom.screen.show(answer, settled).then(() => {
+    drawn.then(() => {
       if (asked !== requests || wanted || flight) return;
       fittingroom.screen.setBusy(false);
       dispatchEvent(new Event("pagedrawn"));

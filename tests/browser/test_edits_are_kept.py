@@ -30,6 +30,21 @@ def test_quick_clicks_all_count_when_the_first_answer_is_late(user, server):
     assert "ACIDCONC" in user.plot("Scatterplot matrix").text_content()
 
 
+def test_an_edit_undone_before_its_answer_leaves_no_trace_in_the_panels(user, server):
+    before, held = user.example(server, "stackloss").table(), []
+
+    def hold_the_edit(route):
+        held.append(route) if not held and "DropColumn" in route.request.post_data else route.continue_()
+
+    user.page.route(CALLBACKS, hold_the_edit)
+    box(user, "ACIDCONC").click()
+    user.page.wait_for_timeout(200)
+    user.page.keyboard.press("Control+z")
+    held[0].continue_()
+    assert (user.settle().table(), user.formula()) == (before, FULL)
+    assert "ACIDCONC" in user.plot("Scatterplot matrix").text_content()
+
+
 def test_an_edit_whose_answer_is_lost_is_applied_once(user, server):
     user.example(server, "stackloss").tick("ACIDCONC", "WATERTEMP")
     lost = []
