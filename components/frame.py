@@ -65,9 +65,11 @@ def fingerprint(content: bytes) -> str:
     return hashlib.sha1(content, usedforsecurity=False).hexdigest()[:16]
 
 
-def _typed(value: Any) -> object:
+def _typed(value: object) -> object:
     """An array of numbers as bytes, in no more of them than a plot can show."""
-    if not isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, np.generic):
+        return value.item()
+    if not isinstance(value, np.ndarray):
         raise TypeError(f"{type(value)} cannot go in a figure")
     if value.ndim != 1 or value.dtype.kind not in "if":
         return value.tolist()
