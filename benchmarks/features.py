@@ -71,6 +71,8 @@ class Sweep:
         yield "Undo", press("Undo")
         yield "Go back to an earlier step", self.click(".steps .go >> nth=1")
         for kind in [*EXPORTS, SUFFIX.lstrip(".")]:
+            if kind == "xlsx" and not self.shape.in_excel:
+                continue
             yield f"Export .{kind}", wall(page.evaluate, DOWNLOAD, f"{page.url}/export.{kind}")
         yield "Command line: describe", self.command("describe")
         yield "Command line: fit", self.command("fit", self.shape.formula)

@@ -21,6 +21,7 @@ class Shape:
     write: Callable[[Path], object]
     formula: str = formula_of(4)
     commands: tuple[tuple[str, dict[str, Any]], ...] = ()  # Sent before the timing begins.
+    in_excel: bool = True  # A sheet has room for it.
 
 
 def _plain(cases: int, predictors: int = 5) -> Callable[[Path], object]:
@@ -52,5 +53,5 @@ SHAPES = {
         commands=tuple(("SetFilter", {"condition": f"x1 < {2 + step / 1_000}"}) for step in range(1_000)),
     ),
     "million": Shape("1,000,000 × 20", _plain(1_000_000, 20), formula_of(20).replace(" + x5", "")),
-    "long": Shape("10,000,000 × 5", _plain(10_000_000)),
+    "long": Shape("10,000,000 × 5", _plain(10_000_000), in_excel=False),
 }

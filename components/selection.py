@@ -83,7 +83,7 @@ def selection_bar(view: View, tools: Node) -> Node:
 def _edits(view: View) -> Node:
     if not view.workspace.can_edit:
         return None
-    marked = np.isin([*view.spec.flagged, *view.spec.omitted], view.dataset.cases[view.selected]).any()
+    marked = np.isin(view.selected, view.dataset.rows_of(view.spec.flagged + view.spec.omitted)).any()
 
     def choice(label: str, tip: str, look: str = "quiet") -> Node:
         return button(label, look=look, type="submit", name="how", value=label.lower(), title=tip)

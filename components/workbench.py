@@ -93,7 +93,8 @@ def workbench_page(visit: Visit, workspace_id: str) -> Panel:
     marked = view.selected
     if len(marked) > ALL_DRAWN_UP_TO:
         with suppress(Problem):
-            marked = np.intersect1d(marked, view.drawn.rows, assume_unique=True)
+            drawn = view.drawn.rows
+            marked = drawn[marked[np.searchsorted(marked, drawn).clip(max=len(marked) - 1)] == drawn]
     visit.answer |= {
         "title": view.workspace.name,
         "step": view.window.step,

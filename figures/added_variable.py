@@ -42,5 +42,11 @@ def added_variable_figure(drawn: Drawn, column: int, colour_by: Column | None = 
         },
         summary,
         " ".join(filter(None, remarks)),
-        [Cloud(lambda: [partial_residuals(fit, column, np.union1d(fit.sample.rows, fit.sample.omitted))])],
+        [
+            Cloud(
+                lambda: [
+                    partial_residuals(fit, column, np.sort(np.append(fit.sample.rows, fit.sample.omitted)))
+                ]
+            )
+        ],
     )

@@ -14,15 +14,16 @@ Corner = tuple[float, float]
 def rows_in_region(figure: Figure, axes: str, corners: Sequence[Corner]) -> Ints:
     """Two corners make a box, and more make a lasso."""
     (left, bottom), (right, top) = np.min(corners, axis=0), np.max(corners, axis=0)
-    found = [NO_ROWS]
+    found = np.zeros(0, bool)
     for x, y in (pair for cloud in figure.clouds if cloud.axes == axes for pair in cloud.positions()):
         rows = np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
         if len(corners) > 2 and len(rows):
             from matplotlib.path import Path
 
             rows = rows[Path(corners).contains_points(np.column_stack([x[rows], y[rows]]))]
-        found.append(rows)
-    return np.unique(np.concatenate(found))
+        found = found if len(found) else np.zeros(len(x), bool)
+        found[rows] = True
+    return np.flatnonzero(found)
 
 
 def rows_between(figure: Figure, low: float, high: float) -> Ints:

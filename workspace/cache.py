@@ -17,7 +17,7 @@ class Entry(Generic[Value]):
 
 
 class BoundedCache(Generic[Value]):
-    """The least recently used go first, but the newest stays whatever its size."""
+    """The least recently used go first. The newest two, a model and the one before it, always stay."""
 
     def __init__(self, most_entries: int, most_bytes: int, size_of: Callable[[Value], int]) -> None:
         self.most_entries, self.most_bytes, self.size_of = most_entries, most_bytes, size_of
@@ -42,7 +42,7 @@ class BoundedCache(Generic[Value]):
         with self.lock:
             # The plain dict's values, since an OrderedDict would hash every key again to walk them.
             total = sum(entry.size for entry in dict.values(self.entries))
-            while len(self.entries) > (1 if total > self.most_bytes else self.most_entries):
+            while len(self.entries) > (2 if total > self.most_bytes else self.most_entries):
                 total -= self.entries.popitem(last=False)[1].size
 
     def forget(self, unwanted: Callable[[Hashable], bool]) -> None:

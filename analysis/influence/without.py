@@ -17,7 +17,9 @@ def fit_without(fit: Fit, rows: Ints) -> Fit:
 
 def with_and_without(fit: Fit, rows: Ints) -> tuple[Fit, Fit]:
     """In the first fit they are ordinary cases, even those that the model flags or omits."""
-    marked = np.intersect1d(rows, np.concatenate([fit.sample.flagged, fit.sample.omitted]))
+    marked = np.intersect1d(
+        rows, np.concatenate([fit.sample.flagged, fit.sample.omitted]), assume_unique=True
+    )
     restored = RestoreCases(tuple(fit.dataset.cases[marked].tolist())).apply(fit.spec, fit.dataset)
     whole = fit_model(fit.dataset, restored) if len(marked) else fit
     if not whole.sample.used[rows].any():

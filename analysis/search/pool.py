@@ -80,7 +80,7 @@ def make_pool(dataset: Dataset, spec: ModelSpec, forced: Sequence[Term] = ()) ->
         raise Problem("There is nothing to search among.", "Offer at least one term that need not stay.")
     rows, triangle = full.core, full.solution.triangle
     if len(full.indicated) < len(sample.flagged):
-        rows = np.setdiff1d(sample.rows, sample.flagged)
+        rows = np.setdiff1d(sample.rows, sample.flagged, assume_unique=True)
         triangle = full.matrix.factor(rows)
     spans = [full.design.spans[term] for term in terms]
     return Pool(full, rows, triangle, spans, needs, dependents_of(needs), staying)

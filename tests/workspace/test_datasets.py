@@ -127,4 +127,4 @@ def test_the_cache_is_bounded_in_entries_and_bytes():
         cache.get(key, key.upper)
     assert list(cache.entries) == ["c", "a", "d"]
     assert cache.get("large", lambda: "x" * 11) is cache.get("large", str)
-    assert list(cache.entries) == ["large"]
+    assert list(cache.entries) == ["d", "large"]
