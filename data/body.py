@@ -82,7 +82,7 @@ class Body:
         return whole
 
     def parsed_blocks(self, again: frozenset[int]) -> Iterator[tuple[int, Block]]:
-        size = min(max(MEGABYTE, 1_024 * self.width), 16 * MEGABYTE)
+        size = min(max(2 * MEGABYTE, 1_024 * self.width), 16 * MEGABYTE)
         threads = min(os.cpu_count() or 1, MOST_THREADS)
         waiting: deque[tuple[int, Future[Block]]] = deque()
         with ThreadPoolExecutor(threads) as pool:
