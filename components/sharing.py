@@ -109,8 +109,8 @@ def replay_controls(view: View) -> Node:
     return html.Div(controls, className="replay", role="group", **labelled("Replay the history"))
 
 
-def banner(*children: Node, className: str = "") -> Node:
-    return html.Div(list(children), className=f"banner {className}")
+def banner(*children: Node) -> Node:
+    return html.Div(list(children), className="banner")
 
 
 def reader_banner(view: View) -> Node:

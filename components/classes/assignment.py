@@ -40,7 +40,7 @@ def class_banner(view: View) -> Node:
     if view.projected:
         view.visit.answer["title"] = assignment.class_name
         words = html.P([html.B(f"Step {view.window.step}: "), view.step.change])
-        return banner(words, replay_controls(view), link_button("x-lg", "Close", back), className="projected")
+        return banner(words, replay_controls(view), link_button("x-lg", "Close", back))
     view.visit.poll(POLL_SECONDS)
     handed = assignment.hand_in
     whose = [icon("eye"), " ", html.B(assignment.student_name), ", read-only. ", _handed(assignment)]
