@@ -12,12 +12,12 @@ from settings import load_settings
 if TYPE_CHECKING:
     from dash import Dash
 
-    from workspace.store import Store
+    from workspace.storage.store import Store
 
 
 def create_app(store: "Store") -> "Dash":
-    from components.callbacks import register_callbacks
-    from components.dashboard import Dashboard
+    from components.framework.callbacks import register_callbacks
+    from components.framework.dashboard import Dashboard
     from server.install import install
 
     app = Dashboard(store.settings.root)
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> None:
     from data.options import AUTOMATIC
     from server.opening import open_file
     from server.serve import serve
-    from workspace.store import Store
+    from workspace.storage.store import Store
 
     file, model, options = arguments.file, arguments.model, options_from(arguments)
     if not file and (model or options != AUTOMATIC):

@@ -20,7 +20,7 @@ from tests.browser.deployment.ports import free_port, wait_for_port
 from tests.browser.driver import User
 
 SHAPES = ((200, 4), (10_000, 4), (1_000_000, 4), (1_000_000, 20))  # Cases and predictors.
-MOST_PREDICTORS_FOR_SHINY = 4  # Its matrix would draw every pair of twenty, and ours does not.
+MAX_PREDICTORS_FOR_SHINY = 4  # Its matrix would draw every pair of twenty, and ours does not.
 CLICKS, WARMING = 35, 5
 SHINY_REDRAWN = """() => {
     const parts = () => [...document.querySelectorAll(".shiny-plot-output img, #coefficients table")];
@@ -38,11 +38,11 @@ def rows(shapes: Sequence[tuple[int, int]] = SHAPES, peer: bool = True) -> Itera
     with scratch_folder() as folder, running_browser() as browser:
         for cases, predictors in shapes:
             file = write_cases(folder / "cases.csv", cases, _candidates(predictors))
-            size, compared = f"{cases:,} × {predictors}", peer and predictors <= MOST_PREDICTORS_FOR_SHINY
+            size, compared = f"{cases:,} × {predictors}", peer and predictors <= MAX_PREDICTORS_FOR_SHINY
             ours, peak = _ours(User(browser), file, predictors)
             shiny = _shiny(User(browser), file, predictors) if compared else None
             yield Row("Click to redrawn page", size, "ms", ours, shiny, "Shiny" * compared)
-            if predictors > MOST_PREDICTORS_FOR_SHINY and peak:
+            if predictors > MAX_PREDICTORS_FOR_SHINY and peak:
                 yield Row("The server’s peak memory", size, "MB", peak)
 
 

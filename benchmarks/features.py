@@ -14,7 +14,7 @@ from benchmarks.shapes import SHAPES, Shape
 from benchmarks.stopwatch import LONGEST_MS, running_browser, running_server, scratch_folder, timed_click
 from reports.exports import EXPORTS
 from tests.browser.driver import Server, User
-from workspace.archive import SUFFIX
+from workspace.history.archive import SUFFIX
 
 # Here a page is done only after its second pass and its jobs, so each answer's asking for more is noted.
 NOTE_WAITING = """addEventListener("DOMContentLoaded", () => {

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from analysis.cases import case_table
 from analysis.dataset import Column, Dataset, Floats
-from analysis.edits import SetFormula
+from analysis.engine.cases import case_table
+from analysis.engine.fit import Fit, fit_model
 from analysis.findings.ranking import worth_a_look
-from analysis.fit import Fit, fit_model
-from analysis.formula import parse_variable
-from analysis.spec import ModelSpec
-from analysis.variables import category
+from analysis.grammar.formula import parse_variable
+from analysis.grammar.variables import category
+from analysis.model.edits import SetFormula
+from analysis.model.spec import ModelSpec
 
 SIZES = (30, 300, 30_000)
 PROBLEMS = ("outlier", "leverage", "bend", "thickening", "non-parallel", "collinearity", "lost cases")

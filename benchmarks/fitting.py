@@ -12,12 +12,12 @@ import pyarrow as pa
 from pyarrow import csv
 from threadpoolctl import threadpool_limits
 
-from analysis.cases import case_table
-from analysis.coefficients import coefficient_table
 from analysis.dataset import Column, Dataset
-from analysis.fit import fit_model
-from analysis.formula import parse_formula
-from analysis.terms import variance_inflation
+from analysis.engine.cases import case_table
+from analysis.engine.coefficients import coefficient_table
+from analysis.engine.fit import fit_model
+from analysis.engine.terms import variance_inflation
+from analysis.grammar.formula import parse_formula
 from benchmarks.measuring import CLI, Row, numbers_from, print_rows, random_columns, require_r, time_and_peak
 
 SHAPES = ((200, 6), (10_000, 10), (100_000, 20), (1_000_000, 20))  # Cases and predictors.

@@ -17,12 +17,12 @@ from benchmarks.stopwatch import running_server, scratch_folder
 from benchmarks.visitor import SERVER_SETTINGS, Visitor
 from settings import Settings
 from tests.browser.driver import Server
-from workspace.classes import taught_by
-from workspace.people import host_person
-from workspace.store import Store
+from workspace.classroom.classes import taught_by
+from workspace.classroom.people import host_person
+from workspace.storage.store import Store
 
 CASES, CANDIDATES = 1_000, 12
-FEWEST_TERMS, MOST_TERMS = 2, 6
+MIN_TERMS, MAX_TERMS = 2, 6
 JOINING_SECONDS, EDIT_SECONDS = 10, 3
 LARGER_CLASSES = (100, 150, 200, 300, 400, 600)
 SEARCHED = 40  # Predictors, of which all subsets are searched.
@@ -57,7 +57,7 @@ class Student(Visitor):
         """One edit in ten flags a case, after which a student's models are nobody else's."""
         if self.random.random() < 0.1:
             self.send("FlagCases", cases=[self.unflagged.pop()])
-        elif len(self.terms) > self.random.randrange(FEWEST_TERMS, MOST_TERMS):
+        elif len(self.terms) > self.random.randrange(MIN_TERMS, MAX_TERMS):
             self.terms.remove(name := self.random.choice(sorted(self.terms)))
             self.send("DropColumn", column=name)
         else:

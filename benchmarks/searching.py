@@ -14,8 +14,8 @@ from pyarrow import csv
 from threadpoolctl import threadpool_limits
 
 from analysis.dataset import Column, Dataset
-from analysis.formula import parse_formula
-from analysis.search.pool import make_pool
+from analysis.grammar.formula import parse_formula
+from analysis.search.candidates import make_pool
 from analysis.search.run import Rule, search
 from benchmarks.measuring import CLI, Row, numbers_from, print_rows, random_columns, require_r
 

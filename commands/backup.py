@@ -16,8 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from workspace.backup import copy_store
-    from workspace.store import DATABASE_FILE, Store
+    from workspace.storage.backup import copy_store
+    from workspace.storage.store import DATABASE_FILE, Store
 
     folder = arguments.folder.expanduser()
     server = load_settings(home=arguments.home)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from analysis.comparing.comparison import Compared, NestedTest, compare_models
-from analysis.fit import fit_model
-from analysis.notes import loss_notes
+from analysis.engine.fit import fit_model
+from analysis.engine.notes import loss_notes
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import model_json, print_json, print_text
 from reports.compare_tables import fit_table, side_by_side_table, tests_table

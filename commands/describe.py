@@ -5,8 +5,8 @@ from typing import Any
 
 from analysis.dataset import Column
 from analysis.describing.column_profile import column_mean, extent, missing_count
-from analysis.formats import number
-from analysis.phrases import counted
+from analysis.wording.formats import number
+from analysis.wording.phrases import counted
 from commands.output import print_json, print_text
 from commands.reading import add_reading_arguments, dataset_from
 from reports.table import Heading, Table

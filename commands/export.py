@@ -4,14 +4,14 @@ import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from analysis.fit import fit_model
+from analysis.engine.fit import fit_model
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import print_json
 from problems import Problem
 from reports.documents.report import Choice
 from reports.exports import EXPORTS
 from reports.spreadsheets import unheeded
-from workspace.history import Step
+from workspace.history.steps import Step
 
 KINDS = ".html or .docx for a report, .zip for scripts, .csv or .xlsx for the data with fits"
 

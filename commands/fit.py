@@ -4,14 +4,14 @@ import re
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from analysis.cases import case_table
-from analysis.coefficients import coefficient_table
 from analysis.dataset import Dataset
-from analysis.fit import Fit, fit_model
-from analysis.notes import loss_notes, model_notes
+from analysis.engine.cases import case_table
+from analysis.engine.coefficients import coefficient_table
+from analysis.engine.fit import Fit, fit_model
+from analysis.engine.notes import loss_notes, model_notes
+from analysis.engine.terms import term_table
 from analysis.prediction.intervals import on_original_scale, predict
 from analysis.prediction.new_cases import typed_cases
-from analysis.terms import term_table
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import model_json, print_json, print_text
 from problems import Problem

@@ -9,7 +9,7 @@ import orjson
 from reports.table import Table, plain_text, printable
 
 if TYPE_CHECKING:
-    from analysis.fit import Fit
+    from analysis.engine.fit import Fit
 
 MODEL_KEYS = [
     "formula",
@@ -45,6 +45,6 @@ def print_text(*parts: Table | Iterable[str]) -> None:
 
 
 def model_json(fit: "Fit") -> dict[str, Any]:
-    from analysis.cases import press  # It needs scipy, which `describe` can do without.
+    from analysis.engine.cases import press  # It needs scipy, which `describe` can do without.
 
     return {key: getattr(fit.model, key) for key in MODEL_KEYS} | {"press": press(fit)}

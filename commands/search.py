@@ -4,10 +4,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from analysis.fit import Fit, fit_model
-from analysis.formula import parse_terms
-from analysis.notes import loss_notes, model_notes
-from analysis.search.pool import Pool, make_pool
+from analysis.engine.fit import Fit, fit_model
+from analysis.engine.notes import loss_notes, model_notes
+from analysis.grammar.formula import parse_terms
+from analysis.search.candidates import CandidatePool, make_pool
 from analysis.search.run import FOLLOWS_SEARCH, Found, Rule, search
 from analysis.search.shuffles import check_against_noise
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
@@ -67,11 +67,11 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _fit(pool: Pool, found: Found) -> Fit:
+def _fit(pool: CandidatePool, found: Found) -> Fit:
     return fit_model(pool.full.dataset, pool.spec(found.subset), pool.full.sample.used)
 
 
-def _json(pool: Pool, found: Found) -> dict[str, Any]:
+def _json(pool: CandidatePool, found: Found) -> dict[str, Any]:
     if found.terms or pool.full.spec.intercept:
         model = model_json(_fit(pool, found))
     else:  # y ~ 0 has no coefficient to fit, so leaving a case out changes nothing.

@@ -2,10 +2,21 @@
 
 from dash import html
 
-from components.controls import button, captioned, field, form, icon, icon_button, labelled, menu, sends, sets
-from components.frame import Node
+from components.framework.controls import (
+    button,
+    captioned,
+    field,
+    form,
+    icon,
+    icon_button,
+    labelled,
+    menu,
+    sends,
+    sets,
+)
+from components.framework.frame import Node
+from components.framework.view import View
 from components.history import Redo, Undo, redo_target
-from components.view import View
 from server.context import start_address, workspace_address
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from dash import html
 
-from analysis.formats import number, percent
-from components.actions import Action
-from components.controls import button, captioned, form, icon_button, opens, sends, sets, text_area
-from components.frame import Dialog, Element, Node
-from components.view import View
-from workspace.history import Step, annotate, step_of
-from workspace.windows import Window
+from analysis.wording.formats import number, percent
+from components.framework.actions import Action
+from components.framework.controls import button, captioned, form, icon_button, opens, sends, sets, text_area
+from components.framework.frame import Dialog, Element, Node
+from components.framework.view import View
+from workspace.history.steps import Step, annotate, step_of
+from workspace.history.windows import Window
 
 NEARBY = 25  # Steps shown on each side of the current one before the rest fold away.
 DEEPEST = 4

@@ -2,17 +2,17 @@
 
 from dash import html
 
-from analysis.edits import SetFilter, SetFormula
-from analysis.phrases import cases_text
-from analysis.sample import Loss, losses_text
-from components.cards import explained, note
-from components.controls import button, field, form, icon, labelled, opens, sends
-from components.frame import Dialog, Node, Panel
-from components.selection import SelectLoss
-from components.view import View
+from analysis.engine.sample import Loss, losses_text
+from analysis.model.edits import SetFilter, SetFormula
+from analysis.wording.phrases import cases_text
+from components.cases.selection import SelectLoss
+from components.framework.cards import explained, note
+from components.framework.controls import button, field, form, icon, labelled, opens, sends
+from components.framework.frame import Dialog, Node, Panel
+from components.framework.view import View
 from reports.model_tables import headline
 
-MOST_LISTED = 200
+MAX_LISTED = 200
 
 
 def model_bar(view: View, beside_formula: Node, beside_figures: Node) -> Node:
@@ -66,7 +66,7 @@ def lost_cases_dialog(view: View) -> Node:
 
 
 def _loss(view: View, loss: Loss) -> Node:
-    rows, reasons = loss.rows[:MOST_LISTED], dict(view.spec.reasons)
+    rows, reasons = loss.rows[:MAX_LISTED], dict(view.spec.reasons)
     names = [
         label + (f" ({reasons[case]})" if case in reasons else "")
         for label, case in zip(view.dataset.labels(rows), view.dataset.cases[rows].tolist(), strict=True)

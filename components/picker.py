@@ -5,11 +5,11 @@ from contextlib import suppress
 from dash import html
 
 from analysis.dataset import Column
-from analysis.edits import AddTerms, DropColumn, DropTerms, SetResponse
-from analysis.expression import Expression, Name, columns_in, display_name
-from analysis.spec import Term
-from components.cards import fitted_names, note
-from components.controls import (
+from analysis.grammar.expression import Expression, Name, columns_in, display_name
+from analysis.model.edits import AddTerms, DropColumn, DropTerms, SetResponse
+from analysis.model.spec import Term
+from components.framework.cards import fitted_names, note
+from components.framework.controls import (
     binds,
     button,
     captioned,
@@ -22,13 +22,13 @@ from components.controls import (
     tick,
     toggles,
 )
-from components.frame import Dialog, Element, Node, Panel
+from components.framework.frame import Dialog, Element, Node, Panel
+from components.framework.view import View
 from components.previews import ORDER, Shown, beside, cost_shown, gains_shown, previews_heading
-from components.view import View
 from problems import Problem
 from server.context import workspace_address
 
-MOST_LISTED = 600
+MAX_LISTED = 600
 NAME_CHARACTERS = 26  # On two lines.
 MANY_LEVELS = 50  # A category with more is added only after a second click.
 
@@ -79,19 +79,19 @@ def predictors(view: View) -> Node:
     found = [c for c in view.dataset.columns.values() if search in c.name.casefold() and c.name not in taken]
     places = {name: place for place, name in enumerate(view.visit.chosen(ORDER))}
     found.sort(key=lambda column: places.get(column.name, len(places)))
-    listed = [column for index, column in enumerate(found) if index < MOST_LISTED or column.name in ticked]
+    listed = [column for index, column in enumerate(found) if index < MAX_LISTED or column.name in ticked]
     built = [
         term for term in spec.terms if len(term.variables) > 1 or not isinstance(term.variables[0], Name)
     ]
     # The main redraw leaves the figures blank, so that it neither waits for them nor shows old ones.
     shown: dict[str | Term, Shown | None] = {}
-    if spec.response and view.visit.patient():
+    if spec.response and view.visit.second_pass():
         with suppress(Problem):
             shown = _previews(view, ticked, built)
-    names = [*(column.name for column in listed), *(term.name for term in built[:MOST_LISTED])]
+    names = [*(column.name for column in listed), *(term.name for term in built[:MAX_LISTED])]
     fitted = dict(zip(names, fitted_names(names, NAME_CHARACTERS), strict=True))
     rows = [_candidate(c, fitted[c.name], c.name in ticked, shown.get(c.name)) for c in listed]
-    chips = [_built_term(term, fitted[term.name], shown.get(term)) for term in built[:MOST_LISTED]]
+    chips = [_built_term(term, fitted[term.name], shown.get(term)) for term in built[:MAX_LISTED]]
     remark = None
     if len(found) > len(listed):
         remark = note(f"{len(found) - len(listed):,} more; search to find them.")

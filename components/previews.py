@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 from dash import html
 
-from analysis.formats import DASH
-from analysis.phrases import cases_text
+from analysis.model.spec import Term
 from analysis.search.previews import Preview, cost_of_dropping, gains
-from analysis.spec import Term
-from components.actions import Action
-from components.cards import explained
-from components.controls import icon_button, sends, sets
-from components.frame import Element, Node
-from components.view import View
+from analysis.wording.formats import DASH
+from analysis.wording.phrases import cases_text
+from components.framework.actions import Action
+from components.framework.cards import explained
+from components.framework.controls import icon_button, sends, sets
+from components.framework.frame import Element, Node
+from components.framework.view import View
 from reports.compare_tables import change_text
 
 ORDER = "picker.order"
-MOST_SORTED = 600
-MOST_COSTED = 200  # Terms in a model.
+MAX_SORTED = 600
+MAX_COSTED = 200  # Terms in a model.
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def gains_shown(view: View) -> dict[str, Shown]:
 
 
 def cost_shown(view: View, terms: Sequence[Term]) -> Shown | None:
-    if len(view.spec.terms) > MOST_COSTED:
+    if len(view.spec.terms) > MAX_COSTED:
         return None
     return _shown(cost_of_dropping(view.fit, terms), "Dropping", "cost")
 
@@ -93,4 +93,4 @@ class SortByGain(Action):
         found = {name: preview.change for name, preview in gains(view.fit).items()}
         ranked = sorted(found, key=lambda name: math.inf if found[name] is None else -(found[name] or 0))
         used = dict.fromkeys(name for term in view.spec.terms for name in term.columns)
-        view.visit.set_options({ORDER: [*used, *ranked[:MOST_SORTED]]})
+        view.visit.set_options({ORDER: [*used, *ranked[:MAX_SORTED]]})

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from dash import html
 
-from components.actions import Action
-from components.cards import note
-from components.controls import button, field, form, icon, icon_button, labelled, opens, sends, sets
-from components.frame import Dialog, Node
+from components.framework.actions import Action
+from components.framework.cards import note
+from components.framework.controls import button, field, form, icon, icon_button, labelled, opens, sends, sets
+from components.framework.frame import Dialog, Node
+from components.framework.view import View
 from components.history import GoToStep
-from components.view import View
 from server.context import link_to, workspace_address
 from server.origin import is_local
+from workspace.history.windows import Window
 from workspace.sharing import share, share_key, stop_sharing
-from workspace.windows import Window
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from dash import html
 
-from components.cards import note
 from components.classes.entrances import people_tools, your_classes
-from components.controls import button, file_input, form, icon, sets
-from components.frame import Node, Panel
+from components.framework.cards import note
+from components.framework.controls import button, file_input, form, icon, sets
+from components.framework.frame import Node, Panel
+from components.framework.visit import Visit
 from components.header import delete_form, header, spacer
-from components.visit import Visit
 from data.examples import EXAMPLES
 from server.context import start_address, workspace_address
 from workspace.access import Workspace

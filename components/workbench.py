@@ -7,44 +7,44 @@ from dataclasses import dataclass, replace
 import numpy as np
 from dash import html
 
-from components.actions import Action, run_commands
-from components.case_table import case_drawer
-from components.choosing.account import account_button, account_dialog
+from components.cases.case_table import case_drawer
+from components.cases.selection import Mode, combined, selection_bar
 from components.choosing.compare import compare_tab
+from components.choosing.models_tried import models_tried_button, models_tried_dialog
 from components.choosing.search import search_tab
 from components.choosing.trend import history_foot
 from components.classes.assignment import class_banner, hand_in_dialog, task_dialog
 from components.classes.teaching import new_class_dialog
-from components.controls import labelled, one_of, tab_list
 from components.data.replacing import replace_dialog, replay_account
 from components.data.tab import data_tab
 from components.diagnostics.collinearity import collinearity_tab
 from components.diagnostics.colour import colour_chooser, colour_key
 from components.diagnostics.findings import findings_line
+from components.diagnostics.influence import influence_tab
+from components.diagnostics.overview import overview
 from components.diagnostics.residuals import residuals_tab
-from components.effects.tab import effects_tab
-from components.export.dialog import export_button, export_dialog
-from components.frame import Node, Panel, find_figure
+from components.diagnostics.without import without_button, without_dialog
+from components.export import export_button, export_dialog
+from components.framework.actions import Action, run_commands
+from components.framework.controls import labelled, one_of, tab_list
+from components.framework.frame import Node, Panel, find_figure
+from components.framework.view import View
+from components.framework.visit import Visit
 from components.header import workbench_header
 from components.history import history, note_dialog
-from components.inference.tab import inference_tab
-from components.influence.tab import influence_tab
-from components.influence.without import without_button, without_dialog
 from components.model_bar import lost_cases_dialog, model_bar
-from components.overview import overview
 from components.picker import many_levels_dialog, picker
-from components.predict.tab import predict_tab
-from components.selection import Mode, combined, selection_bar
+from components.prediction.effects import effects_tab
+from components.prediction.predict import predict_tab
 from components.sharing import reader_banner, share_button, share_dialog
 from components.terms.adding import add_term_button, add_term_dialog, indicator_button
+from components.terms.inference import inference_tab
 from components.terms.options import options_button, options_dialog, options_in_force
 from components.terms.variable import variable_dialog
-from components.view import View
-from components.visit import Visit
 from figures.points import ALL_DRAWN_UP_TO
 from figures.regions import Corner, rows_between, rows_in_region
 from problems import Problem
-from workspace.windows import Window
+from workspace.history.windows import Window
 
 Part = Callable[[View], Node]
 
@@ -65,7 +65,7 @@ DIALOGS: dict[str, Part] = {
     "add a term": add_term_dialog,
     "model options": options_dialog,
     "variable": variable_dialog,
-    "account": account_dialog,
+    "account": models_tried_dialog,
     "export": export_dialog,
     "hand in": hand_in_dialog,
     "new class": new_class_dialog,
@@ -80,7 +80,7 @@ DIALOGS: dict[str, Part] = {
 HEADER_TOOLS: list[Part] = [share_button, export_button]
 ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account]
 BESIDE_THE_FORMULA: list[Part] = [options_button]
-BESIDE_THE_FIGURES: list[Part] = [options_in_force, account_button]
+BESIDE_THE_FIGURES: list[Part] = [options_in_force, models_tried_button]
 BELOW_THE_MODEL: list[Part] = [findings_line]
 BESIDE_THE_TABS: list[Part] = [colour_chooser]
 BELOW_THE_VARIABLES: list[Part] = [add_term_button]
@@ -148,8 +148,8 @@ class SelectRegion(Action):
     mode: Mode = "replace"
 
     def run(self, view: View) -> Window:
-        patient = Visit(view.store, view.visit.person, replace(view.visit.request, only=()))
-        figure = find_figure(Panel(workbench, replace(view, visit=patient)), self.panel, self.index)
+        second_pass = Visit(view.store, view.visit.person, replace(view.visit.request, only=()))
+        figure = find_figure(Panel(workbench, replace(view, visit=second_pass)), self.panel, self.index)
         if self.between:
             return combined(view, rows_between(figure, *self.between), self.mode)
         return combined(view, rows_in_region(figure, self.axes, self.corners), self.mode)

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from analysis.dataset import Floats
-from analysis.phrases import counted
+from analysis.wording.phrases import counted
 from data.arrays import to_numpy
 from data.limits import MEGABYTE, check_shape
 from data.notes import quoted
@@ -21,7 +21,7 @@ from data.options import UnclearTable
 from data.text_files import Text
 from settings import Settings
 
-MOST_THREADS = 8
+MAX_THREADS = 8
 
 
 @dataclass
@@ -83,7 +83,7 @@ class Body:
 
     def parsed_blocks(self, again: frozenset[int]) -> Iterator[tuple[int, Block]]:
         size = min(max(2 * MEGABYTE, 1_024 * self.width), 16 * MEGABYTE)
-        threads = min(os.cpu_count() or 1, MOST_THREADS)
+        threads = min(os.cpu_count() or 1, MAX_THREADS)
         waiting: deque[tuple[int, Future[Block]]] = deque()
         with ThreadPoolExecutor(threads) as pool:
             for data in self.text.blocks(self.start, self.end, size):

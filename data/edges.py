@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from analysis.phrases import counted
+from analysis.wording.phrases import counted
 from data.layout import Pattern, filled, find_footer, find_header, find_next_table, is_units
 from data.limits import MEGABYTE, check_shape
 from data.notes import Notes, quoted
@@ -17,7 +17,7 @@ from settings import Settings
 HEAD_ROWS = 200
 HEAD_CELLS = 50_000
 TAIL_ROWS = 100
-MOST_TAIL_BYTES = 32 * MEGABYTE
+MAX_TAIL_BYTES = 32 * MEGABYTE
 
 
 def no_cases() -> Problem:
@@ -115,7 +115,7 @@ def tail_of(text: Text, first: Row) -> list[Row]:
     size = max(SAMPLE_BYTES // 2, 8 * (first.end - first.start))
     while True:
         rows = trimmed(text.last_rows(first.start, size))
-        if len(rows) >= 8 or 2 * size >= min(text.size - first.start, MOST_TAIL_BYTES):
+        if len(rows) >= 8 or 2 * size >= min(text.size - first.start, MAX_TAIL_BYTES):
             return rows
         size *= 8
 

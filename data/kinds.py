@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, Kind, number_text
-from analysis.phrases import listed
+from analysis.wording.phrases import listed
 from data.arrays import strings, to_arrow
 from data.dates import date_match, dates_from_numbers, read_dates
 from data.notes import Notes, quoted
@@ -35,7 +35,7 @@ def few_strays(strays: int, cases: int) -> bool:
 
 
 @dataclass
-class Typist:
+class ColumnTyper:
     """Types the columns of one table."""
 
     options: ReadOptions

@@ -1,8 +1,8 @@
 """What the reader skipped or converted, gathered so that a thousand columns do not make a thousand notes."""
 
-from analysis.phrases import listed
+from analysis.wording.phrases import listed
 
-MOST_COLUMN_NOTES = 40
+MAX_COLUMN_NOTES = 40
 
 
 def quoted(text: str, most: int = 50) -> str:
@@ -27,7 +27,7 @@ class Notes:
 
     def written(self) -> list[str]:
         notes = [f"{listed([*map(quoted, names)])}: {note}" for note, names in self.columns_with.items()]
-        if rest := [name for names in [*self.columns_with.values()][MOST_COLUMN_NOTES:] for name in names]:
+        if rest := [name for names in [*self.columns_with.values()][MAX_COLUMN_NOTES:] for name in names]:
             names = listed([*map(quoted, dict.fromkeys(rest))], 20)
-            notes[MOST_COLUMN_NOTES:] = [f"Entries were also converted or read as missing in {names}."]
+            notes[MAX_COLUMN_NOTES:] = [f"Entries were also converted or read as missing in {names}."]
         return self.general + self.losses + notes

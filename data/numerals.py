@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Floats
-from analysis.phrases import listed
+from analysis.wording.phrases import listed
 from data.notes import quoted
 from data.shapes import Shape, parsed, shapes_of
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 from analysis.dataset import Column, Dataset
 from data.edges import no_cases
 from data.isolation import isolated
-from data.kinds import Typist
+from data.kinds import ColumnTyper
 from data.limits import MEGABYTE, check_bytes, check_unpacked
 from data.notes import quoted
 from data.options import ReadOptions
@@ -40,21 +40,21 @@ SUFFIXES = {".dta": "dta", ".por": "por", ".sav": "sav", ".sas7bdat": "sas7bdat"
 
 def read_dataset(path: Path, name: str, options: ReadOptions, settings: Settings) -> Dataset:
     """`name` is what the user calls the file."""
-    typist = Typist(options)
+    typer = ColumnTyper(options)
     try:
         format = format_of(path, name)
         check_bytes(path.stat().st_size, settings)
         if options.inherited and options.sheet is not None and options.sheet not in sheets_in(path, name):
-            typist.options = options = replace(options, sheet=None)
+            typer.options = options = replace(options, sheet=None)
         if options.sheet is not None and format != "workbook":
             raise Problem(f"{quoted(name)} has no sheets.", "Only a workbook has; leave the sheet out.")
         if format in ("text", "gzip", "workbook"):
             with ExitStack() as scratch:
-                columns = read_table(as_text(path, name, format, typist, settings, scratch), typist, settings)
+                columns = read_table(as_text(path, name, format, typer, settings, scratch), typer, settings)
         else:
-            from data.packages import read_package
+            from data.typed_files import read_typed_file
 
-            columns, typist = isolated(damaged(name), read_package, path, format, typist, settings)
+            columns, typer = isolated(damaged(name), read_typed_file, path, format, typer, settings)
     except (csv.Error, pa.ArrowException, EOFError, zlib.error, gzip.BadGzipFile, UnicodeError):
         raise damaged(name) from None
     except MemoryError:
@@ -66,7 +66,7 @@ def read_dataset(path: Path, name: str, options: ReadOptions, settings: Settings
     if not columns:
         raise no_cases()
     label = guess_label(columns) if options.label is None else options.label or None
-    dataset = Dataset.of(columns, label, typist.notes.written())
+    dataset = Dataset.of(columns, label, typer.notes.written())
     for named in [] if options.inherited else [*options.kinds, *([label] if label else [])]:
         dataset.column(named)
     return dataset
@@ -97,7 +97,7 @@ def damaged(name: str) -> Problem:
 
 
 def as_text(
-    path: Path, name: str, format: str, typist: Typist, settings: Settings, scratch: ExitStack
+    path: Path, name: str, format: str, typer: ColumnTyper, settings: Settings, scratch: ExitStack
 ) -> Text:
     if format == "workbook":
         from data.workbooks import write_sheet
@@ -107,8 +107,8 @@ def as_text(
             f"{quoted(name)} could not be read. It may be damaged, or have a stray cell far from the table.",
             "Open it and press Ctrl+End to find such a cell, or copy the table to a new workbook.",
         )
-        for note in isolated(failure, write_sheet, path, typist.options.sheet, cells, settings):
-            typist.notes.add(note)
+        for note in isolated(failure, write_sheet, path, typer.options.sheet, cells, settings):
+            typer.notes.add(note)
         return Text(scratch.enter_context(cells.open("rb")))
     file: IO[bytes] = scratch.enter_context(path.open("rb"))
     if format == "gzip":
@@ -116,7 +116,7 @@ def as_text(
         while block := packed.read(MEGABYTE):
             file.write(block)
             check_unpacked(file.tell(), settings)
-    return open_text(file, typist.options, typist.notes, scratch)
+    return open_text(file, typer.options, typer.notes, scratch)
 
 
 def guess_label(columns: list[Column]) -> str | None:

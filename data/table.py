@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Column
-from analysis.phrases import counted, listed
+from analysis.wording.phrases import counted, listed
 from data.body import Block, Body
 from data.edges import as_one_column, end_of_table, no_cases, require_one_separator, shown, top_of_table
-from data.kinds import Typist
+from data.kinds import ColumnTyper
 from data.layout import TOTAL, Pattern
 from data.notes import Notes, quoted
 from data.numerals import (
@@ -33,8 +33,8 @@ from data.words import Cells
 from settings import Settings
 
 
-def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
-    options, notes = typist.options, typist.notes
+def read_table(text: Text, typer: ColumnTyper, settings: Settings) -> list[Column]:
+    options, notes = typer.options, typer.notes
     if not options.separator:
         text = as_one_column(text) or text
     header, units, head, pattern = top_of_table(text, options, notes, settings)
@@ -49,8 +49,8 @@ def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
         header, units = ["", *header], ["", *units]  # R writes no name above its row names.
     width = max(len(header), usual) if header else max(map(len, sample))
     samples = [set(cells) for cells in islice(zip_longest(*sample, [""] * width, fillvalue=""), width)]
-    typist.decimal = decimal_mark(chain(*sample))
-    decimal = options.decimal or typist.decimal or "."
+    typer.decimal = decimal_mark(chain(*sample))
+    decimal = options.decimal or typer.decimal or "."
     names = column_names([*header, *[""] * (width - len(header))], notes)
     others = [not_plain(cells, decimal) for cells in samples]
     plain = frozenset(
@@ -70,13 +70,13 @@ def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
         if not named and is_blank(block, at):
             continue
         if at in block.numbers:
-            note_plain_numbers(name, samples[at], others[at], text, typist)
-            column = typist.from_numbers(name, block.numbers.pop(at))
+            note_plain_numbers(name, samples[at], others[at], text, typer)
+            column = typer.from_numbers(name, block.numbers.pop(at))
         else:
             cells = Cells.of(pa.chunked_array(block.texts.pop(at)))
             if (na := cells.among(["NA"])).any() and only_na_is_unquoted(text, name, samples[at]):
                 cells = cells.without(na)
-            column = typist.from_cells(name, cells)
+            column = typer.from_cells(name, cells)
             note_odd_words(column, width, text, notes)
         row_names = at == 0 and not named and any(header[1:2])
         if row_names and name not in options.kinds and is_distinct_and_whole(column):
@@ -84,7 +84,7 @@ def read_table(text: Text, typist: Typist, settings: Settings) -> list[Column]:
                 notes.add("Left out the first column, which has no name and only numbers the rows.")
                 continue
             notes.about(name, "has no name and a different whole number on each row, so it was read as text.")
-            column = Typist(ReadOptions(kinds={name: "text"})).from_numbers(name, column.values)
+            column = ColumnTyper(ReadOptions(kinds={name: "text"})).from_numbers(name, column.values)
         columns.append(replace(column, description=units[at]) if at < len(units) else column)
     return columns if options.last_row else without_unlabelled_total(columns, notes)
 
@@ -146,17 +146,17 @@ def is_blank(block: Block, column: int) -> bool:
     return not any(cell.strip() for chunk in block.texts[column] for cell in chunk.unique().to_pylist())
 
 
-def note_plain_numbers(name: str, sample: set[str], marks: list[str], text: Text, typist: Typist) -> None:
+def note_plain_numbers(name: str, sample: set[str], marks: list[str], text: Text, typer: ColumnTyper) -> None:
     for mark in marks:
         if mark not in ("", "NA"):
-            typist.note_missing(name, mark)
+            typer.note_missing(name, mark)
     written = " ".join(sample.difference(marks))
-    if name not in typist.options.kinds and re.search(r"(?:^| )0\d", written):
-        typist.notes.about(name, "leading zeros were dropped. If these are codes, set the kind to text.")
+    if name not in typer.options.kinds and re.search(r"(?:^| )0\d", written):
+        typer.notes.about(name, "leading zeros were dropped. If these are codes, set the kind to text.")
     if "," in written:
-        typist.notes.about(name, DECIMAL_COMMAS)
-    elif "." in written and text.separator == ";" and not (typist.options.decimal or typist.decimal):
-        typist.notes.about(name, f"points were read as decimals, but could mark thousands. {ASK_DECIMAL}")
+        typer.notes.about(name, DECIMAL_COMMAS)
+    elif "." in written and text.separator == ";" and not (typer.options.decimal or typer.decimal):
+        typer.notes.about(name, f"points were read as decimals, but could mark thousands. {ASK_DECIMAL}")
 
 
 def note_odd_words(column: Column, width: int, text: Text, notes: Notes) -> None:

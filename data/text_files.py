@@ -18,7 +18,7 @@ from data.options import SEPARATOR_NAMES, ReadOptions, UnclearTable
 from problems import Problem
 
 SAMPLE_BYTES = 65_536
-MOST_ROW_BYTES = 16 * MEGABYTE
+MAX_ROW_BYTES = 16 * MEGABYTE
 NO_SEPARATOR, NO_QUOTE = "\x1f", "\x1e"  # The parsers need a character, so they get one that no table holds.
 # What spreadsheets and statistics packages write. Rarer code pages win on short files by chance.
 ENCODINGS = [
@@ -32,7 +32,7 @@ NOT_A_TABLE = (
     "Fitting Room reads CSV and other delimited text, Excel, OpenDocument, SPSS, Stata, SAS and Parquet."
 )
 
-csv.field_size_limit(MOST_ROW_BYTES)
+csv.field_size_limit(MAX_ROW_BYTES)
 
 
 class Row(NamedTuple):
@@ -93,9 +93,9 @@ class Text:
 
     def to_row_end(self, block: bytes, most: int) -> bytes:
         """A block just read, with the rest of its last row."""
-        limit = len(block) + MOST_ROW_BYTES
+        limit = len(block) + MAX_ROW_BYTES
         if len(block) < most and not block.endswith(b"\n"):
-            block += self.file.readline(min(MOST_ROW_BYTES, most - len(block)))
+            block += self.file.readline(min(MAX_ROW_BYTES, most - len(block)))
         if (opening := self.open_quote(block, None)) is not None:
             parts, size, line = [block], len(block), block[block.rfind(b"\n", 0, opening) + 1 :][:200]
             while opening is not None:
@@ -105,12 +105,12 @@ class Text:
                         f"A quotation mark in the row {where} is never closed.",
                         "Close or remove it, or read quotation marks as plain text.",
                     )
-                parts.append(self.file.readline(MOST_ROW_BYTES))
+                parts.append(self.file.readline(MAX_ROW_BYTES))
                 size += len(parts[-1])
                 opening = self.open_quote(parts[-1], opening)
             block = b"".join(parts)
         if len(block) >= limit:
-            raise Problem(f"A row is longer than {MOST_ROW_BYTES // MEGABYTE} MB.", NOT_A_TABLE)
+            raise Problem(f"A row is longer than {MAX_ROW_BYTES // MEGABYTE} MB.", NOT_A_TABLE)
         return block
 
     def open_quote(self, block: bytes, opening: int | None) -> int | None:
@@ -164,7 +164,7 @@ def open_text(file: IO[bytes], options: ReadOptions, notes: Notes, scratch: Exit
     file.seek(0)
     source = io.TextIOWrapper(file, encoding, errors="replace")
     copy = scratch.enter_context(SpooledTemporaryFile(8 * MEGABYTE))  # noqa: SIM115
-    for lines in iter(lambda: source.read(MEGABYTE) + source.readline(MOST_ROW_BYTES), ""):
+    for lines in iter(lambda: source.read(MEGABYTE) + source.readline(MAX_ROW_BYTES), ""):
         lines = lines.removeprefix("\ufeff")
         if spaced:
             lines = "\n".join("\t".join(SPACED_CELL.findall(line)) for line in lines.split("\n"))

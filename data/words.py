@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Column, Ints, Kind, Mask
-from analysis.phrases import listed
+from analysis.wording.phrases import listed
 from data.arrays import strings, to_arrow, to_mask, to_numpy
 from data.notes import Notes, quoted
 from data.numerals import is_missing_mark
 from problems import Problem
-from settings import MOST_LEVELS
+from settings import MAX_LEVELS
 
 FULL_WIDTH_NUMBER = re.compile("[-.,0-9＋-９]+")
 # Punctuation sorts before digits and letters, in the order of the Unicode Collation Algorithm.
@@ -79,22 +79,22 @@ def collation_key(text: str) -> tuple[str, str, str]:
 
 
 def groups_cases(levels: int, cases: int) -> bool:
-    return levels <= MOST_LEVELS and (2 * levels <= cases or levels < min(cases, 6))
+    return levels <= MAX_LEVELS and (2 * levels <= cases or levels < min(cases, 6))
 
 
 def word_column(name: str, cells: Cells, kind: Kind | None, notes: Notes, ordered: bool = False) -> Column:
     """`ordered` keeps the levels as the file stores them."""
     counts = cells.counts()
-    if kind != "text" and not ordered and len(cells.texts) <= 2 * MOST_LEVELS:
+    if kind != "text" and not ordered and len(cells.texts) <= 2 * MAX_LEVELS:
         trial = Notes()
         merged = merge_spellings(name, cells, counts, trial)
         if kind or groups_cases(len(merged.texts), int(counts.sum())):
             cells, kind = in_sorted_order(merged), "category"
             for note in trial.columns_with:
                 notes.about(name, note)
-    if kind == "category" and len(cells.texts) > MOST_LEVELS:
+    if kind == "category" and len(cells.texts) > MAX_LEVELS:
         problem = f"{quoted(name)} has {len(cells.texts):,} different values, too many for a category."
-        raise Problem(problem, f"A category has at most {MOST_LEVELS:,} levels.")
+        raise Problem(problem, f"A category has at most {MAX_LEVELS:,} levels.")
     column = Column(name, kind or "text", cells.codes, cells.texts)
     if kind == "category" and (marks := [quoted(level) for level in column.levels if is_missing_mark(level)]):
         notes.about(

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from analysis.cases import largest
-from analysis.coefficients import coefficient_table
 from analysis.dataset import Column
-from analysis.expression import display_name
-from analysis.formats import number
+from analysis.engine.cases import largest
+from analysis.engine.coefficients import coefficient_table
+from analysis.grammar.expression import display_name
 from analysis.influence.measures import dfbetas, partial_residuals
+from analysis.wording.formats import number
 from figures.figure import ACROSS, ALERT, UP, Cloud, Figure, axis, guide, line
 from figures.names import short_name
 from figures.points import Drawn, case_traces, named_cases
 
-MOST_NAMED = 3
+MAX_NAMED = 3
 
 
 def added_variable_figure(drawn: Drawn, column: int, colour_by: Column | None = None) -> Figure:
@@ -23,7 +23,7 @@ def added_variable_figure(drawn: Drawn, column: int, colour_by: Column | None = 
     name, slope = fit.design.columns[column].name, coefficient_table(fit)[column].estimate or 0.0
     ends = np.array([np.nanmin(x[drawn.ordinary]), np.nanmax(x[drawn.ordinary])])
     pull = np.abs(dfbetas(fit, column, drawn.ordinary)[drawn.ordinary])
-    named = drawn.ordinary[largest(pull, MOST_NAMED, above=2 / len(fit.core) ** 0.5)]
+    named = drawn.ordinary[largest(pull, MAX_NAMED, above=2 / len(fit.core) ** 0.5)]
     summary = f"The line's slope is the coefficient, {number(slope)}."
     remarks = [summary, "The fit is exact." * (not fit.model.rss), drawn.caption]
     return Figure(

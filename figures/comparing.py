@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from analysis.coefficients import Coefficient
 from analysis.comparing.comparison import Comparison
-from analysis.formats import number, percent
+from analysis.engine.coefficients import Coefficient
 from analysis.search.run import Findings
 from analysis.search.shuffles import NoiseCheck
+from analysis.wording.formats import number, percent
 from figures.figure import ALERT, GROUPS, GUIDE, POINT, Figure, Trace, axis, escaped, guide, line, named_rows
 from problems import Problem
 
-MOST_INTERVALS, MOST_TERMS_PICTURED = 30, 60
+MAX_INTERVALS, MAX_TERMS_PICTURED = 30, 60
 SYMBOLS = ("circle", "square", "triangle-up", "diamond", "cross")
 
 
@@ -23,7 +23,7 @@ def intervals_figure(
     slopes = [name for name, rows in coefficients.items() if any(row and row.term and row.se for row in rows)]
     if not slopes:
         raise Problem("These models have no slope with an interval.", "Choose a step that has a predictor.")
-    shown, count = slopes[:MOST_INTERVALS], len(names)
+    shown, count = slopes[:MAX_INTERVALS], len(names)
     responses = [model.fit.spec.response for model in comparison.models]
     ends = np.array(
         [
@@ -72,7 +72,7 @@ def terms_figure(findings: Findings, names: Sequence[str], along: str) -> Figure
     """A column for each listed model, with a mark for each of its terms. The most used terms come first."""
     models = findings.models
     uses = np.bincount([term for found in models for term in found.terms], minlength=len(names))
-    order = np.argsort(-uses, kind="stable")[:MOST_TERMS_PICTURED].tolist()
+    order = np.argsort(-uses, kind="stable")[:MAX_TERMS_PICTURED].tolist()
     cells = [
         [
             (1 + (index == findings.chosen)) * (term in found.terms) or None

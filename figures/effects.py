@@ -7,7 +7,12 @@ from typing import Any
 import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, Mask
-from analysis.effects.profiles import (
+from analysis.engine.fit import Fit
+from analysis.grammar.expression import display_name
+from analysis.grammar.variables import category
+from analysis.prediction.intervals import on_original_scale
+from analysis.prediction.new_cases import Input
+from analysis.prediction.profiles import (
     Held,
     Profile,
     adjusted_response,
@@ -17,11 +22,6 @@ from analysis.effects.profiles import (
     profile,
     surface,
 )
-from analysis.expression import display_name
-from analysis.fit import Fit
-from analysis.prediction.intervals import on_original_scale
-from analysis.prediction.new_cases import Input
-from analysis.variables import category
 from figures.figure import (
     ALERT,
     FLAGGED,

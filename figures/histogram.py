@@ -4,8 +4,8 @@ import numpy as np
 
 from analysis.dataset import Floats, Ints
 from analysis.describing.distribution import Distribution, distribution_of
-from analysis.formats import number
-from analysis.phrases import cases_text
+from analysis.wording.formats import number
+from analysis.wording.phrases import cases_text
 from figures.figure import POINT, SELECTED, Cloud, Figure, Trace, axis
 
 

@@ -4,22 +4,22 @@ import math
 
 import numpy as np
 
-from analysis.cases import case_table, largest, mean_leverage
 from analysis.dataset import Column, Floats
-from analysis.formats import fixed, number
+from analysis.engine.cases import case_table, largest, mean_leverage
 from analysis.influence.measures import dfbetas
+from analysis.wording.formats import fixed, number
 from figures.figure import ALERT, Cloud, Figure, axis, guide
 from figures.points import Drawn, case_traces, named_cases
 from figures.studentized import require_studentized
 
-MOST_NAMED = 4
+MAX_NAMED = 4
 
 
 def influence_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     fit, table = drawn.fit, case_table(drawn.fit)
     require_studentized(fit)
     x, y = table.leverage, table.studentized
-    named = drawn.ordinary[largest(table.cook[drawn.ordinary], MOST_NAMED, above=4 / len(fit.core))]
+    named = drawn.ordinary[largest(table.cook[drawn.ordinary], MAX_NAMED, above=4 / len(fit.core))]
     traces, most = case_traces(drawn, x, y, colour_by=colour_by), np.fmax.reduce(table.cook, initial=0.0)
     smallest, widest = (4.5, 24.0) if len(drawn.rows) <= 300 else (3.0, 13.0)
     for trace in traces:
@@ -73,7 +73,7 @@ def _in_case_order(
     fit = drawn.fit
     require_studentized(fit)
     x = fit.dataset.cases.astype(float)
-    named = drawn.ordinary[largest(np.abs(y[drawn.ordinary]), MOST_NAMED, above=limit)]
+    named = drawn.ordinary[largest(np.abs(y[drawn.ordinary]), MAX_NAMED, above=limit)]
     shapes = [guide("y", 0, "solid"), *(guide("y", side * limit, "dash", ALERT) for side in (1, -1))]
     return Figure(
         name,

@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from analysis.cases import case_table, largest, mean_leverage
 from analysis.dataset import Floats, Ints
 from analysis.describing.distribution import Distribution, distribution_of, round_width
-from analysis.fit import Fit, per_fit
-from analysis.formats import number
+from analysis.engine.cases import case_table, largest, mean_leverage
+from analysis.engine.fit import Fit, per_fit
+from analysis.wording.formats import number
 from figures.figure import ALERT, GUIDE, Cloud, Figure, axis, escaped, line, words
 from figures.histogram import histogram_traces
 from figures.points import NO_ROWS, Drawn, marker_styles, points
 
-MOST_NAMED = 4
-MOST_DOTS = 60
+MAX_NAMED = 4
+MAX_DOTS = 60
 
 
 @per_fit
@@ -32,8 +32,8 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     top, mean = float(distribution.counts.max()), mean_leverage(fit)
     row = -0.13 * top  # The boxplot's height.
     own = leverage[drawn.ordinary]
-    dots = drawn.ordinary[largest(own, MOST_DOTS, above=min(distribution.whiskers[1], 2 * mean))]
-    extreme = drawn.ordinary[largest(own, MOST_NAMED, above=2 * mean)]
+    dots = drawn.ordinary[largest(own, MAX_DOTS, above=min(distribution.whiskers[1], 2 * mean))]
+    extreme = drawn.ordinary[largest(own, MAX_NAMED, above=2 * mean)]
     limits = {f"{times}p/n": times * mean for times in (2, 3) if times * mean <= 1}
     low, high = distribution.edges[0], max([distribution.edges[-1], *limits.values()])
     low, high = min(low, high / 2), high + 0.09 * (high - low)

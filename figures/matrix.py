@@ -8,9 +8,9 @@ import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, Mask, date_text
 from analysis.describing.correlations import correlations
-from analysis.fit import Fit
-from analysis.formats import fixed, number
-from analysis.variables import evaluate
+from analysis.engine.fit import Fit
+from analysis.grammar.variables import evaluate
+from analysis.wording.formats import fixed, number
 from figures.figure import GUIDE, UP, Cloud, Coarse, Figure, Trace, escaped, line, short_labels, words
 from figures.histogram import histogram_figure
 from figures.names import two_lines
@@ -26,8 +26,8 @@ from figures.points import (
 )
 
 NAME = "Scatterplot matrix"
-MOST_PREDICTORS = 12
-MOST_POINTS = 12_000
+MAX_PREDICTORS = 12
+MAX_POINTS = 12_000
 NAMES_INSIDE_UP_TO = 5  # With more variables the cells are too small, and names go on the edges.
 INSET = 0.08
 TRAILING_ZEROS = re.compile(r"(\.\d*[1-9])0+$|\.0+$")
@@ -35,17 +35,17 @@ TRAILING_ZEROS = re.compile(r"(\.\d*[1-9])0+$|\.0+$")
 
 def matrix_figure(fit: Fit, selected: Ints = NO_ROWS, colour_by: Column | None = None) -> Figure:
     assert fit.spec.response
-    variables = [fit.spec.response, *fit.spec.predictors[:MOST_PREDICTORS]]
+    variables = [fit.spec.response, *fit.spec.predictors[:MAX_PREDICTORS]]
     columns = [evaluate(fit.spec.response, fit.dataset), *(fit.sample.variables[v] for v in variables[1:])]
     if len(columns) == 1:
         values = np.where(fit.sample.used, columns[0].values, np.nan)
         return histogram_figure(columns[0].name, values, selected, "Tick a predictor to see a scatterplot.")
     pairs = list(combinations(range(len(columns)), 2))
     related = [correlations(fit).between(variables[row], variables[column]) for row, column in pairs]
-    drawn = choose_drawn(fit, selected, min(SAMPLED, MOST_POINTS // len(pairs)))
+    drawn = choose_drawn(fit, selected, min(SAMPLED, MAX_POINTS // len(pairs)))
     remarks = ["Correlations are weighted."] if fit.spec.weights else []
-    if len(fit.spec.predictors) > MOST_PREDICTORS:
-        remarks.append(f"The first {MOST_PREDICTORS} of {len(fit.spec.predictors):,} predictors.")
+    if len(fit.spec.predictors) > MAX_PREDICTORS:
+        remarks.append(f"The first {MAX_PREDICTORS} of {len(fit.spec.predictors):,} predictors.")
     caption = " ".join([*remarks, drawn.caption]).strip()
     description = "Correlations with the response: " + ", ".join(
         f"{column.name} {fixed(r)}" for column, r in zip(columns[1:], related, strict=False)

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 
 # A word with the punctuation before it. snake_case, camelCase and Chinese come apart too.
 WORD = re.compile(r"[\W_]*(?:\d+|[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])|\w)[\])]*|[\W_]+")
-MOST_OTHERS = 200
+MAX_OTHERS = 200
 NARROW = 26  # Up to this many characters, one word stands for the beginning, so that a list reads evenly.
 LONGEST = 300  # Characters that are looked at.
 
@@ -19,7 +19,7 @@ def short_names(names: Sequence[str], most: int, among: Iterable[str] = ()) -> l
     # Only names that begin alike can be taken for one another.
     start = max(min(most - 4, 12), 1)
     uses: dict[str, Counter[str]] = defaultdict(Counter)
-    for name in {*names, *islice(among, MOST_OTHERS)}:
+    for name in {*names, *islice(among, MAX_OTHERS)}:
         uses[name[:start]].update(set(WORD.findall(name[:LONGEST])))
     return [_telling_words(name, most, uses[name[:start]]) if len(name) > most else name for name in names]
 

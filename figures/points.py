@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from analysis.cases import case_table, largest
 from analysis.dataset import Column, Dataset, Floats, Ints
-from analysis.fit import Fit, per_fit
+from analysis.engine.cases import case_table, largest
+from analysis.engine.fit import Fit, per_fit
 from figures.figure import (
     ACROSS,
     FLAGGED,
@@ -27,8 +27,8 @@ from figures.names import short_names
 
 ALL_DRAWN_UP_TO = 3_000
 SAMPLED = 2_000
-MOST_UNUSUAL = 100  # By residual, and as many by leverage.
-MOST_MARKED = 2_000  # Flagged, omitted or selected, each.
+MAX_UNUSUAL = 100  # By residual, and as many by leverage.
+MAX_MARKED = 2_000  # Flagged, omitted or selected, each.
 LABEL_CHARACTERS = 20
 NO_ROWS = np.empty(0, np.int64)
 # Much the same cases are drawn from one model to the next.
@@ -75,14 +75,12 @@ def choose_drawn(fit: Fit, selected: Ints = NO_ROWS, sample_size: int | None = N
     sample = fit.sample
     rows, size = sample.rows, sample_size or SAMPLED
     if len(rows) > size * ALL_DRAWN_UP_TO / SAMPLED:
-        unusual = _unusual(fit)[:, : max(size * MOST_UNUSUAL // SAMPLED, 25)].ravel()
-        chosen = _spread(selected[sample.used[selected]], MOST_MARKED)
+        unusual = _unusual(fit)[:, : max(size * MAX_UNUSUAL // SAMPLED, 25)].ravel()
+        chosen = _spread(selected[sample.used[selected]], MAX_MARKED)
         rows = np.unique(np.concatenate([_fixed_sample(fit, size), unusual[unusual >= 0], chosen]))
     if len(sample.flagged):
         rows = np.setdiff1d(rows, sample.flagged, assume_unique=True)
-    return Drawn(
-        fit, rows, _spread(np.sort(sample.flagged), MOST_MARKED), _spread(sample.omitted, MOST_MARKED)
-    )
+    return Drawn(fit, rows, _spread(np.sort(sample.flagged), MAX_MARKED), _spread(sample.omitted, MAX_MARKED))
 
 
 def _spread(rows: Ints, most: int) -> Ints:
@@ -105,7 +103,7 @@ def _shuffled(count: int) -> Ints:
 @per_fit
 def _unusual(fit: Fit) -> Ints:
     """The rows with the largest residuals and the largest leverages, padded with -1."""
-    table, found = case_table(fit), np.full((2, MOST_UNUSUAL), -1)
+    table, found = case_table(fit), np.full((2, MAX_UNUSUAL), -1)
     leverage = table.leverage.copy()
     leverage[fit.sample.flagged] = np.nan
     for index, values in enumerate([np.abs(table.standardized), leverage]):
@@ -113,7 +111,7 @@ def _unusual(fit: Fit) -> Ints:
         floor = np.sort(np.nan_to_num(values[_fixed_sample(fit, SAMPLED)]))[
             -min(SAMPLED, len(fit.core)) // 10
         ]
-        rows = largest(values, MOST_UNUSUAL, floor)
+        rows = largest(values, MAX_UNUSUAL, floor)
         found[index, : len(rows)] = rows
     return found
 

@@ -1,17 +1,17 @@
 """R² taken apart: what each term alone adds, and the shared rest."""
 
-from analysis.fit import Fit
-from analysis.formats import percent
+from analysis.engine.fit import Fit
 from analysis.inference.shares import shares_of
+from analysis.wording.formats import percent
 from figures.figure import FLAGGED, GUIDE, POINT, Figure, axis, escaped, guide, named_rows
 
-MOST_BARS = 12
+MAX_BARS = 12
 
 
 def shares_figure(fit: Fit) -> Figure:
     shares = shares_of(fit)
     ranked = sorted(shares.terms, key=lambda share: -share.unique)
-    shown, rest = (ranked, []) if len(ranked) <= MOST_BARS + 1 else (ranked[:MOST_BARS], ranked[MOST_BARS:])
+    shown, rest = (ranked, []) if len(ranked) <= MAX_BARS + 1 else (ranked[:MAX_BARS], ranked[MAX_BARS:])
     bars = [(share.term.name, share.unique, POINT) for share in shown]
     if rest:
         bars.append((f"{len(rest):,} other terms", sum(share.unique for share in rest), POINT))

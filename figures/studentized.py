@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from analysis.cases import case_table, largest, outlier_limit, prediction_errors
 from analysis.dataset import Column, Floats
 from analysis.diagnostics.residuals import predictions_vary
-from analysis.expression import display_name
-from analysis.fit import Fit, per_fit
-from analysis.formats import fixed
+from analysis.engine.cases import case_table, largest, outlier_limit, prediction_errors
+from analysis.engine.fit import Fit, per_fit
+from analysis.grammar.expression import display_name
+from analysis.wording.formats import fixed
 from figures.figure import ALERT, Cloud, Figure, axis, guide
 from figures.points import Drawn, case_traces, named_cases
 from problems import Problem
 
-MOST_NAMED = 5
+MAX_NAMED = 5
 
 
 @per_fit
@@ -52,7 +52,7 @@ def studentized_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     require_studentized(fit)
     x, y = studentized_positions(fit)
     sizes = np.abs(case_table(fit).studentized[drawn.ordinary])
-    extreme, limit = drawn.ordinary[largest(sizes, MOST_NAMED, above=2)], outlier_limit(fit)
+    extreme, limit = drawn.ordinary[largest(sizes, MAX_NAMED, above=2)], outlier_limit(fit)
     shapes = [guide("y", 0, "solid"), guide("y", 2), guide("y", -2)]
     # The limit is drawn only on a side where a case comes near it; otherwise it would squash the plot.
     near = [side for side in (1, -1) if (side * y[extreme] > 0.8 * limit).any()]

@@ -6,22 +6,22 @@ from pathlib import Path
 from analysis.comparing.comparison import compare_models
 from analysis.comparing.holdout import score_models
 from analysis.dataset import Dataset
-from analysis.expression import abbreviated, columns_in
-from analysis.fit import Fit, fit_model
-from analysis.formats import number
-from analysis.phrases import cases_text
-from analysis.spec import ModelSpec
+from analysis.engine.fit import Fit, fit_model
+from analysis.grammar.expression import abbreviated, columns_in
+from analysis.model.spec import ModelSpec
+from analysis.wording.formats import number
+from analysis.wording.phrases import cases_text
 from data.storage import load_dataset
 from problems import Problem
 from reports.compare_tables import fit_table, ranked_cells, scores_table, side_by_side_table
 from reports.table import Cell, Heading, Table
-from workspace.pool import Progress
-from workspace.seal import Seal, sealed_rows
+from workspace.history.seal import Seal, sealed_rows
+from workspace.jobs.pool import Progress
 
 Models = Sequence[tuple[str, ModelSpec]]  # Each with its student's name.
 
-MOST_SIDE_BY_SIDE = 6
-MOST_FITTED_ROWS = 20_000_000  # Over all the distinct models, which are in memory together.
+MAX_SIDE_BY_SIDE = 6
+MAX_FITTED_ROWS = 20_000_000  # Over all the distinct models, which are in memory together.
 OWN_N = Heading("Own n", "The cases that the model uses by itself. The smallest limits everyone.")
 OVERALL = Heading(
     "RMS error, all cases",
@@ -31,7 +31,7 @@ OVERALL = Heading(
 
 def _fits(dataset: Dataset, models: Models) -> list[Fit]:
     specs = {(spec, spec.formula): spec for _, spec in models}
-    if len(specs) > max(MOST_FITTED_ROWS // len(dataset), 2):
+    if len(specs) > max(MAX_FITTED_ROWS // len(dataset), 2):
         raise Problem("These are too many models to compare on so many cases.", "Tick fewer in the gallery.")
     fits = {key: fit_model(dataset, spec) for key, spec in specs.items()}
     return [fits[spec, spec.formula] for _, spec in models]
@@ -63,7 +63,7 @@ def compared_tables(dataset: Dataset, _progress: Progress, models: Models) -> li
     # The usual first note lists every model's own n, which here has a column.
     notes = [f"Fitted to the {cases_text(comparison.n)} that all these models share.", *table.notes[1:]]
     ranked = Table(table.title, [*table.headings, OWN_N], _in_order(rows, aics), notes)
-    return [ranked, side_by_side_table(comparison, names)] if len(models) <= MOST_SIDE_BY_SIDE else [ranked]
+    return [ranked, side_by_side_table(comparison, names)] if len(models) <= MAX_SIDE_BY_SIDE else [ranked]
 
 
 def scored_tables(

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.coefficients import coefficient_table
 from analysis.diagnostics.collinearity import (
     decisive_cases,
     entangled,
@@ -13,15 +12,16 @@ from analysis.diagnostics.collinearity import (
     unrelated_overlaps,
     with_intercept,
 )
-from analysis.fit import Fit
-from analysis.formats import DASH, percent
-from analysis.phrases import listed, p_phrase
-from analysis.spec import Term
-from analysis.terms import NOTABLE_VIF, SERIOUS_VIF, variance_inflation
+from analysis.engine.coefficients import coefficient_table
+from analysis.engine.fit import Fit
+from analysis.engine.terms import NOTABLE_VIF, SERIOUS_VIF, variance_inflation
+from analysis.model.spec import Term
+from analysis.wording.formats import DASH, percent
+from analysis.wording.phrases import listed, p_phrase
 from reports.model_tables import inflation_text
 from reports.table import Cell, Heading, Table
 
-MOST_REMARKS = 3  # Of each kind.
+MAX_REMARKS = 3  # Of each kind.
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ def overlap_table(fit: Fit) -> Table:
 
 def collinearity_remarks(fit: Fit) -> list[Remark]:
     aliased = [row for row in coefficient_table(fit) if row.term and row.estimate is None]
-    remarks = [Remark(f"{row.name} adds nothing.", row.why_undefined) for row in aliased[:MOST_REMARKS]]
-    remarks += [_group(fit, group) for group in entangled(term_overlaps(fit))[:MOST_REMARKS]]
+    remarks = [Remark(f"{row.name} adds nothing.", row.why_undefined) for row in aliased[:MAX_REMARKS]]
+    remarks += [_group(fit, group) for group in entangled(term_overlaps(fit))[:MAX_REMARKS]]
     if not remarks:
         remarks.append(Remark("No terms are entangled.", f"Every VIF, per column, is under {NOTABLE_VIF:g}."))
     if (p := only_jointly_significant(fit)) is not None:
@@ -93,7 +93,7 @@ def collinearity_remarks(fit: Fit) -> list[Remark]:
         remarks.append(
             Remark("F is significant, yet no t is.", detail + "Drop one at a time, never all at once.")
         )
-    for case in decisive_cases(fit)[:MOST_REMARKS]:
+    for case in decisive_cases(fit)[:MAX_REMARKS]:
         label = fit.dataset.labels(np.array([case.row]))[0]
         remarks.append(
             Remark(

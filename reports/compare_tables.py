@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from analysis.changes import describe_change
-from analysis.coefficients import Coefficient, coefficient_table
 from analysis.comparing.comparison import Comparison, Figure, NestedTest
 from analysis.comparing.holdout import Scores
-from analysis.formats import DASH, fixed, number, p_value, percent, signed
-from analysis.phrases import cases_text
+from analysis.engine.coefficients import Coefficient, coefficient_table
+from analysis.model.changes import describe_change
+from analysis.wording.formats import DASH, fixed, number, p_value, percent, signed
+from analysis.wording.phrases import cases_text
 from reports.model_tables import FIT_HEADINGS, coefficient_identities
 from reports.table import Cell, Heading, Table, figure_cell
 

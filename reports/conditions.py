@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from analysis.cases import case_table
 from analysis.dataset import Column
 from analysis.diagnostics.normality import normal_quantiles
 from analysis.diagnostics.residuals import (
@@ -14,11 +13,12 @@ from analysis.diagnostics.residuals import (
     predictions_vary,
 )
 from analysis.diagnostics.serial import durbin_watson
-from analysis.expression import Expression, display_name
-from analysis.fit import Fit
-from analysis.formats import fixed, number
-from analysis.phrases import cases_text, p_phrase
-from analysis.spec import Term
+from analysis.engine.cases import case_table
+from analysis.engine.fit import Fit
+from analysis.grammar.expression import Expression, display_name
+from analysis.model.spec import Term
+from analysis.wording.formats import fixed, number
+from analysis.wording.phrases import cases_text, p_phrase
 
 DOUBT_LEVEL = 0.05
 MANY_CASES = 1_000

@@ -1,13 +1,13 @@
 """Fitted equations as text."""
 
-from analysis.expression import PRECEDENCE, Call, Expression, Name, abbreviated
-from analysis.fit import Fit
-from analysis.formats import number
+from analysis.engine.fit import Fit
+from analysis.grammar.expression import PRECEDENCE, Call, Expression, Name, abbreviated
+from analysis.grammar.variables import is_condition
 from analysis.inference.equations import Equation, fitted_equation, group_equations
-from analysis.variables import is_condition
+from analysis.wording.formats import number
 from reports.table import Heading, Table
 
-MOST_PARTS = 40
+MAX_PARTS = 40
 
 
 def spoken_name(variable: Expression) -> str:
@@ -34,15 +34,15 @@ def setting_text(variable: Expression, value: str) -> str:
 def equation_text(fit: Fit, equation: Equation) -> str:
     assert fit.spec.response
     words = []
-    for product, multiplier in list(equation.parts.items())[:MOST_PARTS]:
+    for product, multiplier in list(equation.parts.items())[:MAX_PARTS]:
         names = [
             spoken_name(variable) + ("" if level is None else f"[{level}]") for variable, level in product
         ]
         # A part is never split across lines.
         part = f"{'−' if multiplier < 0 else '+'} {number(abs(multiplier), _digits(fit))} {' × '.join(names)}"
         words.append(part.strip().replace(" ", "\u00a0"))
-    if len(equation.parts) > MOST_PARTS:
-        words.append(f"+ … ({len(equation.parts) - MOST_PARTS:,} more)")
+    if len(equation.parts) > MAX_PARTS:
+        words.append(f"+ … ({len(equation.parts) - MAX_PARTS:,} more)")
     right = " ".join(words) or "+\u00a00"
     return f"predicted {spoken_name(fit.spec.response)} = {'−' * right.startswith('−')}{right[2:]}"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from analysis.dataset import Dataset
-from analysis.fit import Fit, fit_model
+from analysis.engine.fit import Fit, fit_model
 from problems import Problem
 from reports.documents.as_html import as_html
 from reports.documents.report import Choice, report_of
@@ -15,7 +15,7 @@ from reports.scripts.data_file import DATA_FILE, file_columns, file_names
 from reports.scripts.in_python import PythonScript
 from reports.scripts.in_r import RScript
 from reports.spreadsheets import Advance, require_xlsx_size, write_csv, write_xlsx
-from workspace.pool import Progress
+from workspace.jobs.pool import Progress
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from analysis.dataset import Column, Dataset
 from reports.documents.as_html import as_html
 from reports.documents.report import Choice, report_of
 from reports.spreadsheets import column_of, write_csv, write_xlsx
-from workspace.pool import Progress
-from workspace.students import Student
+from workspace.classroom.students import Student
+from workspace.jobs.pool import Progress
 
 HEADINGS = (
     *("Student", "Step", "Handed in (UTC)", "Note", "Formula", "Filter", "Weights"),

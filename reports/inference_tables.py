@@ -1,8 +1,8 @@
 """The tables of inference: analysis of variance, tests of terms, correlations and slopes."""
 
-from analysis.coefficients import Coefficient
-from analysis.fit import Fit
-from analysis.formats import DASH, fixed, number, p_value, percent
+from analysis.engine.coefficients import Coefficient
+from analysis.engine.fit import Fit
+from analysis.engine.terms import SumOfSquares, TermRow, containing_terms, term_table
 from analysis.inference.anova import (
     FTest,
     classical_test,
@@ -12,8 +12,8 @@ from analysis.inference.anova import (
     robust_term_test,
 )
 from analysis.inference.shares import Share, Slopes, shares_of, slope_table
-from analysis.phrases import cases_text, p_phrase
-from analysis.terms import SumOfSquares, TermRow, containing_terms, term_table
+from analysis.wording.formats import DASH, fixed, number, p_value, percent
+from analysis.wording.phrases import cases_text, p_phrase
 from reports.table import Cell, Heading, Table, figure_cell
 
 TYPES = {

@@ -1,20 +1,20 @@
 """The most influential cases, the model with and without some cases, and what a coefficient rests on."""
 
-from analysis.cases import case_table, largest, why_no_studentized
-from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import Ints
-from analysis.fit import Fit
-from analysis.formats import DASH, number, p_value
+from analysis.engine.cases import case_table, largest, why_no_studentized
+from analysis.engine.coefficients import Coefficient, coefficient_table
+from analysis.engine.fit import Fit
 from analysis.influence.fragility import Goal, Overturn, is_significant, most_removed
-from analysis.phrases import cases_text, p_phrase
+from analysis.wording.formats import DASH, number, p_value
+from analysis.wording.phrases import cases_text, p_phrase
 from reports.model_tables import CASE_HEADINGS, coefficients_table, headline
 from reports.table import Cell, Heading, Table, figure_cell
 
-MOST_LISTED = 8
+MAX_LISTED = 8
 
 
 def most_influential(fit: Fit) -> Ints:
-    return largest(case_table(fit).cook, MOST_LISTED)
+    return largest(case_table(fit).cook, MAX_LISTED)
 
 
 def influential_table(fit: Fit) -> Table:

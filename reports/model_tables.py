@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.cases import case_table, why_no_studentized
-from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import Ints
-from analysis.expression import display_name
-from analysis.fit import Fit
-from analysis.formats import DASH, fixed, number, p_value, percent, signed
-from analysis.phrases import p_phrase
-from analysis.terms import SERIOUS_VIF, contrasted, term_places, variance_inflation
+from analysis.engine.cases import case_table, why_no_studentized
+from analysis.engine.coefficients import Coefficient, coefficient_table
+from analysis.engine.fit import Fit
+from analysis.engine.terms import SERIOUS_VIF, contrasted, term_places, variance_inflation
+from analysis.grammar.expression import display_name
+from analysis.wording.formats import DASH, fixed, number, p_value, percent, signed
+from analysis.wording.phrases import p_phrase
 from reports.table import Cell, Heading, Table, figure_cell
 
 FIT_HEADINGS = {

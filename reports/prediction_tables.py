@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.dataset import Column, Dataset
-from analysis.fit import Fit
-from analysis.formats import DASH, fixed, number
+from analysis.engine.fit import Fit
+from analysis.engine.reexpression import reexpression_of
+from analysis.grammar.variables import category
 from analysis.prediction.intervals import Predictions
-from analysis.reexpression import reexpression_of
-from analysis.variables import category
+from analysis.wording.formats import DASH, fixed, number
 from reports.table import Cell, Heading, Table, figure_cell
 
 FIGURES = ("fit", "ci_low", "ci_high", "pi_low", "pi_high")

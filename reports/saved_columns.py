@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.cases import case_table
 from analysis.dataset import Column, Dataset
-from analysis.fit import Fit
+from analysis.engine.cases import case_table
+from analysis.engine.fit import Fit
+from analysis.grammar.variables import category
 from analysis.prediction.intervals import predict
-from analysis.variables import category
 from reports.model_tables import CASE_HEADINGS
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from analysis.formats import fixed, number, p_value, percent, signed
 from analysis.search.run import Findings, Found, Rule
 from analysis.search.shuffles import NoiseCheck
 from analysis.search.stepwise import Move
+from analysis.wording.formats import fixed, number, p_value, percent, signed
 from reports.model_tables import FIT_HEADINGS
 from reports.table import Cell, Heading, Table, figure_cell
 

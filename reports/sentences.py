@@ -4,18 +4,18 @@ import math
 from collections.abc import Callable
 
 from analysis.building.forms import power_parts
-from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import date_text
-from analysis.expression import Call, Expression
-from analysis.fit import Fit
-from analysis.formats import number, short_number
+from analysis.engine.coefficients import Coefficient, coefficient_table
+from analysis.engine.fit import Fit
+from analysis.engine.reexpression import LOG_BASES
+from analysis.grammar.expression import Call, Expression
 from analysis.inference.meaning import Meaning, Parabola, Setting, indicators, meaning_of, parabolas, ranges
-from analysis.reexpression import LOG_BASES
+from analysis.wording.formats import number, short_number
 from reports.equations import setting_text, spoken_name
 from reports.table import Cell, Heading, Table
 
-MOST_SENTENCES = 100
-MOST_PARTNERS_NAMED = 4
+MAX_SENTENCES = 100
+MAX_PARTNERS_NAMED = 4
 ALLOWING = ", after allowing for the other predictors"
 NONE_TRUE = "No simple sentence is true"
 # For the log of a predictor: the change to speak of, as a ratio and in words.
@@ -26,7 +26,7 @@ def sentences_table(fit: Fit) -> Table:
     table = coefficient_table(fit)
     rows = [
         [Cell(row.name, tone="flagged" if row.case else ""), Cell(coefficient_sentence(fit, index))]
-        for index, row in enumerate(table[:MOST_SENTENCES])
+        for index, row in enumerate(table[:MAX_SENTENCES])
     ]
     notes = [
         "These describe association in these cases. They do not say what changing a predictor would cause."
@@ -155,11 +155,11 @@ def _where(fit: Fit, meaning: Meaning) -> str:
     categories = [variable for variable in meaning.partners if variable in levels]
     settings = [setting_text(variable, level or "") for variable, level in meaning.within]
     whose = "that it interacts with" if meaning.changed else "in the model"
-    if len(numbers) > MOST_PARTNERS_NAMED:
+    if len(numbers) > MAX_PARTNERS_NAMED:
         settings.append(f"every number {whose} is 0")
     else:
         settings += [setting_text(variable, _value(fit, variable, 0)) for variable in numbers]
-    if not averaged and len(categories) > MOST_PARTNERS_NAMED:
+    if not averaged and len(categories) > MAX_PARTNERS_NAMED:
         settings.append(f"every category {whose} is at its baseline")
     elif not averaged:
         settings += [setting_text(variable, levels[variable]) for variable in categories]

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from analysis.formats import DASH
+from analysis.wording.formats import DASH
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from server.pages import dash_index
 from server.rules import allow
 from server.uploads import open_example, received_upload, workspace_from
 from workspace.access import open_workspace
-from workspace.classes import (
+from workspace.classroom.classes import (
     Class,
     close_class,
     create_class,
@@ -23,9 +23,9 @@ from workspace.classes import (
     replace_code,
     spend_seal,
 )
-from workspace.joining import new_recovery_key
-from workspace.students import remove_student, students_of
-from workspace.worker_calls import on_dataset
+from workspace.classroom.joining import new_recovery_key
+from workspace.classroom.students import remove_student, students_of
+from workspace.jobs.calls import on_dataset
 
 routes = Blueprint("classes", __name__)
 

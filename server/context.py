@@ -6,7 +6,7 @@ from flask import current_app, redirect, request, session, url_for
 from werkzeug.wrappers import Response as Answer
 
 from server.origin import origin_for_others
-from workspace.store import Store
+from workspace.storage.store import Store
 
 STORE = "fittingroom.store"
 

@@ -19,13 +19,13 @@ from reports.exports import EXPORTS, write_export
 from server.context import current_store
 from server.rules import allow
 from workspace.access import Workspace
-from workspace.archive import SUFFIX, packing_of, write_archive
-from workspace.datasets import view_for_worker
-from workspace.files import remove_path
+from workspace.history.archive import SUFFIX, packing_of, write_archive
+from workspace.jobs.calls import on_dataset
 from workspace.refusals import NotFound, Unavailable
-from workspace.schema import new_id
-from workspace.store import MEGABYTE, Store, storage_faults
-from workspace.worker_calls import on_dataset
+from workspace.storage.datasets import view_for_worker
+from workspace.storage.files import remove_path
+from workspace.storage.schema import new_id
+from workspace.storage.store import MEGABYTE, Store, storage_faults
 
 routes = Blueprint("exports", __name__, url_prefix="/w/<workspace_id>")
 

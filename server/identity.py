@@ -3,9 +3,9 @@
 from flask import Response, g, request
 
 from server.context import current_store, start_address
-from workspace.joining import network_of
-from workspace.people import Person, new_person, person_with_key
-from workspace.store import Store
+from workspace.classroom.joining import network_of
+from workspace.classroom.people import Person, new_person, person_with_key
+from workspace.storage.store import Store
 
 COOKIE_SECONDS = 400 * 86_400  # The longest that browsers allow.
 

@@ -31,7 +31,7 @@ from server.identity import cookie_name, send_cookie
 from server.messages import answer_fault, answer_problem, take_messages
 from server.rules import enforce_rule, rule_of
 from server.safety import add_headers, check_host, check_site, content_security_policy
-from workspace.store import MEGABYTE, Store
+from workspace.storage.store import MEGABYTE, Store
 
 # A file of routes holds a Blueprint named `routes`, and is listed here.
 ROUTES = [
@@ -48,7 +48,7 @@ ROUTES = [
     uploads.routes,
     workspaces.routes,
 ]
-MOST_REQUEST_BYTES = 32 * MEGABYTE  # Uploads have their own limit.
+MAX_REQUEST_BYTES = 32 * MEGABYTE  # Uploads have their own limit.
 SLOW_SECONDS = 2
 
 log = logging.getLogger("fittingroom")
@@ -62,7 +62,7 @@ def install(app: Flask, store: Store, script_hashes: Iterable[str] = ()) -> None
         SESSION_COOKIE_NAME=f"{cookie_name(store)}-messages",
         SESSION_COOKIE_PATH=store.settings.root,
         SESSION_COOKIE_SAMESITE="Lax",
-        MAX_CONTENT_LENGTH=MOST_REQUEST_BYTES,
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
     )
     app.jinja_loader = FileSystemLoader(Path(__file__).with_name("templates"))
     for function in (link_to, start_address, take_messages):

@@ -8,8 +8,8 @@ from server.context import current_store, go_to, held_key, put_key_away, workspa
 from server.identity import current_network, current_person
 from server.messages import is_navigation, status_of
 from server.rules import allow
-from workspace.joining import join_class, key_for_code, recover, recoverable, welcome_to
-from workspace.people import accept_invitation
+from workspace.classroom.joining import join_class, key_for_code, recover, recoverable, welcome_to
+from workspace.classroom.people import accept_invitation
 from workspace.refusals import Forbidden
 
 routes = Blueprint("joining", __name__)

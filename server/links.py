@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 from server.context import current_store, go_to, held_key, put_key_away, start_address, workspace_address
 from server.identity import current_person, known_person, sign_in
 from server.rules import allow
-from workspace.belongings import has_anything, move_belongings
-from workspace.people import Person, person_with_key
+from workspace.classroom.belongings import has_anything, move_belongings
+from workspace.classroom.people import Person, person_with_key
 from workspace.refusals import NotFound
 from workspace.sharing import become_reader
 

@@ -17,7 +17,7 @@ HTTP_PROBLEMS = {
     404: Problem("There is no such page.", "Check the address."),
     413: Problem("That is more than this server takes at once.", "Send less."),
 }
-MOST_FLASHED_CHARACTERS = 600  # The message travels in a cookie.
+MAX_FLASHED_CHARACTERS = 600  # The message travels in a cookie.
 
 
 def status_of(problem: Problem) -> int:
@@ -26,7 +26,7 @@ def status_of(problem: Problem) -> int:
 
 def tell(problem: Problem) -> None:
     """On the next page that this browser opens."""
-    flash(str(problem)[:MOST_FLASHED_CHARACTERS])
+    flash(str(problem)[:MAX_FLASHED_CHARACTERS])
 
 
 def take_messages() -> list[str]:

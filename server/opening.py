@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from analysis.fit import fit_model
-from analysis.formula import parse_formula
+from analysis.engine.fit import fit_model
+from analysis.grammar.formula import parse_formula
 from data.options import AUTOMATIC, ReadOptions
 from data.read import read_dataset
 from problems import Problem
 from workspace.access import Workspace
-from workspace.archive import is_archive, open_archive
-from workspace.datasets import store_dataset, store_upload
-from workspace.people import host_person
-from workspace.store import Store
+from workspace.classroom.people import host_person
+from workspace.history.archive import is_archive, open_archive
+from workspace.storage.datasets import store_dataset, store_upload
+from workspace.storage.store import Store
 from workspace.workspaces import create_workspace
 
 

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from server.context import current_store
 from server.rules import allow
 from workspace.access import Workspace
-from workspace.people import is_closed
+from workspace.classroom.people import is_closed
 from workspace.refusals import Unavailable
 
 routes = Blueprint("pages", __name__)

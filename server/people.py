@@ -7,7 +7,7 @@ from server.context import current_store, go_to, start_address
 from server.identity import current_person, sign_in
 from server.pages import dash_index
 from server.rules import allow
-from workspace.people import (
+from workspace.classroom.people import (
     invite_instructor,
     new_person,
     remove_instructor,

@@ -14,9 +14,9 @@ from server.identity import current_person
 from server.rules import allow
 from server.uploads import received_upload
 from workspace.access import Workspace
-from workspace.fits import fit_of
-from workspace.history import spec_of
-from workspace.new_tables import new_table, read_new_table, release_new_table
+from workspace.history.fits import fit_of
+from workspace.history.steps import spec_of
+from workspace.storage.new_tables import new_table, read_new_table, release_new_table
 
 routes = Blueprint("predictions", __name__, url_prefix="/w/<workspace_id>")
 

@@ -7,11 +7,11 @@ import orjson
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
-from analysis.coefficients import coefficient_table
-from analysis.expression import Name
-from analysis.fit import fit_model
-from analysis.search.previews import MOST_LEVELS
-from analysis.spec import ModelSpec, Term
+from analysis.engine.coefficients import coefficient_table
+from analysis.engine.fit import fit_model
+from analysis.grammar.expression import Name
+from analysis.model.spec import ModelSpec, Term
+from analysis.search.previews import MAX_PREVIEWED_LEVELS
 from figures.added_variable import added_variable_figure
 from figures.figure import Figure
 from figures.points import choose_drawn
@@ -19,12 +19,12 @@ from problems import Problem
 from server.context import current_store
 from server.rules import allow
 from workspace.access import Workspace
-from workspace.datasets import dataset_of
-from workspace.history import spec_of
+from workspace.history.steps import spec_of
+from workspace.storage.datasets import dataset_of
 
 routes = Blueprint("previews", __name__, url_prefix="/w/<workspace_id>")
 
-MOST_CASES = 50_000  # A hover must stay cheap.
+MAX_CASES = 50_000  # A hover must stay cheap.
 
 
 @routes.get("/preview")
@@ -44,10 +44,10 @@ def preview(workspace: Workspace) -> ResponseReturnValue:
 
 def _figure(workspace: Workspace, spec: ModelSpec, name: str) -> Figure:
     dataset, term = dataset_of(current_store(), workspace), Term((Name(name),))
-    if len(dataset.column(name).dictionary or ()) > MOST_LEVELS + 1:
+    if len(dataset.column(name).dictionary or ()) > MAX_PREVIEWED_LEVELS + 1:
         raise Problem(f"{name} has too many levels to preview.", "Add it to the model to see it.")
-    if sampled := len(dataset) > MOST_CASES:
-        rows = np.sort(np.random.default_rng(0).choice(len(dataset), MOST_CASES, replace=False))
+    if sampled := len(dataset) > MAX_CASES:
+        rows = np.sort(np.random.default_rng(0).choice(len(dataset), MAX_CASES, replace=False))
         within = np.zeros(len(dataset), bool)
         within[rows] = True
     fit = fit_model(dataset, replace(spec, terms=(*spec.terms, term)), within if sampled else None)

@@ -8,9 +8,9 @@ from server.context import current_store, go_to, workspace_address
 from server.rules import allow
 from server.uploads import received_upload
 from workspace.access import Workspace
-from workspace.datasets import read_upload, source_of
-from workspace.files import release_dataset
-from workspace.replay import options_from_json, replay_history, upload_of
+from workspace.history.replay import options_from_json, replay_history, upload_of
+from workspace.storage.datasets import read_upload, source_of
+from workspace.storage.files import release_dataset
 from workspace.workspaces import require_own_data
 
 JUST_REPLAYED = "replayed"  # The session's key for the workspace whose replay is yet to be acknowledged.

@@ -8,8 +8,8 @@ from flask import Flask, current_app, request
 from server.context import current_store
 from server.identity import current_person
 from workspace.access import open_workspace
-from workspace.classes import open_class
-from workspace.people import require_instructor
+from workspace.classroom.classes import open_class
+from workspace.classroom.people import require_instructor
 from workspace.refusals import Forbidden, NotFound
 
 # public: no identity is looked up.     visitor: anyone, even on a closed server.

@@ -18,11 +18,11 @@ from waitress import create_server
 from problems import Problem
 from server.origin import EVERY_ADDRESS, is_loopback, origin_in
 from settings import Settings
-from workspace.datasets import run_on_file
-from workspace.files import sweep
-from workspace.people import host_person
-from workspace.store import MEGABYTE, Store
-from workspace.worker_calls import warm_up
+from workspace.classroom.people import host_person
+from workspace.jobs.calls import warm_up
+from workspace.storage.datasets import run_on_file
+from workspace.storage.files import sweep
+from workspace.storage.store import MEGABYTE, Store
 
 SWEEP_SECONDS = 3_600
 

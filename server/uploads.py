@@ -8,7 +8,7 @@ from functools import partial
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from analysis.formula import parse_formula
+from analysis.grammar.formula import parse_formula
 from data.examples import EXAMPLES
 from data.options import AUTOMATIC, SEPARATOR_NAMES, ReadOptions, UnclearTable
 from problems import Problem
@@ -17,8 +17,10 @@ from server.identity import current_person
 from server.messages import status_of, tell
 from server.rules import allow
 from workspace.access import Workspace
-from workspace.archive import is_archive, open_archive
-from workspace.datasets import (
+from workspace.classroom.people import MAX_NAME_CHARACTERS
+from workspace.history.archive import is_archive, open_archive
+from workspace.history.replay import options_from_json
+from workspace.storage.datasets import (
     Upload,
     example_dataset,
     read_upload,
@@ -27,10 +29,8 @@ from workspace.datasets import (
     stored_dataset,
     unread_upload,
 )
-from workspace.files import release_dataset, release_upload, require_room
-from workspace.people import MOST_NAME_CHARACTERS
-from workspace.replay import options_from_json
-from workspace.store import MEGABYTE
+from workspace.storage.files import release_dataset, release_upload, require_room
+from workspace.storage.store import MEGABYTE
 from workspace.workspaces import create_workspace
 
 routes = Blueprint("uploads", __name__)
@@ -42,7 +42,7 @@ def receive_upload() -> Upload:
     require_file_size(store.settings, size)
     require_room(store, person, size)
     request.max_content_length = (store.settings.most_file_mb + 2) * MEGABYTE
-    name = request.args.get("name", "").replace("\\", "/").rpartition("/")[2][-MOST_NAME_CHARACTERS:]
+    name = request.args.get("name", "").replace("\\", "/").rpartition("/")[2][-MAX_NAME_CHARACTERS:]
     return store_upload(store, person, request.stream, name or "Pasted data")
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.dataset import Column, Dataset
-from analysis.edits import SetFormula
-from analysis.fit import fit_model
-from analysis.formula import parse_condition, parse_variable
-from analysis.spec import ModelSpec
-from analysis.variables import category
+from analysis.engine.fit import fit_model
+from analysis.grammar.formula import parse_condition, parse_variable
+from analysis.grammar.variables import category
+from analysis.model.edits import SetFormula
+from analysis.model.spec import ModelSpec
 
 EDGE_CASES = {
     "x": [1, 2, 3, 4, 5, 6, 7, 8],

@@ -5,11 +5,11 @@ from typing import Literal
 
 from sqlalchemy import bindparam, exists, select
 
-from workspace.people import Person
+from workspace.classroom.people import Person
+from workspace.history.seal import Seal, seal_in
 from workspace.refusals import Forbidden, NotFound
-from workspace.seal import Seal, seal_in
-from workspace.store import Store
-from workspace.tables import classes, datasets, readers, students, workspaces
+from workspace.storage.store import Store
+from workspace.storage.tables import classes, datasets, readers, students, workspaces
 
 Need = Literal["read", "edit", "own"]
 

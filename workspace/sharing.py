@@ -3,11 +3,11 @@
 from sqlalchemy import exists, select
 
 from workspace.access import Workspace
-from workspace.people import Person
+from workspace.classroom.people import Person
 from workspace.refusals import NotFound
-from workspace.schema import new_key
-from workspace.store import Store
-from workspace.tables import readers, workspaces
+from workspace.storage.schema import new_key
+from workspace.storage.store import Store
+from workspace.storage.tables import readers, workspaces
 
 
 def share_key(store: Store, workspace: Workspace) -> str | None:

@@ -7,20 +7,20 @@ from typing import Any
 from sqlalchemy import func, literal, select
 
 from analysis.dataset import Dataset
-from analysis.fit import fit_model
-from analysis.spec import ModelSpec
-from analysis.spec_json import spec_to_json
+from analysis.engine.fit import fit_model
+from analysis.model.spec import ModelSpec
+from analysis.model.spec_json import spec_to_json
 from problems import Problem
 from workspace.access import Workspace, open_workspace
-from workspace.datasets import stored_dataset
-from workspace.files import release_dataset
-from workspace.history import figure_values
-from workspace.people import MOST_NAME_CHARACTERS, Person, checked_name
+from workspace.classroom.people import MAX_NAME_CHARACTERS, Person, checked_name
+from workspace.history.seal import Seal, seal_values
+from workspace.history.steps import figure_values
 from workspace.refusals import Forbidden, Unavailable
-from workspace.schema import new_id
-from workspace.seal import Seal, seal_values
-from workspace.store import Store
-from workspace.tables import datasets, steps, workspaces
+from workspace.storage.datasets import stored_dataset
+from workspace.storage.files import release_dataset
+from workspace.storage.schema import new_id
+from workspace.storage.store import Store
+from workspace.storage.tables import datasets, steps, workspaces
 
 Figures = tuple[int | None, float | None, float | None]
 NO_FIGURES: Figures = (None, None, None)
@@ -39,7 +39,7 @@ def figures_of(dataset: Dataset, spec: ModelSpec) -> Figures:
 
 def insert_workspace(store: Store, owner: Person, name: str, **values: Any) -> str:
     now, workspace_id, most = time.time(), new_id(), store.settings.most_workspaces
-    name = " ".join(name.split())[:MOST_NAME_CHARACTERS] or "Untitled"
+    name = " ".join(name.split())[:MAX_NAME_CHARACTERS] or "Untitled"
     values |= {"id": workspace_id, "owner": owner.id, "name": name, "created": now, "changed": now}
     with store.transaction() as connection:
         if owner.role != "host" and workspace_count(store, owner) >= most:

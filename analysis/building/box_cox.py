@@ -7,7 +7,7 @@ from scipy import special
 
 from analysis.building.forms import LADDER
 from analysis.dataset import Floats
-from analysis.fit import Fit, per_fit
+from analysis.engine.fit import Fit, per_fit
 from problems import Problem
 
 LIMIT = 3.0

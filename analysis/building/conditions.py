@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from analysis.dataset import Column, Dataset
-from analysis.edits import AddTerms, Edit
-from analysis.expression import Call, Expression, Name, call, formula_text
-from analysis.formula import parse_condition
-from analysis.spec import ModelSpec
+from analysis.grammar.expression import Call, Expression, Name, call, formula_text
+from analysis.grammar.formula import parse_condition
+from analysis.model.edits import AddTerms, Edit
+from analysis.model.spec import ModelSpec
 from problems import Problem
 
 Comparison = Literal["<", "<=", ">", ">=", "==", "!=", "in", "not in", "missing", "present"]

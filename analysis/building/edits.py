@@ -9,12 +9,20 @@ import numpy as np
 
 from analysis.building.forms import Power, base_of, form_in, powers_in
 from analysis.dataset import Dataset, Floats
-from analysis.edits import AddTerms, Edit, SetResponse
-from analysis.expression import Call, Constant, Expression, call, columns_in, display_name, formula_text
-from analysis.formula import CATEGORISING, parse_variable
-from analysis.sample import choose_sample
-from analysis.spec import ModelSpec, Term
-from analysis.variables import evaluate, numbers_of
+from analysis.engine.sample import choose_sample
+from analysis.grammar.expression import (
+    Call,
+    Constant,
+    Expression,
+    call,
+    columns_in,
+    display_name,
+    formula_text,
+)
+from analysis.grammar.formula import CATEGORISING, parse_variable
+from analysis.grammar.variables import evaluate, numbers_of
+from analysis.model.edits import AddTerms, Edit, SetResponse
+from analysis.model.spec import ModelSpec, Term
 from problems import Problem
 
 HIGHEST_DEGREE = 6

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from analysis.expression import Call, Constant, Expression, call
-from analysis.formula import CATEGORISING
-from analysis.spec import ModelSpec
+from analysis.grammar.expression import Call, Constant, Expression, call
+from analysis.grammar.formula import CATEGORISING
+from analysis.model.spec import ModelSpec
 
 # Tukey's ladder of powers; 0 stands for the log.
 LADDER = (2.0, 1.0, 0.5, 0.0, -0.5, -1.0)

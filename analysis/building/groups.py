@@ -6,15 +6,15 @@ import numpy as np
 
 from analysis.building.conditions import all_of, among
 from analysis.dataset import Column, Dataset, Ints, Mask
-from analysis.edits import AddTerms, RestoreCases
-from analysis.expression import CASE_NUMBERS, Expression, Name, call, columns_in, formula_text
-from analysis.sample import choose_sample
-from analysis.spec import ModelSpec
+from analysis.engine.sample import choose_sample
+from analysis.grammar.expression import CASE_NUMBERS, Expression, Name, call, columns_in, formula_text
+from analysis.model.edits import AddTerms, RestoreCases
+from analysis.model.spec import ModelSpec
 from problems import Problem
 
 FEW_CASES = 100  # More are described by a condition, if a short one will do.
-MOST_LISTED_CASES = 20_000
-MOST_BOUNDS = 4
+MAX_LISTED_CASES = 20_000
+MAX_BOUNDS = 4
 
 
 def with_shared_indicator(spec: ModelSpec, dataset: Dataset, rows: Ints) -> ModelSpec:
@@ -29,9 +29,9 @@ def with_shared_indicator(spec: ModelSpec, dataset: Dataset, rows: Ints) -> Mode
             "An indicator must tell some cases in the fit from the rest.", "Select some of them, not all."
         )
     condition = _description(spec, dataset, inside, outside) if len(cases) > FEW_CASES else None
-    if not condition and len(cases) > MOST_LISTED_CASES:
+    if not condition and len(cases) > MAX_LISTED_CASES:
         raise Problem(
-            f"An indicator lists at most {MOST_LISTED_CASES:,} cases; no short condition describes these.",
+            f"An indicator lists at most {MAX_LISTED_CASES:,} cases; no short condition describes these.",
             "Select a box in the scatterplots or bars of a histogram of a variable, "
             "or choose “Add a term” and make an indicator from a condition.",
         )
@@ -50,7 +50,7 @@ def _description(spec: ModelSpec, dataset: Dataset, inside: Ints, outside: Ints)
     left = np.ones(len(outside), bool)
     while left.any():
         best = max(bounds, key=lambda bound: np.count_nonzero(bounds[bound] & left), default=None)
-        if best is None or not (bounds[best] & left).any() or len(taken) > 3 * MOST_BOUNDS:
+        if best is None or not (bounds[best] & left).any() or len(taken) > 3 * MAX_BOUNDS:
             return None
         taken.append(best)
         left &= ~bounds[best]
@@ -60,7 +60,7 @@ def _description(spec: ModelSpec, dataset: Dataset, inside: Ints, outside: Ints)
             and np.logical_or.reduce([bounds[other] for other in taken if other != bound]).all()
         ):
             taken.remove(bound)
-    return all_of([bound for bound in bounds if bound in taken]) if len(taken) <= MOST_BOUNDS else None
+    return all_of([bound for bound in bounds if bound in taken]) if len(taken) <= MAX_BOUNDS else None
 
 
 def _bounds(column: Column, inside: Ints, outside: Ints) -> Iterator[tuple[Expression, Mask]]:

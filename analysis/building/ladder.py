@@ -8,14 +8,14 @@ import numpy as np
 
 from analysis.building.edits import ChangeForm, ReexpressResponse
 from analysis.building.forms import LADDER, on_rung
-from analysis.cases import prediction_errors
 from analysis.dataset import Floats, sampled_rows
-from analysis.edits import Edit
-from analysis.expression import Expression
-from analysis.fit import Fit
-from analysis.reexpression import Link
-from analysis.spec import ModelSpec
-from analysis.variables import evaluate, numbers_of
+from analysis.engine.cases import prediction_errors
+from analysis.engine.fit import Fit
+from analysis.engine.reexpression import Link
+from analysis.grammar.expression import Expression
+from analysis.grammar.variables import evaluate, numbers_of
+from analysis.model.edits import Edit
+from analysis.model.spec import ModelSpec
 from problems import Problem
 
 PREVIEWED_CASES = 400

@@ -9,14 +9,14 @@ from itertools import pairwise
 import numpy as np
 from scipy.linalg import blas
 
-from analysis.cases import case_table
 from analysis.comparing.nesting import spans
 from analysis.dataset import Floats
-from analysis.fit import Fit, fit_model
-from analysis.notes import ROBUST
-from analysis.phrases import cases_text
-from analysis.reexpression import reexpression_of
-from analysis.summary import f_test
+from analysis.engine.cases import case_table
+from analysis.engine.fit import Fit, fit_model
+from analysis.engine.notes import ROBUST
+from analysis.engine.reexpression import reexpression_of
+from analysis.engine.summary import f_test
+from analysis.wording.phrases import cases_text
 from problems import Problem
 
 OTHER_RESPONSES = "The responses differ, and are not re-expressions of one column."

@@ -7,11 +7,11 @@ import numpy as np
 
 from analysis.comparing.comparison import OTHER_RESPONSES, back_to_scale, common_scale, root_mean_square
 from analysis.dataset import Dataset, Floats, Ints, Mask
-from analysis.expression import Name, display_name
-from analysis.fit import Fit
+from analysis.engine.fit import Fit
+from analysis.engine.reexpression import reexpression_of
+from analysis.grammar.expression import Name, display_name
+from analysis.grammar.variables import evaluate, numbers_of
 from analysis.prediction.intervals import predict
-from analysis.reexpression import reexpression_of
-from analysis.variables import evaluate, numbers_of
 from problems import Problem
 
 

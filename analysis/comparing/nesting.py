@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from analysis.cases import case_table
 from analysis.dataset import Floats
-from analysis.design import DesignColumn
-from analysis.fit import Fit
-from analysis.triangle import factorise
+from analysis.engine.cases import case_table
+from analysis.engine.design import DesignColumn
+from analysis.engine.fit import Fit
+from analysis.engine.r_factor import factorise
 
 
 def spans(larger: Fit, smaller: Fit) -> bool:

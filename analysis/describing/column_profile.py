@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Column, Floats, date_text
-from analysis.formats import short_number
-from analysis.phrases import counted
+from analysis.wording.formats import short_number
+from analysis.wording.phrases import counted
 
 BARS = 20
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Floats
-from analysis.expression import Expression
-from analysis.fit import Fit, fit_model, per_fit
-from analysis.spec import Term
-from analysis.triangle import lengths
+from analysis.engine.fit import Fit, fit_model, per_fit
+from analysis.engine.r_factor import lengths
+from analysis.grammar.expression import Expression
+from analysis.model.spec import Term
 from problems import Problem
 
 
@@ -35,8 +35,8 @@ def correlations(fit: Fit) -> Correlations:
             fit = fit_model(fit.dataset, plain, fit.sample.used)
         except Problem:  # A constant response, which only a model without an intercept accepts.
             return Correlations(variables, np.full((len(variables), len(variables)), np.nan))
-    triangle, places = fit.whole.triangle, [-1, *(fit.design.spans[term].start for term in terms)]
-    centred = triangle.r[1:, places].T
+    r_factor, places = fit.whole.r_factor, [-1, *(fit.design.spans[term].start for term in terms)]
+    centred = r_factor.r[1:, places].T
     spread = lengths(centred)
-    unit = centred / np.where(spread > triangle.noise[places], spread, np.nan)[:, None]
+    unit = centred / np.where(spread > r_factor.noise[places], spread, np.nan)[:, None]
     return Correlations(variables, (unit @ unit.T).clip(-1, 1))

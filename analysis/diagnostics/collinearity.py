@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from analysis.cases import case_table, largest
-from analysis.coefficients import coefficient_table
 from analysis.dataset import Floats
-from analysis.fit import Fit, fit_model, per_fit
+from analysis.engine.cases import case_table, largest
+from analysis.engine.coefficients import coefficient_table
+from analysis.engine.fit import Fit, fit_model, per_fit
+from analysis.engine.r_factor import householder, lengths
+from analysis.engine.summary import f_test
+from analysis.engine.terms import NOTABLE_VIF, SERIOUS_VIF, added_last, term_places
 from analysis.inference.anova import classical_test
-from analysis.spec import Term
-from analysis.summary import f_test
-from analysis.terms import NOTABLE_VIF, SERIOUS_VIF, added_last, term_places
-from analysis.triangle import householder, lengths
+from analysis.model.spec import Term
 
-MOST_PARTNERS = 6
+MAX_PARTNERS = 6
 DECISIVE_RATIO = 2.5
 
 
@@ -67,8 +67,8 @@ def overlaps(fit: Fit, terms: list[Term] | None = None) -> list[Overlap]:
             factors, target = [single[own.start]], r[:, own.start]
         elif len(span):
             # Each factor is 1 / (1 - a squared canonical correlation); their product is the GVIF.
-            basis, triangle = np.linalg.qr(r[:, own])
-            turn, sizes, _ = np.linalg.svd(triangle @ inverse[own], full_matrices=False)
+            basis, r_factor = np.linalg.qr(r[:, own])
+            turn, sizes, _ = np.linalg.svd(r_factor @ inverse[own], full_matrices=False)
             factors, target = (sizes**2).clip(1).tolist(), basis @ turn[:, 0]
         else:
             continue
@@ -84,7 +84,7 @@ def _closest_columns(r: Floats, own: slice, target: Floats, inflation: float) ->
     """Forward selection, until the chosen columns reach 95% of the R² that all the others do."""
     others, chosen = r.copy(), list[int]()
     others[:, own] = 0.0
-    while len(chosen) < MOST_PARTNERS and 1 - target @ target < 0.95 * (1 - 1 / inflation):
+    while len(chosen) < MAX_PARTNERS and 1 - target @ target < 0.95 * (1 - 1 / inflation):
         sizes = lengths(others.T)
         best = int((np.abs(target @ others) / np.where(sizes > 1e-12, sizes, np.inf)).argmax())
         direction = others[:, best] / (sizes[best] or 1.0)

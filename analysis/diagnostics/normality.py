@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from analysis.cases import case_table
 from analysis.dataset import Floats
-from analysis.fit import Fit, per_fit
+from analysis.engine.cases import case_table
+from analysis.engine.fit import Fit, per_fit
 from problems import Problem
 
 ENVELOPE_POINTS = 120

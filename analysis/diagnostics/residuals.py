@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from analysis.cases import case_table, prediction_errors
 from analysis.dataset import Column, Floats, Ints
-from analysis.expression import Expression, Name
-from analysis.fit import Fit, fit_model, per_fit
+from analysis.engine.cases import case_table, prediction_errors
+from analysis.engine.fit import Fit, fit_model, per_fit
+from analysis.engine.terms import added_last
+from analysis.grammar.expression import Expression, Name
 from analysis.inference.anova import classical_test
-from analysis.spec import Term
-from analysis.terms import added_last
+from analysis.model.spec import Term
 from problems import Problem
 
 SPARE_NAME = "\0added"  # No file gives a column this name.

@@ -7,8 +7,8 @@ from scipy import special
 
 from analysis.dataset import Column, Ints
 from analysis.diagnostics.residuals import judged_rows, weighted_residuals
-from analysis.fit import Fit
-from analysis.triangle import BLOCK_ROWS
+from analysis.engine.fit import Fit
+from analysis.engine.r_factor import BLOCK_ROWS
 
 
 @dataclass(frozen=True)

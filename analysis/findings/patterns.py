@@ -12,22 +12,22 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from analysis.cases import case_table
 from analysis.dataset import Floats, two_valued
 from analysis.diagnostics.residuals import judged_rows, predictions_vary
-from analysis.expression import Expression
-from analysis.findings.study import MOST_OUTLIERS, Study, orthonormal
-from analysis.fit import Fit
-from analysis.spec import Term
-from analysis.triangle import lengths
+from analysis.engine.cases import case_table
+from analysis.engine.fit import Fit
+from analysis.engine.r_factor import lengths
+from analysis.findings.study import MAX_OUTLIERS, Study, orthonormal
+from analysis.grammar.expression import Expression
+from analysis.model.spec import Term
 
 LEVEL = 0.01  # Of each search.
 GROUP_LEVEL = 0.05  # Bonferroni over every set of cases is far stricter than its level.
 TRACE_LEVEL = 0.3  # For what is left of a thickening once its largest residuals are set aside.
-LEAST_SHARE = 0.01  # Of the residual sum of squares.
-LEAST_SPREAD_RATIO = 1.5
+MIN_SHARE = 0.01  # Of the residual sum of squares.
+MIN_SPREAD_RATIO = 1.5
 SPREAD_RATIOS = np.array([1.25, 1.6, 2.2, 3.2, 5, 9, 18, 40, 100])
-MOST_LEVELS, MOST_COLUMNS = 12, 120
+MAX_GROUPS_TRIED, MAX_COLUMNS = 12, 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def outliers(study: Study) -> Pattern | None:
     count, residual, slack = len(judged_rows(study.fit)), study.residual, study.slack
     places, rows = list[int](), study.rows
     indicators, taken, effect, best = np.empty((0, len(rows))), 0.0, 0.0, None
-    for size in range(1, min(MOST_OUTLIERS, study.df // 4) + 1):
+    for size in range(1, min(MAX_OUTLIERS, study.df // 4) + 1):
         place = int((residual * residual / slack).argmax())
         indicator = -(study.basis[:, place] @ study.basis) - indicators[:, place] @ indicators
         indicator[place] += 1
@@ -89,7 +89,7 @@ def _numbers(study: Study) -> dict[Expression, Floats]:
     fit = study.fit
     return {
         term.variables[0]: fit.matrix.values[term.variables[0]][study.rows]
-        for term in fit.spec.terms[:MOST_COLUMNS]
+        for term in fit.spec.terms[:MAX_COLUMNS]
         if len(term.variables) == 1 and term.variables[0] not in fit.design.levels
     }
 
@@ -108,7 +108,7 @@ def _best_addition(
 ) -> Pattern | None:
     candidates, width = [], 0
     for candidate in offered:
-        if (width := width + len(candidate[1])) > MOST_COLUMNS:
+        if (width := width + len(candidate[1])) > MAX_COLUMNS:
             break
         candidates.append(candidate)
     if not candidates:
@@ -128,7 +128,7 @@ def _best_addition(
     if not tried:
         return None
     p, minus_share, _, variables, own = min(tried)
-    if p * len(tried) >= LEVEL or -minus_share < LEAST_SHARE:
+    if p * len(tried) >= LEVEL or -minus_share < MIN_SHARE:
         return None
     strength = _gain(study, -minus_share) - 2 * math.log(len(tried)) - 2 * (len(own) - 1)
     return Pattern(kind, strength, p * len(tried), -minus_share, partial(study.adding, own), variables)
@@ -156,7 +156,7 @@ def non_parallel(study: Study) -> Pattern | None:
     groups = {
         variable: fit.matrix.values[variable][study.rows] == np.arange(1, len(levels))[:, None]
         for variable, levels in fit.design.levels.items()
-        if 1 < len(levels) <= MOST_LEVELS and Term((variable,)) in fit.design.spans
+        if 1 < len(levels) <= MAX_GROUPS_TRIED and Term((variable,)) in fit.design.spans
     }
     groups |= {name: (values == values.max())[None] for name, values in numbers.items() if two_valued(values)}
     offered = (
@@ -200,7 +200,7 @@ def thickening(study: Study, alarm: float = LEVEL) -> Pattern | None:
     low, high = np.quantile(level, [1 / 3, 2 / 3])
     bottom, top = (math.sqrt(np.mean(sizes[part] ** 2)) for part in (level <= low, level >= high))
     p = float(special.chdtrc(1, gain))
-    if p >= alarm or roots.max() / roots.min() < LEAST_SPREAD_RATIO or not bottom * top:
+    if p >= alarm or roots.max() / roots.min() < MIN_SPREAD_RATIO or not bottom * top:
         return None
     return Pattern("thickening", gain, p, top / bottom, partial(study.weighted, roots))
 

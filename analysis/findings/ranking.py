@@ -6,24 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from analysis.cases import case_table, largest, mean_leverage, outlier_p
 from analysis.dataset import Floats, Ints, two_valued
 from analysis.diagnostics.collinearity import decisive_cases, entangled, unrelated_overlaps
 from analysis.diagnostics.residuals import judged_rows
-from analysis.edits import AddTerms, DropColumn, FlagCases
-from analysis.expression import Expression, display_name
+from analysis.engine.cases import case_table, largest, mean_leverage, outlier_p
+from analysis.engine.fit import Fit, per_fit
+from analysis.engine.summary import f_test
+from analysis.engine.terms import SERIOUS_VIF, variance_inflation
 from analysis.findings.patterns import Pattern, distinct_patterns
 from analysis.findings.remedies import Remedy, evening, straightening
 from analysis.findings.study import Study, study_of
-from analysis.fit import Fit, per_fit
-from analysis.formats import fixed, number, percent
-from analysis.phrases import cases_text, listed, p_phrase
-from analysis.spec import Term
-from analysis.summary import f_test
-from analysis.terms import SERIOUS_VIF, variance_inflation
+from analysis.grammar.expression import Expression, display_name
+from analysis.model.edits import AddTerms, DropColumn, FlagCases
+from analysis.model.spec import Term
+from analysis.wording.formats import fixed, number, percent
+from analysis.wording.phrases import cases_text, listed, p_phrase
 
-MOST_FINDINGS = 3
-LEAST_LEVERAGE, LEVERAGE_LEVEL, LEVERAGE_GAP = 0.2, 1e-4, 5.0
+MAX_FINDINGS = 3
+MIN_LEVERAGE, LEVERAGE_LEVEL, LEVERAGE_GAP = 0.2, 1e-4, 5.0
 LEVERAGE_STRENGTH = 12.0  # It ranks below a clear pattern, and above a doubtful one.
 
 
@@ -43,7 +43,7 @@ class Finding:
 def worth_a_look(fit: Fit, previous: Fit | None = None) -> list[Finding]:
     """Lost cases come first: they are what the last edit did."""
     lost = previous and _lost_cases(fit, previous)
-    return [*([lost] if lost else []), *model_findings(fit)][:MOST_FINDINGS]
+    return [*([lost] if lost else []), *model_findings(fit)][:MAX_FINDINGS]
 
 
 @per_fit
@@ -109,7 +109,7 @@ def _outliers(fit: Fit, pattern: Pattern) -> Finding:
         evidence = squares.format(percent(share, 0 if share > 0.1 else 2), p_phrase(p))
     else:
         studentized, leverage = table.studentized[rows[0]], table.leverage[rows[0]]
-        high = leverage >= max(LEAST_LEVERAGE, 2 * mean_leverage(fit))
+        high = leverage >= max(MIN_LEVERAGE, 2 * mean_leverage(fit))
         headline = f"{names[0]} is {'an influential' if high else 'an'} outlier."
         evidence = (
             f"Studentized residual {fixed(studentized)} (Bonferroni {p_phrase(outlier_p(fit, studentized))})"
@@ -124,12 +124,12 @@ def _outliers(fit: Fit, pattern: Pattern) -> Finding:
 def _high_leverage(fit: Fit) -> Finding | None:
     """A case that is far out by any standard, and stands well apart from the other unusual ones."""
     leverage, count = case_table(fit).leverage, len(judged_rows(fit))
-    rows = np.flatnonzero((leverage > LEAST_LEVERAGE / (2 * LEVERAGE_GAP)) & (leverage < 1))
-    if leverage[rows].max(initial=0) >= LEAST_LEVERAGE:
+    rows = np.flatnonzero((leverage > MIN_LEVERAGE / (2 * LEVERAGE_GAP)) & (leverage < 1))
+    if leverage[rows].max(initial=0) >= MIN_LEVERAGE:
         rows = rows[leverage[rows] > 2 / _smallest_groups(fit, rows)]
     rows = rows[largest(leverage[rows], 3)]
     df, slopes = fit.model.df_residual, count - fit.model.df_residual - 1
-    if not len(rows) or slopes < 1 or (own := leverage[rows[0]]) < LEAST_LEVERAGE:
+    if not len(rows) or slopes < 1 or (own := leverage[rows[0]]) < MIN_LEVERAGE:
         return None
     # With Normal predictors, leverage has a beta distribution (Belsley, Kuh and Welsch 1980).
     chance = count * special.betainc(df / 2, slopes / 2, min((1 - own) / (1 - 1 / count), 1.0))

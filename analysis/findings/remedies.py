@@ -6,12 +6,12 @@ import numpy as np
 
 from analysis.building.edits import ChangeForm, ReexpressResponse, SetOptions
 from analysis.dataset import Dataset
-from analysis.edits import AddTerms, Edit
-from analysis.expression import Expression, Name, call, formula_text
+from analysis.engine.fit import Fit, fit_model
+from analysis.engine.reexpression import reexpression_of
 from analysis.findings.study import Study
-from analysis.fit import Fit, fit_model
-from analysis.reexpression import reexpression_of
-from analysis.spec import ModelSpec
+from analysis.grammar.expression import Expression, Name, call, formula_text
+from analysis.model.edits import AddTerms, Edit
+from analysis.model.spec import ModelSpec
 from problems import Problem
 
 

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.cases import case_table, largest
 from analysis.dataset import Floats, Ints, Mask, sampled_rows
 from analysis.diagnostics.residuals import judged_rows, weighted_residuals
-from analysis.fit import Fit
+from analysis.engine.cases import case_table, largest
+from analysis.engine.fit import Fit
 
 # Any pattern big enough to report is unmistakable in this many cases.
-MOST_CASES = 20_000
-MOST_CELLS = 1_000_000
-MOST_OUTLIERS = 5
+MAX_CASES = 20_000
+MAX_CELLS = 1_000_000
+MAX_OUTLIERS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +82,9 @@ def orthonormal(columns: Floats) -> Floats:
 def study_of(fit: Fit) -> Study:
     """All the judged cases, or a fixed random sample of them with the most extreme."""
     rows, rank = judged_rows(fit), fit.solution.rank
-    most = max(min(MOST_CASES, MOST_CELLS // max(rank, 1)), 3 * rank)
+    most = max(min(MAX_CASES, MAX_CELLS // max(rank, 1)), 3 * rank)
     if len(rows) > most:
-        extreme = largest(np.abs(case_table(fit).studentized), MOST_OUTLIERS, above=4)
+        extreme = largest(np.abs(case_table(fit).studentized), MAX_OUTLIERS, above=4)
         rows = np.union1d(sampled_rows(rows, most), extreme)
     directions = fit.solution.directions(fit.matrix.block(rows))
     roots = np.ones(len(rows)) * fit.sample.root_weights(rows)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from analysis.coefficients import robust_parts
 from analysis.dataset import Floats
-from analysis.fit import Fit
-from analysis.summary import f_test
-from analysis.terms import SumOfSquares, TermRow, containing_terms, term_places
+from analysis.engine.coefficients import robust_parts
+from analysis.engine.fit import Fit
+from analysis.engine.summary import f_test
+from analysis.engine.terms import SumOfSquares, TermRow, containing_terms, term_places
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.coefficients import coefficient_directions, coefficient_table
 from analysis.dataset import Floats
-from analysis.expression import Expression
-from analysis.fit import Fit, per_fit
+from analysis.engine.coefficients import coefficient_directions, coefficient_table
+from analysis.engine.fit import Fit, per_fit
+from analysis.engine.r_factor import lengths
+from analysis.grammar.expression import Expression
 from analysis.inference.meaning import Setting, estimable, indicators
-from analysis.triangle import lengths
 
-MOST_GROUPS = 24
+MAX_GROUPS = 24
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def group_equations(fit: Fit) -> list[Equation]:
     codes = np.zeros(len(fit.core), np.int32)
     for variable in sorted(candidates, key=lambda variable: variable not in crossed):
         levels = candidates[variable]
-        if len(levels) > 1 and math.prod(map(len, [levels, *chosen.values()])) <= MOST_GROUPS:
+        if len(levels) > 1 and math.prod(map(len, [levels, *chosen.values()])) <= MAX_GROUPS:
             chosen[variable] = levels
             codes = codes * len(levels) + fit.matrix.values[variable][fit.core].astype(np.int32)
     equations = []

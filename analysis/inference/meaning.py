@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.building.forms import power_parts
-from analysis.coefficients import coefficient_table
 from analysis.dataset import Floats, Mask
-from analysis.design import DesignColumn
-from analysis.expression import Expression, columns_in
-from analysis.fit import Fit, per_fit
-from analysis.spec import Term
-from analysis.terms import contrasted
+from analysis.engine.coefficients import coefficient_table
+from analysis.engine.design import DesignColumn
+from analysis.engine.fit import Fit, per_fit
+from analysis.engine.terms import contrasted
+from analysis.grammar.expression import Expression, columns_in
+from analysis.model.spec import Term
 
 Setting = tuple[Expression, str | None]  # A category and a level, or a number and None.
 

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from analysis.coefficients import Coefficient, coefficient_table
-from analysis.fit import Fit, per_fit
+from analysis.engine.coefficients import Coefficient, coefficient_table
+from analysis.engine.fit import Fit, per_fit
+from analysis.engine.r_factor import Solution, lengths
+from analysis.engine.terms import containing_terms, term_table
 from analysis.inference.anova import flags_sum
-from analysis.spec import Term
-from analysis.terms import containing_terms, term_table
-from analysis.triangle import Solution, lengths
+from analysis.model.spec import Term
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _alone(fit: Fit) -> dict[Term, Solution]:
     """The response on each main effect, with the model's own intercept, weights and cases."""
     design, intercept = fit.design, [0] * fit.spec.intercept
     return {
-        term: fit.solution.triangle.solve([*intercept, *span])
+        term: fit.solution.r_factor.solve([*intercept, *span])
         for term, span in design.spans.items()
         # Without an intercept, a category's differences from its baseline cannot stand alone.
         if len(term.variables) == 1
@@ -55,8 +55,8 @@ def _alone(fit: Fit) -> dict[Term, Solution]:
 @per_fit
 def slope_table(fit: Fit) -> list[Slopes]:
     """A row for each column of each main effect."""
-    spreads = lengths(fit.solution.triangle.r[1:].T).tolist()
-    varies = fit.spec.intercept and spreads[-1] > fit.solution.triangle.noise[-1]
+    spreads = lengths(fit.solution.r_factor.r[1:].T).tolist()
+    varies = fit.spec.intercept and spreads[-1] > fit.solution.r_factor.noise[-1]
     simple = {
         column: slope if abs(slope) > alone.negligible * size else 0.0
         for alone in _alone(fit).values()

@@ -12,18 +12,18 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from analysis.cases import case_table, largest
-from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import Floats, Ints
-from analysis.fit import Fit
+from analysis.engine.cases import case_table, largest
+from analysis.engine.coefficients import Coefficient, coefficient_table
+from analysis.engine.fit import Fit
 from analysis.influence.measures import direction_of, partial_residuals
 from analysis.influence.without import fit_without
 from problems import Problem
 
 Goal = Literal["sign", "significance"]
-LARGEST_SHARE, MOST_REMOVED = 0.25, 10_000
+LARGEST_SHARE, MAX_REMOVED = 0.25, 10_000
 # The refits of one search read about this many cells of the design, within these numbers of rounds.
-CELLS, FEWEST_ROUNDS, MOST_ROUNDS = 20_000_000, 3, 50
+CELLS, MIN_ROUNDS, MAX_ROUNDS = 20_000_000, 3, 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Overturn:
 
 
 def most_removed(fit: Fit) -> int:
-    return min(max(int(LARGEST_SHARE * len(fit.core)), 1), MOST_REMOVED, fit.model.df_residual - 1)
+    return min(max(int(LARGEST_SHARE * len(fit.core)), 1), MAX_REMOVED, fit.model.df_residual - 1)
 
 
 def is_significant(fit: Fit, coefficient: Coefficient) -> bool:
@@ -57,15 +57,15 @@ def _search(fit: Fit, column: int, goal: Goal) -> Overturn | None:
     start = coefficient_table(fit)[column]
     if goal == "sign" and not start.estimate:
         return None
-    rounds = int(np.clip(CELLS // (len(fit.core) * fit.solution.rank), FEWEST_ROUNDS, MOST_ROUNDS))
+    rounds = int(np.clip(CELLS // (len(fit.core) * fit.solution.rank), MIN_ROUNDS, MAX_ROUNDS))
     removed: Ints = np.empty(0, np.int64)
-    current, at_once = fit, MOST_REMOVED
+    current, at_once = fit, MAX_REMOVED
     for left in range(rounds, 0, -1):
         margin, gains = _margin_and_gains(current, column, goal, start)
         best = largest(gains, max(most_removed(fit) - len(removed), 0), above=0)
         total = np.cumsum(gains[best])
         # Among many cases the sum is a good forecast; among few, one removal can unmask another.
-        if not len(best) or (len(best) > 10 * MOST_ROUNDS and 2 * total[-1] < margin):
+        if not len(best) or (len(best) > 10 * MAX_ROUNDS and 2 * total[-1] < margin):
             return None
         needed = int(np.searchsorted(total, margin)) + 1
         count = math.ceil(needed / (left // 2) if left > 1 else 1.5 * needed + 5)

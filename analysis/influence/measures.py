@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from analysis.cases import case_table
-from analysis.coefficients import coefficient_directions, coefficient_table
 from analysis.dataset import Floats, Ints
-from analysis.fit import Fit
+from analysis.engine.cases import case_table
+from analysis.engine.coefficients import coefficient_directions, coefficient_table
+from analysis.engine.fit import Fit
 from problems import Problem
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from analysis.dataset import Ints
-from analysis.edits import RestoreCases
-from analysis.fit import Fit, fit_model
+from analysis.engine.fit import Fit, fit_model
+from analysis.model.edits import RestoreCases
 from problems import Problem
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import linalg
 
-from analysis.cases import case_table
 from analysis.dataset import Column, Floats, Mask, date_text
-from analysis.expression import Expression
-from analysis.fit import Fit, per_fit
-from analysis.triangle import lengths
+from analysis.engine.cases import case_table
+from analysis.engine.fit import Fit, per_fit
+from analysis.engine.r_factor import lengths
+from analysis.grammar.expression import Expression
 
 HIDDEN = "Each value is in range, but no case in the fit has so unusual a combination."
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.coefficients import standard_errors, t_quantile
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
-from analysis.expression import Expression, columns_in, display_name
-from analysis.fit import Fit
+from analysis.engine.coefficients import standard_errors, t_quantile
+from analysis.engine.fit import Fit
+from analysis.engine.r_factor import BLOCK_ROWS, lengths
+from analysis.engine.reexpression import reexpression_of
+from analysis.grammar.expression import Expression, columns_in, display_name
+from analysis.grammar.variables import evaluate, numbers_of, recode
 from analysis.prediction.extrapolation import HIDDEN, beyond_the_cases, column_ranges, range_text
-from analysis.reexpression import reexpression_of
-from analysis.triangle import BLOCK_ROWS, lengths
-from analysis.variables import evaluate, numbers_of, recode
 
 Texts = NDArray[Any]  # One string for each case, blank for most.
 NOT_ESTIMABLE = "The cases in the fit hold no such combination of values, so the model cannot predict it."

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Column, Dataset, Ints, date_days, date_text, number_text, two_valued
-from analysis.expression import Call, Name
-from analysis.fit import Fit, per_fit
-from analysis.phrases import listed
+from analysis.engine.fit import Fit, per_fit
+from analysis.grammar.expression import Call, Name
+from analysis.grammar.variables import category
 from analysis.prediction.intervals import weight_columns
-from analysis.variables import category
+from analysis.wording.phrases import listed
 from problems import Problem, did_you_mean
-from settings import MOST_LEVELS
+from settings import MAX_LEVELS
 
 TYPICAL_OF = 20_000  # Evenly spaced cases, from which a typical value is taken.
 
@@ -64,7 +64,7 @@ def _input(column: Column, rows: Ints, as_levels: bool) -> Input:
     indicator = (low, high) == (0, 1) and two_valued(values)
     if as_levels or column.dictionary is not None or indicator:
         distinct, counts = np.unique(values, return_counts=True)
-        commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
+        commonest = np.sort(np.argsort(-counts, kind="stable")[:MAX_LEVELS])
         return Input(column, low, high, float(distinct[counts.argmax()]), tuple(distinct[commonest].tolist()))
     middle = float(some[(len(some) - 1) // 2])
     if column.kind == "number" and high > low:

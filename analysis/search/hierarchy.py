@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cache
 
 from analysis.building.forms import power_parts
-from analysis.design import make_design
-from analysis.expression import Call, Constant, Expression
-from analysis.fit import Fit
-from analysis.spec import Term
+from analysis.engine.design import make_design
+from analysis.engine.fit import Fit
+from analysis.grammar.expression import Call, Constant, Expression
+from analysis.model.spec import Term
 
 
 def members(subset: int) -> Iterator[int]:

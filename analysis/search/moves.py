@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis.triangle import Solution, lengths
+from analysis.engine.r_factor import Solution, lengths
 
 # The residual sum of squares after a move, and the rank.
 Outcome = tuple[float, int]
 
 
 def after_adding(solution: Solution, groups: Sequence[Sequence[int]]) -> list[Outcome]:
-    triangle, kept = solution.triangle, solution.kept
+    r_factor, kept = solution.r_factor, solution.kept
     singles = [group[0] for group in groups if len(group) == 1]
-    columns = triangle.r[:, [*singles, -1]]
-    basis = np.linalg.qr(triangle.r[:, kept])[0]
+    columns = r_factor.r[:, [*singles, -1]]
+    basis = np.linalg.qr(r_factor.r[:, kept])[0]
     rest = columns - basis @ (basis.T @ columns)
-    # The same test for an aliased column as in Triangle.solve.
-    combinations = solution.inverse @ (triangle.r[:, kept] @ solution.inverse).T @ columns[:, :-1]
+    # The same test for an aliased column as in RFactor.solve.
+    combinations = solution.inverse @ (r_factor.r[:, kept] @ solution.inverse).T @ columns[:, :-1]
     sizes = lengths(rest[:, :-1].T)
-    new = sizes > triangle.noise[singles] + triangle.noise[kept] @ np.abs(combinations)
+    new = sizes > r_factor.noise[singles] + r_factor.noise[kept] @ np.abs(combinations)
     directions = rest[:, :-1] / np.where(new, sizes, np.inf)
     left = lengths((rest[:, -1:] - directions * (rest[:, -1] @ directions)).T)
     rss = np.where(new, np.where(left > solution.noise, left**2, 0.0), solution.rss)
@@ -40,5 +40,5 @@ def after_dropping(solution: Solution, groups: Sequence[Sequence[int]]) -> list[
 
 
 def _outcome(solution: Solution, columns: Sequence[int]) -> Outcome:
-    other = solution.triangle.solve(columns)
+    other = solution.r_factor.solve(columns)
     return other.rss, other.rank

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, sampled_rows
-from analysis.expression import columns_in
-from analysis.fit import LARGEST, Fit, fit_model, per_fit
+from analysis.engine.fit import LARGEST, Fit, fit_model, per_fit
+from analysis.engine.r_factor import factorise
+from analysis.engine.terms import added_last
+from analysis.grammar.expression import columns_in
+from analysis.model.spec import Term
 from analysis.search.hierarchy import recoded_term
 from analysis.search.moves import after_adding
-from analysis.spec import Term
-from analysis.terms import added_last
-from analysis.triangle import factorise
 from problems import Problem
 
-MOST_LEVELS = 50
+MAX_PREVIEWED_LEVELS = 50
 WIDTH = 32  # Candidate columns factorised together.
 # Work is counted in values read; the whole budget takes about a third of a second.
 BUDGET, WORK_OF_A_FACTOR = 1.6e8, 1e5
-FEWEST_SAMPLED = 5_000
+MIN_SAMPLED = 5_000
 TOO_LARGE = "It would take too long to work out for every click."
 
 
@@ -45,7 +45,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
             continue
         lost = 0 if column.missing is None else int(np.count_nonzero(column.missing & fit.sample.used))
         previews[column.name] = Preview(None, lost, why_undefined=TOO_LARGE)
-        if _width(fit, column) > MOST_LEVELS:
+        if _width(fit, column) > MAX_PREVIEWED_LEVELS:
             continue
         if lost:
             batches.append([column])
@@ -59,7 +59,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
     widths = [len(fit.matrix.centre) + sum(_width(fit, column) for column in batch) for batch in batches]
     work = [width * (1 + width / 50) for width in widths]  # For each case.
     rows = np.setdiff1d(fit.core, fit.sample.flagged, True) if len(fit.sample.flagged) else fit.core
-    most = max(int(BUDGET / 4 / (sum(work) or 1)), FEWEST_SAMPLED, 50 * len(fit.matrix.centre))
+    most = max(int(BUDGET / 4 / (sum(work) or 1)), MIN_SAMPLED, 50 * len(fit.matrix.centre))
     if sampled := len(rows) * sum(work) > BUDGET and len(rows) > most:
         rows = sampled_rows(rows, most)
     spent = 0.0

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from analysis.dataset import Dataset
+from analysis.model.spec import ModelSpec, Term
+from analysis.model.spec_json import spec_from_json, spec_to_json
+from analysis.search.candidates import make_pool
 from analysis.search.hierarchy import members
-from analysis.search.pool import make_pool
 from analysis.search.run import Findings, Progress, Rule, search
 from analysis.search.shuffles import check_against_noise
-from analysis.spec import ModelSpec, Term
-from analysis.spec_json import spec_from_json, spec_to_json
 
 
 @dataclass(frozen=True)

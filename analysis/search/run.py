@@ -6,17 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from analysis.phrases import cases_text
+from analysis.engine.summary import ModelSummary
+from analysis.search.candidates import CandidatePool, pool_warnings
 from analysis.search.hierarchy import count_subsets, members
-from analysis.search.pool import Pool, pool_warnings
 from analysis.search.stepwise import Criterion, Move, Position, penalty, walk
 from analysis.search.subsets import BestSubsets
-from analysis.summary import ModelSummary
+from analysis.wording.phrases import cases_text
 from problems import Problem
 
 Method = Literal["subsets", "forward", "backward", "stepwise"]
 Progress = Callable[[float, str], None]
-MOST_MOVES_KEPT, MOST_FOR_SUBSETS = 15, 100
+MAX_MOVES_KEPT, MAX_FOR_SUBSETS = 15, 100
 FOLLOWS_SEARCH = (
     "These p-values follow a search, so they are too small, and the intervals too narrow: the same cases "
     "chose the terms."
@@ -63,7 +63,9 @@ class Findings:
     notes: list[str]
 
 
-def search(pool: Pool, rule: Rule, seconds: float = math.inf, progress: Progress | None = None) -> Findings:
+def search(
+    pool: CandidatePool, rule: Rule, seconds: float = math.inf, progress: Progress | None = None
+) -> Findings:
     """At the time limit it stops, with the best so far."""
     if rule.method in ("subsets", "backward") and not pool.full.model.df_residual:
         raise Problem(
@@ -71,9 +73,9 @@ def search(pool: Pool, rule: Rule, seconds: float = math.inf, progress: Progress
             f"{cases_text(pool.full.model.n)}: the model with all of them fits exactly.",
             " ".join(["Offer fewer, or search forward or stepwise.", *pool_warnings(pool)[:-1]]),
         )
-    if rule.method == "subsets" and len(pool.free) > MOST_FOR_SUBSETS:
+    if rule.method == "subsets" and len(pool.free) > MAX_FOR_SUBSETS:
         raise Problem(
-            f"Best subsets takes at most {MOST_FOR_SUBSETS} candidates, and seldom finishes beyond 50.",
+            f"Best subsets takes at most {MAX_FOR_SUBSETS} candidates, and seldom finishes beyond 50.",
             "Offer fewer, or search stepwise.",
         )
     started = time.monotonic()
@@ -88,7 +90,7 @@ def search(pool: Pool, rule: Rule, seconds: float = math.inf, progress: Progress
     models = []
     for position in positions:
         model = pool.summary(position.subset)
-        moves = sorted(position.moves, key=lambda move: move is not position.taken)[:MOST_MOVES_KEPT]
+        moves = sorted(position.moves, key=lambda move: move is not position.taken)[:MAX_MOVES_KEPT]
         models.append(Found(list(members(position.subset)), model, pool.cp(model), moves))
     chosen = positions.index(choose(pool, rule, positions))
     findings = Findings(models, chosen, tried(), finished, pool_warnings(pool), [])
@@ -96,7 +98,7 @@ def search(pool: Pool, rule: Rule, seconds: float = math.inf, progress: Progress
 
 
 def explore(
-    pool: Pool, rule: Rule, may_go_on: Callable[[int], bool]
+    pool: CandidatePool, rule: Rule, may_go_on: Callable[[int], bool]
 ) -> tuple[list[Position], Callable[[], int], bool]:
     """The models to list, a way to count those tried, and whether it finished."""
     if rule.method == "subsets":
@@ -116,7 +118,7 @@ def explore(
     return path, seen.__len__, path[-1].taken is None
 
 
-def choose(pool: Pool, rule: Rule, positions: list[Position]) -> Position:
+def choose(pool: CandidatePool, rule: Rule, positions: list[Position]) -> Position:
     if rule.method != "subsets":
         return positions[-1]
 
@@ -128,7 +130,7 @@ def choose(pool: Pool, rule: Rule, positions: list[Position]) -> Position:
     return min(positions, key=score)
 
 
-def _notes(pool: Pool, rule: Rule, finished: bool, seconds: float) -> list[str]:
+def _notes(pool: CandidatePool, rule: Rule, finished: bool, seconds: float) -> list[str]:
     notes = [f"Every model is fitted to the same {cases_text(pool.full.model.n)}."]
     if not finished:
         notes.append(

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.search.pool import Pool
+from analysis.engine.r_factor import RFactor
+from analysis.search.candidates import CandidatePool
 from analysis.search.run import Progress, Rule, choose, explore
-from analysis.triangle import Triangle
 from problems import Problem
 
-SHUFFLES, FEWEST_SHUFFLES = 199, 19  # With fewer, no result could reach the 5% level.
-MOST_VALUES_AT_ONCE = 10_000_000
+SHUFFLES, MIN_SHUFFLES = 199, 19  # With fewer, no result could reach the 5% level.
+MAX_VALUES_AT_ONCE = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class NoiseCheck:
 
 
 def check_against_noise(
-    pool: Pool,
+    pool: CandidatePool,
     rule: Rule,
     seed: int = 1,
     shuffles: int = SHUFFLES,
@@ -48,7 +48,7 @@ def check_against_noise(
         raise Problem("The terms that must stay already fit exactly.", "There is nothing left to shuffle.")
     rule, scale = replace(rule, keep=1), base.rss / base.tss * (base.n - pool.full.spec.intercept)
 
-    def result(own: Pool) -> float | None:
+    def result(own: CandidatePool) -> float | None:
         positions, _, finished = explore(own, rule, lambda _: time.monotonic() < deadline)
         chosen = own.solve(choose(own, rule, positions).subset)
         # The share left unexplained is put on the real response's scale, for the forced terms' sake.
@@ -56,14 +56,14 @@ def check_against_noise(
         return 1 - scale * left / (len(own.rows) - chosen.rank) if finished else None
 
     real, values = result(pool), []
-    for triangle in _shuffled(pool, seed, shuffles):
-        if time.monotonic() > deadline or (value := result(replace(pool, triangle=triangle))) is None:
+    for r_factor in _shuffled(pool, seed, shuffles):
+        if time.monotonic() > deadline or (value := result(replace(pool, r_factor=r_factor))) is None:
             break
         values.append(value)
         if progress:
             spent = 1 - (deadline - time.monotonic()) / seconds if seconds < math.inf else 0.0
             progress(max(len(values) / shuffles, spent), f"{len(values)} of {shuffles} shuffles")
-    if real is None or len(values) < min(FEWEST_SHUFFLES, shuffles):
+    if real is None or len(values) < min(MIN_SHUFFLES, shuffles):
         raise Problem(
             f"Only {len(values)} shuffles were searched in {seconds:g} seconds: too few to judge by.",
             "Offer fewer candidates, or search stepwise.",
@@ -71,24 +71,24 @@ def check_against_noise(
     return NoiseCheck(real, values, seed)
 
 
-def _shuffled(pool: Pool, seed: int, count: int) -> Iterator[Triangle]:
+def _shuffled(pool: CandidatePool, seed: int, count: int) -> Iterator[RFactor]:
     """The pool's factor with each shuffled response in turn. Many share one pass over the cases."""
-    matrix, triangle = pool.full.matrix, pool.triangle
-    base, full = pool.solve(pool.forced), triangle.solve()
+    matrix, r_factor = pool.full.matrix, pool.r_factor
+    base, full = pool.solve(pool.forced), r_factor.solve()
     residuals = np.concatenate(
         [block[-1] - base.slopes @ block[base.kept] for _, block in matrix.blocks(pool.rows)]
     )
-    basis, random = triangle.r[:, full.kept] @ full.inverse, np.random.default_rng(seed)
-    centre = np.append(triangle.centre[:-1], 0.0)
+    basis, random = r_factor.r[:, full.kept] @ full.inverse, np.random.default_rng(seed)
+    centre = np.append(r_factor.centre[:-1], 0.0)
     while count > 0:
-        batch = min(count, max(MOST_VALUES_AT_ONCE // len(residuals), 1))
+        batch = min(count, max(MAX_VALUES_AT_ONCE // len(residuals), 1))
         responses = np.array([random.permutation(residuals) for _ in range(batch)])
         effects, done = np.zeros((batch, full.rank)), 0
         for _, block in matrix.blocks(pool.rows):
             effects += responses[:, done : (done := done + block.shape[1])] @ full.directions(block).T
         for own in effects:
-            r = triangle.r.copy()
+            r = r_factor.r.copy()
             r[:, -1] = basis @ own
             r[-1, -1] = math.sqrt(max(residuals @ residuals - own @ own, 0.0))
-            yield Triangle(r, centre)
+            yield RFactor(r, centre)
         count -= batch

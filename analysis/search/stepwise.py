@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from analysis.engine.summary import f_test
+from analysis.search.candidates import CandidatePool
 from analysis.search.moves import after_adding, after_dropping
-from analysis.search.pool import Pool
-from analysis.summary import f_test
 
 Direction = Literal["forward", "backward", "stepwise"]
 Criterion = Literal["aic", "bic", "p"]
@@ -31,11 +31,11 @@ class Position:
     taken: Move | None  # None where the search ends.
 
 
-def penalty(pool: Pool, criterion: Criterion) -> float:
+def penalty(pool: CandidatePool, criterion: Criterion) -> float:
     return math.log(pool.full.model.n) if criterion == "bic" else 2.0
 
 
-def walk(pool: Pool, direction: Direction, criterion: Criterion, alpha: float) -> Iterator[Position]:
+def walk(pool: CandidatePool, direction: Direction, criterion: Criterion, alpha: float) -> Iterator[Position]:
     """Stepwise starts from the forced terms, as forward does, and may also drop."""
     subset = pool.everything if direction == "backward" else pool.forced
     visited = set()
@@ -52,7 +52,7 @@ def walk(pool: Pool, direction: Direction, criterion: Criterion, alpha: float) -
         subset ^= 1 << taken.term
 
 
-def _moves(pool: Pool, subset: int, direction: Direction, price: float) -> list[Move]:
+def _moves(pool: CandidatePool, subset: int, direction: Direction, price: float) -> list[Move]:
     solution, n = pool.solve(subset), pool.full.model.n
     inside = [t for t in pool.free if subset >> t & 1 and not pool.dependents[t] & subset]
     outside = [t for t in pool.free if not subset >> t & 1 and not pool.needs[t] & ~subset]

@@ -16,9 +16,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from analysis.dataset import Floats
+from analysis.engine.r_factor import householder, lengths
+from analysis.search.candidates import CandidatePool
 from analysis.search.hierarchy import members
-from analysis.search.pool import Pool
-from analysis.triangle import householder, lengths
 
 NODES_BETWEEN_LOOKS = 200  # At the clock.
 # A lower bound on its sums of squares, the range of sizes that it covers, its columns, and its terms.
@@ -28,7 +28,7 @@ Node = tuple[float, int, int, Floats, list[int], int]
 class BestSubsets:
     """For each number of free terms, the `keep` subsets with the least residual sum of squares."""
 
-    def __init__(self, pool: Pool, keep: int) -> None:
+    def __init__(self, pool: CandidatePool, keep: int) -> None:
         self.pool, self.keep = pool, keep
         self.widths = [len(span) for span in pool.spans]
         self.simple = all(self.widths[term] == 1 for term in pool.free)
@@ -125,18 +125,18 @@ class BestSubsets:
             self.bars[size] = best[-1][0]
 
 
-def _start(pool: Pool) -> Floats:
+def _start(pool: CandidatePool) -> Floats:
     """The free terms' columns and the response, with the forced terms projected out."""
-    triangle, forced = pool.triangle, pool.solve(pool.forced).kept.tolist()
+    r_factor, forced = pool.r_factor, pool.solve(pool.forced).kept.tolist()
     free = [column for term in pool.free for column in pool.spans[term]]
     order = [*forced, *free]
     # An aliased column gets a minute direction of its own. Every subset then has full rank, and its
     # sum of squares moves by less than can matter; the figures that are reported do not come from here.
-    aliased = list(triangle.solve(order).aliases)
-    ridge = np.zeros((len(aliased), len(triangle.r)))
-    sizes = np.maximum(1e-7 * lengths(triangle.r.T), 1e4 * triangle.noise)[aliased]
+    aliased = list(r_factor.solve(order).aliases)
+    ridge = np.zeros((len(aliased), len(r_factor.r)))
+    sizes = np.maximum(1e-7 * lengths(r_factor.r.T), 1e4 * r_factor.noise)[aliased]
     ridge[np.arange(len(aliased)), aliased] = np.where(sizes > 0, sizes, 1.0)
-    return householder(np.vstack([triangle.r, ridge])[:, [*order, -1]])[len(forced) :, len(forced) :]
+    return householder(np.vstack([r_factor.r, ridge])[:, [*order, -1]])[len(forced) :, len(forced) :]
 
 
 @cache

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from analysis.search.run import FOLLOWS_SEARCH
-from components.view import View
+from components.framework.view import View
 from reports.table import Table
-from workspace.account import follows_search
+from workspace.history.models_tried import follows_search
 
 
 def search_notes(view: View, *steps: int) -> list[str]:

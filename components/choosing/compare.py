@@ -3,14 +3,14 @@
 from dash import html
 
 from analysis.comparing.comparison import compare_models
-from components.cards import card, html_table, waiting
 from components.choosing.caution import cautioned
-from components.choosing.steps import MOST_CHOSEN, chosen_steps, fits_of_steps, step_chooser, step_names
-from components.controls import button, sets
-from components.frame import Node, Panel, message
+from components.choosing.steps import MAX_CHOSEN, chosen_steps, fits_of_steps, step_chooser, step_names
+from components.framework.cards import card, html_table, waiting
+from components.framework.controls import button, sets
+from components.framework.frame import Node, Panel, message
+from components.framework.view import View
 from components.history import path_to
-from components.view import View
-from figures.comparing import MOST_INTERVALS, intervals_figure
+from figures.comparing import MAX_INTERVALS, intervals_figure
 from problems import Problem
 from reports.compare_tables import aligned_coefficients, fit_table, side_by_side_table, tests_table
 
@@ -25,7 +25,7 @@ def compare_tab(view: View) -> Node:
     chosen = chosen_steps(view, STEPS, chain[-2:])
     shortcuts = {
         "Last two": None,
-        "Chain to here": chain[-MOST_CHOSEN:],
+        "Chain to here": chain[-MAX_CHOSEN:],
         "Starred": [step.number for step in view.steps if step.starred],
         "None": [],
     }
@@ -48,7 +48,7 @@ def compare_tab(view: View) -> Node:
 def comparison(view: View, chosen: list[int]) -> Node:
     if len(chosen) < 2:
         raise Problem("Tick two or more steps.", "They are refitted on the cases that they share.")
-    if len(view.dataset) * len(chosen) > QUICK_CASES and not view.visit.patient():
+    if len(view.dataset) * len(chosen) > QUICK_CASES and not view.visit.second_pass():
         return waiting("Refitting on the shared cases")
     compared, names = compare_models(fits_of_steps(view, chosen)), step_names(chosen)
     tests, coefficients = tests_table(compared, names), aligned_coefficients(compared)
@@ -56,7 +56,7 @@ def comparison(view: View, chosen: list[int]) -> Node:
         intervals: Node = intervals_figure(compared, coefficients, names)
     except Problem as problem:
         intervals = message(problem)
-    height = min(len(coefficients), MOST_INTERVALS) * max(24, 9 * len(chosen)) + 70
+    height = min(len(coefficients), MAX_INTERVALS) * max(24, 9 * len(chosen)) + 70
     width = "wide" * (len(chosen) > 3)
     return [
         card(

@@ -6,21 +6,21 @@ from typing import Any
 from dash import html
 from pydantic import TypeAdapter
 
-from analysis.changes import describe_change
-from analysis.edits import AddTerms
-from analysis.formula import parse_terms
+from analysis.grammar.formula import parse_terms
+from analysis.model.changes import describe_change
+from analysis.model.edits import AddTerms
 from analysis.search.record import Record, noise_job, search_job
 from analysis.search.run import Method, Rule
 from analysis.search.stepwise import Criterion
-from components.actions import Action, take_step
-from components.controls import button, labelled, sends
-from components.frame import Node
-from components.view import View
+from components.framework.actions import Action, take_step
+from components.framework.controls import button, labelled, sends
+from components.framework.frame import Node
+from components.framework.view import View
 from problems import Problem
 from reports.search_tables import rule_text
-from workspace.account import FROM_SEARCH
-from workspace.jobs import Job, cancel_job, job_of, latest_job, start_job
-from workspace.windows import Window
+from workspace.history.models_tried import FROM_SEARCH
+from workspace.history.windows import Window
+from workspace.jobs.runner import Job, cancel_job, job_of, latest_job, start_job
 from workspace.workspaces import count_searched
 
 SEARCH, NOISE = "search", "noise"

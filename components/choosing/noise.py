@@ -3,14 +3,14 @@
 from dash import html
 
 from analysis.search.shuffles import SHUFFLES, NoiseCheck
-from components.cards import note
 from components.choosing.jobs import CheckNoise, job_progress, noise_job_after
-from components.controls import button, sends
-from components.frame import Node
-from components.view import View
+from components.framework.cards import note
+from components.framework.controls import button, sends
+from components.framework.frame import Node
+from components.framework.view import View
 from figures.comparing import noise_figure
 from reports.search_tables import noise_sentences
-from workspace.jobs import Job
+from workspace.jobs.runner import Job
 
 NOISE_MEANING = "A search finds something even where there is nothing to find. This shows how much."
 

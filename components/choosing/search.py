@@ -4,22 +4,22 @@ from dataclasses import replace
 
 from dash import html
 
-from analysis.expression import display_name
-from analysis.formats import percent
+from analysis.grammar.expression import display_name
 from analysis.search.record import Record
-from components.cards import card, explained, html_table, note
+from analysis.wording.formats import percent
 from components.choosing.jobs import POLL_SECONDS, SEARCH, UseFound, job_progress, record_of
 from components.choosing.noise import NOISE_MEANING, noise_check
 from components.choosing.search_form import MOVE, search_form
-from components.controls import button, icon_button, labelled, sends, sets
-from components.frame import Node, Panel, message
-from components.view import View
-from figures.comparing import MOST_TERMS_PICTURED, terms_figure
+from components.framework.cards import card, explained, html_table, note
+from components.framework.controls import button, icon_button, labelled, sends, sets
+from components.framework.frame import Node, Panel, message
+from components.framework.view import View
+from figures.comparing import MAX_TERMS_PICTURED, terms_figure
 from problems import Problem
-from reports.account_text import models_text
+from reports.models_tried import models_text
 from reports.search_tables import move_text, moves_table, path_table, rule_text, subsets_table, terms_text
 from workspace.access import open_workspace
-from workspace.jobs import Job, latest_job
+from workspace.jobs.runner import Job, latest_job
 
 USE_MEANING = "Make this model a step. There it uses every case that it can."
 
@@ -96,7 +96,7 @@ def picture(job: Job) -> Node:
     figure = terms_figure(
         record.findings, record.names, "Size" if record.rule.method == "subsets" else "Move"
     )
-    height = 17 * min(len(record.names), MOST_TERMS_PICTURED) + 90
+    height = 17 * min(len(record.names), MAX_TERMS_PICTURED) + 90
     return card(
         "Which terms are in", html.Div(figure, className="sized", style={"minHeight": max(height, 170)})
     )

@@ -2,16 +2,27 @@
 
 from dash import html
 
-from analysis.expression import Name, columns_in
-from analysis.spec import Term
-from components.cards import explained, fitted_names, note
+from analysis.grammar.expression import Name, columns_in
+from analysis.model.spec import Term
 from components.choosing.jobs import StartSearch
-from components.controls import binds, button, captioned, field, form, labelled, select, sends, sets, tick
-from components.frame import Element, Node
-from components.view import View
+from components.framework.cards import explained, fitted_names, note
+from components.framework.controls import (
+    binds,
+    button,
+    captioned,
+    field,
+    form,
+    labelled,
+    select,
+    sends,
+    sets,
+    tick,
+)
+from components.framework.frame import Element, Node
+from components.framework.view import View
 from reports.search_tables import METHODS
 
-MOST_LISTED = 600
+MAX_LISTED = 600
 MANY_LEVELS = 20  # A category with more is offered only if the user ticks it.
 MOVE = "search.move"
 
@@ -28,7 +39,7 @@ def candidates(view: View) -> dict[Term, bool]:
     used = {name for term in spec.terms for name in term.columns}
     found = dict.fromkeys(spec.terms, True)
     for name, column in dataset.columns.items():
-        if column.kind != "text" and Name(name) != spec.response and len(found) < MOST_LISTED:
+        if column.kind != "text" and Name(name) != spec.response and len(found) < MAX_LISTED:
             usual = name not in reserved and name not in used and len(column.dictionary or ()) <= MANY_LEVELS
             found.setdefault(Term((Name(name),)), usual)
     return found
@@ -100,5 +111,5 @@ def _candidate_table(view: View) -> Node:
     table = html.Table(
         [html.Thead(html.Tr(headings)), html.Tbody(rows)], className="numbers", **labelled("Candidates")
     )
-    cut = note(f"The first {MOST_LISTED}; type any others below.") if len(terms) >= MOST_LISTED else None
+    cut = note(f"The first {MAX_LISTED}; type any others below.") if len(terms) >= MAX_LISTED else None
     return [html.Div(table, className="scrolling"), cut]

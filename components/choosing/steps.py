@@ -2,15 +2,15 @@
 
 from dash import html
 
-from analysis.fit import Fit
-from analysis.formats import percent
-from components.cards import fitted_names
-from components.controls import binds, checkbox, labelled
-from components.frame import Element, Node
-from components.view import View
+from analysis.engine.fit import Fit
+from analysis.wording.formats import percent
+from components.framework.cards import fitted_names
+from components.framework.controls import binds, checkbox, labelled
+from components.framework.frame import Element, Node
+from components.framework.view import View
 from problems import Problem
 
-MOST_LISTED, MOST_CHOSEN = 150, 12
+MAX_LISTED, MAX_CHOSEN = 150, 12
 
 
 def chosen_steps(view: View, option: str, default: list[int]) -> list[int]:
@@ -22,7 +22,7 @@ def chosen_steps(view: View, option: str, default: list[int]) -> list[int]:
 
 def step_chooser(view: View, option: str, chosen: list[int]) -> Node:
     """The latest steps, with any that are starred or chosen. The figure is adjusted R²."""
-    earliest = len(view.steps) - MOST_LISTED
+    earliest = len(view.steps) - MAX_LISTED
     steps = [
         step
         for step in view.steps
@@ -44,8 +44,8 @@ def step_chooser(view: View, option: str, chosen: list[int]) -> Node:
 
 
 def fits_of_steps(view: View, numbers: list[int]) -> list[Fit]:
-    if len(numbers) > MOST_CHOSEN:
-        raise Problem(f"At most {MOST_CHOSEN} steps can be set side by side.", "Untick some.")
+    if len(numbers) > MAX_CHOSEN:
+        raise Problem(f"At most {MAX_CHOSEN} steps can be set side by side.", "Untick some.")
     fits = []
     for number in numbers:
         try:

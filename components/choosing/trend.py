@@ -5,14 +5,14 @@ from itertools import pairwise
 
 from dash import html
 
-from analysis.formats import number, percent
-from components.controls import button, icon, labelled, sets
-from components.frame import Element, Node
+from analysis.wording.formats import number, percent
+from components.framework.controls import button, icon, labelled, sets
+from components.framework.frame import Element, Node
+from components.framework.view import View
 from components.history import path_to
-from components.view import View
-from workspace.history import Step
+from workspace.history.steps import Step
 
-MOST_POINTS = 24
+MAX_POINTS = 24
 WIDTH, HEIGHT, EDGE = 200, 44, 5
 SHOWS_S = "trend.s"
 UNLIKE = "Its cases, response or weights differ from the current step's, so the two are not comparable."
@@ -20,7 +20,7 @@ UNLIKE = "Its cases, response or weights differ from the current step's, so the 
 
 def history_foot(view: View) -> Node:
     steps = [view.steps[number - 1] for number in sorted(path_to(view.steps, view.window.step))]
-    steps = [step for step in steps if step.sigma is not None][-MOST_POINTS:]
+    steps = [step for step in steps if step.sigma is not None][-MAX_POINTS:]
     compare = button([icon("layout-three-columns"), "Compare steps"], sets({"tab": "Compare"}))
     if len(steps) < 2:
         return html.Div(compare, className="aside-foot")

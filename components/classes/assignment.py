@@ -6,19 +6,19 @@ from textwrap import shorten
 from dash import html
 from flask import url_for
 
-from components.actions import Action
-from components.cards import note
 from components.classes.entrances import link_button
-from components.controls import button, captioned, form, icon, opens, sends, text_area
-from components.frame import Dialog, Node
+from components.framework.actions import Action
+from components.framework.cards import note
+from components.framework.controls import button, captioned, form, icon, opens, sends, text_area
+from components.framework.frame import Dialog, Node
+from components.framework.view import View
 from components.history import GoToStep
 from components.sharing import banner, fork_button, replay_controls
-from components.view import View
 from server.context import workspace_address
-from workspace.students import Assignment, assignment_of, hand_in
+from workspace.classroom.students import Assignment, assignment_of, hand_in
 
 POLL_SECONDS = 5
-MOST_TASK_CHARACTERS = 160
+MAX_TASK_CHARACTERS = 160
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _handed(assignment: Assignment) -> Node:
 
 def _task(view: View, assignment: Assignment) -> Node:
     task, closed = assignment.task, assignment.closed
-    short = shorten(task, MOST_TASK_CHARACTERS, placeholder="…")
+    short = shorten(task, MAX_TASK_CHARACTERS, placeholder="…")
     words = [
         html.B("This class is closed, so this workspace is read-only. ") if closed else None,
         [html.B("Task: "), short, " "] if task else f"Your work for {assignment.class_name}.",

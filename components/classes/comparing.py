@@ -8,19 +8,19 @@ from typing import Any
 from dash import html
 from flask import url_for
 
-from analysis.expression import columns_in, display_name
-from components.cards import card, html_table, note, waiting
+from analysis.grammar.expression import columns_in, display_name
 from components.classes.entrances import post_button, students_text
-from components.classes.roll import Roll
-from components.controls import binds, button, captioned, select, sets
-from components.frame import Node, Panel, message
+from components.classes.roster import Roster
+from components.framework.cards import card, html_table, note, waiting
+from components.framework.controls import binds, button, captioned, select, sets
+from components.framework.frame import Node, Panel, message
 from problems import Problem
 from reports.class_tables import compared_tables, scored_tables
 from reports.table import Table
 from workspace.access import open_workspace
-from workspace.datasets import run_on_file
-from workspace.students import Student
-from workspace.worker_calls import on_dataset
+from workspace.classroom.students import Student
+from workspace.jobs.calls import on_dataset
+from workspace.storage.datasets import run_on_file
 
 WHICH = {"current": "Current models", "handed": "Handed-in models"}
 
@@ -38,11 +38,11 @@ def _by_response(students: list[Student]) -> dict[str, list[Student]]:
     return dict(sorted((exact | mixed).items(), key=lambda item: -len(item[1])))
 
 
-def _choose(roll: Roll, only_ticked: bool) -> tuple[list[Student], Node]:
+def _choose(roster: Roster, only_ticked: bool) -> tuple[list[Student], Node]:
     """The students whose models explain one column, and the controls that choose them."""
-    visit = roll.visit
+    visit = roster.visit
     which = visit.option("class.which", "current")
-    offered = roll.handed_in if which == "handed" else roll.working
+    offered = roster.handed_in if which == "handed" else roster.working
     ticked = [
         student for student in offered if only_ticked and student.workspace_id in visit.chosen("class.chosen")
     ]
@@ -65,18 +65,18 @@ def _choose(roll: Roll, only_ticked: bool) -> tuple[list[Student], Node]:
     return chosen, html.Div(controls, className="class-tools")
 
 
-def _tables(roll: Roll, students: list[Student], make: Callable[..., list[Table]]) -> Node:
-    store = roll.visit.store
+def _tables(roster: Roster, students: list[Student], make: Callable[..., list[Table]]) -> Node:
+    store = roster.visit.store
     if not students:
         return message(
             Problem("There are no models yet.", "They appear as students fit them, or hand them in.")
         )
 
     def tables() -> Node:
-        if not roll.visit.patient():
+        if not roster.visit.second_pass():
             return waiting("Fitting the models")
         # Everyone in a class has the same data, so any student's workspace will do.
-        workspace = open_workspace(store, roll.visit.person, students[0].workspace_id)
+        workspace = open_workspace(store, roster.visit.person, students[0].workspace_id)
         path = store.folder / workspace.dataset_id
         models = [(student.name, student.spec) for student in students]
         more: list[Any] = [path, workspace.seal] if make is scored_tables else []
@@ -89,13 +89,13 @@ def _tables(roll: Roll, students: list[Student], make: Callable[..., list[Table]
     )
 
 
-def compare(roll: Roll) -> Node:
-    students, controls = _choose(roll, only_ticked=True)
-    return [controls, _tables(roll, students, compared_tables)]
+def compare(roster: Roster) -> Node:
+    students, controls = _choose(roster, only_ticked=True)
+    return [controls, _tables(roster, students, compared_tables)]
 
 
-def sealed_scores(roll: Roll) -> Node:
-    seal = roll.taught.seal
+def sealed_scores(roster: Roster) -> Node:
+    seal = roster.taught.seal
     assert seal
     if not seal.spent:
         words = (
@@ -103,11 +103,11 @@ def sealed_scores(roll: Roll) -> Node:
             "Score the class once its models are final. A model changed after the scores are shown is no "
             "longer fairly tested."
         )
-        address = url_for("classes.score", class_id=roll.taught.id)
+        address = url_for("classes.score", class_id=roster.taught.id)
         return html.Div(
             [html.P(words), post_button("Score the class", address, look="primary")], className="paper stack"
         )
-    students, controls = _choose(roll, only_ticked=False)
+    students, controls = _choose(roster, only_ticked=False)
     caution = "The seal is spent: these scores are fair only for models chosen before any were shown."
     caution += " The starting model was fitted with these cases in view." * seal.fitted_before
-    return [controls, _tables(roll, students, scored_tables), note(caution)]
+    return [controls, _tables(roster, students, scored_tables), note(caution)]

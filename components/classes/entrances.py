@@ -5,15 +5,15 @@ from typing import Any
 from dash import html
 from flask import url_for
 
-from components.cards import note
-from components.controls import button, form, icon
-from components.frame import Element, Node, Panel
+from components.framework.cards import note
+from components.framework.controls import button, form, icon
+from components.framework.frame import Element, Node, Panel
+from components.framework.visit import Visit
 from components.header import header, spacer
 from components.sharing import link_box, local_warning, qr_code
-from components.visit import Visit
 from server.classes import class_address
 from server.context import link_to
-from workspace.classes import Class, taught_by
+from workspace.classroom.classes import Class, taught_by
 
 
 def link_button(symbol: str, label: str, address: str, look: str = "quiet", **more: Any) -> Node:

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from dash import html
 
-from analysis.formats import number, percent
-from components.cards import note
+from analysis.wording.formats import number, percent
 from components.classes.assignment import projector_address
 from components.classes.entrances import link_button
 from components.classes.invitation import how_to_join
-from components.classes.roll import POLL_SECONDS, Roll
-from components.controls import binds, button, captioned, icon, labelled, select, sets, tick
-from components.frame import Element, Node, Panel
+from components.classes.roster import POLL_SECONDS, Roster
+from components.framework.cards import note
+from components.framework.controls import binds, button, captioned, icon, labelled, select, sets, tick
+from components.framework.frame import Element, Node, Panel
 from components.start import ago
 from reports.class_tables import conditions_text
 from server.context import workspace_address
-from workspace.students import Student
+from workspace.classroom.students import Student
 
 ORDERS: dict[str, Callable[[Student], float]] = {
     "Name": lambda student: 0,
@@ -26,14 +26,14 @@ ORDERS: dict[str, Callable[[Student], float]] = {
 }
 
 
-def gallery(roll: Roll) -> Node:
-    visit = roll.visit
+def gallery(roster: Roster) -> Node:
+    visit = roster.visit
     visit.poll(POLL_SECONDS)
-    if not roll.working:
+    if not roster.working:
         waiting = html.P("Nobody has joined yet. Each student appears here as they do.", className="hint")
-        return [html.Div(Panel(how_to_join, roll), className="paper"), waiting]
+        return [html.Div(Panel(how_to_join, roster), className="paper"), waiting]
     order, chosen = visit.option("class.order", "Name"), visit.chosen("class.chosen")
-    students = sorted(roll.working, key=ORDERS.get(order, ORDERS["Name"]))
+    students = sorted(roster.working, key=ORDERS.get(order, ORDERS["Name"]))
     ticked = sum(student.workspace_id in chosen for student in students)
     tools = [
         captioned("Sort by", select(list(ORDERS), order, binds("class.order")), inline=True),
@@ -44,19 +44,19 @@ def gallery(roll: Roll) -> Node:
         button("Untick all", sets({"class.chosen": None}), look="link") if ticked else None,
         note("Each model is on its own cases and scale here. Compare puts them on the same ones."),
     ]
-    cards = [_card(roll, student, student.workspace_id in chosen) for student in students]
+    cards = [_card(roster, student, student.workspace_id in chosen) for student in students]
     return [
         html.Div(tools, className="class-tools"),
         html.Ul(cards, className="gallery", **labelled("Students")),
     ]
 
 
-def _card(roll: Roll, student: Student, ticked: bool) -> Node:
+def _card(roster: Roster, student: Student, ticked: bool) -> Node:
     spec, key = student.spec, student.workspace_id
     projector = projector_address(key, student.step)
     head = [
         tick(ticked, binds("class.chosen"), labelled(f"Compare {student.name}"), value=key),
-        Element("a", student.name, href=projector if roll.names_hidden else workspace_address(key)),
+        Element("a", student.name, href=projector if roster.names_hidden else workspace_address(key)),
         student.hand_in and Element("span", [icon("check-circle-fill"), " Handed in"], className="handed"),
     ]
     figures = {

@@ -3,46 +3,46 @@
 from dash import html
 from flask import url_for
 
-from analysis.formats import number, percent
-from components.cards import card, note, scrolling
+from analysis.wording.formats import number, percent
 from components.classes.assignment import projector_address
-from components.classes.roll import POLL_SECONDS, Roll
-from components.controls import button, icon, labelled
-from components.frame import Element, Node
+from components.classes.roster import POLL_SECONDS, Roster
+from components.framework.cards import card, note, scrolling
+from components.framework.controls import button, icon, labelled
+from components.framework.frame import Element, Node
 from components.start import ago
 from server.context import workspace_address
-from workspace.students import Student
+from workspace.classroom.students import Student
 
 DOWNLOADS = {"xlsx": "Table for Excel", "csv": "Table as CSV", "zip": "Everyone’s report"}
 HEADINGS = ("Student", "Handed in", "Formula", "n", "adj. R²", "s", "Note")
 
 
-def hand_ins(roll: Roll) -> Node:
-    roll.visit.poll(POLL_SECONDS)
+def hand_ins(roster: Roster) -> Node:
+    roster.visit.poll(POLL_SECONDS)
     downloads = [
         button(
             [icon("download"), label],
-            {"data-download": url_for("classes.hand_ins", class_id=roll.taught.id, kind=kind)},
+            {"data-download": url_for("classes.hand_ins", class_id=roster.taught.id, kind=kind)},
         )
         for kind, label in DOWNLOADS.items()
-        if roll.handed_in or kind != "zip"
+        if roster.handed_in or kind != "zip"
     ]
     head = html.Tr([Element("th", text, scope="col") for text in HEADINGS])
-    rows = html.Tbody([_row(roll, student) for student in roll.handed_in])
+    rows = html.Tbody([_row(roster, student) for student in roster.handed_in])
     table = html.Table([html.Thead(head), rows], className="numbers hand-ins", **labelled("Hand-ins"))
-    missing = ", ".join(student.name for student in roll.working if not student.hand_in)
+    missing = ", ".join(student.name for student in roster.working if not student.hand_in)
     body = [
         scrolling(table, "Hand-ins")
-        if roll.handed_in
+        if roster.handed_in
         else html.P("Nobody has handed in yet.", className="hint"),
         note(f"Not yet: {missing}.") if missing else None,
     ]
     return [html.Div(downloads, className="class-tools"), card("Hand-ins", body)]
 
 
-def _row(roll: Roll, student: Student) -> Node:
+def _row(roster: Roster, student: Student) -> Node:
     assert student.hand_in
-    key, hidden = student.workspace_id, roll.names_hidden
+    key, hidden = student.workspace_id, roster.names_hidden
     address = (
         projector_address(key, student.step) if hidden else f"{workspace_address(key)}?step={student.step}"
     )

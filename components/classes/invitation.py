@@ -3,18 +3,18 @@
 from dash import html
 
 from components.classes.entrances import students_text
-from components.classes.roll import POLL_SECONDS, Roll
-from components.controls import binds, button, captioned, field, icon, sets
-from components.frame import Node, Panel
+from components.classes.roster import POLL_SECONDS, Roster
+from components.framework.controls import binds, button, captioned, field, icon, sets
+from components.framework.frame import Node, Panel
 from components.sharing import link_box, local_warning, qr_code
 from server.context import link_to
 from server.origin import EVERY_ADDRESS, origin_in
 
 
-def _links(roll: Roll) -> tuple[str, str]:
+def _links(roster: Roster) -> tuple[str, str]:
     """The class's own link, and the address at which to type its code."""
-    link = link_to("joining.ask", key=roll.taught.key)
-    if typed := roll.visit.option("class.address", "").strip()[:200]:
+    link = link_to("joining.ask", key=roster.taught.key)
+    if typed := roster.visit.option("class.address", "").strip()[:200]:
         link = origin_in(typed if "://" in typed else f"http://{typed}") + link.removeprefix(origin_in(link))
     return link, link.partition("?")[0].removeprefix("http://")
 
@@ -23,11 +23,13 @@ def projector_button() -> Node:
     return button([icon("qr-code"), "Show how to join"], sets({"class.projector": True}), look="primary")
 
 
-def how_to_join(roll: Roll) -> Node:
-    (link, address), settings = _links(roll), roll.visit.store.settings
+def how_to_join(roster: Roster) -> Node:
+    (link, address), settings = _links(roster), roster.visit.store.settings
     # A machine has several addresses, and a container knows none of its machine's.
     guessed = settings.host in EVERY_ADDRESS and not settings.public_url
-    other = field(roll.visit.option("class.address", ""), binds("class.address"), placeholder=origin_in(link))
+    other = field(
+        roster.visit.option("class.address", ""), binds("class.address"), placeholder=origin_in(link)
+    )
     words = [
         html.H2("How students join"),
         html.P(
@@ -35,7 +37,7 @@ def how_to_join(roll: Roll) -> Node:
                 "They go to ",
                 html.B(address),
                 " and type ",
-                html.B(roll.taught.spaced_code, className="class-code"),
+                html.B(roster.taught.spaced_code, className="class-code"),
                 ", scan the QR code, or open this link:",
             ]
         ),
@@ -50,9 +52,9 @@ def _qr(link: str) -> Node:
     return Panel(qr_code, link, "join the class", depends=link)
 
 
-def projector(roll: Roll) -> Node:
-    roll.visit.poll(POLL_SECONDS)
-    taught, (link, address) = roll.taught, _links(roll)
+def projector(roster: Roster) -> Node:
+    roster.visit.poll(POLL_SECONDS)
+    taught, (link, address) = roster.taught, _links(roster)
     words = [
         html.H1(taught.name),
         html.P(["Go to", html.B(address)]),

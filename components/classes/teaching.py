@@ -3,20 +3,20 @@
 from dash import html
 from flask import url_for
 
-from components.cards import note
 from components.classes.entrances import post_button, your_classes
-from components.controls import binds, button, captioned, field, file_input, form, select, text_area
-from components.frame import Dialog, Element, Node, Panel
+from components.framework.cards import note
+from components.framework.controls import binds, button, captioned, field, file_input, form, select, text_area
+from components.framework.frame import Dialog, Element, Node, Panel
+from components.framework.view import View
+from components.framework.visit import Visit
 from components.header import header, spacer
 from components.sharing import link_box, local_warning
-from components.view import View
-from components.visit import Visit
 from data.examples import EXAMPLES
 from server.context import link_to
-from workspace.people import instructors, is_closed, open_invitations, require_instructor
+from workspace.classroom.people import instructors, is_closed, open_invitations, require_instructor
 from workspace.workspaces import recent_workspaces
 
-MOST_OFFERED = 50
+MAX_OFFERED = 50
 SEALED_PERCENTS = {0: "None", **{percent: f"{percent}% of the cases" for percent in (10, 20, 25, 30, 40, 50)}}
 
 
@@ -64,7 +64,7 @@ def class_form(source: Node, sealed: bool) -> Node:
 def new_class(visit: Visit) -> Node:
     own = {
         workspace.id: workspace
-        for workspace in recent_workspaces(visit.store, visit.person, MOST_OFFERED)
+        for workspace in recent_workspaces(visit.store, visit.person, MAX_OFFERED)
         if not workspace.class_id and (workspace.seal is None or workspace.seal.may_open)
     }
     choices = {key: workspace.name for key, workspace in own.items()}

@@ -5,12 +5,12 @@ from dash import html
 
 from analysis.dataset import Column
 from analysis.describing.column_profile import bars_of, extent, missing_count
-from analysis.phrases import counted
-from components.cards import card, html_table, note
-from components.controls import binds, field, icon_button, labelled, select, sends, sets
+from analysis.wording.phrases import counted
 from components.data.reading import SetColumnKind, chosen_options, why_fixed
-from components.frame import Element, Node
-from components.view import View
+from components.framework.cards import card, html_table, note
+from components.framework.controls import binds, field, icon_button, labelled, select, sends, sets
+from components.framework.frame import Element, Node
+from components.framework.view import View
 from reports.table import Cell, Heading, Table
 
 PAGE_COLUMNS = 25
@@ -52,7 +52,7 @@ def pager(page: int, count: int) -> Node:
 
 def columns_table(view: View, columns: list[Column]) -> Node:
     kinds, fixed = chosen_options(view).kinds, bool(why_fixed(view))
-    counted_now = len(view.dataset) <= QUICK_CASES or view.visit.patient()
+    counted_now = len(view.dataset) <= QUICK_CASES or view.visit.second_pass()
     first = np.arange(min(len(view.dataset), 4))
 
     def row(column: Column) -> Node:

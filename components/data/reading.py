@@ -7,11 +7,11 @@ from typing import Any, Literal
 from dash import html
 
 from analysis.dataset import Kind
-from analysis.phrases import listed
-from components.actions import Action
-from components.controls import button, captioned, field, form, icon, select, sends, sets
-from components.frame import Node
-from components.view import View
+from analysis.wording.phrases import listed
+from components.framework.actions import Action
+from components.framework.controls import button, captioned, field, form, icon, select, sends, sets
+from components.framework.frame import Node
+from components.framework.view import View
 from data.dates import ASK_DATE_ORDER
 from data.notes import quoted
 from data.numerals import ASK_DECIMAL
@@ -19,10 +19,10 @@ from data.options import SEPARATOR_NAMES, ReadOptions
 from data.read import format_of, sheets_in
 from problems import Problem
 from server.context import workspace_address
-from workspace.datasets import Upload, read_upload, source_of
-from workspace.jobs import forget_jobs
-from workspace.replay import options_from_json, options_to_json, upload_of
-from workspace.windows import Window
+from workspace.history.replay import options_from_json, options_to_json, upload_of
+from workspace.history.windows import Window
+from workspace.jobs.runner import forget_jobs
+from workspace.storage.datasets import Upload, read_upload, source_of
 from workspace.workspaces import swap_dataset
 
 PENDING = "data.pending"

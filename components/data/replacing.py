@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from dash import html
 from flask import session
 
-from components.actions import Action
-from components.controls import button, file_input, icon, sends
-from components.frame import Dialog, Node
-from components.view import View
+from components.framework.actions import Action
+from components.framework.controls import button, file_input, icon, sends
+from components.framework.frame import Dialog, Node
+from components.framework.view import View
 from server.context import workspace_address
 from server.replacing import JUST_REPLAYED
-from workspace.replay import lapses_in
+from workspace.history.replay import lapses_in
 
-MOST_SHOWN = 8
+MAX_SHOWN = 8
 
 
 def replace_dialog(view: View) -> Node:
@@ -40,9 +40,9 @@ def replay_account(view: View) -> Node:
     if session.get(JUST_REPLAYED) != view.workspace.id:
         return None
     lapses = lapses_in(view.steps)
-    lines = [f"Step {step}: {lapse}" for step, lapse in lapses[:MOST_SHOWN]]
-    if len(lapses) > MOST_SHOWN:
-        lines.append(f"{len(lapses) - MOST_SHOWN:,} more are in the notes of the steps.")
+    lines = [f"Step {step}: {lapse}" for step, lapse in lapses[:MAX_SHOWN]]
+    if len(lapses) > MAX_SHOWN:
+        lines.append(f"{len(lapses) - MAX_SHOWN:,} more are in the notes of the steps.")
     outcome = "Not everything carried over:" if lapses else "Everything still applies."
     words = [html.P([html.B("The history was replayed on the new data. "), outcome])]
     words += [html.Ul([html.Li(line) for line in lines])] if lines else []

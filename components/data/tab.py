@@ -4,10 +4,7 @@ from dataclasses import dataclass
 
 from dash import html
 
-from analysis.phrases import counted
-from components.actions import Action
-from components.cards import note
-from components.controls import button, captioned, icon, labelled, opens, select, sends, sets
+from analysis.wording.phrases import counted
 from components.data.columns import PAGE, SEARCH, column_cards
 from components.data.reading import (
     PENDING,
@@ -18,13 +15,16 @@ from components.data.reading import (
     sheet_chooser,
     why_fixed,
 )
-from components.frame import Node, Panel
-from components.view import View
+from components.framework.actions import Action
+from components.framework.cards import note
+from components.framework.controls import button, captioned, icon, labelled, opens, select, sends, sets
+from components.framework.frame import Node, Panel
+from components.framework.view import View
 from workspace.workspaces import set_label
 
 CONTROLS, ALL_NOTES = "data.controls", "data.notes"
 FEW_NOTES = 6
-MOST_LABEL_CHOICES = 300
+MAX_LABEL_CHOICES = 300
 
 
 def data_tab(view: View) -> Node:
@@ -67,7 +67,7 @@ def what_was_read(view: View) -> Node:
 def label_chooser(view: View) -> Node:
     label = view.workspace.label
     likeliest = sorted(view.dataset.columns.values(), key=lambda column: column.kind != "text")
-    names = [column.name for column in likeliest[:MOST_LABEL_CHOICES]] + ([label] if label else [])
+    names = [column.name for column in likeliest[:MAX_LABEL_CHOICES]] + ([label] if label else [])
     choices = {"": "Case numbers"} | {name: name for name in names}
     chooser = select(
         choices, label or "", sends(SetLabel), name="column", disabled=not view.workspace.can_edit

@@ -3,11 +3,11 @@
 from dash import html
 
 from analysis.diagnostics.collinearity import decisive_cases, single_columns, term_overlaps, with_intercept
-from components.cards import card, html_table, panel_card, points_card
-from components.controls import binds, button, captioned, select, sends
-from components.frame import Node, message
-from components.selection import SelectCases
-from components.view import View
+from components.cases.selection import SelectCases
+from components.framework.cards import card, html_table, panel_card, points_card
+from components.framework.controls import binds, button, captioned, select, sends
+from components.framework.frame import Node, message
+from components.framework.view import View
 from figures.diagnostics.collinearity import correlation_figure, overlap_figure
 from problems import Problem
 from reports.collinearity import Remark, collinearity_remarks, overlap_table

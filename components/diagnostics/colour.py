@@ -3,9 +3,9 @@
 import numpy as np
 from dash import html
 
-from components.controls import button, icon, labelled, menu, sets
-from components.frame import Node
-from components.view import View
+from components.framework.controls import button, icon, labelled, menu, sets
+from components.framework.frame import Node
+from components.framework.view import View
 from figures.names import short_name
 from figures.points import colour_groups
 

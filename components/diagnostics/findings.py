@@ -6,16 +6,16 @@ import numpy as np
 from dash import html
 
 from analysis.findings.ranking import Finding, worth_a_look
-from components.actions import Action
-from components.cards import explained
-from components.controls import button, icon, labelled, menu, sends, sets
+from components.cases.selection import SelectCases
 from components.diagnostics.residuals import AGAINST
-from components.frame import Element, Node, Panel
-from components.selection import SelectCases
-from components.view import View
+from components.framework.actions import Action
+from components.framework.cards import explained
+from components.framework.controls import button, icon, labelled, menu, sends, sets
+from components.framework.frame import Element, Node, Panel
+from components.framework.view import View
 from figures.points import NO_ROWS
 from problems import Problem
-from workspace.windows import Window
+from workspace.history.windows import Window
 
 LOOKS_FOR = (
     "After each edit: outliers, high leverage, a bend, a thickening plot, groups that are not parallel, "
@@ -46,7 +46,7 @@ def findings_line(view: View) -> Node:
 
 def findings(view: View) -> Node:
     # The last model's finding is never left standing: its button would act on this model.
-    if not view.visit.patient():
+    if not view.visit.second_pass():
         return html.Span("…", className="hint looking")
     try:
         found = worth_a_look(view.fit, view.previous_fit)

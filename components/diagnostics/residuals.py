@@ -6,12 +6,12 @@ from dash import html
 
 from analysis.dataset import Column
 from analysis.diagnostics.residuals import require_residuals
-from analysis.expression import Expression, Name, columns_in, display_name
-from analysis.variables import evaluate
-from components.cards import card, panel_card, points_card
-from components.controls import binds, captioned, icon, one_of, select
-from components.frame import STALE, Node, Panel, message
-from components.view import View
+from analysis.grammar.expression import Expression, Name, columns_in, display_name
+from analysis.grammar.variables import evaluate
+from components.framework.cards import card, panel_card, points_card
+from components.framework.controls import binds, captioned, icon, one_of, select
+from components.framework.frame import STALE, Node, Panel, message
+from components.framework.view import View
 from figures.diagnostics.residuals import (
     normal_figure,
     observed_figure,
@@ -120,7 +120,7 @@ def residuals_tab(view: View) -> Node:
 
 def _when_free(view: View, draw: Callable[[], Node], meanwhile: Node) -> Node:
     large = view.fit.model.n * (view.fit.solution.rank + 4) > AT_ONCE_UP_TO
-    return meanwhile if large and not view.visit.patient() else draw()
+    return meanwhile if large and not view.visit.second_pass() else draw()
 
 
 def _variables(view: View) -> dict[str, Expression]:

@@ -7,12 +7,12 @@ from dash import html
 
 from analysis.building.edits import CompleteSecondOrder, Derive
 from analysis.building.groups import with_shared_indicator
-from analysis.expression import Name, display_name
-from analysis.formula import parse_variable
-from analysis.phrases import cases_text
-from components.actions import Action, take_step
-from components.cards import note
-from components.controls import (
+from analysis.grammar.expression import Name, display_name
+from analysis.grammar.formula import parse_variable
+from analysis.wording.phrases import cases_text
+from components.framework.actions import Action, take_step
+from components.framework.cards import note
+from components.framework.controls import (
     binds,
     button,
     captioned,
@@ -26,7 +26,8 @@ from components.controls import (
     sends,
     switch,
 )
-from components.frame import Dialog, Node
+from components.framework.frame import Dialog, Node
+from components.framework.view import View
 from components.terms.fields import (
     centring,
     condition_form,
@@ -36,8 +37,7 @@ from components.terms.fields import (
     submit,
     variable_choices,
 )
-from components.view import View
-from workspace.windows import Window
+from workspace.history.windows import Window
 
 OPERATORS = {"/": "divided by", "*": "times", "+": "plus", "-": "minus", "^": "to the power"}
 

@@ -9,14 +9,24 @@ from analysis.building.edits import HIGHEST_DEGREE, AddInteraction, SetPolynomia
 from analysis.building.forms import form_in, power_parts, powers_in
 from analysis.dataset import Column
 from analysis.describing.column_profile import extent
-from analysis.expression import Expression, Name, columns_in, display_name
-from analysis.variables import evaluate
-from components.cards import explained, note
-from components.controls import binds, button, captioned, checkbox, field, form, labelled, select, sends
-from components.frame import Node
-from components.view import View
+from analysis.grammar.expression import Expression, Name, columns_in, display_name
+from analysis.grammar.variables import evaluate
+from components.framework.cards import explained, note
+from components.framework.controls import (
+    binds,
+    button,
+    captioned,
+    checkbox,
+    field,
+    form,
+    labelled,
+    select,
+    sends,
+)
+from components.framework.frame import Node
+from components.framework.view import View
 
-MOST_LEVELS_LISTED = 200
+MAX_LEVELS_LISTED = 200
 CODINGS = {"treatment": "Treatment: against the baseline", "sum": "Sum: against the mean of the levels"}
 DEGREES = {1: "1, a straight line", 2: "2, a square", 3: "3, a cube"} | {
     degree: str(degree) for degree in range(4, HIGHEST_DEGREE + 1)
@@ -103,7 +113,7 @@ def condition_form(view: View, buttons: Node, **more: Any) -> Node:
     columns = view.dataset.columns
     first = next((name for name, column in columns.items() if column.kind != "text"), next(iter(columns)))
     column = columns.get(view.visit.option("condition.column", ""), columns[first])
-    listed = column.dictionary is not None and len(column.dictionary) <= MOST_LEVELS_LISTED
+    listed = column.dictionary is not None and len(column.dictionary) <= MAX_LEVELS_LISTED
     comparisons = COMPARISONS.get("levels" if listed else column.kind, EQUALITIES) | GAPS
     chooser = select(list(columns), column.name, binds("condition.column"), most=34, name="column")
     comparison = select(comparisons, next(iter(comparisons)), name="comparison", key=column.name)

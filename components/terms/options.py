@@ -4,14 +4,24 @@ from dash import html
 
 from analysis.building.conditions import DropCondition, clauses_of
 from analysis.building.edits import SetOptions
-from analysis.changes import SETTING_WORDS
-from analysis.expression import Name, display_name
-from analysis.spec import ModelSpec
-from components.cards import explained, note
-from components.controls import button, captioned, checkbox, icon, icon_button, labelled, opens, select, sends
-from components.frame import Dialog, Node
+from analysis.grammar.expression import Name, display_name
+from analysis.model.changes import SETTING_WORDS
+from analysis.model.spec import ModelSpec
+from components.framework.cards import explained, note
+from components.framework.controls import (
+    button,
+    captioned,
+    checkbox,
+    icon,
+    icon_button,
+    labelled,
+    opens,
+    select,
+    sends,
+)
+from components.framework.frame import Dialog, Node
+from components.framework.view import View
 from components.terms.fields import CODINGS, condition_form, section, submit
-from components.view import View
 
 ERRORS = {"classical": "Classical", "hc3": "Robust (HC3)"}
 ALTERNATIVES = {"two-sided": "Two-sided", "greater": "One-sided: above 0", "less": "One-sided: below 0"}

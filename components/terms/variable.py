@@ -5,15 +5,16 @@ from dash import html
 from analysis.building.edits import ChangeForm, MergeLevels, SetBaseline, SetOptions
 from analysis.building.forms import base_of, form_in
 from analysis.dataset import Column
-from analysis.expression import Call, Expression, call, display_name
-from analysis.formula import parse_variable
-from analysis.variables import evaluate
-from components.cards import note
-from components.controls import button, captioned, form, opens, select, sends
-from components.frame import Dialog, Node, Panel
+from analysis.grammar.expression import Call, Expression, call, display_name
+from analysis.grammar.formula import parse_variable
+from analysis.grammar.variables import evaluate
+from components.framework.cards import note
+from components.framework.controls import button, captioned, form, opens, select, sends
+from components.framework.frame import Dialog, Node, Panel
+from components.framework.view import View
 from components.terms.fields import (
     CODINGS,
-    MOST_LEVELS_LISTED,
+    MAX_LEVELS_LISTED,
     interaction_form,
     level_ticks,
     polynomial_form,
@@ -21,7 +22,6 @@ from components.terms.fields import (
     submit,
 )
 from components.terms.ladder import box_cox_advice, ladder
-from components.view import View
 
 
 def variable_dialog(view: View) -> Node:
@@ -77,7 +77,7 @@ def _category_sections(view: View, base: Expression, shown: Expression, column: 
         add = button("Add to the model", sends(ChangeForm(str(shown), str(base))), {"data-stay": ""})
         first = html.Div([add, note("Then you can choose its baseline.")], className="row-of")
     parts = [section("Levels", first)]
-    if 2 < len(column.levels) <= MOST_LEVELS_LISTED:
+    if 2 < len(column.levels) <= MAX_LEVELS_LISTED:
         fields = [level_ticks(column), html.Div(submit("Merge the ticked levels"))]
         parts.append(
             section("Merge levels", form(fields, sends(MergeLevels, variable=str(shown)), key=str(shown)))

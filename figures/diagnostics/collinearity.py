@@ -2,27 +2,27 @@
 
 import numpy as np
 
-from analysis.cases import largest
 from analysis.dataset import Column
 from analysis.describing.correlations import correlations
 from analysis.diagnostics.collinearity import decisive_cases, predicted_by_others
-from analysis.expression import display_name
-from analysis.fit import Fit
-from analysis.formats import fixed
-from analysis.spec import Term
+from analysis.engine.cases import largest
+from analysis.engine.fit import Fit
+from analysis.grammar.expression import display_name
+from analysis.model.spec import Term
+from analysis.wording.formats import fixed
 from figures.figure import ALERT, POINT, UP, Cloud, Figure, axis, escaped, line, short_labels
 from figures.names import short_name
 from figures.points import Drawn, case_traces, named_cases
 from problems import Problem
 
-MOST_VARIABLES, NUMBERED_UP_TO = 40, 12
-MOST_NAMED = 3
+MAX_VARIABLES, NUMBERED_UP_TO = 40, 12
+MAX_NAMED = 3
 
 
 def correlation_figure(fit: Fit) -> Figure:
     """Each pair once, below the diagonal. The response is the first column."""
     related = correlations(fit)
-    names = [display_name(variable) for variable in related.variables[:MOST_VARIABLES]]
+    names = [display_name(variable) for variable in related.variables[:MAX_VARIABLES]]
     count = len(names)
     if count < 2:
         raise Problem("Correlations need a numeric predictor.", "Tick one in the list of variables.")
@@ -75,7 +75,7 @@ def _text(correlation: float) -> str:
 def overlap_figure(drawn: Drawn, term: Term, colour_by: Column | None = None) -> Figure:
     """For a term of one column. Collinearity is a tight line; a case far along it or off it decides."""
     x, y = predicted_by_others(drawn.fit, term)
-    decisive = np.array([case.row for case in decisive_cases(drawn.fit)[:MOST_NAMED]], np.int64)
+    decisive = np.array([case.row for case in decisive_cases(drawn.fit)[:MAX_NAMED]], np.int64)
     ends = np.array([np.nanmin(x[drawn.rows]), np.nanmax(x[drawn.rows])])
     name = short_name(term.name, UP, drawn.fit.dataset.columns)
     names = named_cases(drawn, decisive, x, y) | {"textfont": {"size": 11, "color": ALERT}}

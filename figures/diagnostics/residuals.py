@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from analysis.cases import case_table, largest
 from analysis.dataset import Column, Floats, Ints
 from analysis.diagnostics.normality import normal_quantiles
 from analysis.diagnostics.residuals import (
@@ -15,16 +14,17 @@ from analysis.diagnostics.residuals import (
     weighted_residuals,
 )
 from analysis.diagnostics.smoother import level_means, smooth
-from analysis.expression import display_name
-from analysis.fit import Fit
-from analysis.formats import number
+from analysis.engine.cases import case_table, largest
+from analysis.engine.fit import Fit
+from analysis.grammar.expression import display_name
+from analysis.wording.formats import number
 from figures.figure import ALERT, GUIDE, UP, Cloud, Figure, Trace, axis, guide, line
 from figures.histogram import histogram_figure
 from figures.points import NO_ROWS, Drawn, case_traces, named_cases, positions_of, variable_axis
 from figures.studentized import predicted_axis, studentized_positions
 
-MOST_NAMED, NAMED_BEYOND = 3, 2.5
-MOST_JOINED = 200
+MAX_NAMED, NAMED_BEYOND = 3, 2.5
+MAX_JOINED = 200
 ENVELOPE = "rgba(138, 148, 160, 0.2)"
 
 
@@ -67,7 +67,7 @@ def order_figure(drawn: Drawn, by: Column | None = None, colour_by: Column | Non
     fit = drawn.fit
     by = by or Column("Case number", "number", fit.dataset.cases.astype(float))
     figure, residuals = residuals_figure(drawn, by, colour_by), weighted_residuals(fit)
-    if len(drawn.rows) <= MOST_JOINED:
+    if len(drawn.rows) <= MAX_JOINED:
         rows = np.flatnonzero(np.isfinite(residuals + by.values))
         rows = rows[np.argsort(by.values[rows], kind="stable")]
         figure.data.insert(0, line(by.values[rows], residuals[rows], GUIDE, 0.7))
@@ -154,7 +154,7 @@ def _scatter(
     """The cases in linked selection, with the furthest few named."""
     fit, (x, y) = drawn.fit, positions
     rows = drawn.ordinary[np.isfinite(x[drawn.ordinary] + y[drawn.ordinary])]
-    extreme = rows[largest(np.abs(case_table(fit).studentized[rows]), MOST_NAMED, above=NAMED_BEYOND)]
+    extreme = rows[largest(np.abs(case_table(fit).studentized[rows]), MAX_NAMED, above=NAMED_BEYOND)]
     cases = case_traces(drawn, x, y, colour_by=colour_by)
     furthest = ", ".join(
         f"{label} at {number(x[row], 3)}, {number(y[row], 3)}"

@@ -8,7 +8,7 @@ from reports.documents.document import Block, Document, Paragraph, Picture, Pict
 from reports.table import Table, decimal_padding, table_notes
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-MOST_UNWRAPPED = 24  # Characters in a column of words.
+MAX_UNWRAPPED = 24  # Characters in a column of words.
 FIGURE_SPACE = "\u2007"  # As wide as a digit.
 
 
@@ -47,7 +47,7 @@ def _table(table: Table) -> str:
     headings, columns, cells = [], [], table.cells
     for index, heading in enumerate(table.headings):
         own, kind = [row[index] for row in cells], "number" if heading.numeric else "words"
-        if not heading.numeric and max((len(cell.text) for cell in own), default=0) <= MOST_UNWRAPPED:
+        if not heading.numeric and max((len(cell.text) for cell in own), default=0) <= MAX_UNWRAPPED:
             kind = "brief"
         padding = decimal_padding([cell.text if heading.numeric else "" for cell in own])
         headings.append(f'<th scope="col" class="{kind}">{escape(heading.text)}</th>')

@@ -7,14 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from analysis.cases import prediction_errors
 from analysis.dataset import Ints
-from analysis.expression import abbreviated
-from analysis.fit import Fit
-from analysis.formats import number
-from analysis.notes import model_notes
-from analysis.phrases import cases_text, listed
-from analysis.sample import OMITTED
+from analysis.engine.cases import prediction_errors
+from analysis.engine.fit import Fit
+from analysis.engine.notes import model_notes
+from analysis.engine.sample import OMITTED
+from analysis.grammar.expression import abbreviated
+from analysis.wording.formats import number
+from analysis.wording.phrases import cases_text, listed
 from figures.added_variable import added_variable_figure
 from figures.diagnostics.residuals import normal_figure
 from figures.figure import Figure
@@ -30,10 +30,10 @@ from reports.model_tables import coefficients_table, headline
 from reports.sentences import sentences_table
 from reports.table import Heading, Table
 
-MOST_MARKED_CASES = 200
-MOST_NAMED_LOSSES = 12
-MOST_IN_WORDS = 12
-MOST_PARTIAL_PLOTS = 8
+MAX_MARKED_CASES = 200
+MAX_NAMED_LOSSES = 12
+MAX_IN_WORDS = 12
+MAX_PARTIAL_PLOTS = 8
 
 
 def model_section(fit: Fit) -> Iterator[Block]:
@@ -44,7 +44,7 @@ def model_section(fit: Fit) -> Iterator[Block]:
     yield replace(table, notes=[*model_notes(fit), *table.notes])
     yield anova_table(fit)
     yield equations_table(fit)
-    if len(table.rows) <= MOST_IN_WORDS:
+    if len(table.rows) <= MAX_IN_WORDS:
         yield sentences_table(fit)
     if len(fit.sample.flagged) or len(fit.sample.omitted):
         yield _marked_cases(fit)
@@ -65,7 +65,7 @@ def _fitted_to(fit: Fit) -> str:
 def _marked_cases(fit: Fit) -> Table:
     sample, dataset, reasons = fit.sample, fit.dataset, dict(fit.spec.reasons)
     marked = np.union1d(sample.flagged, sample.omitted)
-    rows = marked[:MOST_MARKED_CASES]
+    rows = marked[:MAX_MARKED_CASES]
     errors = prediction_errors(fit, rows)
     cases = dataset.cases[rows].tolist()
     columns = {
@@ -87,9 +87,9 @@ def _marked_cases(fit: Fit) -> Table:
 
 def _lost_cases(fit: Fit) -> Table:
     def named(rows: Ints) -> str:
-        some = rows[:MOST_NAMED_LOSSES]
+        some = rows[:MAX_NAMED_LOSSES]
         names = fit.dataset.labels(some) if fit.dataset.label else map(str, fit.dataset.cases[some])
-        return listed(list(names), MOST_NAMED_LOSSES, len(rows))
+        return listed(list(names), MAX_NAMED_LOSSES, len(rows))
 
     return Table(
         "Cases not in the fit",
@@ -106,7 +106,7 @@ def _plots(fit: Fit) -> Iterator[Pictures]:
     if predictors:
         yield from _rows(1, min(2.2 + 0.35 * predictors, 6), [lambda: matrix_figure(fit)])
     slopes = [column for column in fit.solution.kept.tolist() if fit.design.columns[column].term]
-    if 1 < len(slopes) <= MOST_PARTIAL_PLOTS:
+    if 1 < len(slopes) <= MAX_PARTIAL_PLOTS:
         yield from _rows(2, 2.1, [partial(added_variable_figure, drawn, column) for column in slopes])
 
 

@@ -6,25 +6,25 @@ from dataclasses import dataclass
 
 from analysis.comparing.comparison import compare_models
 from analysis.dataset import Dataset
-from analysis.fit import Fit, fit_model
-from analysis.formats import number, percent
-from analysis.phrases import cases_text
+from analysis.engine.fit import Fit, fit_model
+from analysis.model.spec import ModelSpec
 from analysis.search.run import FOLLOWS_SEARCH
-from analysis.spec import ModelSpec
+from analysis.wording.formats import number, percent
+from analysis.wording.phrases import cases_text
 from problems import Problem
-from reports.account_text import account_sentences
 from reports.compare_tables import fit_table, side_by_side_table, tests_table
 from reports.documents.document import Block, Document, Paragraph, Title
 from reports.documents.model_section import model_section
+from reports.models_tried import account_sentences
 from reports.spreadsheets import Advance, unheeded
 from reports.table import Cell, Heading, Table
 from workspace.access import Workspace
-from workspace.account import Account, account_of, follows_search
-from workspace.history import Step, spec_of, steps_of
-from workspace.store import Store
+from workspace.history.models_tried import ModelsTried, follows_search, models_tried
+from workspace.history.steps import Step, spec_of, steps_of
+from workspace.storage.store import Store
 
-MOST_CHOSEN_STEPS = 20
-MOST_SIDE_BY_SIDE = 4  # More would not fit across a page.
+MAX_CHOSEN_STEPS = 20
+MAX_SIDE_BY_SIDE = 4  # More would not fit across a page.
 
 
 @dataclass(frozen=True)
@@ -34,16 +34,16 @@ class Choice:
     name: str
     steps: Sequence[Step]  # The whole history.
     models: dict[int, ModelSpec]  # The chosen ones, by step.
-    account: Account | None = None
+    account: ModelsTried | None = None
 
 
 def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choice:
     numbers = sorted(set(steps))
-    if len(numbers) > MOST_CHOSEN_STEPS:
-        raise Problem(f"At most {MOST_CHOSEN_STEPS} steps can be exported at once.", "Choose fewer.")
+    if len(numbers) > MAX_CHOSEN_STEPS:
+        raise Problem(f"At most {MAX_CHOSEN_STEPS} steps can be exported at once.", "Choose fewer.")
     models = {step: spec_of(store, workspace, step) for step in numbers}
     history = steps_of(store, workspace)
-    return Choice(workspace.name, history, models, account_of(store, workspace, history))
+    return Choice(workspace.name, history, models, models_tried(store, workspace, history))
 
 
 def report_of(dataset: Dataset, choice: Choice, advance: Advance = unheeded) -> Document:
@@ -84,7 +84,7 @@ def _comparison(fits: dict[str, Fit]) -> Iterator[Block]:
         return
     yield fit_table(comparison, list(fits))
     yield tests_table(comparison, list(fits))
-    if len(fits) <= MOST_SIDE_BY_SIDE:
+    if len(fits) <= MAX_SIDE_BY_SIDE:
         yield side_by_side_table(comparison, list(fits))
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from analysis.dataset import Column, Dataset
-from analysis.expression import columns_in
-from analysis.spec import ModelSpec
-from analysis.variables import category
+from analysis.grammar.expression import columns_in
+from analysis.grammar.variables import category
+from analysis.model.spec import ModelSpec
 from reports.spreadsheets import inert
 
 DATA_FILE = "data.csv"

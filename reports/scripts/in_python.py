@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from reports.scripts.data_file import DATA_FILE
-from reports.scripts.translation import Script, quoted, rounding, wrapped
+from reports.scripts.translation import Script, rounding, string_literal, wrapped
 
 
 class PythonScript(Script):
@@ -59,11 +59,11 @@ def merged(values, levels):
     def _preparation(self) -> list[str]:
         lines = self.assigned('data["{}"] = {}')
         if self.spec.filter:
-            lines.append(f"# The filter: {quoted(str(self.spec.filter))}")
+            lines.append(f"# The filter: {string_literal(str(self.spec.filter))}")
             lines.append(f"data = data[{self.truth(self.spec.filter)}]")
         if self.spec.omitted:
             lines.append(f"data = data[~{self.among_cases(self.spec.omitted)}]  # Omitted.")
-        needed = dict.fromkeys(quoted(self.names[variable]) for variable in self.variables)
+        needed = dict.fromkeys(string_literal(self.names[variable]) for variable in self.variables)
         lines.append(f"data = data.dropna(subset=[{wrapped(needed)}])")
         if self.spec.weights:
             lines.append(f"data = data[{self.variable(self.spec.weights)} > 0]")
@@ -101,9 +101,9 @@ def merged(values, levels):
         expected: dict[str, float | None] = {}
         for row in (*self.estimated.values(), *self.flags):
             name = row.name
-            while quoted(name) in expected:
+            while string_literal(name) in expected:
                 name += "'"
-            expected[quoted(name)] = row.estimate
+            expected[string_literal(name)] = row.estimate
         return expected
 
     def _check(self) -> list[str]:

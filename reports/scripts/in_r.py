@@ -3,11 +3,11 @@
 from functools import cached_property
 from typing import ClassVar
 
-from analysis.coefficients import Coefficient
-from analysis.design import DesignColumn
-from analysis.expression import Expression
+from analysis.engine.coefficients import Coefficient
+from analysis.engine.design import DesignColumn
+from analysis.grammar.expression import Expression
 from reports.scripts.data_file import DATA_FILE
-from reports.scripts.translation import Script, quoted, rounding, wrapped
+from reports.scripts.translation import Script, rounding, string_literal, wrapped
 
 ROBUST = """\
 # HC3 standard errors. A case with leverage 1 adds nothing to them, and its own indicator has none.
@@ -68,7 +68,7 @@ class RScript(Script):
     def _preparation(self) -> list[str]:
         lines = self.assigned("data${} <- with(data, {})")
         if self.spec.filter:
-            lines.append(f"# The filter: {quoted(str(self.spec.filter))}")
+            lines.append(f"# The filter: {string_literal(str(self.spec.filter))}")
             lines.append(f"data <- subset(data, {self.truth(self.spec.filter)})")
         if self.spec.omitted:
             lines.append(f"data <- subset(data, !{self.among_cases(self.spec.omitted)})  # Omitted.")
@@ -143,7 +143,7 @@ class RScript(Script):
     def _check(self) -> list[str]:
         rows = self._in_order()
         lines = [
-            f"  {row.estimate!r}{',' * (place < len(rows))}".ljust(27) + f"# {quoted(row.name)}"
+            f"  {row.estimate!r}{',' * (place < len(rows))}".ljust(27) + f"# {string_literal(row.name)}"
             for place, row in enumerate(rows, 1)
         ]
         return [

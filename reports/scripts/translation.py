@@ -7,10 +7,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from analysis.coefficients import Coefficient, coefficient_table
 from analysis.dataset import Column, Dataset, date_days, level_text, number_text
-from analysis.design import DesignColumn
-from analysis.expression import (
+from analysis.engine.coefficients import Coefficient, coefficient_table
+from analysis.engine.design import DesignColumn
+from analysis.engine.fit import Fit
+from analysis.grammar.expression import (
     CASE_NUMBERS,
     PRECEDENCE,
     Call,
@@ -21,15 +22,14 @@ from analysis.expression import (
     cases_in,
     columns_in,
 )
-from analysis.fit import Fit
-from analysis.variables import evaluate, is_condition
+from analysis.grammar.variables import evaluate, is_condition
 from reports.scripts.data_file import DATA_FILE, columns_used, level_in_file, new_name
 
 LINE_WIDTH = 96
 Literal = float | str
 
 
-def quoted(text: str) -> str:
+def string_literal(text: str) -> str:
     """A string literal in ASCII, which Python and R read alike in any locale. It is safe in a comment too."""
 
     def written(character: str) -> str:
@@ -42,7 +42,7 @@ def quoted(text: str) -> str:
 
 
 def literal(value: Literal) -> str:
-    return quoted(value) if isinstance(value, str) else number_text(value)
+    return string_literal(value) if isinstance(value, str) else number_text(value)
 
 
 def wrapped(items: Iterable[str], indent: str = "    ", joint: str = ",") -> str:
@@ -219,20 +219,20 @@ class Script(ABC):
 
     def preamble(self) -> list[str]:
         lines = [
-            f"# Refits {quoted(self.spec.short_formula)}",
+            f"# Refits {string_literal(self.spec.short_formula)}",
             f"# from {DATA_FILE}, and checks the coefficients against those that Fitting Room found.",
         ]
         for column, name in self.columns.items():
             dated = self.dataset.columns[column].kind == "date"
             if name != column or dated:
-                lines.append(f"# {name} is {quoted(column)}{', in days since 1970-01-01' * dated}.")
+                lines.append(f"# {name} is {string_literal(column)}{', in days since 1970-01-01' * dated}.")
         return lines
 
     def definitions(self) -> list[str]:
         return [definition for name, definition in self.HELPERS.items() if name in self.helpers]
 
     def remarks(self) -> list[str]:
-        lines = [f"# Not estimable, so left out: {quoted(row.name)}" for row in self.aliased]
+        lines = [f"# Not estimable, so left out: {string_literal(row.name)}" for row in self.aliased]
         if self.spec.alternative != "two-sided":
             lines.append("# The p-values printed here are two-sided; Fitting Room's were one-sided.")
         return lines

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyreadstat
 import pytest
 
-from analysis.formula import parse_formula
+from analysis.grammar.formula import parse_formula
 from data.examples import EXAMPLES
 from data.storage import load_dataset, save_dataset
 from problems import Problem

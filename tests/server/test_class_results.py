@@ -11,18 +11,18 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from analysis.formats import fixed, number
+from analysis.wording.formats import fixed, number
 from reports.class_tables import compared_tables, scored_tables
 from tests.builders import spec_of
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
-from workspace.classes import create_class
-from workspace.datasets import dataset_of
-from workspace.history import add_step
-from workspace.joining import join_class
-from workspace.people import host_person, new_person
-from workspace.seal import sealed_rows
-from workspace.students import hand_in, students_of
+from workspace.classroom.classes import create_class
+from workspace.classroom.joining import join_class
+from workspace.classroom.people import host_person, new_person
+from workspace.classroom.students import hand_in, students_of
+from workspace.history.seal import sealed_rows
+from workspace.history.steps import add_step
+from workspace.storage.datasets import dataset_of
 from workspace.workspaces import figures_of
 
 MODELS = {"=1+1": ("y ~ x + z", None), "../Student 2": ("log(y) ~ x", None), "Student 3": ("y ~ x", "x < 8")}

@@ -1,8 +1,8 @@
 """Cookies, personal links, read-only links and invitations."""
 
 from tests.workspace.stores import make_workspace
-from workspace.classes import create_class
-from workspace.people import host_person, instructors, new_person, open_invitations
+from workspace.classroom.classes import create_class
+from workspace.classroom.people import host_person, instructors, new_person, open_invitations
 from workspace.sharing import share, share_key, stop_sharing
 
 PAGE = {"Accept": "text/html"}

@@ -6,18 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from analysis.edits import SetFormula
-from analysis.spec import ModelSpec
+from analysis.model.edits import SetFormula
+from analysis.model.spec import ModelSpec
 from data.options import ReadOptions
 from problems import Problem
 from server.opening import open_file
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
-from workspace.datasets import dataset_of, source_of
-from workspace.history import spec_of
-from workspace.people import new_person
-from workspace.replay import upload_of
+from workspace.classroom.people import new_person
+from workspace.history.replay import upload_of
+from workspace.history.steps import spec_of
 from workspace.sharing import become_reader, share, share_key
+from workspace.storage.datasets import dataset_of, source_of
 from workspace.workspaces import fork_workspace, recent_workspaces
 
 RAGGED = "x,y\n1,2\n2,5\n3,4\n4,1,9\n"

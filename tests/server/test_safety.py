@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 
 from tests.workspace.stores import CSV, make_workspace
-from workspace.people import host_person
+from workspace.classroom.people import host_person
 
 PAGE = {"Accept": "text/html"}
 

@@ -5,14 +5,14 @@ from types import SimpleNamespace
 import pytest
 
 from components import workbench
-from tests.exports.test_downloads import KINDS, fetch, unpacked
+from tests.server.test_downloads import KINDS, fetch, unpacked
 from tests.server.test_walk import call
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
-from workspace.classes import create_class
-from workspace.joining import join_class
-from workspace.people import host_person, new_person
-from workspace.seal import Seal, sealed_rows
+from workspace.classroom.classes import create_class
+from workspace.classroom.joining import join_class
+from workspace.classroom.people import host_person, new_person
+from workspace.history.seal import Seal, sealed_rows
 from workspace.sharing import become_reader, share, share_key
 from workspace.workspaces import fork_workspace, set_seal
 

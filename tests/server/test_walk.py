@@ -11,21 +11,21 @@ from typing import Literal, get_args, get_origin, get_type_hints
 import pytest
 from flask import request
 
-from analysis.edits import Edit
+from analysis.model.edits import Edit
 from components import workbench
-from components.actions import Action
-from components.callbacks import PAGES
 from components.classes import page as class_page
+from components.framework.actions import Action
+from components.framework.callbacks import PAGES
 from server.rules import allow, rule_of
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
-from workspace.classes import create_class
-from workspace.history import annotate
-from workspace.joining import join_class, new_recovery_key
-from workspace.people import host_person, new_person
+from workspace.classroom.classes import create_class
+from workspace.classroom.joining import join_class, new_recovery_key
+from workspace.classroom.people import host_person, new_person
+from workspace.classroom.students import hand_in
+from workspace.history.steps import annotate
 from workspace.sharing import become_reader, share, share_key
-from workspace.students import hand_in
-from workspace.tables import classes, jobs, readers, steps, students, workspaces
+from workspace.storage.tables import classes, jobs, readers, steps, students, workspaces
 
 # These answer without knowing who asks, or on a closed server. Adding to them is a decision.
 OPEN_TO_ALL = {

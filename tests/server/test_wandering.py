@@ -7,8 +7,8 @@ import orjson
 import pandas as pd
 import pytest
 
-from components.frame import FAULT, draw_page
-from components.visit import Command, Request, Visit
+from components.framework.frame import FAULT, draw_page
+from components.framework.visit import Command, Request, Visit
 from components.workbench import TABS, workbench_page
 from tests.workspace.stores import make_workspace
 

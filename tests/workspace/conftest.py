@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.workspace.stores import database_url, make_workspace, new_database, open_store  # noqa: F401
+from tests.workspace.stores import make_workspace
 
 
 @pytest.fixture
-def store(open_store, database_url):  # noqa: F811
+def store(open_store, database_url):
     return open_store(database_url=database_url)
 
 

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from analysis.formula import parse_formula
+from analysis.grammar.formula import parse_formula
 from data.options import ReadOptions
 from data.read import read_dataset
 from settings import Settings
-from workspace.datasets import store_dataset, store_upload
-from workspace.people import new_person
-from workspace.store import Store
+from workspace.classroom.people import new_person
+from workspace.storage.datasets import store_dataset, store_upload
+from workspace.storage.store import Store
 from workspace.workspaces import create_workspace
 
 X = [1, 2, 3, 4, 5, 6, 7, 8]

@@ -5,11 +5,10 @@ from contextlib import ExitStack
 import pytest
 
 from tests.browser.deployment.cluster import NGINX, Cluster
-from tests.workspace.stores import new_database  # noqa: F401
 
 
 @pytest.fixture
-def cluster(need, new_database, tmp_path):  # noqa: F811
+def cluster(need, new_database, tmp_path):
     need(NGINX, "nginx")
     with ExitStack() as cleanup:
         running = Cluster(tmp_path, new_database(), cleanup)

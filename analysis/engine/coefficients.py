@@ -1,0 +1,178 @@
+"""The table of coefficients, with classical or HC3 standard errors. None stands for undefined."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from analysis.dataset import Floats
+from analysis.engine.cases import case_table, prediction_errors
+from analysis.engine.fit import Fit, per_fit
+from analysis.engine.r_factor import BLOCK_ROWS, lengths
+from analysis.model.spec import Term
+
+RESTS_ON_ONE_CASE = "It rests on a case that is fitted exactly, so it has no robust standard error."
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    name: str
+    term: Term | None  # None for the intercept and for a flagged case.
+    case: int | None  # The flagged case.
+    estimate: float | None
+    se: float | None = None
+    t: float | None = None
+    p: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+    why_undefined: str = ""
+
+
+@per_fit
+def coefficient_directions(fit: Fit) -> Floats:
+    """Row j times `solution.effects` is estimable coefficient j, so it carries that one's variance."""
+    directions = np.array(fit.solution.inverse)
+    if fit.spec.intercept:
+        directions[0] -= fit.matrix.centre[fit.solution.kept] @ directions
+    return directions
+
+
+def standard_errors(fit: Fit, directions: Floats) -> Floats:
+    """Of the linear combinations that have these directions, one to a row; NaN where undefined."""
+    if fit.spec.standard_errors == "classical" or not fit.model.rss:
+        return lengths(directions) * (np.nan if fit.model.sigma is None else fit.model.sigma)
+    meat, forced = robust_parts(fit)
+    errors = np.sqrt(np.einsum("ij,ij->i", directions @ meat, directions).clip(0))
+    size = lengths(directions)
+    rounding = errors < 1e-6 * size * math.sqrt(meat.diagonal().max(initial=0))
+    return np.where(rounding | (lengths(directions @ forced) > 1e-7 * size), np.nan, errors)
+
+
+@per_fit
+def robust_parts(fit: Fit) -> tuple[Floats, Floats]:
+    """The effects' HC3 covariance (MacKinnon and White 1985), and the directions that it cannot judge."""
+    table, rank = case_table(fit), fit.solution.rank
+    meat, forced = np.zeros((rank, rank)), [np.empty((rank, 0))]
+    for rows, block in fit.matrix.blocks(fit.core):
+        directions, slack = fit.solution.directions(block), 1 - table.leverage[rows]
+        forced.append(directions[:, slack == 0])
+        directions *= table.residual[rows] * fit.sample.root_weights(rows) / np.where(slack > 0, slack, 1)
+        meat += directions @ directions.T
+    return meat, np.hstack(forced)
+
+
+def t_quantile(fit: Fit) -> float:
+    """The multiplier for a two-sided interval at the model's confidence level."""
+    return float(special.stdtrit(fit.model.df_residual, (1 + fit.spec.confidence) / 2))
+
+
+def _estimates(fit: Fit) -> Floats:
+    solution, sensitivity = fit.solution, lengths(coefficient_directions(fit))
+    estimates = _uncentred(fit, solution.slopes.copy())
+    if len(fit.core) <= BLOCK_ROWS and (solution.noise * sensitivity > 1e-10 * np.abs(estimates)).any():
+        estimates = _uncentred(fit, _refined_slopes(fit))
+    estimates[np.abs(estimates) < solution.negligible * sensitivity] = 0.0
+    return estimates
+
+
+def _uncentred(fit: Fit, slopes: NDArray[np.floating]) -> Floats:
+    if fit.spec.intercept:
+        slopes[0] += fit.matrix.centre[-1] - fit.matrix.centre[fit.solution.kept] @ slopes
+    return slopes.astype(np.float64)
+
+
+def _refined_slopes(fit: Fit) -> NDArray[np.longdouble]:
+    """One step of iterative refinement in extended precision (Björck 1987, corrected seminormal equations).
+
+    It wins back the digits lost to collinearity, or to an intercept far from the data.
+    """
+    solution, centre = fit.solution, fit.matrix.centre
+    slopes = solution.slopes.astype(np.longdouble)
+    raw = replace(fit.matrix, centre=np.zeros_like(centre)).block(fit.core, weighted=False)
+    columns = np.subtract(raw[solution.kept], centre[solution.kept, None], dtype=np.longdouble)
+    residual = _as_typed(raw[-1]) - centre[-1] - np.dot(slopes, columns)
+    if fit.sample.weights is not None:
+        residual *= fit.sample.weights[fit.core]
+    slopes += solution.inverse @ (np.dot(columns, residual).astype(np.float64) @ solution.inverse)
+    return slopes
+
+
+def _as_typed(values: Floats) -> NDArray[np.longdouble]:
+    """In extended precision, the short decimals that these values are the nearest doubles to."""
+    scale = np.longdouble(10) ** (14 - math.floor(math.log10(np.abs(values).max() or 1)))
+    decimals = np.rint(values * scale) / scale
+    return np.where(decimals.astype(np.float64) == values, decimals, values)
+
+
+@per_fit
+def coefficient_table(fit: Fit) -> list[Coefficient]:
+    """A row for each design column, aliased or not, then one for each flagged case."""
+    solution, columns, flagged = fit.solution, fit.design.columns, fit.sample.flagged
+    estimate, se = np.full((2, len(columns) + len(flagged)), np.nan)
+    estimate[solution.kept], se[solution.kept] = (
+        _estimates(fit),
+        standard_errors(fit, coefficient_directions(fit)),
+    )
+    if len(fit.indicated):
+        places = np.flatnonzero(np.isin(flagged, fit.indicated))
+        places = places[np.argsort(flagged[places])]
+        errors = prediction_errors(fit, flagged[places])
+        estimate[len(columns) + places] = errors.error
+        if fit.spec.standard_errors == "classical":
+            se[len(columns) + places] = errors.se
+
+    t = estimate / np.where(se > 0, se, np.nan)
+    tail = {"two-sided": -np.abs(t), "less": t, "greater": -t}[fit.spec.alternative]
+    p = special.stdtr(fit.model.df_residual, tail) * (2 if fit.spec.alternative == "two-sided" else 1)
+    margin = t_quantile(fit) * se
+    figures = np.array([estimate, se, t, p, estimate - margin, estimate + margin]).T.tolist()
+
+    heads: list[tuple[str, Term | None, int | None]] = [
+        (column.name, column.term, None) for column in columns
+    ]
+    if len(flagged):
+        cases = fit.dataset.cases[flagged].tolist()
+        heads += [(name, None, case) for name, case in zip(_flag_names(fit), cases, strict=True)]
+    table = []
+    for index, (head, row) in enumerate(zip(heads, figures, strict=True)):
+        b, error, ratio, chance, low, high = (value if value == value else None for value in row)
+        why = "" if ratio is not None else _why_undefined(fit, index, b)
+        table.append(Coefficient(*head, b, error, ratio, chance, low, high, why))
+    return table
+
+
+def _flag_names(fit: Fit) -> list[str]:
+    """A flagged case's label, with its number where the label alone would name two rows."""
+    flagged = fit.sample.flagged
+    labels = fit.dataset.labels(flagged)
+    uses = Counter([*labels, *(column.name for column in fit.design.columns)])
+    return [
+        f"{label} (case {case})" if uses[label] > 1 else label
+        for label, case in zip(labels, fit.dataset.cases[flagged].tolist(), strict=True)
+    ]
+
+
+@per_fit
+def _column_lengths(fit: Fit) -> Floats:
+    return lengths(fit.solution.r.T)
+
+
+def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
+    if estimate is not None:
+        return fit.model.why_untestable or RESTS_ON_ONE_CASE
+    if index not in fit.solution.aliases:
+        return "Not estimable: other terms already fit this case exactly."
+    combination, noise = fit.solution.aliases[index], fit.solution.r_factor.noise
+    if len(fit.core) <= len(combination):
+        return "Not estimable: there are more coefficients than cases."
+    parts = fit.solution.kept[: len(combination)]
+    sizes = np.abs(combination) * _column_lengths(fit)[: len(combination)]
+    columns = [fit.design.columns[part] for part in parts[sizes > 1e-7 * sizes.max(initial=0) + noise[index]]]
+    names = [column.name for column in columns if column.term]
+    if not names:
+        return "Not estimable: it does not vary among the cases used."
+    listed = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+    return f"Not estimable: it duplicates {'a combination of ' if len(names) > 1 else ''}{listed}."

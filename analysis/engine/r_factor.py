@@ -1,0 +1,199 @@
+"""Least squares from the R factor of [X y]. Once R exists, no subset of its columns needs the rows again."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from analysis.dataset import Floats, Ints, Mask
+
+BLOCK_ROWS = 4096
+# What rounding alone can leave of a column: a few units in the 15th digit of the values as stored (the
+# precision that spreadsheets save), plus the factorisation's own error on the centred values.
+STORED_NOISE, COMPUTED_NOISE = 5e-15, 2e-13
+# Cholesky's error grows as the square of the condition number; under this it stays below about 1e-11.
+WELL_CONDITIONED = 300.0
+
+
+@dataclass(frozen=True, eq=False)
+class RFactor:
+    """The R factor of the weighted [X y] less `centre`. With an intercept, that is column 0.
+
+    The centre need only be near the means: column 0 takes up the rest, so r[1:, 1:] is exactly centred.
+    """
+
+    r: Floats
+    centre: Floats
+
+    @cached_property
+    def noise(self) -> Floats:
+        """For each column, the length below which what is left of it is rounding error."""
+        stored = self.r + self.r[:, :1] * self.centre
+        noise: Floats = STORED_NOISE * lengths(stored.T) + COMPUTED_NOISE * lengths(self.r.T)
+        return noise
+
+    def with_rows(self, block: Floats) -> "RFactor":
+        """The factor with more cases; `block` is columns × cases, centred and weighted like the rest."""
+        return RFactor(_stacked(self.r, block), self.centre)
+
+    def solve(self, columns: Sequence[int] | None = None) -> "Solution":
+        """Regresses the last column on the others, or on some of them in a given order."""
+        last = len(self.r) - 1
+        order = np.arange(last + 1) if columns is None else np.array([*columns, last])
+        r = self.r if columns is None else householder(self.r[:, order])
+        noise = self.noise[order]
+        inverse, singular = lapack.dtrtri(r[:-1, :-1]) if len(r) > 1 else (np.empty((0, 0)), 0)
+        # Column j of the inverse is (-b, 1) / r[j, j], where b regresses column j on those before it.
+        # So this asks whether what is left of a column exceeds the noise in all that it is made from.
+        if not singular and (noise[:-1] @ np.abs(inverse) < 1).all():
+            return Solution(self, order[:-1], r, inverse, {})
+        kept, r, inverse, aliases = _without_aliases(r, noise)
+        return Solution(self, order[kept], r, inverse, {int(order[j]): b for j, b in aliases.items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    r_factor: RFactor
+    kept: Ints  # The estimable columns, in order.
+    r: Floats  # The factor of the kept columns and the response.
+    inverse: Floats  # Of the kept columns' part of r.
+    aliases: dict[int, Floats]  # Each other column as a combination of the kept columns before it.
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    @property
+    def effects(self) -> Floats:
+        """Squared, each is the sum of squares that a kept column adds to those before it."""
+        return self.r[:-1, -1]
+
+    @cached_property
+    def slopes(self) -> Floats:
+        """Coefficients of the centred columns: true slopes, but not the true intercept."""
+        if not self.rank:
+            return np.empty(0)
+        slopes: Floats = blas.dtrsv(self.r[:-1, :-1], self.effects)
+        return slopes
+
+    @cached_property
+    def noise(self) -> float:
+        """The length below which a vector of residuals is rounding error."""
+        return float(self.r_factor.noise[-1] + np.abs(self.slopes) @ self.r_factor.noise[self.kept])
+
+    @cached_property
+    def rss(self) -> float:
+        """Exactly zero for an exact fit."""
+        return float(self.r[-1, -1] ** 2) if abs(self.r[-1, -1]) > self.noise else 0.0
+
+    @cached_property
+    def negligible(self) -> float:
+        """The length below which an effect is reported as zero: within the noise, and nothing beside s."""
+        return min(self.noise, 1e-10 * self.rss**0.5) if self.rss else self.noise
+
+    @cached_property
+    def relations(self) -> tuple[Floats, Floats]:
+        """`aliases` as a matrix, aliased columns × kept columns, and the noise in each of its rows."""
+        combinations = np.zeros((len(self.aliases), self.rank))
+        for row, combination in zip(combinations, self.aliases.values(), strict=True):
+            row[: len(combination)] = combination
+        noise = self.r_factor.noise
+        return combinations, noise[list(self.aliases)] + np.abs(combinations) @ noise[self.kept]
+
+    def directions(self, block: Floats) -> Floats:
+        """R⁻ᵀx for each case of a block. Its squared length is the case's leverage."""
+        if not self.rank:
+            return block[:0]
+        kept = block[self.kept] if self.aliases else block[: self.rank]
+        directions: Floats = blas.dtrmm(1.0, self.inverse, kept.T, side=1).T
+        return directions
+
+    def breaches(self, block: Floats) -> Mask:
+        """For each aliased column, which cases of a block break the relation that made it aliased."""
+        combinations, noise = self.relations
+        aliased, kept = block[list(self.aliases)], block[self.kept]
+        size = np.abs(aliased) + np.abs(combinations) @ np.abs(kept)
+        broken: Mask = np.abs(aliased - combinations @ kept) > 1e-9 * size + 10 * noise[:, None]
+        return broken
+
+    def estimable(self, block: Floats) -> Mask:
+        """Which cases of a block can be predicted."""
+        estimable: Mask = ~np.isnan(block[:-1].sum(axis=0))
+        if self.aliases:
+            estimable &= ~self.breaches(block).any(axis=0)
+        return estimable
+
+
+def lengths(vectors: Floats) -> Floats:
+    """The length of each row."""
+    result: Floats = np.sqrt(np.vecdot(vectors, vectors))
+    return result
+
+
+def householder(matrix: Floats) -> Floats:
+    """The square R factor of a matrix."""
+    count, width = matrix.shape
+    r: Floats = np.triu(lapack.dgeqrt(min(count, width, 32), matrix)[0][:width])
+    if count < width:
+        r = np.vstack([r, np.zeros((width - count, width))])
+    return r
+
+
+def factorise(blocks: Callable[[], Iterable[Floats]], count: int, centre: Floats) -> RFactor:
+    """`blocks()` yields `count` cases in all, as arrays of columns × cases."""
+    if count > BLOCK_ROWS and (r := _cholesky(blocks(), len(centre))) is not None:
+        return RFactor(r, centre)
+    for index, block in enumerate(blocks()):
+        r = _stacked(r, block) if index and r is not None else householder(block.T)
+    return RFactor(r if count and r is not None else np.zeros((len(centre), len(centre))), centre)
+
+
+def _stacked(r: Floats, block: Floats) -> Floats:
+    stacked: Floats = np.triu(lapack.dtpqrt(0, min(len(r), 8 + len(r) // 16, 64), r, block.T)[0])
+    return stacked
+
+
+def _cholesky(blocks: Iterable[Floats], width: int) -> Floats | None:
+    """The same R from the cross products, several times sooner; None unless it is sure to be accurate."""
+    products = np.zeros((width, width), order="F")
+    for block in blocks:
+        blas.dsyrk(1.0, block.T, beta=1.0, c=products, trans=1, overwrite_c=True)
+    scale = np.sqrt(products.diagonal())
+    if not (np.isfinite(scale) & (scale > 0)).all():
+        return None
+    scaled, failed = lapack.dpotrf(products / scale / scale[:, None])
+    if failed or lengths(lapack.dtrtri(scaled)[0]).max() > WELL_CONDITIONED:
+        return None
+    r: Floats = scaled * scale
+    return r
+
+
+def _without_aliases(r: Floats, noise: Floats) -> tuple[list[int], Floats, Floats, dict[int, Floats]]:
+    """Goes from left to right, as R does, setting aside each column that those before it explain."""
+    r, last = np.array(r, order="C"), len(r) - 1
+    inverse = np.zeros((last, last))
+    height = np.flatnonzero(r.any(axis=1)).max(initial=0) + 1  # Short where cases are fewer than columns.
+    kept: list[int] = []
+    aliases = {}
+    for column in range(last + 1):
+        rank = len(kept)
+        bottom = min(column + 1, height)
+        rest = r[rank:bottom, column].copy()
+        length = float(np.linalg.norm(rest))
+        combination = inverse[:rank, :rank] @ r[:rank, column]
+        if column == last:
+            r[rank, column] = length
+            break
+        if not length > noise[column] + np.abs(combination) @ noise[kept]:
+            aliases[column] = combination
+            continue
+        if len(rest) > 1:
+            rest[0] += np.copysign(length, rest[0])
+            below = r[rank:bottom, column:]
+            below -= np.outer(rest * (2 / (rest @ rest)), rest @ below)
+        inverse[: rank + 1, rank] = np.append(-combination, 1.0) / r[rank, column]
+        kept.append(column)
+    rank = len(kept)
+    return kept, np.triu(r[: rank + 1, [*kept, last]]), np.asfortranarray(inverse[:rank, :rank]), aliases

@@ -1,0 +1,115 @@
+"""Which cases a model uses, and why it loses the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.dataset import Column, Dataset, Floats, Ints, Mask
+from analysis.grammar.expression import Expression, Name, columns_in, display_name
+from analysis.grammar.variables import evaluate, numbers_of
+from analysis.model.spec import ModelSpec
+from problems import Problem
+
+OMITTED = "omitted"
+
+
+@dataclass(frozen=True, eq=False)
+class Loss:
+    """Cases lost to one cause. A case counts under its first cause only, so the counts add up."""
+
+    cause: str  # Completes "3 cases …".
+    rows: Ints
+    column: str | None = None  # Where the cause is a missing value.
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Arrays of values have one entry for each row of the dataset, used or not."""
+
+    variables: dict[Expression, Column]  # The predictors.
+    response: Floats
+    weights: Floats | None
+    used: Mask
+    rows: Ints  # In the fit, flagged cases included; ascending.
+    flagged: Ints  # In the order of the spec.
+    omitted: Ints  # Those that could otherwise be used.
+    losses: tuple[Loss, ...]
+
+    def root_weights(self, rows: Ints | slice) -> Floats | float:
+        return 1.0 if self.weights is None else np.sqrt(self.weights[rows])
+
+
+def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None) -> Sample:
+    """`within` narrows the sample to cases shared with other models."""
+    if spec.response is None:
+        raise Problem("The model has no response.", "Choose the variable to explain.")
+    needed = [spec.response, *spec.predictors, *([spec.weights] if spec.weights else [])]
+    values = {variable: evaluate(variable, dataset) for variable in needed}
+    response = numbers_of(values[spec.response])
+    for variable in spec.predictors:
+        _refuse_text(variable, values[variable])
+    weights = numbers_of(values[spec.weights]) if spec.weights else None
+
+    used = np.ones(len(dataset), bool)
+    losses = []
+
+    def lose(cause: str, lost: Mask | None, column: str | None = None) -> None:
+        if lost is not None and len(rows := np.flatnonzero(lost & used)):
+            losses.append(Loss(cause, rows, column))
+            used[rows] = False
+
+    def lose_undefined(variable: Expression, undefined: Mask | None) -> None:
+        if undefined is None:
+            return
+        for name in columns_in(variable):
+            if (missing := dataset.columns[name].missing) is not None:
+                lose(f"missing {name}", undefined & missing, name)
+        if not isinstance(variable, Name):
+            lose(f"where {display_name(variable)} is undefined", undefined)
+
+    if spec.filter:
+        kept = evaluate(spec.filter, dataset)
+        lose("filtered out", kept.values == 0)
+        lose_undefined(spec.filter, kept.missing)
+    for variable, column in values.items():
+        lose_undefined(variable, column.missing)
+    if weights is not None:
+        if len(negative := np.flatnonzero(used & (weights < 0))):
+            raise Problem(
+                f"Case {dataset.cases[negative[0]]} has a negative weight.", "Weights must be zero or more."
+            )
+        lose("with zero weight", weights == 0)
+    if within is not None:
+        lose("not shared by every model", ~within)
+
+    omitted = np.sort(dataset.rows_of(spec.omitted))
+    omitted = omitted[used[omitted]]
+    if len(omitted):
+        losses.append(Loss(OMITTED, omitted))
+        used[omitted] = False
+    flagged = dataset.rows_of(spec.flagged)
+    variables = {variable: values[variable] for variable in spec.predictors}
+    return Sample(
+        variables,
+        response,
+        weights,
+        used,
+        np.flatnonzero(used),
+        flagged[used[flagged]],
+        omitted,
+        tuple(losses),
+    )
+
+
+def _refuse_text(variable: Expression, column: Column) -> None:
+    if column.kind == "text":
+        raise Problem(
+            f"{column.name} is text, neither a number nor a category.",
+            f"{column.why_text} To leave it out of a formula with a dot, add “- {variable}”."
+            if column.why_text
+            else f"It seems to name the cases. To give each value an indicator, write factor({variable}).",
+        )
+
+
+def losses_text(losses: tuple[Loss, ...]) -> str:
+    return ", ".join(f"{len(loss.rows):,} {loss.cause}" for loss in losses)

@@ -1,0 +1,85 @@
+"""The figures that describe a model as a whole. None stands for undefined."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from analysis.engine.r_factor import Solution
+from analysis.engine.sample import Sample
+from analysis.model.spec import ModelSpec
+
+SATURATED = "The model has as many coefficients as cases, so nothing is left to estimate the error from."
+EXACT = "The fit is exact: every residual is zero, so there is nothing to test against."
+NEARLY_ONE = math.nextafter(1.0, 0.0)  # Only an exact fit has an R² of 1.
+
+
+@dataclass(frozen=True)
+class ModelSummary:
+    formula: str
+    n: int
+    rank: int  # Estimable coefficients, flagged cases' indicators included.
+    df_model: int
+    df_residual: int
+    tss: float  # About the mean, or about zero where there is no intercept.
+    rss: float
+    r_squared: float
+    adj_r_squared: float | None
+    sigma: float | None
+    f: float | None
+    f_p: float | None
+    aic: float | None
+    bic: float | None
+
+    @property
+    def why_untestable(self) -> str:
+        """Why no test or Studentized residual exists; empty where they do."""
+        return SATURATED if not self.df_residual else EXACT if not self.rss else ""
+
+
+def f_test(ss: float, df: int, rss: float, df_residual: int) -> tuple[float, float] | tuple[None, None]:
+    """F and its p-value for a sum of squares."""
+    if not (df and df_residual and rss):
+        return None, None
+    f = (ss / df) / (rss / df_residual)
+    return f, float(special.fdtrc(df, df_residual, f))
+
+
+def summarise(spec: ModelSpec, sample: Sample, core: Solution, whole: Solution, flags: int) -> ModelSummary:
+    n, rank = len(sample.rows), core.rank + flags
+    df_model, df_residual = rank - spec.intercept, n - rank
+    rss = core.rss if df_residual else 0.0
+    effects = whole.effects[int(spec.intercept) :]
+    # Adding up the parts keeps a tiny R² from drowning in 1 - rss / tss.
+    explained = float(effects @ effects) + (max(whole.rss - rss, 0.0) if flags else 0.0)
+    if explained < whole.negligible**2:
+        explained = 0.0
+    tss = explained + rss
+    r_squared = explained / tss if tss else 0.0
+    adjusted = 1 - (1 - r_squared) * (n - spec.intercept) / df_residual if df_residual else None
+    f, f_p = f_test(explained, df_model, rss, df_residual)
+    aic = bic = None
+    if rss:
+        r_squared = min(r_squared, NEARLY_ONE)
+        adjusted = adjusted and min(adjusted, NEARLY_ONE)
+        # As R's logLik.lm: sigma counts as a parameter, and weights scale the density.
+        log_weights = 0.0 if sample.weights is None else float(np.log(sample.weights[sample.rows]).sum())
+        deviance = n * (math.log(2 * math.pi * rss / n) + 1) - log_weights
+        aic, bic = deviance + 2 * (rank + 1), deviance + math.log(n) * (rank + 1)
+    return ModelSummary(
+        spec.formula,
+        n,
+        rank,
+        df_model,
+        df_residual,
+        tss,
+        rss,
+        r_squared,
+        adjusted,
+        math.sqrt(rss / df_residual) if df_residual else None,
+        f,
+        f_p,
+        aic,
+        bic,
+    )

@@ -1,0 +1,1 @@
+"""Formula text: its syntax, its meaning and its values."""

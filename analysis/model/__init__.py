@@ -1,0 +1,1 @@
+"""A model as a value, and the edits that make the next one."""

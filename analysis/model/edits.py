@@ -1,0 +1,132 @@
+"""Edits: small commands that turn one model into the next.
+
+Their fields are plain values, variables and terms as formula text, so that the page can send them.
+A new subclass of Edit is all that a new edit needs.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+
+from analysis.dataset import Dataset
+from analysis.grammar.expression import columns_in
+from analysis.grammar.formula import parse_condition, parse_formula, parse_terms, parse_variable
+from analysis.model.spec import ModelSpec
+from problems import Problem
+
+
+class Edit(ABC):
+    @abstractmethod
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec: ...
+
+
+@dataclass(frozen=True)
+class SetResponse(Edit):
+    variable: str
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        response = parse_variable(self.variable, dataset)
+        own = set(columns_in(response))
+        terms = tuple(
+            term
+            for term in spec.terms
+            if response not in term.members and not (len(own) == 1 and own <= set(term.columns))
+        )
+        return replace(spec, response=response, terms=terms)
+
+
+@dataclass(frozen=True)
+class SetFormula(Edit):
+    formula: str
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        typed = parse_formula(self.formula, dataset, columns_in(spec.weights) if spec.weights else ())
+        return replace(spec, response=typed.response, terms=typed.terms, intercept=typed.intercept)
+
+
+@dataclass(frozen=True)
+class SetFilter(Edit):
+    condition: str
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        return replace(
+            spec, filter=parse_condition(self.condition, dataset) if self.condition.strip() else None
+        )
+
+
+@dataclass(frozen=True)
+class AddTerms(Edit):
+    terms: str  # A right-hand side: `x`, or `a * b` for an interaction with its main effects.
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        added = parse_terms(self.terms, dataset)
+        if any(spec.response in term.members for term in added):
+            raise Problem("The response cannot also be a predictor.", "Choose another variable.")
+        return replace(spec, terms=spec.terms + added)
+
+
+@dataclass(frozen=True)
+class DropTerms(Edit):
+    """Drops terms, and the interactions that contain them."""
+
+    terms: str
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        dropped = parse_terms(self.terms, dataset)
+        kept = (term for term in spec.terms if not any(gone.members <= term.members for gone in dropped))
+        return replace(spec, terms=tuple(kept))
+
+
+@dataclass(frozen=True)
+class DropColumn(Edit):
+    """Drops every term that a column takes part in."""
+
+    column: str
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        return replace(spec, terms=tuple(term for term in spec.terms if self.column not in term.columns))
+
+
+@dataclass(frozen=True)
+class RestoreCases(Edit):
+    """Makes flagged or omitted cases ordinary again."""
+
+    cases: tuple[int, ...]
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        cases = set(self.cases)
+        return replace(
+            spec,
+            flagged=tuple(case for case in spec.flagged if case not in cases),
+            omitted=tuple(case for case in spec.omitted if case not in cases),
+            reasons=tuple(pair for pair in spec.reasons if pair[0] not in cases),
+        )
+
+
+@dataclass(frozen=True)
+class FlagCases(Edit):
+    cases: tuple[int, ...]
+    reason: str = ""
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        cases, rest = _set_apart(spec, dataset, self.cases, self.reason)
+        return replace(rest, flagged=tuple(dict.fromkeys(spec.flagged + cases)))
+
+
+@dataclass(frozen=True)
+class OmitCases(Edit):
+    cases: tuple[int, ...]
+    reason: str = ""
+
+    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+        cases, rest = _set_apart(spec, dataset, self.cases, self.reason)
+        return replace(rest, omitted=tuple(sorted({*spec.omitted, *cases})))
+
+
+def _set_apart(
+    spec: ModelSpec, dataset: Dataset, cases: tuple[int, ...], reason: str
+) -> tuple[tuple[int, ...], ModelSpec]:
+    """Those of the cases that are here, and the model in which they have the reason but no mark."""
+    cases = tuple(dataset.cases[dataset.rows_of(cases)].tolist())
+    given = dict.fromkeys(cases, reason.strip()[:500]) if reason.strip() else {}
+    reasons = tuple((dict(spec.reasons) | given).items())
+    return cases, replace(RestoreCases(cases).apply(spec, dataset), reasons=reasons)

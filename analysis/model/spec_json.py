@@ -1,0 +1,45 @@
+"""The stored form of a model. Every later release must go on reading what this writes."""
+
+from functools import lru_cache
+from typing import Any
+
+from analysis.grammar.formula import parse_condition, parse_variable
+from analysis.model.spec import ModelSpec, Term
+
+_variable = lru_cache(maxsize=8192)(parse_variable)
+
+
+def spec_to_json(spec: ModelSpec) -> dict[str, Any]:
+    return {
+        "response": spec.response and str(spec.response),
+        "terms": [[str(variable) for variable in term.variables] for term in spec.terms],
+        "intercept": spec.intercept,
+        "filter": spec.filter and str(spec.filter),
+        "weights": spec.weights and str(spec.weights),
+        "flagged": list(spec.flagged),
+        "omitted": list(spec.omitted),
+        "reasons": [list(pair) for pair in spec.reasons],
+        "baselines": [[str(variable), level] for variable, level in spec.baselines],
+        "coding": spec.coding,
+        "standard_errors": spec.standard_errors,
+        "confidence": spec.confidence,
+        "alternative": spec.alternative,
+    }
+
+
+def spec_from_json(stored: dict[str, Any]) -> ModelSpec:
+    return ModelSpec(
+        response=stored["response"] and _variable(stored["response"]),
+        terms=tuple(Term(tuple(map(_variable, term))) for term in stored["terms"]),
+        intercept=bool(stored["intercept"]),
+        filter=stored["filter"] and parse_condition(stored["filter"]),
+        weights=stored["weights"] and _variable(stored["weights"]),
+        flagged=tuple(map(int, stored["flagged"])),
+        omitted=tuple(map(int, stored["omitted"])),
+        reasons=tuple((int(case), str(reason)) for case, reason in stored["reasons"]),
+        baselines=tuple((_variable(variable), str(level)) for variable, level in stored["baselines"]),
+        coding=stored["coding"],
+        standard_errors=stored["standard_errors"],
+        confidence=float(stored["confidence"]),
+        alternative=stored["alternative"],
+    )

@@ -1,0 +1,60 @@
+"""The test of whether the groups' lines along one predictor are parallel."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.engine.coefficients import RESTS_ON_ONE_CASE
+from analysis.engine.fit import Fit, fit_model
+from analysis.engine.terms import SumOfSquares, term_places
+from analysis.grammar.expression import columns_in
+from analysis.inference.anova import classical_test, wald_test
+from analysis.model.spec import ModelSpec, Term
+from problems import Problem
+
+
+@dataclass(frozen=True)
+class ParallelTest:
+    parallel: ModelSpec
+    separate: ModelSpec  # The same, with a slope for each group.
+    f: float
+    df: int
+    df_residual: int
+    p: float
+
+
+def crossing_terms(spec: ModelSpec, along: str, group: str) -> list[Term]:
+    return [term for term in spec.terms if {along, group} <= set(term.columns)]
+
+
+def parallel_test(fit: Fit, along: str, group: str) -> ParallelTest:
+    """The partial F-test of every term that holds both columns; under HC3, the robust Wald test."""
+    spec = fit.spec
+    crossing = crossing_terms(spec, along, group)
+    common = [term for term in spec.terms if term not in crossing]
+    # Parallel lines keep the slope that the groups share and each group's own height.
+    for term in crossing:
+        for dropped in (group, along):
+            if rest := tuple(variable for variable in term.variables if dropped not in columns_in(variable)):
+                common.append(Term(rest))
+    slopes, heights = ([v for v in spec.predictors if columns_in(v) == (name,)] for name in (along, group))
+    crossing = crossing or [Term((slope, height)) for slope in slopes for height in heights]
+    parallel, separate = replace(spec, terms=tuple(common)), replace(spec, terms=(*common, *crossing))
+    full, reduced = (
+        fit if own == spec else fit_model(fit.dataset, own, fit.sample.used) for own in (separate, parallel)
+    )
+    if full.model.why_untestable:
+        raise Problem(f"With a slope for each group: {full.model.why_untestable}", "So there is no test.")
+    df, df_residual = full.model.rank - reduced.model.rank, full.model.df_residual
+    if df < 1:
+        raise Problem(
+            "The cases cannot tell the groups' slopes apart.", f"{along} must vary within two groups."
+        )
+    if spec.standard_errors == "hc3":
+        directions = np.vstack([full.solution.inverse[term_places(full)[term]] for term in crossing])
+        test = wald_test(full, directions) if len(directions) == df else None
+    else:
+        test = classical_test(full, SumOfSquares(max(reduced.model.rss - full.model.rss, 0.0), df))
+    if test is None:
+        raise Problem(RESTS_ON_ONE_CASE, "Test it with classical standard errors.")
+    return ParallelTest(parallel, separate, test.f, df, df_residual, test.p)

@@ -1,0 +1,89 @@
+"""Predictions along a line or over a grid, and the cases as they would be with the other predictors held."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analysis.dataset import Dataset, Floats, Ints
+from analysis.engine.fit import Fit
+from analysis.prediction.intervals import Predictions, on_original_scale, predict
+from analysis.prediction.new_cases import Input, inputs_of
+
+Held = Mapping[str, float]  # A value for each input.
+CURVE_POINTS, SURFACE_POINTS = 61, 25
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    along: Input
+    values: Floats
+    predictions: Predictions
+
+
+def predictor_inputs(fit: Fit) -> list[Input]:
+    return [inputs_of(fit)[name] for name in fit.spec.predictor_columns]
+
+
+def predict_at(fit: Fit, held: Held, varied: Mapping[str, Floats]) -> Predictions:
+    """On the model's scale, with some inputs given a value for each new case and the rest held."""
+    size = max(map(len, varied.values()), default=1)
+    columns = {
+        name: replace(
+            own.column,
+            values=(varied[name] if name in varied else np.full(size, held[name])).astype(
+                own.column.values.dtype
+            ),
+        )
+        for name, own in inputs_of(fit).items()
+    }
+    return predict(fit, Dataset(columns, np.zeros(size, np.int32)))
+
+
+def grid(along: Input, points: int = CURVE_POINTS) -> Floats:
+    return np.array(along.choices, float) if along.choices else np.linspace(along.low, along.high, points)
+
+
+def profile(fit: Fit, held: Held, along: Input) -> Profile:
+    """On the original scale. Every term that the column takes part in moves with it."""
+    values = grid(along)
+    if not along.choices:
+        values = np.union1d(values, [held[along.name]])
+    return Profile(along, values, on_original_scale(fit, predict_at(fit, held, {along.name: values})))
+
+
+def group_line(fit: Fit, held: Held, along: Input, group: Input, level: float) -> Profile:
+    """On the model's scale, where lines can be parallel, and over the range of that group's own cases."""
+    own = along.column.values[fit.core[group.column.values[fit.core] == level]]
+    values = np.linspace(np.fmin.reduce(own), np.fmax.reduce(own), CURVE_POINTS)
+    return Profile(along, values, predict_at(fit, {**held, group.name: level}, {along.name: values}))
+
+
+def surface(fit: Fit, held: Held, first: Input, second: Input) -> tuple[Floats, Floats, Floats]:
+    """Two grids, and the predictions on the model's scale with a row for each value of the second."""
+    x, y = grid(first, SURFACE_POINTS), grid(second, SURFACE_POINTS)
+    varied = {first.name: np.tile(x, len(y)), second.name: np.repeat(y, len(x))}
+    return x, y, predict_at(fit, held, varied).fit.reshape(len(y), len(x))
+
+
+def adjusted_response(fit: Fit, held: Held, shown: tuple[Input, ...], rows: Ints) -> Floats:
+    """The response of some rows, moved by what the model gives for holding all inputs but those shown.
+
+    Each case keeps its residual, so it lies as far from the line or surface as from its own prediction.
+    There is an entry for each row of the dataset, NaN but for `rows`.
+    """
+    adjusted = np.full(len(fit.dataset), np.nan)
+    adjusted[rows] = fit.sample.response[rows]
+    own = {each.name: each.column.values[rows] for each in predictor_inputs(fit)}
+    if len(own) > len(shown):
+        kept = {each.name: own[each.name] for each in shown}
+        adjusted[rows] += predict_at(fit, held, kept).fit - predict_at(fit, held, own).fit
+    return adjusted
+
+
+def slider_step(along: Input) -> float:
+    """A round step that crosses the range in 100 to 1,000 moves; never part of a day or of a count."""
+    step = 10.0 ** math.floor(math.log10((along.high - along.low) or 1) - 2)
+    some = along.column.values[:1000]
+    return max(step, 1.0) if not (some % 1 > 0).any() else step

@@ -1,0 +1,114 @@
+"""The candidates of a search, on the one set of cases that all of them have."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from analysis.dataset import Dataset, Ints
+from analysis.engine.fit import Fit, fit_model
+from analysis.engine.r_factor import RFactor, Solution
+from analysis.engine.sample import choose_sample
+from analysis.engine.summary import ModelSummary, summarise
+from analysis.grammar.expression import display_name
+from analysis.model.spec import ModelSpec, Term
+from analysis.search.hierarchy import dependents_of, members, needs_of, recoded_term
+from analysis.wording.phrases import cases_text, listed
+from problems import Problem
+
+MUCH_SMALLER = 0.1  # The share of cases lost to missing values that earns a warning.
+
+
+@dataclass(frozen=True, eq=False)
+class CandidatePool:
+    """A subset is an integer whose bits stand for `terms`. Flagged cases stay flagged in every model."""
+
+    full: Fit
+    rows: Ints  # The unflagged ones.
+    r_factor: RFactor  # Of those rows.
+    spans: list[range]  # Each term's columns.
+    needs: list[int]
+    dependents: list[int]
+    forced: int
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.full.spec.terms
+
+    @property
+    def everything(self) -> int:
+        return (1 << len(self.terms)) - 1
+
+    @cached_property
+    def free(self) -> list[int]:
+        return list(members(self.everything & ~self.forced))
+
+    def columns(self, subset: int) -> list[int]:
+        return [0] * self.full.spec.intercept + [j for term in members(subset) for j in self.spans[term]]
+
+    def solve(self, subset: int) -> Solution:
+        return self.r_factor.solve(self.columns(subset))
+
+    def spec(self, subset: int) -> ModelSpec:
+        return replace(self.full.spec, terms=tuple(self.terms[term] for term in members(subset)))
+
+    def summary(self, subset: int) -> ModelSummary:
+        sample, core = self.full.sample, self.solve(subset)
+        whole = self.full.whole.r_factor.solve(self.columns(subset)) if len(sample.flagged) else core
+        return summarise(self.spec(subset), sample, core, whole, len(sample.flagged))
+
+    def cp(self, model: ModelSummary) -> float | None:
+        """Mallows (1973), with the error variance of the model that has every candidate."""
+        sigma = self.full.model.sigma
+        return model.rss / sigma**2 - model.n + 2 * model.rank if sigma else None
+
+
+def make_pool(dataset: Dataset, spec: ModelSpec, forced: Sequence[Term] = ()) -> CandidatePool:
+    """The spec's terms are the candidates. The terms that a forced term contains are forced too."""
+    full = fit_model(dataset, replace(spec, terms=(*spec.terms, *forced)))
+    if term := recoded_term(full):
+        raise Problem(
+            f"The columns of {term.name} depend on which other terms are in, so it cannot move as a whole.",
+            "Offer the terms that it contains as well." if spec.intercept else "Search with an intercept.",
+        )
+    terms, sample = full.spec.terms, full.sample
+    needs, staying = needs_of(terms), 0
+    for index in map(terms.index, forced):
+        staying |= 1 << index | needs[index]
+    if staying.bit_count() == len(terms):
+        raise Problem("There is nothing to search among.", "Offer at least one term that need not stay.")
+    rows, r_factor = full.core, full.solution.r_factor
+    if len(full.indicated) < len(sample.flagged):
+        rows = np.setdiff1d(sample.rows, sample.flagged, assume_unique=True)
+        r_factor = full.matrix.factor(rows)
+    spans = [full.design.spans[term] for term in terms]
+    return CandidatePool(full, rows, r_factor, spans, needs, dependents_of(needs), staying)
+
+
+def pool_warnings(pool: CandidatePool) -> list[str]:
+    full, warnings = pool.full, []
+    possible = choose_sample(full.dataset, pool.spec(pool.forced)).rows
+    if full.model.n < (1 - MUCH_SMALLER) * len(possible):
+        gaps = {
+            display_name(variable): int(column.missing[possible].sum())
+            for variable, column in full.sample.variables.items()
+            if column.missing is not None
+        }
+        worst = sorted(filter(gaps.__getitem__, gaps), key=lambda name: -gaps[name])[:3]
+        blamed = ", ".join(f"{name} is missing in {gaps[name]:,}" for name in worst)
+        warnings.append(
+            f"Missing values leave only {full.model.n:,} of {cases_text(len(possible))}: {blamed}. "
+            f"Consider searching without {worst[0]}."
+        )
+    if not full.model.df_residual:
+        warnings.append(
+            "There are as many candidate coefficients as cases, or more, so Cp is undefined and a close "
+            "fit means little."
+        )
+    elif aliases := full.solution.aliases:
+        names = [full.design.columns[index].name for index in aliases]
+        warnings.append(
+            f"Some columns are constant or duplicate other candidates ({listed(names)}), so models may tie."
+        )
+    return warnings

@@ -1,0 +1,203 @@
+"""The case table: a drawer that lists a page of cases, sorted and searched on the server."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from dash import html
+
+from analysis.dataset import Column, Floats, Ints
+from analysis.describing.browsing import first_in_order, matching_rows, sort_key
+from analysis.engine.cases import case_table, prediction_errors, why_no_studentized
+from analysis.grammar.expression import columns_in
+from analysis.wording.formats import DASH, number
+from components.cases.selection import SelectCases, combined
+from components.framework.actions import Action
+from components.framework.cards import fitted_names, note, scrolling
+from components.framework.controls import (
+    binds,
+    button,
+    checkbox,
+    field,
+    icon,
+    icon_button,
+    labelled,
+    sends,
+    sets,
+    tick,
+)
+from components.framework.frame import Element, Node
+from components.framework.view import View
+from problems import Problem
+from reports.model_tables import CASE_HEADINGS
+from reports.table import Heading
+from workspace.history.windows import Window
+
+PAGE = 50
+MAX_COLUMNS = 14
+
+
+@dataclass(frozen=True)
+class SelectListed(Action):
+    search: str
+
+    def run(self, view: View) -> Window:
+        return combined(view, matching_rows(view.dataset, np.arange(len(view.dataset)), self.search), "add")
+
+
+def case_drawer(view: View) -> Node:
+    option = view.visit.option
+    if not option("cases.open", False):
+        return None
+    search = option("cases.search", "").strip()
+    only = option("cases.only", False) and len(view.selected) > 0 and not search
+    rows = view.selected if only else np.arange(len(view.dataset))
+    rows = matching_rows(view.dataset, rows, search) if search else rows
+    count, figures, columns = len(rows), _figures(view), _columns(view)
+    start = PAGE * min(max(option("cases.page", 0), 0), max(count - 1, 0) // PAGE)
+
+    keys = {f"figure {name}": values for name, values in figures.items()}
+    keys |= {
+        f"column {c.name}": sort_key(c) for c in columns if option("cases.sort", "") == f"column {c.name}"
+    }
+    descending = option("cases.descending", False)
+    if (key := keys.get(option("cases.sort", "case"))) is not None:
+        rows = first_in_order(rows, key, start + PAGE, descending)
+    elif descending:
+        rows = rows[::-1]
+    rows = rows[start : start + PAGE]
+
+    first_page = sets({"cases.page": None})
+    find = field(
+        option("cases.search", ""),
+        binds("cases.search"),
+        first_page,
+        labelled("Search cases"),
+        type="search",
+        placeholder="Search cases…",
+    )
+    tools = [
+        find,
+        checkbox("Selected only", only, binds("cases.only"), disabled=not len(view.selected) or bool(search)),
+        button(f"Select these {count:,}", sends(SelectListed(search)), look="link")
+        if search and count
+        else None,
+        html.Span(f"{start + 1:,}–{start + len(rows):,} of {count:,}" if count else "", className="range"),
+        icon_button(
+            "chevron-left", "Previous page", sets({"cases.page": start // PAGE - 1}), disabled=not start
+        ),
+        icon_button(
+            "chevron-right",
+            "Next page",
+            sets({"cases.page": start // PAGE + 1}),
+            disabled=start + PAGE >= count,
+        ),
+        icon_button("x-lg", "Close the case table", sets({"cases.open": False})),
+    ]
+    body = (
+        scrolling(_table(view, rows, figures, columns, only), "Cases") if count else note("No case matches.")
+    )
+    return html.Section([html.Header(tools), body], className="drawer", **labelled("Case table"))
+
+
+def _figures(view: View) -> dict[str, Floats]:
+    """An omitted case shows its predicted value and prediction error."""
+    with suppress(Problem):
+        table, omitted = case_table(view.fit), view.fit.sample.omitted
+        figures: dict[str, Floats] = {name: getattr(table, name) for name in CASE_HEADINGS}
+        if len(omitted):
+            errors = prediction_errors(view.fit, omitted)
+            for name, values in (("fitted", errors.predicted), ("residual", errors.error)):
+                figures[name] = figures[name].copy()
+                figures[name][omitted] = values
+        return figures
+    return {}
+
+
+def _columns(view: View) -> list[Column]:
+    """The label, the model's columns, then the others."""
+    spec, dataset = view.spec, view.dataset
+    used = [
+        name for variable in (spec.response, *spec.predictors) if variable for name in columns_in(variable)
+    ]
+    names = dict.fromkeys([*filter(None, [dataset.label]), *used, *dataset.columns])
+    return [dataset.column(name) for name in list(names)[: max(MAX_COLUMNS, min(len(used) + 1, 40))]]
+
+
+def _statuses(view: View, rows: Ints) -> list[str]:
+    reasons, cases = dict(view.spec.reasons), view.dataset.cases[rows].tolist()
+    statuses = np.full(len(rows), "", object)
+    with suppress(Problem):
+        for loss in view.fit.sample.losses:
+            statuses[loss.rows[np.searchsorted(loss.rows, rows).clip(max=len(loss.rows) - 1)] == rows] = (
+                loss.cause
+            )
+        statuses[np.isin(rows, view.fit.sample.flagged)] = "flagged"
+    return [
+        f"{status}: {reasons[case]}" if case in reasons else status
+        for status, case in zip(statuses, cases, strict=True)
+    ]
+
+
+def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Column], only: bool) -> Node:
+    def values(column: Column) -> tuple[str, Heading, list[str]]:
+        texts = column.texts(rows)
+        if column.kind == "number":
+            texts = [number(float(text), 7) if len(text) > 10 else text for text in texts]
+        return f"column {column.name}", Heading(column.name, numeric=column.kind == "number"), texts
+
+    cases, label = view.dataset.cases[rows].tolist(), int(view.dataset.label is not None)
+    statuses = _statuses(view, rows)
+    parts = [
+        ("case", Heading("Case"), list(map(str, cases))),
+        *map(values, columns[:label]),
+        *([("", Heading("Status", numeric=False), statuses)] if any(statuses) else []),
+        *(
+            (f"figure {n}", CASE_HEADINGS[n], [number(v, 3) for v in figures[n][rows].tolist()])
+            for n in figures
+        ),
+        *map(values, columns[label:]),
+    ]
+    lines, chosen, labels = [], np.isin(rows, view.selected).tolist(), view.dataset.labels(rows)
+    for index, case in enumerate(cases):
+        toggle = sends(SelectCases((case,), "toggle"), {"cases.only": only})
+        box = tick(chosen[index], toggle, labelled(f"Select {labels[index]}"))
+        cells = [_cell(view, rows[index], texts[index], heading) for _, heading, texts in parts]
+        lines.append(
+            Element("tr", [Element("td", box), *cells], className="selected" * chosen[index], key=case)
+        )
+    names = fitted_names([heading.text for _, heading, _ in parts], 20)
+    corner = html.Th(html.Span("Selected", className="visually-hidden"), scope="col")
+    head = html.Tr(
+        [
+            corner,
+            *(
+                _heading(view, key, heading, name)
+                for (key, heading, _), name in zip(parts, names, strict=True)
+            ),
+        ]
+    )
+    return html.Table([html.Thead(head), html.Tbody(lines)], className="numbers cases", **labelled("Cases"))
+
+
+def _cell(view: View, row: int, text: str, heading: Heading) -> Node:
+    undefined = text == DASH and heading in CASE_HEADINGS.values()
+    tip = {"data-tip": why_no_studentized(view.fit, row)} if undefined else {}
+    return Element("td", text, className="number" if heading.numeric else "words", **tip)
+
+
+def _heading(view: View, key: str, heading: Heading, name: Node) -> Node:
+    classes = "number" if heading.numeric else None
+    if not key:
+        return Element("th", heading.text, scope="col")
+    active, descending = (
+        view.visit.option("cases.sort", "case") == key,
+        view.visit.option("cases.descending", False),
+    )
+    # The largest residual or leverage is what people look for, so figures start from the top.
+    after = not descending if active else key.startswith("figure")
+    order = sets({"cases.sort": key, "cases.descending": after, "cases.page": None})
+    arrow = icon("caret-down-fill" if descending else "caret-up-fill") if active else None
+    sorter = button([name, arrow], order, {"data-tip": heading.explanation or None}, look="sort")
+    direction = {"aria-sort": "descending" if descending else "ascending"} if active else {}
+    return Element("th", sorter, scope="col", className=classes, **direction)

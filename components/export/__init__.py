@@ -1,1 +1,0 @@
-"""Taking work out of Fitting Room."""

@@ -1,0 +1,1 @@
+"""What every panel is built from. It knows no panel."""

@@ -1,0 +1,111 @@
+"""What a control can ask of a workspace: an Edit, which adds a step, or any other Action."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from types import GenericAlias
+from typing import Any
+
+import orjson
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from analysis.model.changes import describe_change
+from analysis.model.edits import Edit
+from analysis.model.spec import ModelSpec
+from components.framework.frame import FAULT, log
+from components.framework.view import View
+from components.framework.visit import Command, Visit
+from problems import Problem
+from workspace.access import open_workspace
+from workspace.history.steps import add_step
+from workspace.history.windows import Window, apply_once, window_of
+from workspace.refusals import Unavailable
+
+
+@dataclass(frozen=True)
+class Action(ABC):
+    """A subclass is all that a new action needs. It runs once, in one transaction with its receipt."""
+
+    @abstractmethod
+    def run(self, view: View) -> Window | None:
+        """Returns the window if that changed. The store checks who may change a workspace."""
+
+
+Sendable = Edit | Action | type[Edit] | type[Action]
+
+
+def command_json(command: Sendable, then: dict[str, Any] | None = None, **arguments: Any) -> str:
+    """A class stands for a command whose other fields a form or a control will fill in, by their names."""
+    if not isinstance(command, type):
+        command, arguments = type(command), dict(vars(command))
+    described = {"name": command.__name__, "arguments": arguments, "then": then or {}}
+    return orjson.dumps(described, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+def take_step(view: View, spec: ModelSpec, change: str = "") -> Window:
+    """Stores a model as a step from the current one. A model that cannot be fitted leaves no step."""
+    view.workspace.require("edit")
+    if spec == view.spec:
+        return view.window
+    if spec.response is None and spec.terms:
+        raise Problem("There is no response yet.", "First choose the variable to explain.")
+    model = spec.response and view.fit_of(spec).model
+    figures = (model.n, model.adj_r_squared, model.sigma) if model else (None, None, None)
+    change = change or describe_change(view.spec, spec, view.dataset)
+    number = add_step(view.store, view.workspace, view.window.step, change, spec, *figures)
+    return replace(view.window, step=number, tip=number)
+
+
+def run_commands(visit: Visit, workspace_id: str) -> View:
+    """Applies the window's queue in order. A command that fails is reported, and does not block the rest."""
+    store, request = visit.store, visit.request
+    workspace = open_workspace(store, visit.person, workspace_id)
+    window = None
+
+    def shown(window: Window) -> Window:
+        """Until its first command a window has no stored place, and another may have moved the workspace."""
+        placed = window.applied or not 0 < (request.step or 0) <= workspace.step_count
+        return window if placed or not request.step else replace(window, step=request.step, tip=request.step)
+
+    def run(command: Command, window: Window) -> Window:
+        view, parsed = View(visit, workspace, shown(window)), _parsed(command)
+        if isinstance(parsed, Edit):
+            return take_step(view, parsed.apply(view.spec, view.dataset))
+        return parsed.run(view) or view.window
+
+    for command in request.commands:
+        unplaced = window or Window(request.window, 0, 0, 0, b"")
+        try:
+            window = apply_once(store, workspace, unplaced, command.number, partial(run, command))
+            visit.set_options(command.then)
+        except Unavailable:
+            raise
+        except Exception as error:
+            if not isinstance(error, Problem):
+                log.exception("The command %s failed", command.name)
+            visit.report(error if isinstance(error, Problem) else FAULT)
+            window = apply_once(store, workspace, unplaced, command.number, shown)
+        workspace = open_workspace(store, visit.person, workspace_id)
+    return View(visit, workspace, shown(window or window_of(store, workspace, request.window)))
+
+
+def _parsed(command: Command) -> Edit | Action:
+    try:
+        parsed: Edit | Action = _validator(command.name).validate_python((command.arguments,))[0]
+        return parsed
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = str(fault["loc"][1] if len(fault["loc"]) > 1 else "value").replace("_", " ")
+        raise Problem(f"The {field} is not valid.", f"{fault['msg']}.") from None
+
+
+@cache
+def _validator(name: str) -> TypeAdapter[Any]:
+    kinds: list[Any] = [Edit, Action]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+        if kind.__name__ == name and not kind.__abstractmethods__:
+            # Within a tuple, because pydantic takes no configuration for a bare dataclass.
+            single: Any = GenericAlias(tuple, kind)
+            return TypeAdapter(single, config=ConfigDict(allow_inf_nan=False))
+    raise Problem("This page is from another version of Fitting Room.", "Reload it.")

@@ -1,1 +1,0 @@
-"""The Influence tab, and the preview of the model without the selected cases."""

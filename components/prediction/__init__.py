@@ -1,0 +1,1 @@
+"""The effects of predictors, and predictions for new cases."""

@@ -1,0 +1,42 @@
+"""The account of the looking behind a model, in sentences."""
+
+from analysis.wording.formats import number
+from analysis.wording.phrases import cases_text
+from workspace.history.models_tried import ModelsTried
+
+
+def models_text(count: int) -> str:
+    return "1 model" if count == 1 else f"{number(count, 1) if count < 1e9 else number(count)} models"
+
+
+def short_count(count: int) -> str:
+    if 1e6 <= count < 1e9:
+        return f"{count / 1e6:.0f}M"
+    return number(count, 1)
+
+
+def count_sentence(account: ModelsTried) -> str:
+    if not account.by_search:
+        return f"{models_text(account.by_hand)} looked at, by hand; no search has been run."
+    return (
+        f"{models_text(account.by_hand)} looked at by hand, and {models_text(account.by_search)} by search."
+    )
+
+
+def seal_sentences(account: ModelsTried) -> list[str]:
+    seal = account.seal
+    if seal is None:
+        return ["No cases are set aside."]
+    sentences = [f"{cases_text(account.sealed_cases)} set aside at random and left out of every fit."]
+    sentences.append(
+        "They are spent: models have been scored on them, so they are no fair test of a later choice."
+        if seal.spent
+        else "They have not been opened."
+    )
+    if seal.fitted_before:
+        sentences.append("Models had already been fitted to them, so scores on them may be too kind.")
+    return sentences
+
+
+def account_sentences(account: ModelsTried) -> list[str]:
+    return [count_sentence(account), *seal_sentences(account)]

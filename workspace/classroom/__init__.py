@@ -1,0 +1,1 @@
+"""People, and the classes that they teach and join."""

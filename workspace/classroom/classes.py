@@ -1,0 +1,138 @@
+"""Classes: one dataset, starting model and task, of which each student gets a branch."""
+
+import secrets
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlalchemy import func, select
+
+from analysis.model.spec_json import spec_to_json
+from problems import Problem
+from workspace.access import Workspace
+from workspace.classroom.people import Person, checked_name, require_instructor
+from workspace.history.seal import Seal, seal_in, seal_values
+from workspace.history.steps import checked_note, spec_of
+from workspace.refusals import NotFound
+from workspace.storage.files import release_dataset
+from workspace.storage.schema import new_id, new_key
+from workspace.storage.store import Store
+from workspace.storage.tables import classes, students, workspaces
+from workspace.workspaces import require_own_data
+
+CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # None that is easily misread from a projector.
+CODE_LENGTH = 8
+
+
+@dataclass(frozen=True)
+class Class:
+    """A class as its instructor opened it."""
+
+    id: str
+    name: str
+    task: str
+    code: str = field(repr=False)
+    key: str = field(repr=False)
+    closed: bool
+    dataset_id: str
+    label: str | None
+    seal: Seal | None
+    student_count: int
+    instructor: Person
+
+    @property
+    def spaced_code(self) -> str:
+        return f"{self.code[:4]} {self.code[4:]}"
+
+
+STUDENT_COUNT = select(func.count()).where(students.c.class_id == classes.c.id).scalar_subquery()
+
+
+def taught_by(store: Store, person: Person, *conditions: Any) -> list[Class]:
+    query = select(classes, STUDENT_COUNT.label("students")).where(
+        classes.c.instructor == person.id, *conditions
+    )
+    with store.transaction() as connection:
+        rows = connection.execute(query.order_by(classes.c.created.desc())).all()
+    return [
+        Class(
+            r.id, r.name, r.task, r.code, r.key, r.closed, r.dataset, r.label, seal_in(r), r.students, person
+        )
+        for r in rows
+    ]
+
+
+def open_class(store: Store, person: Person, class_id: str) -> Class:
+    """The one place that decides who may run a class."""
+    if found := taught_by(store, person, classes.c.id == class_id):
+        return found[0]
+    raise NotFound(
+        "This class is not yours to run, or no longer exists.", "Open your personal link, if it is."
+    )
+
+
+def new_code() -> dict[str, str]:
+    return {"code": "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH)), "key": new_key()}
+
+
+def create_class(
+    store: Store, workspace: Workspace, name: str, task: str, sealed_share: float = 0.0, network: str = ""
+) -> Class:
+    """Students start from the workspace's current model, without its history, which may hold the answer.
+
+    Cases that the workspace has sealed stay sealed; otherwise `sealed_share` of them are.
+    """
+    instructor = workspace.person
+    require_instructor(instructor)
+    require_own_data(workspace)
+    if not 0 <= sealed_share <= 0.9:
+        raise Problem("That share of cases cannot be sealed.", "Choose from 0% to 90%.")
+    first = spec_of(store, workspace, workspace.step)
+    seal = workspace.seal
+    if seal is None and sealed_share and workspace.rows > 1:
+        seal = Seal(sealed_share, fitted_before=bool(first.terms))
+    if seal:
+        seal = replace(seal, fitted_before=seal.fitted_before or seal.spent, spent=False, may_open=False)
+    values = {"id": new_id(), "instructor": instructor.id, "network": network, "created": time.time()}
+    values |= {
+        "name": checked_name(name, "The class’s name"),
+        "task": checked_note(task).strip(),
+        **new_code(),
+    }
+    values |= {"dataset": workspace.dataset_id, "label": workspace.label, "spec": spec_to_json(first)}
+    with store.transaction() as connection:
+        connection.execute(classes.insert(), values | seal_values(seal))
+        return open_class(store, instructor, str(values["id"]))
+
+
+def update_class(store: Store, taught: Class, **values: Any) -> None:
+    with store.transaction() as connection:
+        connection.execute(classes.update().where(classes.c.id == taught.id).values(**values))
+
+
+def describe_class(store: Store, taught: Class, name: str, task: str) -> None:
+    update_class(store, taught, name=checked_name(name, "The class’s name"), task=checked_note(task).strip())
+
+
+def close_class(store: Store, taught: Class, closed: bool) -> None:
+    """Nobody can join a closed class, or edit or hand in their work for it. All can still read and fork."""
+    update_class(store, taught, closed=closed)
+
+
+def replace_code(store: Store, taught: Class) -> None:
+    """The old link and code stop working. Those who have joined stay."""
+    update_class(store, taught, **new_code())
+
+
+def spend_seal(store: Store, taught: Class) -> None:
+    update_class(store, taught, seal_spent=True)
+
+
+def delete_class(store: Store, taught: Class) -> None:
+    """With its students' workspaces. Their forks stay."""
+    theirs = select(students.c.workspace).where(students.c.class_id == taught.id)
+    with store.transaction() as connection:
+        connection.execute(workspaces.delete().where(workspaces.c.id.in_(theirs)))
+        this = classes.delete().where(classes.c.id == taught.id)
+        if dataset_id := connection.scalar(this.returning(classes.c.dataset)):
+            release_dataset(store, dataset_id)

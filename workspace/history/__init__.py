@@ -1,0 +1,1 @@
+"""The tree of steps, and what travels with it."""

@@ -1,0 +1,59 @@
+"""What workers are asked to do. It imports no SQL, so that a worker starts quickly."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from analysis.dataset import Dataset
+from data.examples import EXAMPLES
+from data.options import ReadOptions
+from data.storage import load_dataset, save_dataset
+from settings import Settings
+from workspace.history.seal import Seal, open_rows
+from workspace.jobs.pool import Progress
+
+
+def visible_part(path: Path, label: str | None, seal: Seal | None) -> Dataset:
+    dataset = replace(load_dataset(path), label=label)
+    return without_remarks(dataset.take(open_rows(seal, len(dataset)))) if seal else dataset
+
+
+def without_remarks(dataset: Dataset) -> Dataset:
+    """What the reader noted can quote a sealed case, or a row of totals that gives some away."""
+    unread = "It could not be read as numbers or dates. The reason is withheld while cases are sealed."
+    columns = {
+        name: replace(column, why_text=column.why_text and unread) for name, column in dataset.columns.items()
+    }
+    withheld = "Any notes on reading the file are withheld, since they may quote a sealed case."
+    return replace(dataset, columns=columns, notes=(withheld,))
+
+
+def read_to_file(
+    _progress: Progress, source: Path, name: str, options: ReadOptions, settings: Settings, target: Path
+) -> dict[str, Any]:
+    from data.read import read_dataset
+
+    dataset = read_dataset(source, name, options, settings)
+    save_dataset(dataset, target)
+    return {"rows": len(dataset), "label": dataset.label}
+
+
+def write_example(_progress: Progress, name: str, target: Path) -> None:
+    EXAMPLES[name].write_csv(target)
+    with target.open("ab") as file:
+        os.fsync(file.fileno())
+
+
+def on_dataset(
+    progress: Progress,
+    view: tuple[Path, str | None, Seal | None],
+    function: Callable[..., Any],
+    *arguments: Any,
+) -> Any:
+    return function(visible_part(*view), progress, *arguments)
+
+
+def warm_up(_progress: Progress) -> None:
+    import data.read  # noqa: F401

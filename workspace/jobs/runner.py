@@ -1,0 +1,180 @@
+"""Long work on a workspace's data. Its state is in SQL, so any server can show or cancel it."""
+
+import json
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import func, select
+
+from problems import Problem
+from workspace.access import Workspace
+from workspace.jobs.calls import on_dataset
+from workspace.jobs.pool import time_limit
+from workspace.refusals import Unavailable
+from workspace.storage.datasets import view_for_worker
+from workspace.storage.schema import new_id
+from workspace.storage.store import Store
+from workspace.storage.tables import jobs
+
+BEAT_SECONDS = 3
+# A job whose server has been silent for this long has lost its server.
+LOST_SECONDS = 15
+# Searches keep their own time limit; this ends one that hangs.
+LONGEST_IN_SEARCH_LIMITS = 10
+MAX_JOBS_EACH = 3
+
+ACTIVE = jobs.c.state.in_(["waiting", "running"])
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    kind: str
+    state: Literal["waiting", "running", "done", "failed", "cancelled"]
+    fraction: float
+    text: str
+    result: Any  # None until it is done.
+    problem: Problem | None  # Why it failed.
+    created: float
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("waiting", "running")
+
+
+class Cancelled(Exception):
+    """The job's row is no longer active."""
+
+
+def start_job(
+    store: Store,
+    workspace: Workspace,
+    kind: str,
+    function: Callable[..., Any],
+    *arguments: Any,
+    on_done: Callable[[Any], object] | None = None,
+) -> str:
+    """Calls the module-level `function(dataset, progress, *arguments)` in a worker, once committed.
+
+    It replaces the workspace's last job of this kind. Cancelling ends the worker's process.
+    `on_done(result)` runs on the server, in the transaction that stores the result.
+    """
+    workspace.require("edit")
+    job_id, now, person = new_id(), time.time(), workspace.person.id
+    runner = Runner(store, job_id, (view_for_worker(store, workspace), function, *arguments), on_done)
+    with store.transaction() as connection:
+        connection.execute(jobs.delete().where(jobs.c.workspace == workspace.id, jobs.c.kind == kind))
+        theirs = select(func.count()).where(jobs.c.person == person, ACTIVE, jobs.c.beat > now - LOST_SECONDS)
+        if (connection.scalar(theirs) or 0) >= MAX_JOBS_EACH:
+            raise Problem(f"You have {MAX_JOBS_EACH} long jobs running.", "Wait for one, or cancel it.")
+        values = {"id": job_id, "workspace": workspace.id, "person": person, "kind": kind, "state": "waiting"}
+        connection.execute(jobs.insert(), values | {"created": now, "beat": now})
+        store.after_commit(threading.Thread(target=Context().run, args=[runner.run], daemon=True).start)
+    return job_id
+
+
+def find_job(store: Store, workspace: Workspace, condition: Any) -> Job | None:
+    query = jobs.select().where(jobs.c.workspace == workspace.id, condition).order_by(jobs.c.created.desc())
+    with store.transaction() as connection:
+        row = connection.execute(query).first()
+    if row is None:
+        return None
+    state, result, problem = row.state, json.loads(row.result or "null"), None
+    if state == "failed":
+        result, problem = None, Problem(*json.loads(row.result))
+    elif state in ("waiting", "running") and row.beat < time.time() - LOST_SECONDS:
+        state, problem = "failed", Problem("The server stopped before this was done.", "Start it again.")
+    return Job(row.id, row.kind, state, row.fraction, row.text, result, problem, row.created)
+
+
+def job_of(store: Store, workspace: Workspace, job_id: str) -> Job | None:
+    return find_job(store, workspace, jobs.c.id == job_id)
+
+
+def latest_job(store: Store, workspace: Workspace, kind: str) -> Job | None:
+    return find_job(store, workspace, jobs.c.kind == kind)
+
+
+def cancel_job(store: Store, workspace: Workspace, job_id: str) -> None:
+    workspace.require("edit")
+    this = jobs.update().where(jobs.c.workspace == workspace.id, jobs.c.id == job_id, ACTIVE)
+    with store.transaction() as connection:
+        connection.execute(this.values(state="cancelled"))
+
+
+def forget_jobs(store: Store, workspace: Workspace) -> None:
+    """Stops them and drops their results, which no longer hold once the data change."""
+    workspace.require("edit")
+    with store.transaction() as connection:
+        connection.execute(jobs.delete().where(jobs.c.workspace == workspace.id))
+
+
+@dataclass
+class Runner:
+    """The server's thread that stands between one job's worker and its row."""
+
+    store: Store
+    id: str
+    arguments: tuple[Any, ...]
+    on_done: Callable[[Any], object] | None
+    written: tuple[float, str] | None = None
+    written_at: float = 0.0
+    limit: Callable[..., None] | None = None
+
+    def run(self) -> None:
+        self.written_at = time.monotonic()
+        with suppress(Cancelled):
+            try:
+                result = self.store.job_pool.run(on_dataset, *self.arguments, watch=self.watch)
+                self.finish("done", result)
+            except Problem as problem:
+                self.finish("failed", [problem.problem, problem.hint])
+            except Cancelled:
+                raise
+            except Exception:
+                logging.getLogger("fittingroom").exception("A job failed")
+                self.finish(
+                    "failed", ["This failed through a fault in Fitting Room.", "The log has details."]
+                )
+
+    def write(self, **values: Any) -> None:
+        with self.store.transaction() as connection:
+            this = jobs.update().where(jobs.c.id == self.id, ACTIVE)
+            if not connection.execute(this.values(beat=time.time(), **values)).rowcount:
+                raise Cancelled
+
+    def watch(self, progress: tuple[float, str] | None) -> None:
+        if self.store.job_pool.closed:
+            raise Cancelled
+        if progress:
+            seconds = max(LONGEST_IN_SEARCH_LIMITS * self.store.settings.search_seconds, 60)
+            self.limit = self.limit or time_limit(seconds, "This")
+            self.limit(progress)
+        waited = time.monotonic() - self.written_at
+        # The work goes on while the database is away.
+        with suppress(Unavailable):
+            if waited > (BEAT_SECONDS if progress == self.written else 0.3):
+                self.write(
+                    **{"state": "running", "fraction": progress[0], "text": progress[1]} if progress else {}
+                )
+                self.written, self.written_at = progress, time.monotonic()
+                return
+            with self.store.transaction() as connection:
+                if not connection.scalar(select(jobs.c.id).where(jobs.c.id == self.id, ACTIVE)):
+                    raise Cancelled
+
+    def finish(self, state: str, result: Any) -> None:
+        packed = json.dumps(result, default=lambda value: value.tolist())
+        for _ in range(LOST_SECONDS):
+            with suppress(Unavailable), self.store.transaction():
+                self.write(state=state, fraction=1.0, result=packed)
+                if self.on_done and state == "done":
+                    self.on_done(result)
+                return
+            time.sleep(1)
