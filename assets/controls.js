@@ -1,4 +1,4 @@
-// Turns clicks, typing and keys into commands and options, by the data attributes of components/controls.py.
+// Turns clicks, typing and keys into commands and options, by the data attributes of components/framework/controls.py.
 fittingroom.controls = (() => {
   const isTick = (field) => field.type === "checkbox" || field.type === "radio";
   const isTyped = (field) => field.matches?.("textarea, input:not([type=checkbox], [type=radio], [type=range], [type=file])");

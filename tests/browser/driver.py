@@ -1,5 +1,6 @@
 """A real server in a process of its own, and the page as a user drives it."""
 
+import atexit
 import os
 import shutil
 import subprocess
@@ -7,16 +8,32 @@ import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import matplotlib
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+# DejaVu comes with matplotlib. It is wider than the usual system fonts, so what fits in it fits in those.
+FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
+FONT_CONFIGURATION = """<fontconfig>
+<dir>{fonts}</dir><cachedir>{cache}</cachedir>
+<alias><family>monospace</family><prefer><family>DejaVu Sans Mono</family></prefer></alias>
+<match><edit name="family" mode="append_last"><string>DejaVu Sans</string></edit></match>
+</fontconfig>"""
 
 
 def launch(playwright):
-    """The Chromium on PATH, or else Playwright's own."""
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, "--enable-unsafe-swiftshader"])
+    """The Chromium on PATH, or else Playwright's own. On Linux it sees no font of the machine's."""
+    configuration = ROOT / "build" / f"fonts-{os.getpid()}.conf"
+    configuration.parent.mkdir(exist_ok=True)
+    configuration.write_text(FONT_CONFIGURATION.format(fonts=FONTS, cache=configuration.parent / "fonts"))
+    atexit.register(configuration.unlink, missing_ok=True)
+    return playwright.chromium.launch(
+        executable_path=CHROMIUM,
+        args=[*QUIET, "--enable-unsafe-swiftshader"],
+        env=os.environ | {"FONTCONFIG_FILE": str(configuration)},
+    )
 
 
 class Server:
