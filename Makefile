@@ -14,7 +14,7 @@ run: .venv/ready-to-run
 	$(BIN)/python app.py $(ARGS)
 
 test: .venv/ready-to-develop chromium build/axe.min.js
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: .venv/ready-to-develop
 	$(BIN)/ruff check .
