@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.dataset import Dataset
+from analysis.engine.covariance import COVARIANCES, Classical
 from analysis.grammar.expression import Name
 from analysis.model.edits import FlagCases, OmitCases, SetFilter, SetFormula
 from analysis.model.spec import ModelSpec
@@ -20,7 +21,7 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--label", metavar="COLUMN", help="the column that names the cases")
     parser.add_argument("--where", metavar="CONDITION", default="", help="keep only the cases that meet it")
     parser.add_argument("--weights", metavar="COLUMN", help="weight each case by this column")
-    parser.add_argument("--se", choices=["classical", "hc3"], default="classical", help="standard errors")
+    parser.add_argument("--se", choices=list(COVARIANCES), default=Classical.key, help="standard errors")
     for option, purpose in (("--flag", "give a case its own indicator"), ("--omit", "leave a case out")):
         parser.add_argument(
             option, metavar="CASE", action="append", default=[], help=f"{purpose}; repeatable"
@@ -41,7 +42,7 @@ def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec
     )
     if both := set(flagged) & set(omitted):
         raise Problem(f"Case {min(both)} is both flagged and omitted.", "Choose one of the two.")
-    spec = ModelSpec(weights=weights, standard_errors=arguments.se)
+    spec = ModelSpec(weights=weights, covariance=COVARIANCES[arguments.se]())
     for edit in (SetFormula(formula), SetFilter(arguments.where), FlagCases(flagged), OmitCases(omitted)):
         spec = edit.apply(spec, dataset)
     return spec

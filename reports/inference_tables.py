@@ -107,7 +107,7 @@ def terms_table(fit: Fit) -> Table:
 
 
 def _robust(fit: Fit) -> bool:
-    return fit.spec.standard_errors == "hc3" and not fit.model.why_untestable
+    return fit.spec.covariance.robust and not fit.model.why_untestable
 
 
 def _term_row(fit: Fit, row: TermRow) -> list[Cell | str]:

@@ -50,7 +50,7 @@ def prediction_notes(fit: Fit, predictions: Predictions) -> list[str]:
         notes.append(f"Predictions are of {predictions.scale} itself, which leads back to no single column.")
     if not fit.model.rss and fit.model.df_residual:
         notes.append("The fit is exact, so the intervals have no width.")
-    elif fit.spec.standard_errors == "hc3":
+    elif fit.spec.covariance.robust:
         notes.append("The confidence interval is robust (HC3); the prediction interval assumes equal spread.")
     return notes
 

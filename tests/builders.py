@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.dataset import Column, Dataset
+from analysis.engine.covariance import COVARIANCES
 from analysis.engine.fit import fit_model
 from analysis.grammar.formula import parse_condition, parse_variable
 from analysis.grammar.variables import category
@@ -43,12 +44,13 @@ def edge_cases(label=None, **columns):
     return dataset_of(EDGE_CASES | columns, label)
 
 
-def spec_of(dataset, formula, *, filter=None, weights=None, **fields):
-    """`filter` and `weights` are text; the other fields are ModelSpec's."""
+def spec_of(dataset, formula, *, filter=None, weights=None, standard_errors=None, **fields):
+    """`filter`, `weights` and `standard_errors` are text; the other fields are ModelSpec's."""
     fields = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
     spec = ModelSpec(
         filter=filter and parse_condition(filter, dataset),
         weights=weights and parse_variable(weights, dataset),
+        covariance=COVARIANCES[standard_errors or "classical"](),
         **fields,
     )
     return SetFormula(formula).apply(spec, dataset)

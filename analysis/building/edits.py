@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis.building.forms import Power, base_of, form_in, powers_in
 from analysis.dataset import Dataset, Floats
+from analysis.engine.covariance import COVARIANCES
 from analysis.engine.sample import choose_sample
 from analysis.grammar.expression import (
     Call,
@@ -229,7 +230,7 @@ class SetOptions(Edit):
     weights: str | None = None
     intercept: bool | None = None
     coding: Literal["treatment", "sum"] | None = None
-    standard_errors: Literal["classical", "hc3"] | None = None
+    standard_errors: str | None = None  # The key of a covariance.
     confidence: float | None = None
     alternative: Literal["two-sided", "greater", "less"] | None = None
 
@@ -239,4 +240,10 @@ class SetOptions(Edit):
         given = {name: value for name, value in vars(self).items() if value is not None}
         if "weights" in given:
             given["weights"] = parse_variable(self.weights, dataset) if self.weights else None
+        if key := given.pop("standard_errors", None):
+            if key not in COVARIANCES:
+                raise Problem(
+                    f"There are no “{key}” standard errors.", f"Choose from {', '.join(COVARIANCES)}."
+                )
+            given["covariance"] = COVARIANCES[key]()
         return replace(spec, **given)

@@ -205,7 +205,7 @@ def _notes(
             "when they are left out. A case of leverage 1, such as a flagged one, is not among them"
             + (f"; nor is one whose prediction leads back to no value of {scale}." if scale else ".")
         )
-    robust = any(fit.spec.standard_errors == "hc3" for fit in fits)
+    robust = any(fit.spec.covariance.robust for fit in fits)
     if robust and any(isinstance(test, NestedTest) for test in tests):
         notes.append(ROBUST)
     return notes

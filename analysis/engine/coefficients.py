@@ -2,14 +2,16 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from analysis.dataset import Floats
+from analysis.dataset import Floats, Ints
 from analysis.engine.cases import case_table, prediction_errors
+from analysis.engine.covariance import Scores
 from analysis.engine.fit import Fit, per_fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
 from analysis.model.spec import Term
@@ -42,7 +44,7 @@ def coefficient_directions(fit: Fit) -> Floats:
 
 def standard_errors(fit: Fit, directions: Floats) -> Floats:
     """Of the linear combinations that have these directions, one to a row; NaN where undefined."""
-    if fit.spec.standard_errors == "classical" or not fit.model.rss:
+    if not fit.spec.covariance.robust or not fit.model.rss:
         return lengths(directions) * (np.nan if fit.model.sigma is None else fit.model.sigma)
     meat, forced = robust_parts(fit)
     errors = np.sqrt(np.einsum("ij,ij->i", directions @ meat, directions).clip(0))
@@ -53,15 +55,17 @@ def standard_errors(fit: Fit, directions: Floats) -> Floats:
 
 @per_fit
 def robust_parts(fit: Fit) -> tuple[Floats, Floats]:
-    """The effects' HC3 covariance (MacKinnon and White 1985), and the directions that it cannot judge."""
-    table, rank = case_table(fit), fit.solution.rank
-    meat, forced = np.zeros((rank, rank)), [np.empty((rank, 0))]
-    for rows, block in fit.matrix.blocks(fit.core):
-        directions, slack = fit.solution.directions(block), 1 - table.leverage[rows]
-        forced.append(directions[:, slack == 0])
-        directions *= table.residual[rows] * fit.sample.root_weights(rows) / np.where(slack > 0, slack, 1)
-        meat += directions @ directions.T
-    return meat, np.hstack(forced)
+    """The effects' covariance, and the directions that it cannot judge."""
+    table, solution = case_table(fit), fit.solution
+
+    def blocks() -> Iterator[tuple[Ints | slice, Floats, Floats]]:
+        for rows, block in fit.matrix.blocks(fit.core):
+            errors = table.residual[rows] * fit.sample.root_weights(rows)
+            yield rows, solution.directions(block) * errors, table.leverage[rows]
+
+    scores = Scores(solution.rank, fit.model.df_residual, (fit.model.sigma or 0.0) ** 2, blocks)
+    forced = fit.core[table.leverage[fit.core] == 1]
+    return fit.spec.covariance.matrix(scores), solution.directions(fit.matrix.block(forced))
 
 
 def t_quantile(fit: Fit) -> float:
@@ -121,7 +125,7 @@ def coefficient_table(fit: Fit) -> list[Coefficient]:
         places = places[np.argsort(flagged[places])]
         errors = prediction_errors(fit, flagged[places])
         estimate[len(columns) + places] = errors.error
-        if fit.spec.standard_errors == "classical":
+        if not fit.spec.covariance.robust:
             se[len(columns) + places] = errors.se
 
     t = estimate / np.where(se > 0, se, np.nan)

@@ -24,7 +24,7 @@ def model_notes(fit: Fit) -> list[str]:
         notes.append(f"{cases_text(unused)} flagged but not in this fit, so without an indicator.")
     if not spec.intercept:
         notes.append("With no intercept, R² and F measure variation about zero, not about the mean.")
-    if spec.standard_errors == "hc3":
+    if spec.covariance.robust:
         notes.append(ROBUST)
     if spec.alternative != "two-sided":
         notes.append(

@@ -6,6 +6,7 @@ import numpy as np
 
 from analysis.building.edits import ChangeForm, ReexpressResponse, SetOptions
 from analysis.dataset import Dataset
+from analysis.engine.covariance import HC3
 from analysis.engine.fit import Fit, fit_model
 from analysis.engine.reexpression import reexpression_of
 from analysis.findings.study import Study
@@ -53,8 +54,8 @@ def evening(study: Study, strength: float) -> Remedy | None:
     remedies = _logs(study.fit, spec.response)
     if len(spec.predictors) == 1:
         remedies += _logs(study.fit, spec.response, *spec.predictors)
-    robust = Remedy("Use robust errors", SetOptions(standard_errors="hc3"))
-    return _best(study, remedies, strength / 2) or (robust if spec.standard_errors == "classical" else None)
+    robust = Remedy("Use robust errors", SetOptions(standard_errors=HC3.key))
+    return _best(study, remedies, strength / 2) or (None if spec.covariance.robust else robust)
 
 
 def _logs(fit: Fit, *variables: Expression | None) -> list[Remedy]:

@@ -108,7 +108,7 @@ def _margin_and_gains(fit: Fit, column: int, goal: Goal, start: Coefficient) -> 
         tail = (1 - spec.confidence) / (2 if spec.alternative == "two-sided" else 1)
         side = {"greater": 1.0, "less": -1.0}.get(spec.alternative, side)
         critical, toward = -float(special.stdtrit(df, tail)), 1.0 if is_significant(fit, start) else -1.0
-    if spec.standard_errors == "hc3":
+    if spec.covariance.robust:
         squared = now.se**2 * (1 + 2 * x * x / variance) - fall**2  # To first order.
     else:
         squared = (fit.model.rss - error**2 / slack) / max(df - 1, 1) * (variance + x * x / slack)

@@ -9,8 +9,6 @@ from analysis.model.spec import ModelSpec
 SETTING_WORDS = {
     "treatment": "Treatment coding",
     "sum": "Sum coding",
-    "classical": "Classical errors",
-    "hc3": "Robust errors (HC3)",
     "two-sided": "Two-sided tests",
     "greater": "One-sided tests (> 0)",
     "less": "One-sided tests (< 0)",
@@ -46,7 +44,9 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
     for variable in dict(before.baselines):
         if variable not in dict(after.baselines):
             parts.append(f"Default baseline of {display_name(variable)}")
-    for setting in ("coding", "standard_errors", "alternative"):
+    if after.covariance != before.covariance:
+        parts.append(after.covariance.phrase)
+    for setting in ("coding", "alternative"):
         if getattr(after, setting) != getattr(before, setting):
             parts.append(SETTING_WORDS[getattr(after, setting)])
     if after.confidence != before.confidence:

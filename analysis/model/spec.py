@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from analysis.engine.covariance import Classical, Covariance
+from analysis.engine.families import Family, LeastSquares
 from analysis.grammar.expression import (
     Expression,
     abbreviated,
@@ -49,7 +51,8 @@ class ModelSpec:
     reasons: tuple[tuple[int, str], ...] = ()  # Why a case was flagged or omitted.
     baselines: tuple[tuple[Expression, str], ...] = ()  # A category and its chosen baseline level.
     coding: Literal["treatment", "sum"] = "treatment"
-    standard_errors: Literal["classical", "hc3"] = "classical"
+    family: Family = field(default_factory=LeastSquares)
+    covariance: Covariance = field(default_factory=Classical)
     confidence: float = 0.95
     alternative: Literal["two-sided", "greater", "less"] = "two-sided"
 

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
+from analysis.engine.covariance import COVARIANCES
+from analysis.engine.families import FAMILIES
 from analysis.grammar.formula import parse_condition, parse_variable
 from analysis.model.spec import ModelSpec, Term
 
@@ -21,7 +23,8 @@ def spec_to_json(spec: ModelSpec) -> dict[str, Any]:
         "reasons": [list(pair) for pair in spec.reasons],
         "baselines": [[str(variable), level] for variable, level in spec.baselines],
         "coding": spec.coding,
-        "standard_errors": spec.standard_errors,
+        "family": spec.family.key,
+        "standard_errors": spec.covariance.key,
         "confidence": spec.confidence,
         "alternative": spec.alternative,
     }
@@ -39,7 +42,8 @@ def spec_from_json(stored: dict[str, Any]) -> ModelSpec:
         reasons=tuple((int(case), str(reason)) for case, reason in stored["reasons"]),
         baselines=tuple((_variable(variable), str(level)) for variable, level in stored["baselines"]),
         coding=stored["coding"],
-        standard_errors=stored["standard_errors"],
+        family=FAMILIES[stored.get("family", "gaussian")](),
+        covariance=COVARIANCES[stored["standard_errors"]](),
         confidence=float(stored["confidence"]),
         alternative=stored["alternative"],
     )

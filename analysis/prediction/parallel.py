@@ -50,7 +50,7 @@ def parallel_test(fit: Fit, along: str, group: str) -> ParallelTest:
         raise Problem(
             "The cases cannot tell the groups' slopes apart.", f"{along} must vary within two groups."
         )
-    if spec.standard_errors == "hc3":
+    if spec.covariance.robust:
         directions = np.vstack([full.solution.inverse[term_places(full)[term]] for term in crossing])
         test = wald_test(full, directions) if len(directions) == df else None
     else:

@@ -142,6 +142,6 @@ def _notes(pool: CandidatePool, rule: Rule, finished: bool, seconds: float) -> l
         notes.append("It moves one term at a time, so it can miss the best subset.")
     if rule.method == "subsets" and len({len(pool.spans[term]) for term in pool.free}) > 1:
         notes.append("A category counts as one term, so an unlisted subset may have a lower AIC or BIC.")
-    if rule.criterion == "p" and rule.method != "subsets" and pool.full.spec.standard_errors == "hc3":
+    if rule.criterion == "p" and rule.method != "subsets" and pool.full.spec.covariance.robust:
         notes.append("Terms move by the classical F-test, not by robust standard errors.")
     return notes

@@ -132,7 +132,7 @@ def parallel_lines(view: View, along: str, group: str, asked: bool) -> Node:
     test = parallel_test(view.fit, along, group)
     differ = test.p < 1 - view.spec.confidence
     verdict = "The slopes differ" if differ else "There is little evidence that the slopes differ"
-    kind = "robust F" if view.spec.standard_errors == "hc3" else "F"
+    kind = "robust F" if view.spec.covariance.robust else "F"
     figures = f"{kind}({test.df}, {test.df_residual:,}) = {number(test.f)}, {p_phrase(test.p)}"
     label, spec = (
         ("Make them parallel", test.parallel) if crossed else ("Let the slopes differ", test.separate)

@@ -4,6 +4,7 @@ from dash import html
 
 from analysis.building.conditions import DropCondition, clauses_of
 from analysis.building.edits import SetOptions
+from analysis.engine.covariance import COVARIANCES
 from analysis.grammar.expression import Name, display_name
 from analysis.model.changes import SETTING_WORDS
 from analysis.model.spec import ModelSpec
@@ -23,7 +24,7 @@ from components.framework.frame import Dialog, Node
 from components.framework.view import View
 from components.terms.fields import CODINGS, condition_form, section, submit
 
-ERRORS = {"classical": "Classical", "hc3": "Robust (HC3)"}
+ERRORS = {key: kind.label for key, kind in COVARIANCES.items()}
 ALTERNATIVES = {"two-sided": "Two-sided", "greater": "One-sided: above 0", "less": "One-sided: below 0"}
 LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
 
@@ -40,9 +41,11 @@ def options_in_force(view: View) -> Node:
     words += [] if spec.intercept else ["No intercept"]
     words += [
         SETTING_WORDS[getattr(spec, option)]
-        for option in ("coding", "standard_errors", "alternative")
+        for option in ("coding", "alternative")
         if getattr(spec, option) != getattr(default, option)
     ]
+    if spec.covariance != default.covariance:
+        words.append(spec.covariance.phrase)
     if spec.confidence != default.confidence:
         words.append(f"{100 * spec.confidence:g}% intervals")
     chips = [html.Li(text, title=text) for text in words]
@@ -56,9 +59,8 @@ def options_dialog(view: View) -> Node:
     levels = {str(level): f"{100 * level:g}%" for level in sorted({*LEVELS, spec.confidence})}
 
     def option(name: str, caption: str, choices: dict[str, str], explanation: str) -> Node:
-        control = select(
-            choices, getattr(spec, name) or "", sends(SetOptions), labelled(caption), most=34, name=name
-        )
+        chosen = spec.covariance.key if name == "standard_errors" else getattr(spec, name) or ""
+        control = select(choices, chosen, sends(SetOptions), labelled(caption), most=34, name=name)
         return html.Div([captioned(caption, control), note(explanation)])
 
     intercept = explained(

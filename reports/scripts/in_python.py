@@ -83,7 +83,7 @@ def merged(values, levels):
         if self.spec.weights:
             lines.append(f"weights = {self.variable(self.spec.weights)}.astype(float)")
         method = "sm.WLS(y{0}, X{1}, weights{0})" if self.spec.weights else "sm.OLS(y{0}, X{1})"
-        robust = ', cov_type="HC3", use_t=True' * (self.spec.standard_errors == "hc3")
+        robust = ', cov_type="HC3", use_t=True' * (self.spec.covariance.robust)
         alpha = f"alpha={1 - self.spec.confidence:.6g}" * (self.spec.confidence != 0.95)
         apart = bool(robust and self.flags)
         lines.append(f'model = {method.format("", "")}.fit(method="qr"{robust * (not apart)})')

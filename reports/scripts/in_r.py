@@ -116,7 +116,7 @@ class RScript(Script):
             *["# Each flagged case has an indicator of its own."] * bool(self.flags),
             "# The small tol keeps lm from dropping a predictor that lies far from zero.",
             f"model <- lm({formula},\n  {', '.join(options)}, tol = 1e-12)",
-            ROBUST if self.spec.standard_errors == "hc3" else "print(summary(model))",
+            ROBUST if self.spec.covariance.robust else "print(summary(model))",
         ]
 
     def _in_order(self) -> list[Coefficient]:

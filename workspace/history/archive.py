@@ -212,9 +212,7 @@ def _history_too_large() -> Problem:
     )
 
 
-CHOICES = {
-    name: get_args(get_type_hints(ModelSpec)[name]) for name in ("coding", "standard_errors", "alternative")
-}
+CHOICES = {name: get_args(get_type_hints(ModelSpec)[name]) for name in ("coding", "alternative")}
 
 
 def _check_step(step: Step, spec: ModelSpec) -> None:

@@ -105,7 +105,7 @@ def test_a_file_of_the_first_version_opens_whole(open_store):
     visible = dataset_of(store, workspace).cases
     frame = sm.datasets.statecrime.load_pandas().data.iloc[visible - 1].query("urban > 25")
     twin = sm.formula.wls("np.log(murder) ~ poverty + urban", frame, weights=frame.white).fit()
-    assert (len(visible), specs[2].standard_errors) == (41, "hc3")
+    assert (len(visible), specs[2].covariance.key) == (41, "hc3")
     assert fit_of(store, workspace, specs[2]).model.sigma == pytest.approx(np.sqrt(twin.scale))
 
 
