@@ -40,7 +40,8 @@ def migrate(engine: Engine) -> None:
             raise Problem("These workspaces were stored by a later Fitting Room.", "Upgrade this one.")
         upgrade(connection)
         if not found:
-            connection.execute(server.insert().values(id=new_id(), secret=new_key(), closed=False))
+            identity = {"id": (name := new_id()), "secret": new_key(), "folder": name}
+            connection.execute(server.insert().values(closed=False, **identity))
             host = {"id": new_id(), "key": new_key(), "role": "host", "created": time.time()}
             connection.execute(people.insert(), host)
 

@@ -63,6 +63,7 @@ server = Table(
     metadata,
     Column("id", Words, primary_key=True),
     required("secret", Words),
+    Column("folder", Words),  # Ends the names of this database's folders. A copy of it has its own.
     required("closed", Boolean),
 )
 
@@ -172,7 +173,8 @@ jobs = Table(
     "jobs",
     metadata,
     Column("id", Words, primary_key=True),
-    part_of("workspace", "workspaces", index=True),
+    # None for a download that is about no one workspace.
+    Column("workspace", Words, ForeignKey("workspaces.id", ondelete="CASCADE"), index=True),
     required("person", Words, index=True),
     required("kind", Words),
     required("state", Words),
