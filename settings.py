@@ -1,4 +1,7 @@
-"""Every setting and limit, declared once. FITTINGROOM_<NAME> in the environment overrides a default."""
+"""What an administrator can set, as FITTINGROOM_<NAME> in the environment, and the limits on a model's size.
+
+Any other fixed limit is a MAX_ constant beside the code that enforces it.
+"""
 
 import os
 from dataclasses import dataclass, field, fields

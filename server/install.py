@@ -11,7 +11,6 @@ from flask import Flask, Response, g, request
 from jinja2 import FileSystemLoader
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from problems import Problem
 from server import (
     classes,
     exports,
@@ -28,7 +27,7 @@ from server import (
 )
 from server.context import STORE, link_to, start_address
 from server.identity import cookie_name, send_cookie
-from server.messages import answer_fault, answer_problem, take_messages
+from server.messages import answer_error, take_messages
 from server.rules import enforce_rule, rule_of
 from server.safety import add_headers, check_host, check_site, content_security_policy
 from workspace.storage.store import MEGABYTE, Store
@@ -69,8 +68,7 @@ def install(app: Flask, store: Store, script_hashes: Iterable[str] = ()) -> None
         app.add_template_global(function)
     for routes in ROUTES:
         app.register_blueprint(routes)
-    app.register_error_handler(Problem, answer_problem)
-    app.register_error_handler(Exception, answer_fault)
+    app.register_error_handler(Exception, answer_error)
     for check in (start_clock, check_host, check_site, enforce_rule):
         app.before_request(check)
     app.after_request(partial(finish, app, content_security_policy(script_hashes)))

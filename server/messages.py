@@ -1,18 +1,17 @@
 """How a problem reaches the user: JSON for a script, a message on the page for a form, a page for a link."""
 
-import logging
 from urllib.parse import urlsplit
 
 from flask import flash, get_flashed_messages, jsonify, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from problems import Problem
+from problems import Fault, Problem, explained
 from server.context import go_to, start_address
 from server.rules import Outsider
 from workspace.refusals import Forbidden, NotFound, TooMany, Unavailable
 
-STATUSES = {NotFound: 404, Forbidden: 403, TooMany: 429, Unavailable: 503, Problem: 400}
+STATUSES = {NotFound: 404, Forbidden: 403, TooMany: 429, Unavailable: 503, Fault: 500, Problem: 400}
 HTTP_PROBLEMS = {
     404: Problem("There is no such page.", "Check the address."),
     413: Problem("That is more than this server takes at once.", "Send less."),
@@ -51,7 +50,11 @@ def answer(problem: Problem, status: int) -> ResponseReturnValue:
     return render_template("problem.html", problem=problem), status
 
 
-def answer_problem(problem: Problem) -> ResponseReturnValue:
+def answer_error(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, HTTPException):
+        status = error.code or 400
+        return answer(HTTP_PROBLEMS.get(status, Problem(f"{error.name}.", "Reload the page.")), status)
+    problem = explained(error, f"{request.method} {request.url_rule}")
     status = status_of(problem)
     if is_navigation():
         if isinstance(problem, Outsider) and request.path == "/":
@@ -60,13 +63,3 @@ def answer_problem(problem: Problem) -> ResponseReturnValue:
             tell(problem)
             return go_to(back)
     return answer(problem, status)
-
-
-def answer_fault(error: Exception) -> ResponseReturnValue:
-    if isinstance(error, HTTPException):
-        status = error.code or 400
-        return answer(HTTP_PROBLEMS.get(status, Problem(f"{error.name}.", "Reload the page.")), status)
-    logging.getLogger("fittingroom").exception("%s %s failed", request.method, request.url_rule)
-    return answer(
-        Problem("Fitting Room met a fault of its own.", "Your work is kept. Its log has details."), 500
-    )

@@ -57,17 +57,24 @@ def keep_house(store: Store) -> None:
         time.sleep(SWEEP_SECONDS)
 
 
-def serve(app: Flask, store: Store, landing: str = "", open_browser: bool = False) -> None:
-    """Prints the host's link, which leads on to `landing`: a path beneath the start page, such as w/ID."""
+def begin_serving(store: Store, link: str) -> None:
+    """What a serving process needs, whichever server takes its requests."""
     settings = store.settings
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     if not is_loopback(settings.host) or settings.proxies:
         logging.getLogger("fittingroom").setLevel(logging.INFO)
-    # Waitress spools each upload to the temporary folder, which may be small or in memory.
+    # Uploads and readers fill the temporary folder, and the system's may be small or in memory.
     tempfile.tempdir = str(store.spool)
     # A thread gives up the interpreter at each query; by default it waits 5 ms to get it back.
     sys.setswitchinterval(0.001)
+    threading.Thread(target=keep_house, args=[store], daemon=True).start()
+    print(f"Fitting Room is ready at {link}", flush=True)
+
+
+def serve(app: Flask, store: Store, landing: str = "", open_browser: bool = False) -> None:
+    """Prints the host's link, which leads on to `landing`: a path beneath the start page, such as w/ID."""
+    settings = store.settings
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     listener = listen(settings)
     server = create_server(
         app,
@@ -83,14 +90,10 @@ def serve(app: Flask, store: Store, landing: str = "", open_browser: bool = Fals
     raise_open_file_limit()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     link = host_link(store, listener.getsockname()[1], landing)
-    print(f"Fitting Room is ready at {link}", flush=True)
-    threading.Thread(target=keep_house, args=[store], daemon=True).start()
+    begin_serving(store, link)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-    try:
-        server.run()
-    finally:
-        store.close()
+    server.run()
 
 
 def raise_open_file_limit() -> None:

@@ -12,10 +12,9 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from analysis.model.changes import describe_change
 from analysis.model.edits import Edit
 from analysis.model.spec import ModelSpec
-from components.framework.frame import FAULT, log
 from components.framework.view import View
 from components.framework.visit import Command, Visit
-from problems import Problem
+from problems import Problem, explained
 from workspace.access import open_workspace
 from workspace.history.steps import add_step
 from workspace.history.windows import Window, apply_once, window_of
@@ -81,9 +80,7 @@ def run_commands(visit: Visit, workspace_id: str) -> View:
         except Unavailable:
             raise
         except Exception as error:
-            if not isinstance(error, Problem):
-                log.exception("The command %s failed", command.name)
-            visit.report(error if isinstance(error, Problem) else FAULT)
+            visit.report(explained(error, f"The command {command.name}"))
             window = apply_once(store, workspace, unplaced, command.number, shown)
         workspace = open_workspace(store, visit.person, workspace_id)
     return View(visit, workspace, shown(window or window_of(store, workspace, request.window)))

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import logging
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -14,18 +13,13 @@ from dash.development.base_component import Component
 
 from components.framework.visit import Visit
 from figures.figure import Coarse, Figure
-from problems import Problem
+from problems import Problem, explained
 from workspace.refusals import Unavailable
 
 # A Dash HTML component, Element, Panel, Figure, Dialog or text; a list of nodes; or None for nothing.
 Node = Any
 STALE = object()  # A waiting panel may return this to keep what it showed, dimmed, until its second pass.
-FAULT = Problem(
-    "Fitting Room met a fault of its own here.", "Your work is kept. The server's log has details."
-)
 NOT_PROPERTIES = {"children", "available_properties", "available_wildcard_properties"}
-
-log = logging.getLogger("fittingroom")
 
 
 class Element:
@@ -164,11 +158,8 @@ def _drawing(path: str, panel: Panel) -> Drawing | None:
         return None if tree is STALE else Drawing(path, tree)
     except Unavailable:
         raise
-    except Problem as problem:
-        return Drawing(path, message(problem))
-    except Exception:
-        log.exception("The panel %s failed", path)
-        return Drawing(path, message(FAULT))
+    except Exception as error:
+        return Drawing(path, message(explained(error, f"The panel {path}")))
 
 
 def find_figure(root: Panel, path: str, index: int) -> Figure:

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from components import workbench
-from components.framework.frame import FAULT
+from problems import FAULT
 from tests.builders import random_model
 from workspace.history import seal
 from workspace.history.models_tried import models_tried

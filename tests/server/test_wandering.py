@@ -7,9 +7,10 @@ import orjson
 import pandas as pd
 import pytest
 
-from components.framework.frame import FAULT, draw_page
+from components.framework.frame import draw_page
 from components.framework.visit import Command, Request, Visit
 from components.workbench import TABS, workbench_page
+from problems import FAULT
 from tests.workspace.stores import make_workspace
 
 # These start jobs, whose progress depends on the clock, or lead to another page.

@@ -1,7 +1,6 @@
 """Long work on a workspace's data. Its state is in SQL, so any server can show or cancel it."""
 
 import json
-import logging
 import threading
 import time
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from typing import Any, Literal
 
 from sqlalchemy import func, select
 
-from problems import Problem
+from problems import Problem, explained
 from workspace.access import Workspace
 from workspace.jobs.calls import on_dataset
 from workspace.jobs.pool import time_limit
@@ -133,15 +132,10 @@ class Runner:
             try:
                 result = self.store.job_pool.run(on_dataset, *self.arguments, watch=self.watch)
                 self.finish("done", result)
-            except Problem as problem:
-                self.finish("failed", [problem.problem, problem.hint])
             except Cancelled:
                 raise
-            except Exception:
-                logging.getLogger("fittingroom").exception("A job failed")
-                self.finish(
-                    "failed", ["This failed through a fault in Fitting Room.", "The log has details."]
-                )
+            except Exception as error:
+                self.finish("failed", explained(error, "A job").args)
 
     def write(self, **values: Any) -> None:
         with self.store.transaction() as connection:

@@ -64,9 +64,9 @@ class Store:
         self.datasets = BoundedCache(MAX_OPEN_DATASETS, settings.cache_mb * MEGABYTE, bytes_in)
         self.fits = BoundedCache(MAX_KEPT_FITS, settings.fit_cache_mb * MEGABYTE, bytes_for)
         # Separate pools, so that long searches and exports never keep a small upload waiting.
-        self.job_pool = WorkerPool(settings.workers, most_waiting=0)
-        self.export_pool = WorkerPool(settings.workers, most_waiting=max(settings.threads // 8, 1))
-        self.file_pool = WorkerPool(settings.workers, most_waiting=max(settings.threads // 2, 1))
+        self.job_pool = WorkerPool(settings.workers)
+        self.export_pool = WorkerPool(settings.workers, max_waiting=max(settings.threads // 8, 1))
+        self.file_pool = WorkerPool(settings.workers, max_waiting=max(settings.threads // 2, 1))
 
     def start(self) -> tuple[str, str]:
         """Waits a little for a database that is starting, or that another server is making."""

@@ -17,6 +17,7 @@ import pytest
 
 from tests.browser.deployment.ports import free_port
 from tests.browser.driver import ROOT
+from tests.fittingroom.package import assert_the_package_keeps_to_its_name
 
 NOBODY = 65534
 SYSTEM_PYTHON = Path("/usr/bin/python3")  # The tests' own may lie in root's private folder.
@@ -63,9 +64,12 @@ def test_the_wheel_holds_every_file_and_serves_the_page(user, tmp_path):
     (wheel,) = tmp_path.glob("*.whl")
     packed = {name for name in ZipFile(wheel).namelist() if ".dist-info/" not in name}
     expected = files - {"README.md", "pyproject.toml", "requirements.txt"}
-    assert packed == {f"fittingroom/{name}" for name in expected}
+    assert packed == {
+        name if name.startswith("fittingroom/") else f"fittingroom/_app/{name}" for name in expected
+    }
 
     subprocess.run([*pip, "install", "--no-deps", "--target", site, wheel], check=True)
+    assert_the_package_keeps_to_its_name(site, tmp_path)
     command = [site / "bin" / "fittingroom", "--no-browser", "--port", str(port), "--home", "home"]
     with serving(command, port, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}) as server:
         assert_it_works(user, server, tmp_path)

@@ -54,6 +54,8 @@ def test_a_refusal_or_a_dead_worker_is_a_problem(open_store):
     for function, message in (
         (job_functions.crash, "stopped unexpectedly"),
         (job_functions.refuse, "Too few"),
+        (job_functions.exhaust_memory, "out of memory"),
+        (job_functions.total, "fault of its own"),  # It is given no column.
     ):
         job = finished(store, workspace, start_job(store, workspace, "search", function))
         assert job.state == "failed" and message in job.problem.problem
@@ -70,6 +72,20 @@ def test_the_pool_is_bounded_and_another_server_can_cancel(open_store, tmp_path)
     cancel_job(other, workspace, endless)
     assert finished(other, workspace, queued).state == "done"
     assert job_of(store, workspace, endless).state == "cancelled" and has_ended(tmp_path / "pid")
+
+
+def test_no_thread_waits_on_a_workers_input_during_a_call(open_store):
+    workspace = make_workspace(store := open_store())
+    job_id = start_job(store, workspace, "search", job_functions.input_is_free)
+    assert finished(store, workspace, job_id).result is True
+
+
+def test_cancelling_ends_a_reader_that_the_worker_started(open_store, tmp_path):
+    workspace, pid_file = make_workspace(store := open_store()), tmp_path / "pid"
+    job_id = start_job(store, workspace, "search", job_functions.hang_in_a_reader, pid_file)
+    eventually(lambda: pid_file.exists() and pid_file.read_text())
+    cancel_job(store, workspace, job_id)
+    eventually(lambda: has_ended(pid_file))
 
 
 SERVER = """

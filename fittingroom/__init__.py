@@ -1,0 +1,7 @@
+"""Fitting Room: multiple regression by exploration.
+
+The application's own modules have plain names, such as `data` and `settings`, which people also use.
+So nothing here imports them: the application runs in a process of its own, `python -m fittingroom`.
+"""
+
+__version__ = "0.2.0"
