@@ -12,6 +12,7 @@ from components.framework.view import View
 from components.history import GoToStep
 from server.context import link_to, workspace_address
 from server.origin import is_local
+from workspace.classroom.people import is_closed
 from workspace.history.windows import Window
 from workspace.sharing import share, share_key, stop_sharing
 
@@ -65,17 +66,20 @@ def share_button(view: View) -> Node:
 def share_dialog(view: View) -> Node:
     workspace, key = view.workspace, share_key(view.store, view.workspace)
     means = "can see these data, every step and your notes, and can fork a copy. They cannot change yours."
+    anyone = "Anyone"
+    if is_closed(view.store):
+        anyone = "This server is closed to outsiders, but any of its instructors or students"
     if key:
         link = link_to("links.shared", key=key)
         body = [
-            html.P(f"Anyone with this link {means}"),
+            html.P(f"{anyone} with this link {means}"),
             link_box(link, "Read-only link"),
             local_warning(link),
         ]
         choices = [button("Revoke the link", sends(Share(False), {"dialog": "share"}), look="danger")]
     else:
         private = "you and your instructor" if workspace.class_id else "you"
-        body = [html.P(f"Only {private} can open this workspace. Anyone with a read-only link {means}")]
+        body = [html.P(f"Only {private} can open this workspace. {anyone} with a read-only link {means}")]
         choices = [button("Make a read-only link", sends(Share(True), {"dialog": "share"}), look="primary")]
     if workspace.person.teaches and not workspace.class_id:
         choices.insert(0, button([icon("mortarboard"), "Give it to a class"], opens("new class")))

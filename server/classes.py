@@ -20,6 +20,7 @@ from workspace.classroom.classes import (
     create_class,
     delete_class,
     describe_class,
+    hide_names,
     replace_code,
     spend_seal,
 )
@@ -84,6 +85,13 @@ def close(taught: Class) -> ResponseReturnValue:
     return go_to(class_address(taught))
 
 
+@routes.post("/c/<class_id>/hide-names")
+@allow("teach")
+def hide(taught: Class) -> ResponseReturnValue:
+    hide_names(current_store(), taught, bool(request.form.get("hidden")))
+    return go_to(class_address(taught))
+
+
 @routes.post("/c/<class_id>/new-code")
 @allow("teach")
 def new_code(taught: Class) -> ResponseReturnValue:
@@ -95,17 +103,23 @@ def new_code(taught: Class) -> ResponseReturnValue:
 @allow("teach")
 def new_link(taught: Class) -> ResponseReturnValue:
     store = current_store()
-    new_recovery_key(
-        store, taught, open_workspace(store, taught.instructor, request.form.get("workspace", ""))
-    )
-    return go_to(class_address(taught))
+    workspace = open_workspace(store, taught.instructor, request.form.get("workspace", ""))
+    new_recovery_key(store, taught, workspace)
+    return go_to(url_for(".link", class_id=taught.id, student_id=workspace.id))
+
+
+@routes.get("/c/<class_id>/link/<student_id>")
+@allow("teach")
+def link(taught: Class, student_id: str) -> ResponseReturnValue:
+    return dash_index()
 
 
 @routes.post("/c/<class_id>/remove")
 @allow("teach")
 def remove(taught: Class) -> ResponseReturnValue:
-    store = current_store()
-    remove_student(store, taught, open_workspace(store, taught.instructor, request.form.get("workspace", "")))
+    store, form = current_store(), request.form
+    workspace = open_workspace(store, taught.instructor, form.get("workspace", ""))
+    remove_student(store, taught, workspace, form.get("versions", 0, type=int))
     return go_to(class_address(taught))
 
 

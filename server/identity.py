@@ -1,6 +1,6 @@
 """Who is asking: a cookie that holds the person's key."""
 
-from flask import Response, g, request
+from flask import Response, g, request, session
 
 from server.context import current_store, start_address
 from workspace.classroom.joining import network_of
@@ -36,6 +36,12 @@ def current_network() -> str:
 def sign_in(person: Person) -> Person:
     g.person, g.send_cookie = person, True
     return person
+
+
+def sign_out() -> None:
+    """For a shared computer: the next person starts afresh."""
+    session.clear()  # It may hold the key of a link that was opened here.
+    sign_in(new_person(current_store()))
 
 
 def send_cookie(response: Response) -> Response:

@@ -1,15 +1,14 @@
 """Forms about people: one's own link, and the host's decisions."""
 
-from flask import Blueprint, request, session, url_for
+from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
 from server.context import current_store, go_to, start_address
-from server.identity import current_person, sign_in
+from server.identity import current_person, sign_in, sign_out
 from server.pages import dash_index
 from server.rules import allow
 from workspace.classroom.people import (
     invite_instructor,
-    new_person,
     remove_instructor,
     replace_key,
     set_closed,
@@ -35,9 +34,7 @@ def new_link() -> ResponseReturnValue:
 @routes.post("/you/leave")
 @allow("admitted")
 def leave() -> ResponseReturnValue:
-    """For a shared computer: the next person starts afresh."""
-    session.clear()  # It may hold the key of a link that was opened here.
-    sign_in(new_person(current_store()))
+    sign_out()
     return go_to(start_address())
 
 

@@ -9,7 +9,7 @@ from workspace.classroom.people import Person
 from workspace.history.seal import Seal, seal_in
 from workspace.refusals import Forbidden, NotFound
 from workspace.storage.store import Store
-from workspace.storage.tables import classes, datasets, readers, students, workspaces
+from workspace.storage.tables import classes, datasets, enrolments, readers, workspaces
 
 Need = Literal["read", "edit", "own"]
 
@@ -28,6 +28,7 @@ class Workspace:
     seal: Seal | None
     models_searched: int
     class_id: str | None  # Set where it is a student's work for a class.
+    student: str | None  # The name under which that work is done. A reader is not told it.
     shared: bool
     changed: float  # Seconds since 1970.
     person: Person  # Who opened it.
@@ -43,10 +44,10 @@ class Workspace:
 
 IS_READER = exists().where(readers.c.workspace == workspaces.c.id, readers.c.person == bindparam("person"))
 WITH_ID = (
-    select(workspaces, datasets.c.rows, students.c.class_id, classes.c.instructor, classes.c.closed)
-    .add_columns(IS_READER.label("is_reader"))
-    .select_from(workspaces.join(datasets).outerjoin(students))
-    .outerjoin(classes, classes.c.id == students.c.class_id)
+    select(workspaces, datasets.c.rows, enrolments.c.class_id, classes.c.instructor, classes.c.closed)
+    .add_columns(IS_READER.label("is_reader"), enrolments.c.name.label("student"))
+    .select_from(workspaces.join(datasets).outerjoin(enrolments))
+    .outerjoin(classes, classes.c.id == enrolments.c.class_id)
     .where(workspaces.c.id == bindparam("id"))
 )
 
@@ -59,7 +60,7 @@ def open_workspace(store: Store, person: Person, workspace_id: str, need: Need =
             "This workspace is not yours to open, or no longer exists.",
             "If you made it in another browser, open your personal link here. Or ask its owner to share it.",
         )
-    owns = row.owner == person.id
+    owns, teaches = row.owner == person.id, row.instructor == person.id
     workspace = Workspace(
         id=row.id,
         name=row.name,
@@ -71,10 +72,11 @@ def open_workspace(store: Store, person: Person, workspace_id: str, need: Need =
         seal=seal_in(row),
         models_searched=int(row.models_searched),
         class_id=row.class_id,
+        student=row.student if owns or teaches else None,
         shared=row.share_key is not None,
         changed=row.changed,
         person=person,
-        role="owner" if owns else "instructor" if row.instructor == person.id else "reader",
+        role="owner" if owns else "instructor" if teaches else "reader",
         can_edit=owns and not row.closed,
     )
     workspace.require(need)

@@ -93,7 +93,7 @@ def hand_in_dialog(view: View) -> Node:
     assignment = assignment_of(view.store, view.workspace)
     if assignment is None:
         return None
-    earlier = assignment.hand_in
+    earlier, name = assignment.hand_in, assignment.student_name
     asked = "Why this model? What does it show?"
     fields = [
         html.P(html.Code(view.spec.formula or "No model yet"), className="formula-text"),
@@ -103,9 +103,11 @@ def hand_in_dialog(view: View) -> Node:
                 earlier.note if earlier else "", name="note", rows=5, autoFocus=True, placeholder=asked
             ),
         ),
+        note(["As ", html.B(name), ". ", html.A(f"Not {name}?", href=url_for("people.you"))]),
         note(
-            f"As {assignment.student_name}. You can go on working, and hand in again until the class closes."
-            + (f" This replaces step {earlier.step}." if earlier else "")
+            f"This will count in place of step {earlier.step}. Your instructor keeps every version."
+            if earlier
+            else "You can go on working, and hand in again until the class closes."
         ),
         html.Footer(button("Hand in this step", look="primary", type="submit")),
     ]

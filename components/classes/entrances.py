@@ -13,6 +13,7 @@ from components.header import header, spacer
 from components.sharing import link_box, local_warning, qr_code
 from server.classes import class_address
 from server.context import link_to
+from workspace.classroom.belongings import belongings_of
 from workspace.classroom.classes import Class, taught_by
 
 
@@ -38,7 +39,12 @@ def people_tools(visit: Visit) -> Node:
 
 
 def students_text(count: int) -> str:
-    return f"{count:,} student{'s' * (count != 1)}"
+    return "1 student" if count == 1 else f"{count:,} students"
+
+
+def class_facts(taught: Class, *more: str) -> str:
+    facts = [students_text(taught.student_count), *more]
+    return " · ".join([*facts, "closed"] if taught.closed else facts)
 
 
 def your_classes(visit: Visit) -> Node:
@@ -49,8 +55,7 @@ def your_classes(visit: Visit) -> Node:
 
 
 def _class(taught: Class) -> Node:
-    facts = students_text(taught.student_count) + " · closed" * taught.closed
-    return html.Li(html.A([html.B(taught.name), html.Span(facts)], href=class_address(taught)))
+    return html.Li(html.A([html.B(taught.name), html.Span(class_facts(taught))], href=class_address(taught)))
 
 
 def you_page(visit: Visit) -> Panel:
@@ -74,7 +79,9 @@ def you(visit: Visit) -> Node:
         "instructor": "You are an instructor here, and the link opens your classes too.",
         "visitor": "To teach here, open the link that the server printed at its start, or an invitation.",
     }
+    names = " and ".join(belongings_of(visit.store, person).names)
     words = [
+        html.P(["This browser is signed in as ", html.B(names), "."]) if names else None,
         html.P(
             "There are no accounts: a cookie identifies this browser. Open this link in another browser "
             "to carry on there, and keep it somewhere safe in case the cookie is cleared."

@@ -9,7 +9,7 @@ from analysis.wording.formats import number, percent
 from components.classes.assignment import projector_address
 from components.classes.entrances import link_button
 from components.classes.invitation import how_to_join
-from components.classes.roster import POLL_SECONDS, Roster
+from components.classes.roster import Roster
 from components.framework.cards import note
 from components.framework.controls import binds, button, captioned, icon, labelled, select, sets, tick
 from components.framework.frame import Element, Node, Panel
@@ -28,7 +28,6 @@ ORDERS: dict[str, Callable[[Student], float]] = {
 
 def gallery(roster: Roster) -> Node:
     visit = roster.visit
-    visit.poll(POLL_SECONDS)
     if not roster.working:
         waiting = html.P("Nobody has joined yet. Each student appears here as they do.", className="hint")
         return [html.Div(Panel(how_to_join, roster), className="paper"), waiting]

@@ -5,7 +5,7 @@ from flask import url_for
 
 from analysis.wording.formats import number, percent
 from components.classes.assignment import projector_address
-from components.classes.roster import POLL_SECONDS, Roster
+from components.classes.roster import Roster
 from components.framework.cards import card, note, scrolling
 from components.framework.controls import button, icon, labelled
 from components.framework.frame import Element, Node
@@ -18,7 +18,6 @@ HEADINGS = ("Student", "Handed in", "Formula", "n", "adj. R²", "s", "Note")
 
 
 def hand_ins(roster: Roster) -> Node:
-    roster.visit.poll(POLL_SECONDS)
     downloads = [
         button(
             [icon("download"), label],

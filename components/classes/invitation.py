@@ -3,7 +3,7 @@
 from dash import html
 
 from components.classes.entrances import students_text
-from components.classes.roster import POLL_SECONDS, Roster
+from components.classes.roster import Roster
 from components.framework.controls import binds, button, captioned, field, icon, sets
 from components.framework.frame import Node, Panel
 from components.sharing import link_box, local_warning, qr_code
@@ -53,7 +53,6 @@ def _qr(link: str) -> Node:
 
 
 def projector(roster: Roster) -> Node:
-    roster.visit.poll(POLL_SECONDS)
     taught, (link, address) = roster.taught, _links(roster)
     words = [
         html.H1(taught.name),

@@ -10,8 +10,7 @@ from components.classes.teaching import description_fields, setting_row
 from components.framework.cards import note
 from components.framework.controls import button, form
 from components.framework.frame import Node, Panel
-from components.sharing import link_box
-from server.context import link_to
+from workspace.classroom.people import is_closed
 from workspace.classroom.students import Student
 
 
@@ -30,9 +29,20 @@ def manage(roster: Roster) -> Node:
         action=_address(roster, "describe"),
         className="stack",
     )
-    lost = "A student who has lost their cookie gets their work back through a new link. It works once."
-    students = [html.H2("Students"), note(lost), *(_student(roster, student) for student in roster.working)]
-    gone = f"Delete “{taught.name}” for good, with the work of {students_text(taught.student_count)}?"
+    server_closed = is_closed(roster.visit.store)
+    students = [html.H2("Students")]
+    if roster.names_hidden:
+        students.append(note("Choose Show names to remove a student, or to give one a new link."))
+    else:
+        students.append(note("A student who has lost their cookie gets their work back through a new link."))
+        students += [_student(roster, student, server_closed) for student in roster.named]
+    gone = f"Delete “{taught.name}” for good, with the work of {students_text(taught.student_count)}"
+    gone += f" and {hand_ins_text(sum(one.hand_in.version for one in roster.named if one.hand_in))}?"
+    forks = (
+        "This server is closed, so only those in another class can still reach the copies that they forked."
+        if server_closed
+        else "Copies that they forked stay theirs."
+    )
     ending = [
         html.H2("Access"),
         setting_row(
@@ -48,7 +58,7 @@ def manage(roster: Roster) -> Node:
             ),
         ),
         setting_row(
-            "Deleting removes every student’s workspace and hand-in. Copies that they forked stay theirs.",
+            f"Deleting removes every student’s workspace and hand-in. {forks}",
             post_button("Delete the class", _address(roster, "delete"), gone, "danger"),
         ),
     ]
@@ -62,15 +72,22 @@ def manage(roster: Roster) -> Node:
     )
 
 
-def _student(roster: Roster, student: Student) -> Node:
-    key = student.workspace_id
-    sure = f"Remove {student.name} from the class? They keep their work, but you will no longer see it."
+def hand_ins_text(count: int) -> str:
+    return "1 hand-in" if count == 1 else f"{count:,} hand-ins"
+
+
+def _student(roster: Roster, student: Student, server_closed: bool) -> Node:
+    key, versions = student.workspace_id, student.hand_in.version if student.hand_in else 0
+    lost = f", and delete their {hand_ins_text(versions)} for good" if versions else ""
+    after = (
+        "This server is closed, so they will lose their way to all their work here, unless in another class."
+        if server_closed
+        else "They keep their workspace, but you will no longer see it."
+    )
+    sure = f"Remove {student.name} from the class{lost}? {after}"
     row = setting_row(
         html.B(student.name),
         post_button("New link", _address(roster, "new_link"), workspace=key),
-        post_button("Remove", _address(roster, "remove"), sure, workspace=key),
+        post_button("Remove", _address(roster, "remove"), sure, workspace=key, versions=str(versions)),
     )
-    link = student.recovery_key and link_to("joining.offer_return", key=student.recovery_key)
-    return html.Div(
-        [row, link and link_box(link, f"New link for {student.name}")], className="stack", key=key
-    )
+    return html.Div(row, key=key)

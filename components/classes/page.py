@@ -6,13 +6,13 @@ from dash import html
 from flask import url_for
 
 from components.classes.comparing import compare, sealed_scores
-from components.classes.entrances import link_button, students_text
+from components.classes.entrances import class_facts, link_button, post_button
 from components.classes.gallery import gallery
 from components.classes.hand_ins import hand_ins
 from components.classes.invitation import projector, projector_button
 from components.classes.manage import manage
-from components.classes.roster import Roster
-from components.framework.controls import binds, checkbox, labelled, one_of, tab_list
+from components.classes.roster import POLL_SECONDS, Roster
+from components.framework.controls import icon, labelled, one_of, tab_list
 from components.framework.frame import Node, Panel
 from components.framework.visit import Visit
 from components.header import header, spacer
@@ -30,6 +30,7 @@ TABS: dict[str, Callable[[Roster], Node]] = {
 def class_page(visit: Visit, class_id: str) -> Panel:
     roster = Roster(visit, open_class(visit.store, visit.person, class_id))
     visit.answer["title"] = roster.taught.name
+    visit.poll(POLL_SECONDS)
     return Panel(projector if visit.option("class.projector", False) else classroom, roster)
 
 
@@ -38,12 +39,14 @@ def classroom(roster: Roster) -> Node:
     names = [name for name in TABS if taught.seal or name != "Sealed cases"]
     tab = one_of(roster.visit, "tab", names, "Gallery")
     handed = sum(student.hand_in is not None for student in roster.named)
-    facts = f"{students_text(taught.student_count)} · {handed:,} handed in" + " · closed" * taught.closed
+    hide = url_for("classes.hide", class_id=taught.id)
     title = [
         html.H1(taught.name),
-        html.Span(facts, className="hint"),
+        html.Span(class_facts(taught, f"{handed:,} handed in"), className="hint"),
         spacer(),
-        checkbox("Hide names", roster.names_hidden, binds("class.hidden")),
+        post_button([icon("eye"), "Show names"], hide)
+        if roster.names_hidden
+        else post_button([icon("eye-slash"), "Hide names"], hide, hidden="1"),
         projector_button(),
     ]
     body = [

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from components.framework.visit import Visit
 from workspace.classroom.classes import Class
-from workspace.classroom.students import Student, students_of
+from workspace.classroom.students import Student, every_version, students_of
 
 POLL_SECONDS = 2
 
@@ -17,7 +17,7 @@ class Roster:
 
     @property
     def names_hidden(self) -> bool:
-        return self.visit.option("class.hidden", False)
+        return self.taught.names_hidden
 
     @cached_property
     def named(self) -> list[Student]:
@@ -33,11 +33,13 @@ class Roster:
         """At the step that they handed in."""
         return self._shown(students_of(self.visit.store, self.taught, handed_in=True))
 
+    @cached_property
+    def versions(self) -> list[Student]:
+        """Each student once for each hand-in."""
+        return self._shown(every_version(self.visit.store, self.taught))
+
     def _shown(self, students: list[Student]) -> list[Student]:
         if not self.names_hidden:
             return students
-        # Ids are random, so this order gives away neither names nor who joined last.
-        order = sorted({student.workspace_id for student in [*self.named, *students]})
-        numbers = {key: number for number, key in enumerate(order, 1)}
-        shuffled = sorted(students, key=lambda student: student.workspace_id)
-        return [replace(student, name=f"Model {numbers[student.workspace_id]}") for student in shuffled]
+        by_number = sorted(students, key=lambda student: student.number)
+        return [replace(student, name=f"Model {student.number}") for student in by_number]

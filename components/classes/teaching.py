@@ -87,13 +87,16 @@ def new_class_dialog(view: View) -> Node:
 def hosting(visit: Visit) -> Node:
     store, closed = visit.store, is_closed(visit.store)
     links = {key: link_to("joining.offer_invitation", key=key) for key in open_invitations(store)}
+    shut_out = (
+        " This server is closed, so they will lose their way to their own workspaces." if closed else ""
+    )
     others = [
         setting_row(
             html.B(person.name),
             post_button(
                 "Remove",
                 url_for("people.remove"),
-                f"Remove {person.name} as an instructor? Their classes will pass to you.",
+                f"Remove {person.name} as an instructor? Their classes will pass to you.{shut_out}",
                 person=person.id,
             ),
         )

@@ -10,6 +10,7 @@ from werkzeug.routing import Map, Rule
 
 from components.classes.entrances import you_page
 from components.classes.page import class_page
+from components.classes.recovery import recovery_page
 from components.classes.teaching import teaching_page
 from components.framework.frame import Panel, draw_page
 from components.framework.visit import Request, Visit
@@ -29,6 +30,7 @@ PAGES: dict[str, Callable[..., Panel]] = {
     "/you": you_page,
     "/classes": teaching_page,
     "/c/<class_id>": class_page,
+    "/c/<class_id>/link/<student_id>": recovery_page,
 }
 ADDRESSES = Map([Rule(pattern, endpoint=pattern) for pattern in PAGES]).bind("")
 REQUEST = TypeAdapter(Request)

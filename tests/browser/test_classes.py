@@ -35,9 +35,9 @@ def test_a_lesson(new_user, server):
     follow(instructor, "Project", "link").screenshot("class-projected")
     assert instructor.formula() == "murder ~ poverty + hs_grad + single"
     assert "Student 1" not in instructor.text("body")
-    follow(instructor, "Close", "link").click("Hide names", "checkbox")
-    assert "Student" not in instructor.text("main") and "Model 2" in instructor.text("main")
-    instructor.click("Hide names", "checkbox")
+    follow(follow(instructor, "Close", "link"), "Hide names")
+    assert "Student" not in instructor.text("main") and "Model " in instructor.text("main")
+    follow(instructor, "Show names")
 
     instructor.tab("Compare").page.get_by_text("the 41 cases that all these models share").wait_for()
     compared = instructor.screenshot("class-compare").table("Fit on the shared cases")
@@ -56,8 +56,9 @@ def test_a_lesson(new_user, server):
     first.context.clear_cookies()
     first.page.goto(link(instructor.screenshot("class-manage"), "New link for Student 1"))
     assert follow(first, "Yes, open my work").formula().endswith("single + white")
+    instructor.page.get_by_text("The link has been used.").wait_for()
 
-    follow(instructor, "Close the class")
+    follow(follow(instructor, "Back to the class", "link"), "Close the class")
     assert "closed" in first.open(first.page.url).screenshot("class-closed").text(".banner")
     instructor.page.on("dialog", lambda question: question.accept())
     assert "Regression 1" not in follow(instructor, "Delete the class").text("main")

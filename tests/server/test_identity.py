@@ -47,7 +47,7 @@ def test_the_host_s_link_does_not_strand_work_done_before_it(site):
     asked = browser.get(f"/enter?key={key}", follow_redirects=True)
     assert "bring that work along" in asked.text and key not in asked.request.url
     assert browser.get("/classes").status_code == 403
-    browser.post("/enter", data={"key": key, "bring": "1"})
+    browser.post("/enter", data={"key": key, "bring": workspace.person.id})
     assert [browser.get(path).status_code for path in ("/classes", f"/w/{workspace.id}")] == [200, 200]
 
 

@@ -25,7 +25,7 @@ from workspace.classroom.people import host_person, new_person
 from workspace.classroom.students import hand_in
 from workspace.history.steps import annotate
 from workspace.sharing import become_reader, share, share_key
-from workspace.storage.tables import classes, jobs, readers, steps, students, workspaces
+from workspace.storage.tables import classes, enrolments, hand_ins, jobs, readers, steps, workspaces
 
 # These answer without knowing who asks, or on a closed server. Adding to them is a decision.
 OPEN_TO_ALL = {
@@ -67,7 +67,7 @@ def stored(scene):
     """The workspace and its class, as they stand in the database."""
     queries = [
         table.select().where(table.c.workspace == scene.target.id)
-        for table in (steps, students, jobs, readers)
+        for table in (steps, hand_ins, enrolments, jobs, readers)
     ]
     queries += [workspaces.select().where(workspaces.c.id == scene.target.id), classes.select()]
     with scene.site.store.transaction() as connection:
@@ -80,6 +80,7 @@ def secrets_from(scene, role):
 
 def filled(scene, pattern):
     known = {"workspace_id": scene.target.id, "class_id": scene.taught.id, "kind": "csv"}
+    known["student_id"] = scene.target.id
     pattern = re.sub(r"<any\((\w+).*?>", r"\1", pattern)
     return re.sub(r"<(?:[^>]*:)?(\w+)>", lambda part: known.get(part[1], "1"), pattern)
 
@@ -198,8 +199,8 @@ def test_the_walk_would_see_the_secrets(scene):
     assert "SHARED-note" in call(scene, owner, f"/w/{scene.target.id}")[0].text
     assert "PRIVATE-name" in call(scene, instructor, f"/c/{scene.taught.id}")[0].text
     commands_that_change(scene, "owner")
-    history, (student,), *_ = stored(scene)
-    assert len(history) > 1 and (history[0].note, student.handed_note) == ("z", "z")
+    history, versions, *_ = stored(scene)
+    assert len(history) > 1 and (history[0].note, versions[-1].note) == ("z", "z")
 
 
 @pytest.mark.parametrize("role", [*OUTSIDERS, "instructor"])

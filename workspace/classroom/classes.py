@@ -17,7 +17,7 @@ from workspace.refusals import NotFound
 from workspace.storage.files import release_dataset
 from workspace.storage.schema import new_id, new_key
 from workspace.storage.store import Store
-from workspace.storage.tables import classes, students, workspaces
+from workspace.storage.tables import classes, enrolments, hand_ins, workspaces
 from workspace.workspaces import require_own_data
 
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # None that is easily misread from a projector.
@@ -34,6 +34,8 @@ class Class:
     code: str = field(repr=False)
     key: str = field(repr=False)
     closed: bool
+    names_hidden: bool
+    scored: float | None  # When its scores were first shown.
     dataset_id: str
     label: str | None
     seal: Seal | None
@@ -45,7 +47,7 @@ class Class:
         return f"{self.code[:4]} {self.code[4:]}"
 
 
-STUDENT_COUNT = select(func.count()).where(students.c.class_id == classes.c.id).scalar_subquery()
+STUDENT_COUNT = select(func.count()).where(enrolments.c.class_id == classes.c.id).scalar_subquery()
 
 
 def taught_by(store: Store, person: Person, *conditions: Any) -> list[Class]:
@@ -56,7 +58,8 @@ def taught_by(store: Store, person: Person, *conditions: Any) -> list[Class]:
         rows = connection.execute(query.order_by(classes.c.created.desc())).all()
     return [
         Class(
-            r.id, r.name, r.task, r.code, r.key, r.closed, r.dataset, r.label, seal_in(r), r.students, person
+            *(r.id, r.name, r.task, r.code, r.key, r.closed, r.names_hidden, r.scored),
+            *(r.dataset, r.label, seal_in(r), r.students, person),
         )
         for r in rows
     ]
@@ -119,6 +122,11 @@ def close_class(store: Store, taught: Class, closed: bool) -> None:
     update_class(store, taught, closed=closed)
 
 
+def hide_names(store: Store, taught: Class, hidden: bool) -> None:
+    """For every window and browser in which the class is shown."""
+    update_class(store, taught, names_hidden=hidden)
+
+
 def replace_code(store: Store, taught: Class) -> None:
     """The old link and code stop working. Those who have joined stay."""
     update_class(store, taught, **new_code())
@@ -129,9 +137,14 @@ def spend_seal(store: Store, taught: Class) -> None:
 
 
 def delete_class(store: Store, taught: Class) -> None:
-    """With its students' workspaces. Their forks stay."""
-    theirs = select(students.c.workspace).where(students.c.class_id == taught.id)
+    """With its students' workspaces and hand-ins. Their forks stay."""
+    in_class = enrolments.c.class_id == taught.id
     with store.transaction() as connection:
+        handed = hand_ins.c.workspace.in_(select(enrolments.c.workspace).where(in_class))
+        connection.execute(hand_ins.delete().where(handed))
+        theirs = connection.scalars(
+            enrolments.delete().where(in_class).returning(enrolments.c.workspace)
+        ).all()
         connection.execute(workspaces.delete().where(workspaces.c.id.in_(theirs)))
         this = classes.delete().where(classes.c.id == taught.id)
         if dataset_id := connection.scalar(this.returning(classes.c.dataset)):

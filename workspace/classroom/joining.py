@@ -2,22 +2,24 @@
 
 import hmac
 import re
+import secrets
 import time
 from dataclasses import dataclass, field
 
-from sqlalchemy import exists, func, or_, select
+from sqlalchemy import ColumnElement, exists, func, or_, select
 
 from analysis.model.spec_json import spec_from_json
 from problems import Problem
 from workspace.access import Workspace
+from workspace.classroom.belongings import Enrolment, belongings_of
 from workspace.classroom.classes import Class
-from workspace.classroom.people import Person, checked_name
+from workspace.classroom.people import Person, checked_name, same_name
 from workspace.history.seal import seal_in, seal_values
 from workspace.refusals import Forbidden, NotFound, TooMany
 from workspace.storage.datasets import cached_view
 from workspace.storage.schema import new_key
 from workspace.storage.store import Store
-from workspace.storage.tables import classes, students, workspaces, wrong_codes
+from workspace.storage.tables import classes, enrolments, workspaces, wrong_codes
 from workspace.workspaces import figures_of, start_history
 
 GUESS_SECONDS = 600
@@ -31,7 +33,8 @@ class Welcome:
 
     name: str
     key: str = field(repr=False)
-    workspace_id: str | None  # Theirs, if they have joined.
+    closed: bool
+    enrolments: list[Enrolment]  # Those in this class that they hold already.
 
 
 def network_of(store: Store, address: str) -> str:
@@ -54,7 +57,7 @@ def key_for_code(store: Store, person: Person, code: str, network: str) -> str:
         raise too_many
     query = select(classes.c.key).where(classes.c.code == re.sub(r"[\s-]", "", code).upper())
     if suspect := wrong_guesses(store, network) >= MAX_GUESSES_PER_NETWORK:
-        joined_here = exists().where(students.c.class_id == classes.c.id, students.c.network == network)
+        joined_here = exists().where(enrolments.c.class_id == classes.c.id, enrolments.c.network == network)
         query = query.where(or_(classes.c.network == network, joined_here))
     with store.transaction() as connection:
         if key := connection.scalar(query):
@@ -65,86 +68,113 @@ def key_for_code(store: Store, person: Person, code: str, network: str) -> str:
     raise too_many if suspect else Problem("No class has that code.", "Check it against your instructor’s.")
 
 
+def closed_class() -> Forbidden:
+    return Forbidden("This class is closed.", "Ask your instructor to open it again.")
+
+
 def welcome_to(store: Store, person: Person, key: str) -> Welcome:
-    theirs = select(students.c.workspace).where(
-        students.c.class_id == classes.c.id, students.c.person == person.id
-    )
-    query = select(classes.c.name, classes.c.closed, theirs.scalar_subquery()).where(classes.c.key == key)
+    query = select(classes.c.id, classes.c.name, classes.c.closed).where(classes.c.key == key)
     with store.transaction() as connection:
         row = connection.execute(query).first()
     if row is None:
         raise NotFound("This link to a class no longer works.", "Ask your instructor for the new one.")
-    name, closed, workspace_id = row
-    if closed and not workspace_id:
-        raise Forbidden("This class is closed.", "Ask your instructor to open it again.")
-    return Welcome(name, key, workspace_id)
+    theirs = [one for one in belongings_of(store, person).enrolments if one.class_id == row.id]
+    if row.closed and not theirs:
+        raise closed_class()
+    return Welcome(row.name, key, row.closed, theirs)
+
+
+def _joined_as(store: Store, person: Person, key: str, name: str) -> str | None:
+    """The workspace that the person has under that name, and under no other."""
+    welcome = welcome_to(store, person, key)
+    found = next((one.workspace_id for one in welcome.enrolments if same_name(one.name, name)), None)
+    if welcome.closed and not found:
+        raise closed_class()
+    return found
+
+
+def _unused_number(used: set[int]) -> int:
+    """At random, so that it tells nothing of who joined when."""
+    return secrets.choice([number for number in range(10, max(100, 2 * len(used))) if number not in used])
 
 
 def join_class(store: Store, person: Person, key: str, name: str, network: str = "") -> str:
-    """The id of the student's workspace, which is the same however often they join."""
-    if joined := welcome_to(store, person, key).workspace_id:
-        return joined
+    """The id of the student's workspace, which is the same however often they join under that name."""
     name = checked_name(name, "Your name")
+    if joined := _joined_as(store, person, key, name):
+        return joined
     with store.transaction() as connection:
         row = connection.execute(classes.select().where(classes.c.key == key)).one()
         first, seal = spec_from_json(row.spec), seal_in(row)
         figures = figures_of(cached_view(store, row.dataset, row.label, seal), first)
         # A write, to lock the class: those who join together are checked one at a time.
-        connection.execute(classes.update().where(classes.c.id == row.id).values(key=classes.c.key))
-        if joined := welcome_to(store, person, key).workspace_id:
+        lock = classes.update().where(classes.c.id == row.id).values(key=classes.c.key)
+        locked = connection.execute(lock.returning(classes)).first()
+        if joined := _joined_as(store, person, key, name):
             return joined
-        taken = connection.scalars(select(students.c.name).where(students.c.class_id == row.id)).all()
-        if len(taken) >= store.settings.most_students:
-            raise Problem("This class is full.", "Tell your instructor.")
-        if name.casefold() in map(str.casefold, taken):
+        classmates = connection.execute(enrolments.select().where(enrolments.c.class_id == row.id)).all()
+        if any(same_name(name, classmate.name) for classmate in classmates):
             raise Problem(
                 f"Someone called “{name}” has already joined.",
-                "If that was you, ask your instructor for a link back to your work. If not, add an initial.",
+                "If that was you, open your own link, or ask your instructor for a link back to your work. "
+                "If not, add an initial.",
             )
-        shared = {"dataset": row.dataset, "label": row.label, **seal_values(seal)}
+        if len(classmates) >= store.settings.most_students:
+            raise Problem("This class is full.", "Tell your instructor.")
+        shared = {"dataset": row.dataset, "label": row.label, **seal_values(seal_in(locked))}
         workspace_id = start_history(store, person, row.name, first, figures, **shared)
-        student = {"class_id": row.id, "person": person.id, "workspace": workspace_id, "name": name}
-        connection.execute(students.insert(), student | {"network": network, "joined": time.time()})
+        number = _unused_number({classmate.number for classmate in classmates})
+        student = {"class_id": row.id, "workspace": workspace_id, "name": name, "number": number}
+        connection.execute(enrolments.insert(), student | {"network": network, "joined": time.time()})
     return workspace_id
 
 
 def new_recovery_key(store: Store, taught: Class, workspace: Workspace) -> str:
     """It hands over this one workspace, once. A personal link would show the instructor everything else."""
     key = new_key()
-    student = students.update().where(students.c.class_id == taught.id, students.c.workspace == workspace.id)
     with store.transaction() as connection:
-        connection.execute(student.values(recovery_key=key))
+        connection.execute(
+            enrolments.update().where(_enrolled(taught, workspace.id)).values(recovery_key=key)
+        )
     return key
+
+
+def unused_recovery_key(store: Store, taught: Class, workspace_id: str) -> str | None:
+    with store.transaction() as connection:
+        key: str | None = connection.scalar(
+            select(enrolments.c.recovery_key).where(_enrolled(taught, workspace_id))
+        )
+    return key
+
+
+def _enrolled(taught: Class, workspace_id: str) -> ColumnElement[bool]:
+    return (enrolments.c.class_id == taught.id) & (enrolments.c.workspace == workspace_id)
 
 
 def used_link() -> NotFound:
     return NotFound("This link has been used or replaced.", "Ask your instructor for another.")
 
 
-def recoverable(store: Store, key: str) -> tuple[str, str]:
-    """The names of the student and of the class."""
-    query = select(students.c.name, classes.c.name).join_from(students, classes)
+def recoverable(store: Store, key: str) -> Enrolment:
+    query = select(enrolments.c.name, classes.c.id, classes.c.name, enrolments.c.workspace)
     with store.transaction() as connection:
-        row = connection.execute(query.where(students.c.recovery_key == key)).first()
+        row = connection.execute(
+            query.join_from(enrolments, classes).where(enrolments.c.recovery_key == key)
+        ).first()
     if row is None:
         raise used_link()
-    return row[0], row[1]
+    return Enrolment(*row)
 
 
 def recover(store: Store, person: Person, key: str) -> str:
-    """If the person has joined again meanwhile, that newer work stays theirs as an ordinary workspace."""
-    used = students.update().where(students.c.recovery_key == key).values(recovery_key=None)
+    """The workspace becomes the person's, beside whatever else they have in the class."""
+    used = enrolments.update().where(enrolments.c.recovery_key == key).values(recovery_key=None)
     with store.transaction() as connection:
-        row = connection.execute(used.returning(students.c.class_id, students.c.workspace)).first()
+        row = connection.execute(used.returning(enrolments.c.class_id, enrolments.c.workspace)).first()
         if row is None:
             raise used_link()
         if connection.scalar(select(classes.c.instructor).where(classes.c.id == row.class_id)) == person.id:
             raise Forbidden("This link is for your student to open.", "Send it to them; it still works.")
-        again = (students.c.class_id == row.class_id) & (students.c.person == person.id)
-        connection.execute(students.delete().where(again, students.c.workspace != row.workspace))
-        connection.execute(
-            students.update().where(students.c.workspace == row.workspace).values(person=person.id)
-        )
         connection.execute(
             workspaces.update().where(workspaces.c.id == row.workspace).values(owner=person.id)
         )

@@ -1,6 +1,7 @@
 """People, who are known by a secret key, and what the host decides about them."""
 
 import time
+import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -10,7 +11,7 @@ from problems import Problem
 from workspace.refusals import Forbidden, NotFound
 from workspace.storage.schema import new_id, new_key
 from workspace.storage.store import Store
-from workspace.storage.tables import classes, invitations, people, server, students
+from workspace.storage.tables import classes, enrolments, invitations, people, server, workspaces
 
 MAX_NAME_CHARACTERS = 120
 INVITATION_SECONDS = 14 * 86_400
@@ -32,7 +33,7 @@ class Person:
 ADMITTED = or_(
     people.c.role != "visitor",
     ~select(server.c.closed).scalar_subquery(),
-    exists().where(students.c.person == people.c.id),
+    exists().where(workspaces.c.owner == people.c.id, enrolments.c.workspace == workspaces.c.id),
 )
 PEOPLE = select(people.c.id, people.c.key, people.c.role, people.c.name, ADMITTED)
 WITH_KEY = PEOPLE.where(people.c.key == bindparam("key"))
@@ -50,6 +51,12 @@ def checked_name(name: str, what: str) -> str:
     if len(name) > MAX_NAME_CHARACTERS:
         raise Problem(f"{what} is too long.", f"Keep it to {MAX_NAME_CHARACTERS} characters.")
     return name
+
+
+def same_name(one: str, other: str) -> bool:
+    """Whatever the case, the spacing, and the way that a keyboard composes accents."""
+    first, second = (unicodedata.normalize("NFKC", name).casefold().split() for name in (one, other))
+    return first == second
 
 
 def person_with_key(store: Store, key: str) -> Person | None:

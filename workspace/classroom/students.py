@@ -1,10 +1,10 @@
-"""What a class's students are working on, and what they hand in."""
+"""A class's students, what they are working on, and every version that they hand in."""
 
 import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from analysis.model.spec import ModelSpec
 from analysis.model.spec_json import spec_from_json
@@ -13,11 +13,14 @@ from workspace.access import Workspace
 from workspace.classroom.classes import Class
 from workspace.history.steps import checked_note, spec_of
 from workspace.storage.store import Store
-from workspace.storage.tables import classes, steps, students, workspaces
+from workspace.storage.tables import classes, enrolments, hand_ins, steps, workspaces
+
+MAX_VERSIONS = 200
 
 
 @dataclass(frozen=True)
 class HandIn:
+    version: int  # From 1. The highest is the one that counts.
     step: int
     note: str
     time: float
@@ -28,11 +31,11 @@ class Student:
     """A student, and one of their steps."""
 
     name: str
+    number: int  # Stands for the name where that is hidden.
     workspace_id: str
     step_count: int
     changed: float
-    hand_in: HandIn | None
-    recovery_key: str | None
+    hand_in: HandIn | None  # Of this step, where the step is a handed-in one; otherwise their latest.
     step: int
     spec: ModelSpec
     n: int | None
@@ -48,39 +51,54 @@ class Assignment:
     task: str
     closed: bool
     student_name: str
-    hand_in: HandIn | None
+    hand_in: HandIn | None  # The latest.
 
 
+VERSIONS = hand_ins.alias()
+IS_LATEST = hand_ins.c.version == (
+    select(func.max(VERSIONS.c.version)).where(VERSIONS.c.workspace == enrolments.c.workspace)
+).scalar_subquery().correlate(enrolments)
+HAND_IN = (hand_ins.c.version, hand_ins.c.step, hand_ins.c.note, hand_ins.c.time)
+HANDED_BY = hand_ins.c.workspace == enrolments.c.workspace
+WITH_LATEST = enrolments.outerjoin(hand_ins, HANDED_BY & IS_LATEST)
 ASSIGNMENT = (
-    select(students, classes.c.name.label("class_name"), classes.c.task, classes.c.closed)
-    .join_from(students, classes)
-    .where(students.c.workspace == bindparam("of"))
+    select(classes.c.name.label("class_name"), classes.c.task, classes.c.closed, enrolments.c.name, *HAND_IN)
+    .select_from(WITH_LATEST.join(classes, classes.c.id == enrolments.c.class_id))
+    .where(enrolments.c.workspace == bindparam("of"))
 )
 
 
-def hand_in_of(row: Any) -> HandIn | None:
-    return HandIn(row.handed_step, row.handed_note, row.handed_time) if row.handed_step else None
+def _hand_in_of(row: Any) -> HandIn | None:
+    return HandIn(row.version, row.step, row.note, row.time) if row.version else None
 
 
-def students_of(store: Store, taught: Class, handed_in: bool = False) -> list[Student]:
-    """By name: everyone at their current step, or those who handed in at that step."""
-    number = students.c.handed_step if handed_in else workspaces.c.step
+def _students(store: Store, taught: Class, source: Any, step: Any) -> list[Student]:
     query = (
-        select(students, workspaces.c.step_count, workspaces.c.changed)
-        .add_columns(steps.c.number, steps.c.spec, steps.c.n, steps.c.adj_r_squared, steps.c.sigma)
-        .join_from(students, workspaces)
-        .join(steps, (steps.c.workspace == workspaces.c.id) & (steps.c.number == number))
-        .where(students.c.class_id == taught.id)
+        select(enrolments, *HAND_IN, workspaces.c.step_count, workspaces.c.changed)
+        .add_columns(step.label("shown"), steps.c.spec, steps.c.n, steps.c.adj_r_squared, steps.c.sigma)
+        .select_from(source.join(workspaces, workspaces.c.id == enrolments.c.workspace))
+        .join(steps, (steps.c.workspace == workspaces.c.id) & (steps.c.number == step))
+        .where(enrolments.c.class_id == taught.id)
     )
     with store.transaction() as connection:
         rows = connection.execute(query).all()
     return [
         Student(
-            *(row.name, row.workspace, row.step_count, row.changed, hand_in_of(row), row.recovery_key),
-            *(row.number, spec_from_json(row.spec), row.n, row.adj_r_squared, row.sigma),
+            *(row.name, row.number, row.workspace, row.step_count, row.changed, _hand_in_of(row)),
+            *(row.shown, spec_from_json(row.spec), row.n, row.adj_r_squared, row.sigma),
         )
-        for row in sorted(rows, key=lambda row: row.name.casefold())
+        for row in sorted(rows, key=lambda row: (row.name.casefold(), row.version or 0))
     ]
+
+
+def students_of(store: Store, taught: Class, handed_in: bool = False) -> list[Student]:
+    """By name: everyone at their current step, or those who handed in at their latest hand-in."""
+    return _students(store, taught, WITH_LATEST, hand_ins.c.step if handed_in else workspaces.c.step)
+
+
+def every_version(store: Store, taught: Class) -> list[Student]:
+    """By name, each student once for each hand-in, oldest first."""
+    return _students(store, taught, enrolments.join(hand_ins, HANDED_BY), hand_ins.c.step)
 
 
 def assignment_of(store: Store, workspace: Workspace) -> Assignment | None:
@@ -89,11 +107,13 @@ def assignment_of(store: Store, workspace: Workspace) -> Assignment | None:
         return None
     with store.transaction() as connection:
         row = connection.execute(ASSIGNMENT, {"of": workspace.id}).first()
-    return Assignment(row.class_name, row.task, row.closed, row.name, hand_in_of(row)) if row else None
+    return Assignment(row.class_name, row.task, row.closed, row.name, _hand_in_of(row)) if row else None
 
 
-def hand_in(store: Store, workspace: Workspace, step: int, note: str) -> None:
-    """It replaces an earlier hand-in."""
+def hand_in(
+    store: Store, workspace: Workspace, step: int, note: str, document: dict[str, Any] | None = None
+) -> None:
+    """Adds a version, unless it only repeats the latest. `document` is kept as it is given."""
     workspace.require("edit")
     if not workspace.class_id:
         raise Problem(
@@ -101,13 +121,30 @@ def hand_in(store: Store, workspace: Workspace, step: int, note: str) -> None:
         )
     if spec_of(store, workspace, step).response is None:
         raise Problem("This step has no model yet.", "Choose a response and predictors, then hand in.")
-    values = {"handed_step": step, "handed_note": checked_note(note), "handed_time": time.time()}
+    work = {"step": step, "note": checked_note(note), "document": document}
+    theirs = hand_ins.select().where(hand_ins.c.workspace == workspace.id)
     with store.transaction() as connection:
-        connection.execute(students.update().where(students.c.workspace == workspace.id).values(values))
+        latest = connection.execute(theirs.order_by(hand_ins.c.version.desc()).limit(1)).mappings().first()
+        if latest and work == {name: latest[name] for name in work}:
+            return
+        version = latest["version"] + 1 if latest else 1
+        if version > MAX_VERSIONS:
+            raise Problem(f"You have handed in {MAX_VERSIONS} times.", "Tell your instructor which counts.")
+        connection.execute(
+            hand_ins.insert(), work | {"workspace": workspace.id, "version": version, "time": time.time()}
+        )
 
 
-def remove_student(store: Store, taught: Class, workspace: Workspace) -> None:
-    """They keep their workspace, outside the class."""
-    this = students.delete().where(students.c.class_id == taught.id, students.c.workspace == workspace.id)
+def remove_student(store: Store, taught: Class, workspace: Workspace, versions: int) -> None:
+    """Deletes the hand-ins that the instructor agreed to. The workspace stays the student's."""
+    assignment = assignment_of(store, workspace)
+    if assignment is None or workspace.class_id != taught.id:
+        return
+    if assignment.hand_in and assignment.hand_in.version > versions:
+        raise Problem(
+            f"{assignment.student_name} has just handed in, and was not removed.", "Look at that first."
+        )
     with store.transaction() as connection:
-        connection.execute(this)
+        agreed = (hand_ins.c.workspace == workspace.id) & (hand_ins.c.version <= versions)
+        connection.execute(hand_ins.delete().where(agreed))
+        connection.execute(enrolments.delete().where(enrolments.c.workspace == workspace.id))

@@ -9,12 +9,15 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Integer,
     LargeBinary,
     MetaData,
     Table,
     Text,
     TypeDecorator,
+    UniqueConstraint,
+    false,
 )
 
 REVISION = "0002"
@@ -115,6 +118,8 @@ classes = Table(
     required("code", Words, unique=True),
     required("key", Words, unique=True),
     required("closed", Boolean, default=False),
+    required("names_hidden", Boolean, server_default=false()),
+    Column("scored", Double),  # When its scores were first shown.
     required("dataset", Words, ForeignKey("datasets.id"), index=True),
     Column("label", Words),
     required("spec", JSON),
@@ -192,19 +197,32 @@ readers = Table(
     part_of("person", "people", primary_key=True),
 )
 
-students = Table(
-    "students",
+# The student is whoever owns the workspace, so moving work between people never touches these two tables.
+# Nothing cascades into them: the database refuses to delete a class, workspace or step that they name.
+enrolments = Table(
+    "enrolments",
     metadata,
-    part_of("class_id", "classes", primary_key=True),
-    part_of("person", "people", primary_key=True, index=True),
-    part_of("workspace", "workspaces", unique=True),
+    Column("workspace", Words, ForeignKey("workspaces.id"), primary_key=True),
+    required("class_id", Words, ForeignKey("classes.id")),
     required("name", Words),
+    required("number", Integer),  # Shown in place of a hidden name.
     required("network", Words),
     Column("recovery_key", Words, unique=True),
-    Column("handed_step", Integer),
-    required("handed_note", Words, default=""),
-    Column("handed_time", Double),
     required("joined", Double),
+    UniqueConstraint("class_id", "number"),
+)
+
+# Rows are added, and never changed.
+hand_ins = Table(
+    "hand_ins",
+    metadata,
+    Column("workspace", Words, ForeignKey("enrolments.workspace"), primary_key=True),
+    Column("version", Integer, primary_key=True),
+    required("step", Integer),
+    required("note", Words),
+    Column("document", JSON(none_as_null=True)),  # A composed report, as it stood.
+    required("time", Double),
+    ForeignKeyConstraint(["workspace", "step"], ["steps.workspace", "steps.number"], name="fk_hand_ins_step"),
 )
 
 wrong_codes = Table("wrong_codes", metadata, required("who", Words, index=True), required("time", Double))

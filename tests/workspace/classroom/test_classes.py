@@ -40,7 +40,7 @@ def test_students_branch_from_one_copy_of_the_data(store, taught):
     assert len(students_of(store, taught)) == 12 and len(list(store.folder.iterdir())) == 2
     assert dataset_of(store, first) is dataset_of(store, second)
     assert [(step.change, step.n) for step in steps_of(store, first)] == [("y ~ x", 6)]
-    assert join_class(store, first.person, taught.key, "") == first.id
+    assert join_class(store, first.person, taught.key, "STUDENT  0") == first.id
     with pytest.raises(Problem, match="already joined"):
         join(store, taught, " student  1")
 
@@ -110,7 +110,7 @@ def test_a_recovery_link_hands_over_one_workspace_once(store, taught):
     assert recover(store, again.person, key) == lost.id
     assert {kept.id: kept.class_id for kept in recent_workspaces(store, again.person)} == {
         lost.id: taught.id,
-        again.id: None,
+        again.id: taught.id,
     }
     assert [kept.id for kept in recent_workspaces(store, lost.person)] == [private.id]
     with pytest.raises(NotFound):
@@ -121,7 +121,7 @@ def test_two_browsers_in_one_class_merge_without_losing_work(store, taught):
     laptop, phone = join(store, taught, "Student 1"), join(store, taught, "Student 1 phone")
     move_belongings(store, phone.person, laptop.person)
     assert {kept.id for kept in recent_workspaces(store, laptop.person)} == {laptop.id, phone.id}
-    assert [student.name for student in students_of(store, taught)] == ["Student 1"]
+    assert [student.name for student in students_of(store, taught)] == ["Student 1", "Student 1 phone"]
 
 
 def test_guessing_is_limited_without_locking_out_the_class(store, taught, monkeypatch):
