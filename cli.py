@@ -65,3 +65,7 @@ def main(words: Sequence[str] | None = None) -> int:
         print(f"Problem: {problem.problem}\nHint: {problem.hint}", file=sys.stderr)
         return 1
     return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

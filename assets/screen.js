@@ -44,7 +44,7 @@
       { className: "notices" },
       offline && h(Notice, { notice: offline, className: "offline" }),
       progress && h(Notice, { notice: progress, className: "working" }),
-      done && h(Notice, { notice: done, className: "working" }),
+      done && h(Notice, { notice: done, className: "working", dismiss: done.hint && (() => setStatus({ done: null })) }),
       problem && h(Notice, { notice: problem, className: "problem", dismiss: () => setStatus({ problem: null }) }),
     );
   }
@@ -111,10 +111,11 @@
     setStatus,
     fingerprints: () => Object.fromEntries([...panels].map(([path, panel]) => [path, panel.fingerprint])),
     refuse: (problem) => (setStatus({ problem, offline: null }), setBusy(false)),
-    // A short word that something worked, such as a copy to the clipboard.
-    confirm(problem) {
-      setStatus({ done: { problem } });
-      setTimeout(() => setStatus({ done: null }), 2000);
+    // A short word that something worked, such as a copy to the clipboard. With a hint, it stays until dismissed.
+    confirm(problem, hint) {
+      const done = { problem, hint };
+      setStatus({ done });
+      if (!hint) setTimeout(() => status.done === done && setStatus({ done: null }), 2000);
     },
   };
 })();

@@ -27,11 +27,6 @@ NOTE_WAITING = """addEventListener("DOMContentLoaded", () => {
 })"""
 DONE = """() => document.querySelector('main[aria-busy="false"]') && !window.waiting"""
 SELECTED = """() => document.querySelector(".selection.active")"""
-DOWNLOAD = """async address => {
-    const response = await fetch(address);
-    if (!response.ok) throw new Error((await response.json()).problem);
-    for await (const block of response.body);
-}"""
 SEND = "commands => commands.forEach(command => fittingroom.link.send(...command))"
 
 Timing = tuple[str, Callable[[], float]]
@@ -70,10 +65,10 @@ class Sweep:
         yield "Flag", press("Flag")
         yield "Undo", press("Undo")
         yield "Go back to an earlier step", self.click(".steps .go >> nth=1")
+        press("Export")()
         for kind in [*EXPORTS, SUFFIX.lstrip(".")]:
-            if kind == "xlsx" and not self.shape.in_excel:
-                continue
-            yield f"Export .{kind}", wall(page.evaluate, DOWNLOAD, f"{page.url}/export.{kind}")
+            if kind != "xlsx" or self.shape.in_excel:
+                yield f"Export .{kind}", wall(self.download, kind)
         yield "Command line: describe", self.command("describe")
         yield "Command line: fit", self.command("fit", self.shape.formula)
 
@@ -106,6 +101,11 @@ class Sweep:
     def upload(self) -> None:
         with self.page.expect_navigation(url="**/w/*"):
             self.page.locator("input[type=file]").first.set_input_files(self.file)
+
+    def download(self, kind: str) -> None:
+        with self.page.expect_download() as download:
+            self.page.locator(f'[data-download$="/export.{kind}"]').click()
+        download.value.path()
 
     def drag(self) -> Callable[[], float]:
         """Across the middle of the residual plot, timed from letting go."""

@@ -1,22 +1,29 @@
-"""The Export button and its dialog. assets/download.js fetches the files."""
+"""The Export button and its dialog."""
 
 from dash import html
 
 from components.choosing.steps import MAX_LISTED, chosen_steps, step_chooser
+from components.downloads import downloads
 from components.framework.cards import note
-from components.framework.controls import button, icon, labelled, opens, sets
-from components.framework.frame import Dialog, Node
+from components.framework.controls import binds, button, checkbox, icon, labelled, opens, sets
+from components.framework.frame import Dialog, Node, Panel
 from components.framework.view import View
 from reports.documents.report import MAX_CHOSEN_STEPS
 from server.context import workspace_address
+from server.exports import ORIGINAL, STEPS
 from workspace.history.archive import owns_data
 from workspace.history.steps import Step
-
-STEPS = "export.steps"
+from workspace.storage.datasets import source_of
 
 
 def export_button(view: View) -> Node:
-    return button([icon("download"), "Export"], opens("export", **{STEPS: [str(view.window.step)]}))
+    afresh = {STEPS: [str(view.window.step)], ORIGINAL: None}
+    return button([icon("download"), "Export"], opens("export", **afresh))
+
+
+def export_progress(view: View) -> Node:
+    """On the page, for files that are still being made when the dialog has closed."""
+    return None if view.visit.option("dialog", "") == "export" else downloads(view.visit)
 
 
 def export_dialog(view: View) -> Node:
@@ -51,15 +58,27 @@ def export_dialog(view: View) -> Node:
             "Whole workspace",
             "The data and every step, as one file. Drop it on any Fitting Room’s start page.",
             download("Save", "fittingroom", "whole workspace", enabled=True),
+            choice=_original_choice(view),
         ),
     ]
     parts = [_chooser(view, models, chosen), html.Div([*offers, _seal_note(view)], className="offers")]
     hint = note("Each table has its own button to copy it, and each plot one to save it as PNG or SVG.")
-    return Dialog("Export", [html.Div(parts, className="export"), hint], wide=True)
+    return Dialog(
+        "Export", [html.Div(parts, className="export"), hint, Panel(downloads, view.visit)], wide=True
+    )
 
 
-def _offer(title: str, contents: str, *buttons: Node) -> Node:
-    return html.Section([html.Div([html.H3(title), note(contents)]), *buttons])
+def _offer(title: str, contents: str, *buttons: Node, choice: Node = None) -> Node:
+    return html.Section([html.Div([html.H3(title), note(contents), choice]), *buttons])
+
+
+def _original_choice(view: View) -> Node:
+    upload = source_of(view.store, view.workspace)[0]
+    if not (upload and owns_data(view.workspace)):
+        return None
+    contents = "It has every sheet and row, even hidden ones. Reading the data again needs it."
+    ticked = view.visit.option(ORIGINAL, False)
+    return [checkbox(f"Include the original, {upload.name}", ticked, binds(ORIGINAL)), note(contents)]
 
 
 def _seal_note(view: View) -> Node:

@@ -24,7 +24,7 @@ from components.diagnostics.influence import influence_tab
 from components.diagnostics.overview import overview
 from components.diagnostics.residuals import residuals_tab
 from components.diagnostics.without import without_button, without_dialog
-from components.export import export_button, export_dialog
+from components.export import export_button, export_dialog, export_progress
 from components.framework.actions import Action, run_commands
 from components.framework.controls import labelled, one_of, tab_list
 from components.framework.frame import Node, Panel, find_figure
@@ -78,7 +78,7 @@ DIALOGS: dict[str, Part] = {
     "replace data": replace_dialog,
 }
 HEADER_TOOLS: list[Part] = [share_button, export_button]
-ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account]
+ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account, export_progress]
 BESIDE_THE_FORMULA: list[Part] = [options_button]
 BESIDE_THE_FIGURES: list[Part] = [options_in_force, models_tried_button]
 BELOW_THE_MODEL: list[Part] = [findings_line]

@@ -137,7 +137,7 @@ def score(taught: Class) -> ResponseReturnValue:
     return go_to(class_address(taught))
 
 
-@routes.get("/c/<class_id>/hand-ins.<any(csv, xlsx, zip):kind>")
+@routes.post("/c/<class_id>/hand-ins.<any(csv, xlsx, zip):kind>")
 @allow("teach")
 def hand_ins(taught: Class, kind: str) -> ResponseReturnValue:
     store = current_store()

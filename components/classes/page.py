@@ -12,6 +12,7 @@ from components.classes.hand_ins import hand_ins
 from components.classes.invitation import projector, projector_button
 from components.classes.manage import manage
 from components.classes.roster import POLL_SECONDS, Roster
+from components.downloads import downloads
 from components.framework.controls import icon, labelled, one_of, tab_list
 from components.framework.frame import Node, Panel
 from components.framework.visit import Visit
@@ -52,6 +53,7 @@ def classroom(roster: Roster) -> Node:
     body = [
         html.Div(title, className="class-title"),
         html.Div(tab_list(names, tab), className="tabs"),
+        Panel(downloads, roster.visit),
         html.Div(Panel(TABS[tab], roster), className="stack", role="tabpanel", key=tab, **labelled(tab)),
     ]
     top = header(spacer(), link_button("mortarboard", "Your classes", url_for("classes.teaching"), "plain"))

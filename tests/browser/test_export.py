@@ -61,9 +61,22 @@ def test_chosen_steps_download_and_the_workspace_opens_for_someone_else(analyst,
         assert set(scripts.namelist()) == {"step_2.py", "step_2.R", "step_3.py", "step_3.R", "data.csv"}
 
     saved = download(analyst, "Save: whole workspace")
+    assert "original" not in ZipFile(saved.path()).namelist()
+    analyst.tick("Include the original, sites.csv")
+    assert ZipFile(download(analyst, "Save: whole workspace").path()).read("original").decode() == CSV
     saved.save_as(tmp_path / saved.suggested_filename)
     other = new_user().upload(server, tmp_path / "sites.fittingroom")
     assert (other.formula(), other.table()) == (analyst.formula(), analyst.table())
+
+
+def test_over_plain_http_the_page_says_how_to_keep_a_file(analyst):
+    download(analyst.click("Export"), "CSV: data with fits")
+    assert analyst.text("dialog .notice") == "Sent sites with fits.csv to your browser."
+    analyst.page.evaluate("Object.defineProperty(window, 'isSecureContext', {value: false})")
+    with analyst.page.expect_download():
+        analyst.page.get_by_role("button", name="Word: report").click()
+        analyst.page.keyboard.press("Escape")  # The file still comes.
+    assert "open its downloads and choose Keep" in analyst.text(".notice")
 
 
 def test_a_table_is_copied_without_the_clipboard_api(analyst):

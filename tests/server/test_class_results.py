@@ -14,6 +14,7 @@ import statsmodels.formula.api as smf
 from analysis.wording.formats import fixed, number
 from reports.class_tables import compared_tables, scored_tables
 from tests.builders import spec_of
+from tests.server.site import downloaded
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.classroom.classes import create_class
@@ -93,7 +94,7 @@ def test_the_downloads_list_everyone_and_keep_text_as_text(site, lesson):
     host, address = site.host(), f"/c/{lesson.taught.id}/hand-ins"
     rows = {
         row["Student"]: row
-        for row in csv.DictReader(io.StringIO(host.get(f"{address}.csv").data.decode("utf-8-sig")))
+        for row in csv.DictReader(io.StringIO(downloaded(host, f"{address}.csv").data.decode("utf-8-sig")))
     }
     assert (rows["'=1+1"]["Note"], rows["Student 3"]["Filter"], rows["Student 4"]["Step"]) == (
         "'@<b>Why",
@@ -103,8 +104,8 @@ def test_the_downloads_list_everyone_and_keep_text_as_text(site, lesson):
     assert float(rows["'=1+1"]["Adjusted R²"]) == pytest.approx(
         smf.ols("y ~ x + z", lesson.seen).fit().rsquared_adj
     )
-    sheet = openpyxl.load_workbook(io.BytesIO(host.get(f"{address}.xlsx").data)).active
+    sheet = openpyxl.load_workbook(io.BytesIO(downloaded(host, f"{address}.xlsx").data)).active
     assert (sheet["A3"].value, sheet["A3"].data_type) == ("=1+1", "s")
-    reports = ZipFile(io.BytesIO(host.get(f"{address}.zip").data))
+    reports = ZipFile(io.BytesIO(downloaded(host, f"{address}.zip").data))
     assert reports.namelist() == ["001 Student 2.html", "002 1 1.html", "003 Student 3.html"]
     assert "@&lt;b&gt;Why" in reports.read("002 1 1.html").decode()

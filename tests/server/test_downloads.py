@@ -1,24 +1,36 @@
 """The download routes: who may use them, what they are called, and that sealed cases stay in."""
 
 import io
-import json
 from zipfile import ZipFile, is_zipfile
 
-import pytest
+from werkzeug.http import parse_options_header
 
 from reports.exports import EXPORTS
-from tests.workspace.stores import make_workspace
+from tests.server.site import downloaded, started_download
+from tests.workspace.jobs.test_jobs import eventually
+from tests.workspace.stores import CSV, make_workspace
 from workspace.classroom.people import new_person
 from workspace.history.seal import Seal
+from workspace.jobs.downloads import download_of
 from workspace.sharing import become_reader, share, share_key
+from workspace.storage import files
 from workspace.storage.datasets import dataset_of
-from workspace.workspaces import recent_workspaces, rename_workspace, set_seal
+from workspace.workspaces import delete_workspace, recent_workspaces, rename_workspace, set_seal
 
 KINDS = [*EXPORTS, "fittingroom"]
 
 
-def fetch(site, workspace, ending, person=None):
-    return site.browser(person or workspace.person).get(f"/w/{workspace.id}/export.{ending}", buffered=True)
+def fetch(site, workspace, kind, person=None, **form):
+    return downloaded(site.browser(person or workspace.person), f"/w/{workspace.id}/export.{kind}", **form)
+
+
+def ended(site, workspace, job_id):
+    eventually(lambda: not download_of(site.store, workspace.person, job_id).active)
+    return download_of(site.store, workspace.person, job_id)
+
+
+def files_kept(site):
+    return {path.name.split(".")[1] for path in site.store.spool.glob("download.*")}
 
 
 def unpacked(content):
@@ -30,7 +42,22 @@ def unpacked(content):
 
 def test_a_stranger_gets_nothing(site):
     workspace, stranger = make_workspace(site.store), new_person(site.store)
-    assert {fetch(site, workspace, kind, stranger).status_code for kind in KINDS} == {404}
+    browser = site.browser(stranger)
+    assert {browser.post(f"/w/{workspace.id}/export.{kind}").status_code for kind in KINDS} == {404}
+    job_id = started_download(site.browser(workspace.person), f"/w/{workspace.id}/export.csv")
+    browser.post(f"/downloads/{job_id}/cancel")
+    assert ended(site, workspace, job_id).state == "done"
+    assert browser.get(f"/downloads/{job_id}").status_code == 404
+
+
+def test_the_original_file_is_left_out_unless_asked_for(site):
+    workspace = make_workspace(site.store)
+    for asked, expected in (
+        ({}, False),
+        ({"export.original": "false"}, False),
+        ({"export.original": "true"}, True),
+    ):
+        assert (CSV in unpacked(fetch(site, workspace, "fittingroom", **asked).data)) == expected
 
 
 def test_sealed_cases_stay_in(site):
@@ -54,7 +81,7 @@ def test_sealed_cases_stay_in(site):
     client = site.browser(reader)
     client.post(f"/w/{owned.id}/fork")
     for workspace in (owned, recent_workspaces(store, reader)[0]):
-        saved = fetch(site, workspace, "fittingroom", reader).data
+        saved = fetch(site, workspace, "fittingroom", reader, **{"export.original": "true"}).data
         assert revealed(saved) == visible
         assert b"123456789" not in unpacked(saved)
     assert client.post("/upload?name=renamed.zip", data=saved).status_code == 200
@@ -63,42 +90,43 @@ def test_sealed_cases_stay_in(site):
 
 def test_the_file_name_is_safe_in_a_header(site):
     workspace = rename_workspace(site.store, make_workspace(site.store), '../é"; x=\\体.csv')
-    assert fetch(site, workspace, "csv").headers["Content-Disposition"] == (
-        'attachment; filename="_ _ x_ _ with fits.csv"; '
-        "filename*=UTF-8''%C3%A9%20%3B%20x%3D%20%E4%BD%93%20with%20fits.csv"
-    )
+    header = fetch(site, workspace, "csv").headers["Content-Disposition"]
+    assert header.isascii()
+    assert parse_options_header(header) == ("attachment", {"filename": "é ; x= 体 with fits.csv"})
 
 
-def test_progress_comes_before_the_file_and_nothing_is_left_behind(site):
-    workspace = make_workspace(site.store)
-    stored = set(site.store.folder.iterdir())
-    plain, answer = fetch(site, workspace, "csv").data, fetch(site, workspace, "csv?progress").data
-    assert answer.endswith(plain)
-    *fractions, last = map(json.loads, answer.removesuffix(plain).splitlines())
-    assert last == {"name": "Sites with fits.csv", "size": len(plain)}
-    assert all(0 <= line["fraction"] <= 1 for line in fractions)
-    assert set(site.store.folder.iterdir()) == stored
+def test_few_files_are_kept_and_none_for_long_or_past_their_workspace(site, monkeypatch):
+    workspace, other = make_workspace(site.store), make_workspace(site.store)
+    for _ in range(6):
+        fetch(site, workspace, "csv")
+    eventually(lambda: len(files_kept(site)) == 4)
+    fetch(site, other, "csv")
+    delete_workspace(site.store, workspace)
+    files.sweep(site.store)
+    assert len(files_kept(site)) == 1
+    monkeypatch.setattr(files, "DOWNLOAD_SECONDS", -1)
+    files.sweep(site.store)
+    assert not files_kept(site)
 
 
-def test_an_abandoned_download_frees_its_worker_and_leaves_nothing(open_site):
+def test_a_cancelled_export_frees_its_worker_and_leaves_nothing(open_site):
     site = open_site(workers=1)
     rows = "".join(f"{x},{x % 7}\n" for x in range(60_000))
     workspace = make_workspace(site.store, csv=f"x,y\n{rows}".encode())
-    stored = set(site.store.folder.iterdir())
-    answer = site.browser(workspace.person).get(f"/w/{workspace.id}/export.xlsx?progress")
-    while not json.loads(next(answer.response))["fraction"]:
-        pass
-    assert set(site.store.folder.iterdir()) > stored
-    answer.close()
+    browser = site.browser(workspace.person)
+    job_id = started_download(browser, f"/w/{workspace.id}/export.xlsx")
+    eventually(lambda: download_of(site.store, workspace.person, job_id).fraction)
+    assert files_kept(site) == {job_id}
+    browser.post(f"/downloads/{job_id}/cancel")
     assert fetch(site, workspace, "csv").status_code == 200
-    assert set(site.store.folder.iterdir()) == stored
+    eventually(lambda: job_id not in files_kept(site))
+    assert ended(site, workspace, job_id).state == "cancelled"
 
 
-@pytest.mark.parametrize(
-    ("ending", "words"),
-    [("zip", "Step 1: The model has no response"), ("html?step=7", "no such step"), ("pdf", "no such kind")],
-)
-def test_what_cannot_be_exported_gets_a_message(site, ending, words):
-    answer = fetch(site, make_workspace(site.store, formula=None), ending)
-    assert answer.status_code in (400, 404)
-    assert words in answer.json["problem"]
+def test_what_cannot_be_exported_gets_a_message(site):
+    workspace = make_workspace(site.store, formula=None)
+    browser, address = site.browser(workspace.person), f"/w/{workspace.id}/export"
+    assert "no such step" in browser.post(f"{address}.html", data={"export.steps": 7}).json["problem"]
+    assert "no such kind" in browser.post(f"{address}.pdf").json["problem"]
+    failed = ended(site, workspace, started_download(browser, f"{address}.zip"))
+    assert "Step 1: The model has no response" in failed.problem.problem

@@ -67,8 +67,10 @@ def stored(scene):
     """The workspace and its class, as they stand in the database."""
     queries = [
         table.select().where(table.c.workspace == scene.target.id)
-        for table in (steps, hand_ins, enrolments, jobs, readers)
+        for table in (steps, hand_ins, enrolments, readers)
     ]
+    # A reader's export is a job too, but their own.
+    queries += [jobs.select().where(jobs.c.workspace == scene.target.id, jobs.c.kind != "download")]
     queries += [workspaces.select().where(workspaces.c.id == scene.target.id), classes.select()]
     with scene.site.store.transaction() as connection:
         return [connection.execute(query).all() for query in queries]

@@ -71,10 +71,10 @@ def owns_data(workspace: Workspace) -> bool:
     return workspace.role == "owner" and not workspace.class_id and (not seal or seal.may_open)
 
 
-def packing_of(store: Store, workspace: Workspace) -> Packing:
+def packing_of(store: Store, workspace: Workspace, with_original: bool = False) -> Packing:
     seal, (upload, options) = workspace.seal, source_of(store, workspace)
     own = owns_data(workspace)
-    upload = upload if own else None
+    upload = upload if own and with_original else None
     steps = steps_of(store, workspace)
     manifest = Manifest(
         version=1,

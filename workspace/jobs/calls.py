@@ -55,5 +55,10 @@ def on_dataset(
     return function(visible_part(*view), progress, *arguments)
 
 
+def write_download(progress: Progress, name: str, write: Callable[..., Any], *arguments: Any) -> str:
+    write(progress, *arguments)
+    return name
+
+
 def warm_up(_progress: Progress) -> None:
     import data.read  # noqa: F401

@@ -1,4 +1,4 @@
-"""Long work on a workspace's data. Its state is in SQL, so any server can show or cancel it."""
+"""Long work, such as a search or an export. Its state is in SQL, so any server can show or cancel it."""
 
 import json
 import threading
@@ -12,9 +12,11 @@ from typing import Any, Literal
 from sqlalchemy import func, select
 
 from problems import Problem, explained
+from worker import Watch
 from workspace.access import Workspace
+from workspace.classroom.people import Person
 from workspace.jobs.calls import on_dataset
-from workspace.jobs.pool import time_limit
+from workspace.jobs.pool import WorkerPool, time_limit
 from workspace.refusals import Unavailable
 from workspace.storage.datasets import view_for_worker
 from workspace.storage.schema import new_id
@@ -24,8 +26,8 @@ from workspace.storage.tables import jobs
 BEAT_SECONDS = 3
 # A job whose server has been silent for this long has lost its server.
 LOST_SECONDS = 15
-# Searches keep their own time limit; this ends one that hangs.
-LONGEST_IN_SEARCH_LIMITS = 10
+# A job that makes no progress for this many times a search's limit has hung.
+HUNG_IN_SEARCH_LIMITS = 10
 MAX_JOBS_EACH = 3
 
 ACTIVE = jobs.c.state.in_(["waiting", "running"])
@@ -65,21 +67,27 @@ def start_job(
     `on_done(result)` runs on the server, in the transaction that stores the result.
     """
     workspace.require("edit")
-    job_id, now, person = new_id(), time.time(), workspace.person.id
-    runner = Runner(store, job_id, (view_for_worker(store, workspace), function, *arguments), on_done)
+    call = (on_dataset, view_for_worker(store, workspace), function, *arguments)
+    runner = Runner(store, store.job_pool, new_id(), call, on_done)
     with store.transaction() as connection:
         connection.execute(jobs.delete().where(jobs.c.workspace == workspace.id, jobs.c.kind == kind))
-        theirs = select(func.count()).where(jobs.c.person == person, ACTIVE, jobs.c.beat > now - LOST_SECONDS)
+        queue_job(runner, workspace.person, workspace.id, kind)
+    return runner.id
+
+
+def queue_job(runner: "Runner", person: Person, workspace_id: str | None, kind: str) -> None:
+    store, now = runner.store, time.time()
+    theirs = select(func.count()).where(jobs.c.person == person.id, ACTIVE, jobs.c.beat > now - LOST_SECONDS)
+    with store.transaction() as connection:
         if (connection.scalar(theirs) or 0) >= MAX_JOBS_EACH:
             raise Problem(f"You have {MAX_JOBS_EACH} long jobs running.", "Wait for one, or cancel it.")
-        values = {"id": job_id, "workspace": workspace.id, "person": person, "kind": kind, "state": "waiting"}
-        connection.execute(jobs.insert(), values | {"created": now, "beat": now})
+        values = {"id": runner.id, "workspace": workspace_id, "person": person.id, "kind": kind}
+        connection.execute(jobs.insert(), values | {"state": "waiting", "created": now, "beat": now})
         store.after_commit(threading.Thread(target=Context().run, args=[runner.run], daemon=True).start)
-    return job_id
 
 
-def find_job(store: Store, workspace: Workspace, condition: Any) -> Job | None:
-    query = jobs.select().where(jobs.c.workspace == workspace.id, condition).order_by(jobs.c.created.desc())
+def find_job(store: Store, *conditions: Any) -> Job | None:
+    query = jobs.select().where(*conditions).order_by(jobs.c.created.desc())
     with store.transaction() as connection:
         row = connection.execute(query).first()
     if row is None:
@@ -93,18 +101,21 @@ def find_job(store: Store, workspace: Workspace, condition: Any) -> Job | None:
 
 
 def job_of(store: Store, workspace: Workspace, job_id: str) -> Job | None:
-    return find_job(store, workspace, jobs.c.id == job_id)
+    return find_job(store, jobs.c.workspace == workspace.id, jobs.c.id == job_id)
 
 
 def latest_job(store: Store, workspace: Workspace, kind: str) -> Job | None:
-    return find_job(store, workspace, jobs.c.kind == kind)
+    return find_job(store, jobs.c.workspace == workspace.id, jobs.c.kind == kind)
 
 
 def cancel_job(store: Store, workspace: Workspace, job_id: str) -> None:
     workspace.require("edit")
-    this = jobs.update().where(jobs.c.workspace == workspace.id, jobs.c.id == job_id, ACTIVE)
+    stop_jobs(store, jobs.c.workspace == workspace.id, jobs.c.id == job_id)
+
+
+def stop_jobs(store: Store, *conditions: Any) -> None:
     with store.transaction() as connection:
-        connection.execute(this.values(state="cancelled"))
+        connection.execute(jobs.update().where(ACTIVE, *conditions).values(state="cancelled"))
 
 
 def forget_jobs(store: Store, workspace: Workspace) -> None:
@@ -119,23 +130,28 @@ class Runner:
     """The server's thread that stands between one job's worker and its row."""
 
     store: Store
+    pool: WorkerPool
     id: str
-    arguments: tuple[Any, ...]
-    on_done: Callable[[Any], object] | None
+    call: tuple[Any, ...]
+    on_done: Callable[[Any], object] | None = None
+    on_end: Callable[[], object] | None = None  # However it ends, once its worker has stopped.
+    seen: tuple[float, str] | None = None
     written: tuple[float, str] | None = None
     written_at: float = 0.0
-    limit: Callable[..., None] | None = None
+    limit: Watch | None = None
 
     def run(self) -> None:
         self.written_at = time.monotonic()
         with suppress(Cancelled):
             try:
-                result = self.store.job_pool.run(on_dataset, *self.arguments, watch=self.watch)
-                self.finish("done", result)
+                self.finish("done", self.pool.run(*self.call, watch=self.watch))
             except Cancelled:
                 raise
             except Exception as error:
                 self.finish("failed", explained(error, "A job").args)
+        if self.on_end:
+            with suppress(Unavailable):
+                self.on_end()
 
     def write(self, **values: Any) -> None:
         with self.store.transaction() as connection:
@@ -144,11 +160,12 @@ class Runner:
                 raise Cancelled
 
     def watch(self, progress: tuple[float, str] | None) -> None:
-        if self.store.job_pool.closed:
+        if self.pool.closed:
             raise Cancelled
-        if progress:
-            seconds = max(LONGEST_IN_SEARCH_LIMITS * self.store.settings.search_seconds, 60)
-            self.limit = self.limit or time_limit(seconds, "This")
+        if progress != self.seen:
+            seconds = max(HUNG_IN_SEARCH_LIMITS * self.store.settings.search_seconds, 60)
+            self.seen, self.limit = progress, time_limit(seconds, "One part of this")
+        if self.limit:
             self.limit(progress)
         waited = time.monotonic() - self.written_at
         # The work goes on while the database is away.

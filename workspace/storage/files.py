@@ -14,11 +14,13 @@ from sqlalchemy import Table, exists, func, select
 from problems import Problem
 from workspace.classroom.people import Person
 from workspace.storage.store import MEGABYTE, Store
-from workspace.storage.tables import classes, datasets, uploads, windows, workspaces, wrong_codes
+from workspace.storage.tables import classes, datasets, jobs, uploads, windows, workspaces, wrong_codes
 
 # A file is written before its row, and a row before its workspace, so only old strays are really strays.
 STRAY_SECONDS = 6 * 3_600
 WINDOW_SECONDS = 90 * 86_400
+DOWNLOAD = "download"  # The kind of job that makes a file.
+DOWNLOAD_SECONDS = 3_600
 
 UNUSED_DATASET = ~exists().where(workspaces.c.dataset == datasets.c.id) & ~exists().where(
     classes.c.dataset == datasets.c.id
@@ -96,6 +98,25 @@ def release_dataset(store: Store, dataset_id: str) -> None:
     with store.transaction():
         for row in delete_files(store, datasets, datasets.c.id == dataset_id, UNUSED_DATASET):
             release_upload(store, row.upload)
+        store.after_commit(partial(drop_downloads, store))
+
+
+def download_path(store: Store, job_id: str) -> Path:
+    """Its writer's scratch files are named after it."""
+    return store.spool / f"{DOWNLOAD}.{job_id}"
+
+
+def drop_downloads(store: Store) -> None:
+    """The files of jobs that failed, were cancelled or are gone."""
+    if paths := list(store.spool.glob(f"{DOWNLOAD}.*")):
+        wanted = select(jobs.c.id).where(
+            jobs.c.kind == DOWNLOAD, jobs.c.state.not_in(["failed", "cancelled"])
+        )
+        with store.transaction() as connection:
+            kept = set(connection.scalars(wanted))
+        for path in paths:
+            if path.name.split(".")[1] not in kept:
+                remove_path(path)
 
 
 def sweep(store: Store) -> None:
@@ -106,6 +127,8 @@ def sweep(store: Store) -> None:
         delete_files(store, uploads, uploads.c.created < now - STRAY_SECONDS, UNUSED_UPLOAD)
         connection.execute(windows.delete().where(windows.c.changed < now - WINDOW_SECONDS))
         connection.execute(wrong_codes.delete().where(wrong_codes.c.time < now - STRAY_SECONDS))
+        connection.execute(jobs.delete().where(jobs.c.kind == DOWNLOAD, jobs.c.beat < now - DOWNLOAD_SECONDS))
+    drop_downloads(store)
     known = stored_files(store)
     for path in [*store.folder.iterdir(), *store.spool.iterdir()]:
         with suppress(FileNotFoundError):

@@ -65,7 +65,7 @@ class Store:
         self.fits = BoundedCache(MAX_KEPT_FITS, settings.fit_cache_mb * MEGABYTE, bytes_for)
         # Separate pools, so that long searches and exports never keep a small upload waiting.
         self.job_pool = WorkerPool(settings.workers)
-        self.export_pool = WorkerPool(settings.workers, max_waiting=max(settings.threads // 8, 1))
+        self.export_pool = WorkerPool(settings.workers)
         self.file_pool = WorkerPool(settings.workers, max_waiting=max(settings.threads // 2, 1))
 
     def start(self) -> tuple[str, str]:

@@ -37,7 +37,7 @@ VERSION_1 = Path(__file__).with_name("statecrime-version-1.fittingroom")
 
 
 def save(store, workspace, path):
-    write_archive(lambda *_: None, packing_of(store, workspace), path)
+    write_archive(lambda *_: None, packing_of(store, workspace, with_original=True), path)
     return path
 
 
