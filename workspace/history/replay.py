@@ -20,7 +20,7 @@ from analysis.grammar.expression import (
 from analysis.grammar.variables import evaluate
 from analysis.model.spec import ModelSpec, Term
 from analysis.wording.phrases import listed
-from data.matching import match_cases, same_order
+from data.matching import match_cases
 from data.notes import quoted
 from data.options import ReadOptions
 from problems import Problem
@@ -80,9 +80,10 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
     old, whole = whole_dataset_of(store, workspace), stored_dataset(store, dataset_id)
     label = workspace.label if workspace.label in whole.columns else whole.label
     specs = specs_of(store, workspace)
-    matched = match_cases(old, whole, {case for spec in specs for case in spec.named_cases})
+    rows = match_cases(old, whole).rows
+    matched = dict(zip(old.cases[rows >= 0].tolist(), whole.cases[rows[rows >= 0]].tolist(), strict=True))
     seal = workspace.seal
-    if seal and workspace.step_count > 1 and not same_order(old, whole):
+    if seal and workspace.step_count > 1 and (len(old) != len(whole) or (rows != range(len(old))).any()):
         # A seal goes by position, so it now covers cases that the models have seen.
         seal = replace(seal, fitted_before=True)
     new = cached_view(store, dataset_id, label, seal)

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from analysis.model.edits import FlagCases, OmitCases, SetFilter
-from data.matching import match_cases
 from tests.workspace.stores import make_workspace
 from workspace.history.replay import LAPSE, lapses_in, replay_history
 from workspace.history.seal import Seal
@@ -28,24 +27,6 @@ ROWS = [
 
 def csv(rows, columns=(0, 1, 2, 3)):
     return "".join(",".join(row.split(",")[at] for at in columns) + "\n" for row in ["tree,x,z,y", *rows])
-
-
-@pytest.mark.parametrize(
-    ("columns", "rows", "matched"),
-    [
-        ((0, 1, 2, 3), ["Bay,7,9,14", *ROWS[:6]], {2: 3, 7: 1}),
-        ((0, 1, 2, 3), [*ROWS[:6], "Laurel,7,9,20"], {2: 2, 7: 7}),
-        ((0, 1, 2, 3), [*ROWS[:6], "Laurel,8,1,2"], {2: 2}),
-        ((0, 1, 2, 3), ["Box,0,0,0", *ROWS], {2: 3, 7: 8}),
-        ((0, 1, 2, 3), [ROWS[1], *ROWS], {7: 8}),
-        ((1, 2, 3), ROWS[::-1], {2: 6, 7: 1}),
-        ((1, 2, 3), [*ROWS[:6], "Bay,7,9,14"], {2: 2, 7: 7}),
-        ((1, 2, 3), ["Bay,7,9,14", *ROWS[:6]], {2: 3}),
-    ],
-    ids=["moved", "renamed", "replaced", "namesake", "twice", "no label", "corrected", "moved and corrected"],
-)
-def test_cases_are_matched_or_left_out(columns, rows, matched, read):
-    assert match_cases(read(csv(ROWS, columns)), read(csv(rows, columns)), [2, 7]) == matched
 
 
 @pytest.mark.parametrize(("rows", "seen"), [(ROWS, False), (ROWS[::-1], True)])

@@ -11,7 +11,9 @@ def carried(rows, formula, **fields):
     old = dataset_of(NAMED, "name")
     new = dataset_of({name: [values[row] for row in rows] for name, values in NAMED.items()}, "name")
     spec = spec_of(old, formula, **fields)
-    replayer = Replayer(old, new, match_cases(old, new, spec.named_cases))
+    replayer = Replayer(
+        old, new, {old: new for old, new in enumerate(match_cases(old, new).rows + 1, 1) if new}
+    )
     return replayer.model(spec), " ".join(replayer.lapsed)
 
 
