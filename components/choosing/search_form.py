@@ -28,18 +28,15 @@ MOVE = "search.move"
 
 
 def candidates(view: View) -> dict[Term, bool]:
-    """The model's terms and the other columns, each with whether it is offered at first."""
+    """The model's terms and the columns that are no part of the response, and whether each starts ticked."""
     spec, dataset = view.spec, view.dataset
     assert spec.response
-    reserved = {
-        *columns_in(spec.response),
-        *(columns_in(spec.weights) if spec.weights else ()),
-        dataset.label,
-    }
+    own = columns_in(spec.response)
+    reserved = {*(columns_in(spec.weights) if spec.weights else ()), dataset.label}
     used = {name for term in spec.terms for name in term.columns}
     found = dict.fromkeys(spec.terms, True)
     for name, column in dataset.columns.items():
-        if column.kind != "text" and Name(name) != spec.response and len(found) < MAX_LISTED:
+        if column.kind != "text" and name not in own and len(found) < MAX_LISTED:
             usual = name not in reserved and name not in used and len(column.dictionary or ()) <= MANY_LEVELS
             found.setdefault(Term((Name(name),)), usual)
     return found
@@ -77,31 +74,33 @@ def search_form(view: View) -> Node:
 
 
 def _candidate_table(view: View) -> Node:
-    # Each response has choices of its own, since it is a candidate for the others.
-    offering, forcing = (f"search.{name} {view.spec.response}" for name in ("offered", "forced"))
     terms = candidates(view)
-    offered, forced = set(view.visit.chosen(offering)), set(view.visit.chosen(forcing))
-    if view.visit.options.get(offering) is None:
-        offered = {str(term) for term, usual in terms.items() if usual}
 
-    def box(option: str, name: str, label: str, text: str, ticked: set[str]) -> Node:
-        return html.Td(tick(text in ticked, binds(option), labelled(label), name=f"{name}[]", value=text))
+    def option(name: str, term: Term) -> str:
+        """One for each box, so that a term which comes later starts as usual. Each response has its own."""
+        return f"search.{name} {view.spec.response} ~ {term}"
+
+    def box(name: str, term: Term, label: str, usual: bool) -> Node:
+        own = option(name, term)
+        ticked = usual if view.visit.options.get(own) is None else bool(view.visit.chosen(own))
+        return html.Td(tick(ticked, binds(own), labelled(label), name=f"{name}[]", value=str(term)))
 
     rows = [
         Element(
             "tr",
             [
                 Element("td", name, className="words"),
-                box(offering, "offered", f"Offer {term.name}", str(term), offered),
-                box(forcing, "forced", f"{term.name} must stay", str(term), forced),
+                box("offered", term, f"Offer {term.name}", terms[term]),
+                box("forced", term, f"{term.name} must stay", False),
             ],
             key=str(term),
         )
         for term, name in zip(terms, fitted_names([term.name for term in terms], 18), strict=True)
     ]
+    every = {option("offered", term): [str(term)] for term in terms}
     everything = [
-        button("All", sets({offering: list(map(str, terms))}), labelled("Offer all"), look="link"),
-        button("None", sets({offering: []}), labelled("Offer none"), look="link"),
+        button("All", sets(every), labelled("Offer all"), look="link"),
+        button("None", sets({own: [] for own in every}), labelled("Offer none"), look="link"),
     ]
     headings = [
         html.Th(["Term ", *everything], scope="col"),

@@ -62,6 +62,14 @@ def test_the_picker_previews_without_making_the_page_busy(analyst):
     expect(page.locator("#preview h2")).to_have_text(rows.nth(1).locator("label").inner_text())
 
 
+def test_a_term_added_later_is_offered_although_another_was_unticked(analyst):
+    analyst.tab("Search").tick("Offer CDR").enter("Formula", "log(Infantmort) ~ 1")
+    analyst.click("Offer all").tick("Offer lowBW").enter("Formula", "log(Infantmort) ~ log(CDR)")
+    boxes = analyst.page.locator("[name='offered[]']:checked")
+    offered = boxes.evaluate_all("boxes => boxes.map(box => box.value)")
+    assert sorted(offered) == ["CDR", "HSdrop", "TeenBirths", "TeenDeaths", "log(CDR)"]
+
+
 def test_search_shuffle_and_seal(analyst):
     page = analyst.page
     page.on("dialog", lambda question: question.accept())
