@@ -39,6 +39,14 @@ def sampled_rows(rows: Ints, most: int) -> Ints:
     return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
 
 
+def largest(values: Floats, count: int, above: float = -np.inf) -> Ints:
+    """The positions of the largest values over a threshold, largest first. NaN never counts."""
+    candidates = np.flatnonzero(values > above)
+    if len(candidates) > count:
+        candidates = np.sort(candidates[np.argpartition(-values[candidates], count)[:count]])
+    return candidates[np.argsort(-values[candidates], kind="stable")]
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Numbers are finite float64 and dates are float64 days since 1970, with NaN where missing.

@@ -8,13 +8,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from analysis.dataset import Column, Dataset, Floats
-from analysis.engine.cases import case_table
-from analysis.engine.fit import Fit, fit_model
 from analysis.findings.ranking import worth_a_look
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.variables import category
 from analysis.model.edits import SetFormula
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.result import Result
 
 SIZES = (30, 300, 30_000)
 PROBLEMS = ("outlier", "leverage", "bend", "thickening", "non-parallel", "collinearity", "lost cases")
@@ -41,7 +41,7 @@ def _predictor(random: np.random.Generator, size: int) -> Floats:
     return (values - float(values.mean())) / float(values.std())
 
 
-def simulate(seed: int, size: int, problem: str = "", scale: float = 1.0) -> tuple[Fit, Fit | None]:
+def simulate(seed: int, size: int, problem: str = "", scale: float = 1.0) -> tuple[Result, Result | None]:
     """A fit and the one before it. The model is right but for `problem`, at `scale` times its size."""
     random = np.random.default_rng([seed, size])
     count = int(random.integers(1 + (problem == "collinearity"), 5 if size < 100 else 9))
@@ -86,7 +86,7 @@ def simulate(seed: int, size: int, problem: str = "", scale: float = 1.0) -> tup
     groups = category("g", codes, list("pqrst")[:levels])
     dataset = Dataset.of([*(Column(name, "number", values) for name, values in numbers.items()), groups])
 
-    def fitted(terms: list[str]) -> Fit:
+    def fitted(terms: list[str]) -> Result:
         spec = ModelSpec(weights=None if weights is None else parse_variable("w"))
         return fit_model(dataset, SetFormula(f"y ~ {' + '.join(terms)}").apply(spec, dataset))
 
@@ -110,7 +110,7 @@ def milliseconds(size: int, width: int = 20) -> float:
     dataset, times = Dataset.of(Column(name, "number", values) for name, values in numbers.items()), []
     for _ in range(3):
         fit = fit_model(dataset, SetFormula("y ~ .").apply(ModelSpec(), dataset))
-        case_table(fit)
+        assert fit.per_case
         start = time.process_time()
         worth_a_look(fit)
         times.append(1000 * (time.process_time() - start))

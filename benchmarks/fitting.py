@@ -13,11 +13,9 @@ from pyarrow import csv
 from threadpoolctl import threadpool_limits
 
 from analysis.dataset import Column, Dataset
-from analysis.engine.cases import case_table
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.fit import fit_model
-from analysis.engine.terms import variance_inflation
 from analysis.grammar.formula import parse_formula
+from analysis.inference.terms import variance_inflation
+from analysis.pipeline.fitting import fit_model
 from benchmarks.measuring import CLI, Row, numbers_from, print_rows, random_columns, require_r, time_and_peak
 
 SHAPES = ((200, 6), (10_000, 10), (100_000, 20), (1_000_000, 20))  # Cases and predictors.
@@ -75,9 +73,9 @@ def rows(shapes: Sequence[tuple[int, int]] = SHAPES) -> Iterator[Row]:
 def _fit(dataset: Dataset) -> float:
     """Does all the timed work, and returns the largest Cook's distance."""
     fit = fit_model(dataset, parse_formula("y ~ .", dataset))
-    coefficient_table(fit)
+    assert fit.per_coefficient
     variance_inflation(fit)
-    return float(case_table(fit).cook.max())
+    return float(fit.per_case.cook.max())
 
 
 def _fit_seconds(dataset: Dataset, repeats: int) -> float:

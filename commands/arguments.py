@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.dataset import Dataset
-from analysis.engine.covariance import COVARIANCES, Classical
 from analysis.grammar.expression import Name
 from analysis.model.edits import FlagCases, OmitCases, SetFilter, SetFormula
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.covariance import COVARIANCES, Classical
 from analysis.wording.phrases import listed
 from commands.reading import add_reading_arguments, dataset_from
 from problems import Problem, did_you_mean

@@ -1,14 +1,15 @@
 """`fittingroom compare`: models side by side, on the cases they share."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
 from analysis.comparing.comparison import Compared, NestedTest, compare_models
-from analysis.engine.fit import fit_model
-from analysis.engine.notes import loss_notes
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.notes import loss_notes
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
-from commands.output import model_json, print_json, print_text
+from commands.output import print_json, print_text
 from reports.compare_tables import fit_table, side_by_side_table, tests_table
 from reports.table import table_notes
 
@@ -41,7 +42,8 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _model_json(model: Compared) -> dict[str, Any]:
+def _model_json(model: Compared) -> dict[Hashable, Any]:
     """AIC and BIC are on the scale that the models share; the rest are the model's own."""
     criteria = {"aic": model.aic, "bic": model.bic}
-    return model_json(model.fit) | {key: None if isinstance(v, str) else v for key, v in criteria.items()}
+    shared = {key: None if isinstance(value, str) else value for key, value in criteria.items()}
+    return model.fit.summary.assign(**shared).to_dict("records")[0]

@@ -4,7 +4,7 @@ import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from analysis.engine.fit import fit_model
+from analysis.pipeline.fitting import fit_model
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import print_json
 from problems import Problem

@@ -2,24 +2,24 @@
 
 import re
 from argparse import ArgumentParser, Namespace
+from collections.abc import Hashable
 from typing import Any
 
 from analysis.dataset import Dataset
-from analysis.engine.cases import case_table
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.fit import Fit, fit_model
-from analysis.engine.notes import loss_notes, model_notes
-from analysis.engine.terms import term_table
-from analysis.prediction.intervals import on_original_scale, predict
+from analysis.inference.terms import term_table
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.notes import loss_notes, model_notes
+from analysis.pipeline.result import Result
+from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import typed_cases
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
-from commands.output import model_json, print_json, print_text
+from commands.output import print_json, print_text
 from problems import Problem
 from reports.inference_tables import terms_table
-from reports.model_tables import CASE_HEADINGS, cases_table, coefficients_table, headline
+from reports.model_tables import CASE_HEADINGS, cases_table, coefficients_table
 from reports.prediction_tables import FIGURES, case_remarks, prediction_notes, predictions_table
 
-COEFFICIENT_KEYS = ("name", "estimate", "se", "t", "p", "ci_low", "ci_high")
+COEFFICIENT_KEYS = ["name", "estimate", "se", "t", "p", "ci_low", "ci_high"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,13 +42,12 @@ def run(arguments: Namespace) -> None:
     fit = fit_model(dataset, spec_from(arguments, arguments.formula, dataset))
     notes = [*dataset.notes, *loss_notes(fit), *model_notes(fit)]
     new = typed_cases(fit, [_values(text, dataset) for text in arguments.predict])
+    has_terms = fit.spec.terms and fit.spec.family.offers(terms_table)
     if arguments.json:
         result: dict[str, Any] = {
-            "model": model_json(fit),
-            "coefficients": [
-                {key: getattr(row, key) for key in COEFFICIENT_KEYS} for row in coefficient_table(fit)
-            ],
-            "terms": _terms_json(fit),
+            "model": fit.summary.to_dict("records")[0],
+            "coefficients": fit.coefficients[COEFFICIENT_KEYS].to_dict("records"),
+            "terms": _terms_json(fit) if has_terms else [],
             "notes": notes,
         }
         if arguments.cases:
@@ -58,13 +57,13 @@ def run(arguments: Namespace) -> None:
             notes += remarks
         print_json(result)
         return
-    figures = "   ".join(f"{statistic.name} {statistic.value}" for statistic in headline(fit))
+    figures = "   ".join(f"{statistic.name} {statistic.value}" for statistic in fit.headline)
     print_text(
         [fit.spec.short_formula, f"{fit.model.n:,} of {len(dataset):,} cases   {figures}"],
         coefficients_table(fit),
-        terms_table(fit) if fit.spec.terms else [],
+        terms_table(fit) if has_terms else [],
         cases_table(fit, fit.sample.rows) if arguments.cases else [],
-        predictions_table(fit, new, on_original_scale(fit, predict(fit, new))) if len(new) else [],
+        predictions_table(fit, new, on_original_scale(fit, fit.predict(new))) if len(new) else [],
         notes,
     )
 
@@ -86,9 +85,9 @@ def _values(text: str, dataset: Dataset) -> dict[str, str]:
     return values
 
 
-def _predictions_json(fit: Fit, new: Dataset) -> tuple[list[dict[str, Any]], list[str]]:
+def _predictions_json(fit: Result, new: Dataset) -> tuple[list[dict[str, Any]], list[str]]:
     """The figures are on the original scale; where that differs, `model_scale` has the model's own."""
-    own = predict(fit, new)
+    own = fit.predict(new)
     shown = on_original_scale(fit, own)
     records = []
     for row in range(len(new)):
@@ -100,7 +99,7 @@ def _predictions_json(fit: Fit, new: Dataset) -> tuple[list[dict[str, Any]], lis
     return records, [*prediction_notes(fit, shown), *case_remarks(shown, len(new))]
 
 
-def _terms_json(fit: Fit) -> list[dict[str, Any]]:
+def _terms_json(fit: Result) -> list[dict[str, Any]]:
     return [
         {
             "name": row.term.name,
@@ -114,8 +113,6 @@ def _terms_json(fit: Fit) -> list[dict[str, Any]]:
     ]
 
 
-def _cases_json(fit: Fit) -> list[dict[str, Any]]:
-    rows, table = fit.sample.rows, case_table(fit)
-    columns = {"case": fit.dataset.cases[rows].tolist(), "label": fit.dataset.labels(rows)}
-    columns |= {name: getattr(table, name)[rows].tolist() for name in CASE_HEADINGS}
-    return [dict(zip(columns, case, strict=True)) for case in zip(*columns.values(), strict=True)]
+def _cases_json(fit: Result) -> list[dict[Hashable, Any]]:
+    cases = fit.cases.iloc[fit.sample.rows].assign(label=fit.dataset.labels(fit.sample.rows))
+    return cases[["label", *CASE_HEADINGS]].reset_index().to_dict("records")

@@ -2,28 +2,11 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import orjson
 
 from reports.table import Table, plain_text, printable
-
-if TYPE_CHECKING:
-    from analysis.engine.fit import Fit
-
-MODEL_KEYS = [
-    "formula",
-    "n",
-    "df_residual",
-    "r_squared",
-    "adj_r_squared",
-    "sigma",
-    "rss",
-    "f",
-    "f_p",
-    "aic",
-    "bic",
-]
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -42,9 +25,3 @@ def print_text(*parts: Table | Iterable[str]) -> None:
     text = "\n\n".join(filter(None, texts)).replace("−", "-") + "\n"
     sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "replace"))
     sys.stdout.flush()
-
-
-def model_json(fit: "Fit") -> dict[str, Any]:
-    from analysis.engine.cases import press  # It needs scipy, which `describe` can do without.
-
-    return {key: getattr(fit.model, key) for key in MODEL_KEYS} | {"press": press(fit)}

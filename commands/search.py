@@ -2,16 +2,19 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Hashable
 from typing import Any
 
-from analysis.engine.fit import Fit, fit_model
-from analysis.engine.notes import loss_notes, model_notes
 from analysis.grammar.formula import parse_terms
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.notes import loss_notes, model_notes
+from analysis.pipeline.records import MODEL_COLUMNS
+from analysis.pipeline.result import Result
 from analysis.search.candidates import CandidatePool, make_pool
 from analysis.search.run import FOLLOWS_SEARCH, Found, Rule, search
 from analysis.search.shuffles import check_against_noise
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
-from commands.output import MODEL_KEYS, model_json, print_json, print_text
+from commands.output import print_json, print_text
 from problems import Problem
 from reports.model_tables import coefficients_table
 from reports.search_tables import METHODS, noise_sentences, path_table, rule_text, subsets_table
@@ -67,16 +70,16 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _fit(pool: CandidatePool, found: Found) -> Fit:
+def _fit(pool: CandidatePool, found: Found) -> Result:
     return fit_model(pool.full.dataset, pool.spec(found.subset), pool.full.sample.used)
 
 
-def _json(pool: CandidatePool, found: Found) -> dict[str, Any]:
+def _json(pool: CandidatePool, found: Found) -> dict[Hashable, Any]:
     if found.terms or pool.full.spec.intercept:
-        model = model_json(_fit(pool, found))
+        model = _fit(pool, found).summary.to_dict("records")[0]
     else:  # y ~ 0 has no coefficient to fit, so leaving a case out changes nothing.
         press = None if len(pool.full.sample.flagged) else found.model.rss
-        model = {key: getattr(found.model, key) for key in MODEL_KEYS} | {"press": press}
+        model = {key: getattr(found.model, key) for key in MODEL_COLUMNS} | {"press": press}
     return model | {"terms": [pool.terms[term].name for term in found.terms], "cp": found.cp}
 
 

@@ -2,15 +2,14 @@
 
 from dash import html
 
-from analysis.engine.sample import Loss, losses_text
 from analysis.model.edits import SetFilter, SetFormula
+from analysis.pipeline.sample import Loss, losses_text
 from analysis.wording.phrases import cases_text
 from components.cases.selection import SelectLoss
 from components.framework.cards import explained, note
 from components.framework.controls import button, field, form, icon, labelled, opens, sends
 from components.framework.frame import Dialog, Node, Panel
 from components.framework.view import View
-from reports.model_tables import headline
 
 MAX_LISTED = 200
 
@@ -55,7 +54,7 @@ def headline_figures(view: View) -> Node:
         count = [button([html.Span(count), lost, icon("chevron-down")], opens("lost cases"), look="plain")]
     return [
         html.Span(count, className="count"),
-        *(html.Span([explained(s.name, s.explanation), " ", html.B(s.value)]) for s in headline(fit)),
+        *(html.Span([explained(s.name, s.explanation), " ", html.B(s.value)]) for s in fit.headline),
     ]
 
 

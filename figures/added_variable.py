@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from analysis.dataset import Column
-from analysis.engine.cases import largest
-from analysis.engine.coefficients import coefficient_table
+from analysis.dataset import Column, largest
 from analysis.grammar.expression import display_name
 from analysis.influence.measures import dfbetas, partial_residuals
+from analysis.pipeline.features import Feature, needs
 from analysis.wording.formats import number
 from figures.figure import ACROSS, ALERT, UP, Cloud, Figure, axis, guide, line
 from figures.names import short_name
@@ -15,12 +14,13 @@ from figures.points import Drawn, case_traces, named_cases
 MAX_NAMED = 3
 
 
+@needs(Feature.DELETION)
 def added_variable_figure(drawn: Drawn, column: int, colour_by: Column | None = None) -> Figure:
-    """`column` is a position in `fit.design.columns`; a term's are `fit.design.spans[term]`."""
+    """`column` is a position in `fit.encoding.columns`; a term's are `fit.encoding.spans[term]`."""
     fit, rows = drawn.fit, np.sort(drawn.rows)
     assert fit.spec.response
     x, y = partial_residuals(fit, column, rows)
-    name, slope = fit.design.columns[column].name, coefficient_table(fit)[column].estimate or 0.0
+    name, slope = fit.encoding.columns[column].name, fit.per_coefficient[column].estimate or 0.0
     ends = np.array([np.nanmin(x[drawn.ordinary]), np.nanmax(x[drawn.ordinary])])
     pull = np.abs(dfbetas(fit, column, drawn.ordinary)[drawn.ordinary])
     named = drawn.ordinary[largest(pull, MAX_NAMED, above=2 / len(fit.core) ** 0.5)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from analysis.comparing.comparison import Comparison
-from analysis.engine.coefficients import Coefficient
+from analysis.pipeline.records import Coefficient
 from analysis.search.run import Findings
 from analysis.search.shuffles import NoiseCheck
 from analysis.wording.formats import number, percent

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, Mask
-from analysis.engine.fit import Fit
 from analysis.grammar.expression import display_name
 from analysis.grammar.variables import category
+from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.result import Result
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input
 from analysis.prediction.profiles import (
@@ -41,7 +42,7 @@ from figures.points import Drawn, case_traces, variable_axis
 NEAR_OPACITY, FAR_OPACITY = 0.32, 0.16
 
 
-def profiler_figure(fit: Fit, held: Held, shown: list[Input]) -> Figure:
+def profiler_figure(fit: Result, held: Held, shown: list[Input]) -> Figure:
     """A subplot for each input, all on one vertical scale so that their effects can be compared."""
     profiles = [profile(fit, held, along) for along in shown]
     here = on_original_scale(fit, predict_at(fit, held, {}))
@@ -141,7 +142,7 @@ def _bars(own: Profile) -> list[Trace]:
     ]
 
 
-def _input_axis(fit: Fit, along: Input, most: int = 60) -> dict[str, Any]:
+def _input_axis(fit: Result, along: Input, most: int = 60) -> dict[str, Any]:
     if not along.choices:
         ends = replace(along.column, name=along.name, values=np.array([along.low, along.high]))
         return variable_axis(ends, most, fit.dataset.columns)
@@ -157,6 +158,7 @@ def _groups(group: Input) -> Column:
     return category(group.name, codes, [prefix + group.text(choice) for choice in group.choices])
 
 
+@needs(Feature.LINEAR_MEAN)
 def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> Figure:
     fit, shown = drawn.fit, (along, group)
     lines = []
@@ -182,6 +184,7 @@ def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> 
     )
 
 
+@needs(Feature.LINEAR_MEAN)
 def surface_figure(drawn: Drawn, held: Held, first: Input, second: Input, selected: Ints) -> Figure:
     fit, rows = drawn.fit, drawn.rows
     x, y, z = surface(fit, held, first, second)
@@ -242,11 +245,11 @@ def surface_figure(drawn: Drawn, held: Held, first: Input, second: Input, select
     )
 
 
-def _response(fit: Fit) -> str:
+def _response(fit: Result) -> str:
     assert fit.spec.response
     return display_name(fit.spec.response)
 
 
-def _adjustment(fit: Fit) -> str:
+def _adjustment(fit: Result) -> str:
     moved = "Each case is moved to the held values of the other predictors, and keeps its residual."
     return moved if len(predictor_inputs(fit)) > 2 else ""

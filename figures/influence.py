@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from analysis.dataset import Column, Floats
-from analysis.engine.cases import case_table, largest, mean_leverage
+from analysis.dataset import Column, Floats, largest
 from analysis.influence.measures import dfbetas
+from analysis.influence.outliers import mean_leverage
+from analysis.pipeline.features import Feature, needs
 from analysis.wording.formats import fixed, number
 from figures.figure import ALERT, Cloud, Figure, axis, guide
 from figures.points import Drawn, case_traces, named_cases
@@ -16,7 +17,7 @@ MAX_NAMED = 4
 
 
 def influence_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
-    fit, table = drawn.fit, case_table(drawn.fit)
+    fit, table = drawn.fit, drawn.fit.per_case
     require_studentized(fit)
     x, y = table.leverage, table.studentized
     named = drawn.ordinary[largest(table.cook[drawn.ordinary], MAX_NAMED, above=4 / len(fit.core))]
@@ -51,13 +52,14 @@ def influence_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
 
 
 def dffits_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
-    limit, values = 2 * math.sqrt(mean_leverage(drawn.fit)), case_table(drawn.fit).dffits
+    limit, values = 2 * math.sqrt(mean_leverage(drawn.fit)), drawn.fit.per_case.dffits
     return _in_case_order(drawn, "DFFITS", values, limit, "2√(p/n)", colour_by)
 
 
+@needs(Feature.DELETION)
 def dfbetas_figure(drawn: Drawn, column: int, colour_by: Column | None = None) -> Figure:
     fit = drawn.fit
-    name, limit = f"DFBETAS for {fit.design.columns[column].name}", 2 / math.sqrt(len(fit.core))
+    name, limit = f"DFBETAS for {fit.encoding.columns[column].name}", 2 / math.sqrt(len(fit.core))
     # The fixed sample may miss the very cases that move this coefficient most.
     values = dfbetas(fit, column, fit.core)
     if drawn.sampled:

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from analysis.dataset import Floats, Ints
+from analysis.dataset import Floats, Ints, largest
 from analysis.describing.distribution import Distribution, distribution_of, round_width
-from analysis.engine.cases import case_table, largest, mean_leverage
-from analysis.engine.fit import Fit, per_fit
+from analysis.influence.outliers import mean_leverage
+from analysis.pipeline.result import Result, per_fit
 from analysis.wording.formats import number
 from figures.figure import ALERT, GUIDE, Cloud, Figure, axis, escaped, line, words
 from figures.histogram import histogram_traces
@@ -18,8 +18,8 @@ MAX_DOTS = 60
 
 
 @per_fit
-def _leverages(fit: Fit) -> tuple[Floats, Distribution]:
-    leverage = case_table(fit).leverage
+def _leverages(fit: Result) -> tuple[Floats, Distribution]:
+    leverage = fit.per_case.leverage
     if len(fit.indicated):
         leverage = leverage.copy()
         leverage[fit.indicated] = np.nan

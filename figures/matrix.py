@@ -8,8 +8,8 @@ import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, Mask, date_text
 from analysis.describing.correlations import correlations
-from analysis.engine.fit import Fit
 from analysis.grammar.variables import evaluate
+from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number
 from figures.figure import GUIDE, UP, Cloud, Coarse, Figure, Trace, escaped, line, short_labels, words
 from figures.histogram import histogram_figure
@@ -33,7 +33,7 @@ INSET = 0.08
 TRAILING_ZEROS = re.compile(r"(\.\d*[1-9])0+$|\.0+$")
 
 
-def matrix_figure(fit: Fit, selected: Ints = NO_ROWS, colour_by: Column | None = None) -> Figure:
+def matrix_figure(fit: Result, selected: Ints = NO_ROWS, colour_by: Column | None = None) -> Figure:
     assert fit.spec.response
     variables = [fit.spec.response, *fit.spec.predictors[:MAX_PREDICTORS]]
     columns = [evaluate(fit.spec.response, fit.dataset), *(fit.sample.variables[v] for v in variables[1:])]
@@ -87,13 +87,13 @@ def matrix_figure(fit: Fit, selected: Ints = NO_ROWS, colour_by: Column | None =
     return Figure(NAME, data, _layout(columns), description, caption, [Cloud(every_case)])
 
 
-def _visible(fit: Fit) -> Mask:
+def _visible(fit: Result) -> Mask:
     visible = fit.sample.used.copy()
     visible[fit.sample.omitted] = True
     return visible
 
 
-def _range(fit: Fit, column: Column) -> tuple[float, float]:
+def _range(fit: Result, column: Column) -> tuple[float, float]:
     values = column.values
     if len(fit.sample.rows) + len(fit.sample.omitted) < len(values):
         values = values[np.concatenate([fit.sample.rows, fit.sample.omitted])]

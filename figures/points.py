@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from analysis.dataset import Column, Dataset, Floats, Ints
-from analysis.engine.cases import case_table, largest
-from analysis.engine.fit import Fit, per_fit
+from analysis.dataset import Column, Dataset, Floats, Ints, largest
+from analysis.model.spec import ModelSpec
+from analysis.pipeline.result import Result, per_fit
 from figures.figure import (
     ACROSS,
     FLAGGED,
@@ -39,10 +39,14 @@ _HOVER_LABELS: WeakKeyDictionary[Dataset, dict[int, str]] = WeakKeyDictionary()
 class Drawn:
     """The rows that plots show. Statistics, histograms and region selections always use all of them."""
 
-    fit: Fit
+    fit: Result
     ordinary: Ints
     flagged: Ints
     omitted: Ints
+
+    @property
+    def spec(self) -> ModelSpec:
+        return self.fit.spec
 
     @cached_property
     def rows(self) -> Ints:
@@ -70,7 +74,7 @@ class Drawn:
         return short_names(labels(rows), LABEL_CHARACTERS, labels(self.rows[:20]))
 
 
-def choose_drawn(fit: Fit, selected: Ints = NO_ROWS, sample_size: int | None = None) -> Drawn:
+def choose_drawn(fit: Result, selected: Ints = NO_ROWS, sample_size: int | None = None) -> Drawn:
     """A smaller `sample_size` gives a subset of the usual rows, for a grid of many plots."""
     sample = fit.sample
     rows, size = sample.rows, sample_size or SAMPLED
@@ -87,7 +91,7 @@ def _spread(rows: Ints, most: int) -> Ints:
     return rows[:: len(rows) // (most + 1) + 1]
 
 
-def _fixed_sample(fit: Fit, size: int) -> Ints:
+def _fixed_sample(fit: Result, size: int) -> Ints:
     """The same cases from one model to the next, as far as both use them."""
     used = fit.sample.used
     candidates = _shuffled(len(used))
@@ -101,9 +105,9 @@ def _shuffled(count: int) -> Ints:
 
 
 @per_fit
-def _unusual(fit: Fit) -> Ints:
+def _unusual(fit: Result) -> Ints:
     """The rows with the largest residuals and the largest leverages, padded with -1."""
-    table, found = case_table(fit), np.full((2, MAX_UNUSUAL), -1)
+    table, found = fit.per_case, np.full((2, MAX_UNUSUAL), -1)
     leverage = table.leverage.copy()
     leverage[fit.sample.flagged] = np.nan
     for index, values in enumerate([np.abs(table.standardized), leverage]):

@@ -1,14 +1,16 @@
 """R² taken apart: what each term alone adds, and the shared rest."""
 
-from analysis.engine.fit import Fit
 from analysis.inference.shares import shares_of
+from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.result import Result
 from analysis.wording.formats import percent
 from figures.figure import FLAGGED, GUIDE, POINT, Figure, axis, escaped, guide, named_rows
 
 MAX_BARS = 12
 
 
-def shares_figure(fit: Fit) -> Figure:
+@needs(Feature.SUMS_OF_SQUARES)
+def shares_figure(fit: Result) -> Figure:
     shares = shares_of(fit)
     ranked = sorted(shares.terms, key=lambda share: -share.unique)
     shown, rest = (ranked, []) if len(ranked) <= MAX_BARS + 1 else (ranked[:MAX_BARS], ranked[MAX_BARS:])

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from analysis.dataset import Column, Floats
+from analysis.dataset import Column, Floats, largest
 from analysis.diagnostics.residuals import predictions_vary
-from analysis.engine.cases import case_table, largest, outlier_limit, prediction_errors
-from analysis.engine.fit import Fit, per_fit
 from analysis.grammar.expression import display_name
+from analysis.influence.outliers import outlier_limit
+from analysis.pipeline.result import Result, per_fit
 from analysis.wording.formats import fixed
 from figures.figure import ALERT, Cloud, Figure, axis, guide
 from figures.points import Drawn, case_traces, named_cases
@@ -16,31 +16,31 @@ MAX_NAMED = 5
 
 
 @per_fit
-def studentized_positions(fit: Fit) -> tuple[Floats, Floats]:
+def studentized_positions(fit: Result) -> tuple[Floats, Floats]:
     """A flagged case lies on the zero line; an omitted one shows its prediction error in standard errors."""
-    table, sample = case_table(fit), fit.sample
+    table, sample = fit.per_case, fit.sample
     if not (len(sample.flagged) or len(sample.omitted)):
         return table.fitted, table.studentized
     predicted, studentized = table.fitted.copy(), table.studentized.copy()
-    errors = prediction_errors(fit, sample.omitted)
+    errors = fit.prediction_errors(sample.omitted)
     predicted[sample.omitted] = errors.predicted
     studentized[sample.omitted] = errors.error / np.where(errors.se > 0, errors.se, np.nan)
     studentized[sample.flagged] = 0.0
     return predicted, studentized
 
 
-def predicted_axis(fit: Fit) -> dict[str, object]:
+def predicted_axis(fit: Result) -> dict[str, object]:
     """Predictions that differ only by rounding stand in the middle."""
     assert fit.spec.response
     options = axis(f"Predicted {display_name(fit.spec.response)}")
-    if fit.solution.rank - len(fit.indicated) <= 1 and not predictions_vary(fit):
-        centre = float(case_table(fit).fitted[fit.core[0]])
+    if len(fit.estimated) - len(fit.indicated) <= 1 and not predictions_vary(fit):
+        centre = float(fit.per_case.fitted[fit.core[0]])
         reach = abs(centre) / 10 or 1.0
         options |= {"range": [centre - reach, centre + reach]}
     return options
 
 
-def require_studentized(fit: Fit) -> None:
+def require_studentized(fit: Result) -> None:
     if fit.model.why_untestable:
         raise Problem(fit.model.why_untestable, "So there are no Studentized residuals, and no outliers.")
     if fit.model.df_residual < 2:
@@ -51,7 +51,7 @@ def studentized_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     fit = drawn.fit
     require_studentized(fit)
     x, y = studentized_positions(fit)
-    sizes = np.abs(case_table(fit).studentized[drawn.ordinary])
+    sizes = np.abs(fit.per_case.studentized[drawn.ordinary])
     extreme, limit = drawn.ordinary[largest(sizes, MAX_NAMED, above=2)], outlier_limit(fit)
     shapes = [guide("y", 0, "solid"), guide("y", 2), guide("y", -2)]
     # The limit is drawn only on a side where a case comes near it; otherwise it would squash the plot.

@@ -12,10 +12,10 @@ from analysis.diagnostics.collinearity import (
     unrelated_overlaps,
     with_intercept,
 )
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.fit import Fit
-from analysis.engine.terms import NOTABLE_VIF, SERIOUS_VIF, variance_inflation
+from analysis.inference.terms import NOTABLE_VIF, SERIOUS_VIF, variance_inflation
 from analysis.model.spec import Term
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, percent
 from analysis.wording.phrases import listed, p_phrase
 from reports.model_tables import inflation_text
@@ -31,7 +31,7 @@ class Remark:
     case: int | None = None
 
 
-def overlap_table(fit: Fit) -> Table:
+def overlap_table(fit: Result) -> Table:
     found = {overlap.term: overlap for overlap in term_overlaps(fit)}
     several, flagged = any(overlap.df > 1 for overlap in found.values()), len(fit.indicated) > 0
     headings = [
@@ -49,7 +49,7 @@ def overlap_table(fit: Fit) -> Table:
         * flagged,
         Heading("Mostly with", f"For a VIF of {NOTABLE_VIF:g} or more, the terms behind most of it.", False),
     ]
-    reasons = {row.term: row.why_undefined for row in coefficient_table(with_intercept(fit))}
+    reasons = {row.term: row.why_undefined for row in with_intercept(fit).per_coefficient}
     rows = []
     for term in fit.spec.terms:
         if (overlap := found.get(term)) is None:
@@ -80,13 +80,13 @@ def overlap_table(fit: Fit) -> Table:
     return Table("Overlap among the terms", headings, rows, notes)
 
 
-def collinearity_remarks(fit: Fit) -> list[Remark]:
-    aliased = [row for row in coefficient_table(fit) if row.term and row.estimate is None]
+def collinearity_remarks(fit: Result) -> list[Remark]:
+    aliased = [row for row in fit.per_coefficient if row.term and row.estimate is None]
     remarks = [Remark(f"{row.name} adds nothing.", row.why_undefined) for row in aliased[:MAX_REMARKS]]
     remarks += [_group(fit, group) for group in entangled(term_overlaps(fit))[:MAX_REMARKS]]
     if not remarks:
         remarks.append(Remark("No terms are entangled.", f"Every VIF, per column, is under {NOTABLE_VIF:g}."))
-    if (p := only_jointly_significant(fit)) is not None:
+    if fit.supports(Feature.SUMS_OF_SQUARES) and (p := only_jointly_significant(fit)) is not None:
         detail = (
             f"Together the predictors matter ({p_phrase(p)}), but none is needed once the others are in. "
         )
@@ -108,7 +108,7 @@ def collinearity_remarks(fit: Fit) -> list[Remark]:
     return remarks
 
 
-def _group(fit: Fit, terms: list[Term]) -> Remark:
+def _group(fit: Result, terms: list[Term]) -> Remark:
     """`terms` are entangled."""
     columns = [name for term in terms for name in term.columns]
     detail = "Each coefficient is unstable, though predictions are not. Keep one, or combine them."

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from analysis.comparing.comparison import Comparison, Figure, NestedTest
 from analysis.comparing.holdout import Scores
-from analysis.engine.coefficients import Coefficient, coefficient_table
 from analysis.model.changes import describe_change
+from analysis.pipeline.records import Coefficient
 from analysis.wording.formats import DASH, fixed, number, p_value, percent, signed
 from analysis.wording.phrases import cases_text
-from reports.model_tables import FIT_HEADINGS, coefficient_identities
+from reports.model_tables import FIT_HEADINGS
 from reports.table import Cell, Heading, Table, figure_cell
 
 HEADINGS = FIT_HEADINGS | {
@@ -95,15 +95,18 @@ def tests_table(comparison: Comparison, names: Sequence[str]) -> Table:
 
 
 def aligned_coefficients(comparison: Comparison) -> dict[str, list[Coefficient | None]]:
-    """Each coefficient's row in each model, with the flagged cases last."""
-    found: dict[object, list[Coefficient | None]] = {}
-    names: dict[object, str] = {}
-    for place, model in enumerate(comparison.models):
-        for key, row in zip(coefficient_identities(model.fit), coefficient_table(model.fit), strict=True):
-            found.setdefault(key, [None] * len(comparison.models))[place] = row
-            names.setdefault(key, row.name if row.case is None else f"{row.name} (flagged)")
-    order = sorted(found, key=lambda key: (key is not None) + isinstance(key, int))
-    return {names[key]: found[key] for key in order}
+    """Each coefficient's row in each model, with the intercept first and the flagged cases last."""
+    tables = [{row.identity: row for row in model.fit.per_coefficient} for model in comparison.models]
+    firsts: dict[object, Coefficient] = {}
+    for table in tables:
+        firsts |= {identity: row for identity, row in table.items() if identity not in firsts}
+    ordered = sorted(firsts.values(), key=lambda row: (row.case is not None, row.term is not None))
+    return {
+        row.name if row.case is None else f"{row.name} (flagged)": [
+            table.get(row.identity) for table in tables
+        ]
+        for row in ordered
+    }
 
 
 def side_by_side_table(comparison: Comparison, names: Sequence[str]) -> Table:
@@ -128,7 +131,7 @@ def _meaning_notes(comparison: Comparison) -> list[str]:
     fits, notes = [model.fit for model in comparison.models], []
     if len({fit.spec.response for fit in fits}) > 1:
         notes.append("Each model's coefficients are in the units of its own response.")
-    codings = {(v, fit.spec.coding, level) for fit in fits for v, level in fit.design.baselines.items()}
+    codings = {(v, fit.spec.coding, level) for fit in fits for v, level in fit.encoding.baselines.items()}
     if len(codings) > len({variable for variable, *_ in codings}):
         notes.append("The models code a category differently, so its coefficients mean different things.")
     return notes

@@ -13,10 +13,9 @@ from analysis.diagnostics.residuals import (
     predictions_vary,
 )
 from analysis.diagnostics.serial import durbin_watson
-from analysis.engine.cases import case_table
-from analysis.engine.fit import Fit
 from analysis.grammar.expression import Expression, display_name
 from analysis.model.spec import Term
+from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number
 from analysis.wording.phrases import cases_text, p_phrase
 
@@ -32,7 +31,7 @@ class Check:
     advice: str
 
 
-def _check(fit: Fit, p: float | None, evidence: str, advice: str) -> Check:
+def _check(fit: Result, p: float | None, evidence: str, advice: str) -> Check:
     doubtful = None if p is None else p < DOUBT_LEVEL
     return Check(doubtful, evidence, advice + SLIGHT * bool(doubtful and fit.model.n > MANY_CASES))
 
@@ -45,11 +44,11 @@ def _f_text(test: Test) -> str:
     )
 
 
-def straightness(fit: Fit, variable: Expression | None = None) -> Check:
+def straightness(fit: Result, variable: Expression | None = None) -> Check:
     """Against the predicted values or a predictor. A variable that the model lacks is tested as a term."""
     advice = "If it bends, re-express a variable, or add a square or an interaction."
     name = "the predicted value" if variable is None else display_name(variable)
-    if variable is not None and Term((variable,)) not in fit.design.spans:
+    if variable is not None and Term((variable,)) not in fit.encoding.spans:
         test = added_term_test(fit, variable)
         evidence = (
             f"Added to the model, {name} {_f_text(test)}." if test else f"{name} cannot be tested as a term."
@@ -57,17 +56,17 @@ def straightness(fit: Fit, variable: Expression | None = None) -> Check:
         return _check(
             fit, test.p if test else None, evidence, "If there is a trend, the model may be missing it."
         )
-    if variable in fit.design.levels:
+    if variable in fit.encoding.levels:
         return Check(None, "A category in the model fits each group’s mean.", "Compare the groups’ spreads.")
     if variable is not None:
-        test = curvature_test(fit, fit.matrix.values[variable])
+        test = curvature_test(fit, fit.sample.variables[variable].values)
     else:
-        test = curvature_test(fit, case_table(fit).fitted) if predictions_vary(fit) else None
+        test = curvature_test(fit, fit.per_case.fitted) if predictions_vary(fit) else None
     evidence = f"The square of {name} {_f_text(test)}." if test else "There is no further bend to test."
     return _check(fit, test.p if test else None, evidence, advice)
 
 
-def independence(fit: Fit, by: Column | None = None) -> Check:
+def independence(fit: Result, by: Column | None = None) -> Check:
     advice = "If it runs in waves and the order is time, add a trend or a season."
     test = durbin_watson(fit, by)
     if test is None:
@@ -85,7 +84,7 @@ def independence(fit: Fit, by: Column | None = None) -> Check:
     )
 
 
-def equal_spread(fit: Fit) -> Check:
+def equal_spread(fit: Result) -> Check:
     advice = "If it thickens, try the response’s log, weights or robust errors."
     level, columns = breusch_pagan(fit), breusch_pagan_on_predictors(fit)
     if level is None:
@@ -98,7 +97,7 @@ def equal_spread(fit: Fit) -> Check:
     return _check(fit, level.p, evidence + ".", advice)
 
 
-def normality(fit: Fit) -> Check:
+def normality(fit: Result) -> Check:
     quantiles = normal_quantiles(fit)
     advice = "If it curves, re-express the response; if a few stray, look at them."
     if quantiles.outside and fit.model.df_residual > 100:

@@ -1,9 +1,14 @@
 """Fitted equations as text."""
 
-from analysis.engine.fit import Fit
+import math
+
+from analysis.diagnostics.residuals import response_spread
 from analysis.grammar.expression import PRECEDENCE, Call, Expression, Name, abbreviated
 from analysis.grammar.variables import is_condition
 from analysis.inference.equations import Equation, fitted_equation, group_equations
+from analysis.inference.meaning import ranges
+from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.result import Result
 from analysis.wording.formats import number
 from reports.table import Heading, Table
 
@@ -31,15 +36,15 @@ def setting_text(variable: Expression, value: str) -> str:
     return f"{spoken_name(variable)} is {value}"
 
 
-def equation_text(fit: Fit, equation: Equation) -> str:
+def equation_text(fit: Result, equation: Equation) -> str:
     assert fit.spec.response
-    words = []
+    words, digits = [], _digits(fit, equation)
     for product, multiplier in list(equation.parts.items())[:MAX_PARTS]:
         names = [
             spoken_name(variable) + ("" if level is None else f"[{level}]") for variable, level in product
         ]
         # A part is never split across lines.
-        part = f"{'−' if multiplier < 0 else '+'} {number(abs(multiplier), _digits(fit))} {' × '.join(names)}"
+        part = f"{'−' if multiplier < 0 else '+'} {number(abs(multiplier), digits)} {' × '.join(names)}"
         words.append(part.strip().replace(" ", "\u00a0"))
     if len(equation.parts) > MAX_PARTS:
         words.append(f"+ … ({len(equation.parts) - MAX_PARTS:,} more)")
@@ -47,15 +52,18 @@ def equation_text(fit: Fit, equation: Equation) -> str:
     return f"predicted {spoken_name(fit.spec.response)} = {'−' * right.startswith('−')}{right[2:]}"
 
 
-def _digits(fit: Fit) -> int:
+def _digits(fit: Result, equation: Equation) -> int:
     """Enough that rounding moves no prediction by much, where large parts cancel, as with years squared."""
-    solution = fit.solution
-    largest = float(abs(solution.slopes * fit.matrix.centre[solution.kept]).max(initial=0))
-    spread = (fit.model.tss / fit.model.n) ** 0.5
-    return min(max(len(str(int(largest / spread))) + 2, 4), 15)
+    reach = {variable: max(map(abs, ends)) for variable, ends in ranges(fit).items()}
+    parts = (
+        abs(multiplier) * math.prod(reach.get(variable, 1.0) for variable, _ in product)
+        for product, multiplier in equation.parts.items()
+    )
+    return len(str(int(min(max(max(parts, default=0.0) / response_spread(fit), 10), 1e12)))) + 2
 
 
-def equations_table(fit: Fit) -> Table:
+@needs(Feature.LINEAR_MEAN)
+def equations_table(fit: Result) -> Table:
     """The fitted equation, then one for each group."""
     equations = [fitted_equation(fit), *group_equations(fit)]
     rows = [
@@ -67,7 +75,7 @@ def equations_table(fit: Fit) -> Table:
         for equation in equations
     ]
     notes = []
-    if fit.design.levels:
+    if fit.encoding.levels:
         last = "−1 for the level that has no coefficient, " * (fit.spec.coding == "sum")
         notes.append(f"A name with a level in square brackets is 1 for that level, {last}and 0 otherwise.")
     if not all(equation.unique for equation in equations):

@@ -6,7 +6,8 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from analysis.dataset import Dataset
-from analysis.engine.fit import Fit, fit_model
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.result import Result
 from problems import Problem
 from reports.documents.as_html import as_html
 from reports.documents.report import Choice, report_of
@@ -24,7 +25,7 @@ class Export:
     write: Callable[[Dataset, Choice, Path, Advance], None]
 
 
-def _fits(dataset: Dataset, choice: Choice) -> dict[int, Fit]:
+def _fits(dataset: Dataset, choice: Choice) -> dict[int, Result]:
     fits = {}
     for step, spec in choice.models.items():
         try:

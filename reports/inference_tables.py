@@ -1,17 +1,16 @@
 """The tables of inference: analysis of variance, tests of terms, correlations and slopes."""
 
-from analysis.engine.coefficients import Coefficient
-from analysis.engine.fit import Fit
-from analysis.engine.terms import SumOfSquares, TermRow, containing_terms, term_table
 from analysis.inference.anova import (
-    FTest,
     classical_test,
     flags_sum,
     regression_sum,
-    robust_global_test,
     robust_term_test,
 )
 from analysis.inference.shares import Share, Slopes, shares_of, slope_table
+from analysis.inference.terms import SumOfSquares, TermRow, containing_terms, term_table
+from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.records import Coefficient, FTest
+from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, fixed, number, p_value, percent
 from analysis.wording.phrases import cases_text, p_phrase
 from reports.table import Cell, Heading, Table, figure_cell
@@ -30,7 +29,8 @@ ABOUT_ZERO = "With no intercept, variation is measured about zero, not about the
 FLAGS = "Flagged cases"
 
 
-def anova_table(fit: Fit) -> Table:
+@needs(Feature.SUMS_OF_SQUARES)
+def anova_table(fit: Result) -> Table:
     model, regression = fit.model, regression_sum(fit)
     headings = [
         Heading("Source", numeric=False),
@@ -66,16 +66,17 @@ def anova_table(fit: Fit) -> Table:
         notes.append(ABOUT_ZERO)
     if _robust(fit):
         notes.append("This F assumes equal spread.")
-        if test := robust_global_test(fit):
+        if test := fit.test(fit.spec.terms):
             notes[-1] += (
-                f" The robust (HC3) test of all the terms gives F({test.df:,}, {model.df_residual:,}) = "
-                f"{number(test.f)}, {p_phrase(test.p)}."
+                f" The robust ({fit.spec.covariance.name}) test of all the terms gives "
+                f"F({test.df:,}, {fit.df:,}) = {number(test.f)}, {p_phrase(test.p)}."
             )
     return Table("Analysis of variance", headings, rows, notes)
 
 
-def terms_table(fit: Fit) -> Table:
-    """A test of each term by the three types of sums of squares and, under HC3, a robust one."""
+@needs(Feature.SUMS_OF_SQUARES)
+def terms_table(fit: Result) -> Table:
+    """A test of each term by the three types of sums of squares and, under robust errors, by Wald's."""
     headings = [Heading("Term", numeric=False), DF]
     for name, meaning in TYPES.items():
         headings += [
@@ -92,13 +93,16 @@ def terms_table(fit: Fit) -> Table:
             "Their own p is too small if the cases were flagged for standing out."
         )
     if _robust(fit):
+        errors = fit.spec.covariance.name
         headings += [
-            Heading("Robust F", "A Wald test, with HC3 errors, that all the term's coefficients are 0."),
+            Heading(
+                "Robust F", f"A Wald test, with {errors} errors, that all the term's coefficients are 0."
+            ),
             Heading("Robust p", P.explanation),
         ]
         if flags:
             rows[-1] += _test(None, NO_ROBUST_TEST)
-        notes.append("Types I to III assume equal spread. The robust (HC3) test does not.")
+        notes.append(f"Types I to III assume equal spread. The robust ({errors}) test does not.")
     if fit.spec.alternative != "two-sided":
         notes.append("An F-test has no direction: these p-values are not one-sided.")
     if fit.model.why_untestable:
@@ -106,11 +110,11 @@ def terms_table(fit: Fit) -> Table:
     return Table("Tests of terms", headings, rows, notes)
 
 
-def _robust(fit: Fit) -> bool:
+def _robust(fit: Result) -> bool:
     return fit.spec.covariance.robust and not fit.model.why_untestable
 
 
-def _term_row(fit: Fit, row: TermRow) -> list[Cell | str]:
+def _term_row(fit: Result, row: TermRow) -> list[Cell | str]:
     empty_cell = "Part of its interaction cannot be estimated, so this test has no one meaning."
     cells: list[Cell | str] = [
         row.term.name,
@@ -124,12 +128,12 @@ def _term_row(fit: Fit, row: TermRow) -> list[Cell | str]:
     return cells
 
 
-def _within(fit: Fit, row: TermRow | Share | Coefficient) -> str:
+def _within(fit: Result, row: TermRow | Share | Coefficient) -> str:
     containing = containing_terms(fit)[row.term] if row.term else []
     return f"It is part of {containing[0].name}, and cannot be judged apart from that." if containing else ""
 
 
-def _sum(fit: Fit, part: SumOfSquares | None, df: int, why_none: str) -> list[Cell]:
+def _sum(fit: Result, part: SumOfSquares | None, df: int, why_none: str) -> list[Cell]:
     if part is None:
         return [Cell(DASH, why_none)] * 3
     text = number(part.ss, 5) + (f" ({part.df:,} df)" if part.df != df else "")
@@ -142,7 +146,8 @@ def _test(test: FTest | None, why_none: str) -> list[Cell]:
     return [Cell(fixed(test.f)), Cell(p_value(test.p), tone="strong")]
 
 
-def correlations_table(fit: Fit) -> Table:
+@needs(Feature.SUMS_OF_SQUARES)
+def correlations_table(fit: Result) -> Table:
     headings = [
         Heading("Term", numeric=False),
         Heading("Simple r", "Its correlation with the response, ignoring the other predictors."),
@@ -155,7 +160,7 @@ def correlations_table(fit: Fit) -> Table:
     ]
     rows = []
     for share in shares_of(fit).terms:
-        signless = "A term of several columns has no sign." * (len(fit.design.spans[share.term]) > 1)
+        signless = "A term of several columns has no sign." * (len(fit.encoding.spans[share.term]) > 1)
         after = _within(fit, share) or "The other terms duplicate it, or leave nothing to account for."
         alone = "An interaction has no meaning alone." if len(share.term.variables) > 1 else DUPLICATED
         rows.append(
@@ -174,7 +179,8 @@ def correlations_table(fit: Fit) -> Table:
     return Table("Correlations with the response", headings, rows, notes)
 
 
-def slopes_table(fit: Fit) -> Table:
+@needs(Feature.SUMS_OF_SQUARES)
+def slopes_table(fit: Result) -> Table:
     headings = [
         Heading("Term", numeric=False),
         Heading("Simple", "The coefficient with no other predictor in the model: the marginal slope."),
@@ -198,7 +204,7 @@ def _reversed(row: Slopes) -> bool:
     return (row.simple or 0) * (row.partial.estimate or 0) < 0
 
 
-def _slope_row(fit: Fit, row: Slopes) -> list[Cell]:
+def _slope_row(fit: Result, row: Slopes) -> list[Cell]:
     partial, needs_intercept = row.partial, "It needs an intercept." * (not fit.spec.intercept)
     why = partial.why_undefined if partial.estimate is None else needs_intercept or fit.model.why_untestable
     return [

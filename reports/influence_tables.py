@@ -1,24 +1,24 @@
 """The most influential cases, the model with and without some cases, and what a coefficient rests on."""
 
-from analysis.dataset import Ints
-from analysis.engine.cases import case_table, largest, why_no_studentized
-from analysis.engine.coefficients import Coefficient, coefficient_table
-from analysis.engine.fit import Fit
+from analysis.dataset import Ints, largest
 from analysis.influence.fragility import Goal, Overturn, is_significant, most_removed
+from analysis.influence.outliers import why_no_studentized
+from analysis.pipeline.records import Coefficient
+from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, number, p_value
 from analysis.wording.phrases import cases_text, p_phrase
-from reports.model_tables import CASE_HEADINGS, coefficients_table, headline
+from reports.model_tables import CASE_HEADINGS, coefficients_table
 from reports.table import Cell, Heading, Table, figure_cell
 
 MAX_LISTED = 8
 
 
-def most_influential(fit: Fit) -> Ints:
-    return largest(case_table(fit).cook, MAX_LISTED)
+def most_influential(fit: Result) -> Ints:
+    return largest(fit.per_case.cook, MAX_LISTED)
 
 
-def influential_table(fit: Fit) -> Table:
-    table, rows = case_table(fit), most_influential(fit)
+def influential_table(fit: Result) -> Table:
+    table, rows = fit.per_case, most_influential(fit)
     shown = {"cook": 3, "leverage": 3, "studentized": 3, "dffits": 2}
     figures = [
         [figure_cell(number(getattr(table, name)[row], digits), why_no_studentized(fit, row)) for row in rows]
@@ -35,7 +35,7 @@ def influential_table(fit: Fit) -> Table:
     )
 
 
-def without_table(whole: Fit, rest: Fit) -> Table:
+def without_table(whole: Result, rest: Result) -> Table:
     headings = [
         Heading("Term", numeric=False),
         Heading("With", "The estimate with the selected cases in the fit, as ordinary cases."),
@@ -45,22 +45,27 @@ def without_table(whole: Fit, rest: Fit) -> Table:
         Heading("Change", "How the estimate moves; ⇅ marks a change of sign."),
     ]
     moves = [cells[-1] for cells in coefficients_table(rest, whole).cells]
-    after = {row.name: (row, move) for row, move in zip(coefficient_table(rest), moves, strict=True)}
+    after = {row.name: (row, move) for row, move in zip(rest.per_coefficient, moves, strict=True)}
     rows: list[list[Cell | str]] = []
-    for row in coefficient_table(whole):
+    for row in whole.per_coefficient:
         gone = Coefficient(
-            row.name, row.term, row.case, None, why_undefined="Without them it is not in the fit."
+            row.name,
+            row.term,
+            row.case,
+            row.identity,
+            None,
+            why_undefined="Without them it is not in the fit.",
         )
         other, move = after.get(row.name, (gone, Cell(DASH, gone.why_undefined)))
         crossed = None not in (row.p, other.p) and is_significant(whole, row) != is_significant(rest, other)
         rows.append([row.name, *_estimate(row), *_estimate(other, "alert" * crossed), move])
     rows.append([Cell("Cases", tone="muted"), f"{whole.model.n:,}", "", f"{rest.model.n:,}", "", ""])
-    for before, now in list(zip(headline(whole), headline(rest), strict=True))[:3]:
+    for before, now in list(zip(whole.headline, rest.headline, strict=True))[:3]:
         values = [figure_cell(own.value, own.explanation) for own in (before, now)]
         rows.append([Cell(before.name, before.explanation, "muted"), values[0], "", values[1], "", ""])
     named = (("With", whole), ("Without", rest))
     notes = [f"{name} them: {own.model.why_untestable}" for name, own in named if own.model.why_untestable]
-    if whole.solution.rank != rest.solution.rank:
+    if len(whole.estimated) != len(rest.estimated):
         notes.append(
             "Without them fewer coefficients can be estimated, which may change what the others mean."
         )
@@ -78,9 +83,9 @@ def estimate_text(row: Coefficient) -> str:
     return f"{number(row.estimate)} ({p_phrase(row.p)})"
 
 
-def overturn_text(fit: Fit, column: int, goal: Goal, found: Overturn | None) -> str:
+def overturn_text(fit: Result, column: int, goal: Goal, found: Overturn | None) -> str:
     level = f"at {100 * (1 - fit.spec.confidence):.4g}%"
-    significant = is_significant(fit, coefficient_table(fit)[column])
+    significant = is_significant(fit, fit.per_coefficient[column])
     outcome = (
         "changes sign"
         if goal == "sign"

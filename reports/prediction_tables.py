@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Dataset
-from analysis.engine.fit import Fit
-from analysis.engine.reexpression import reexpression_of
 from analysis.grammar.variables import category
-from analysis.prediction.intervals import Predictions
+from analysis.pipeline.records import Predictions
+from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, fixed, number
 from reports.table import Cell, Heading, Table, figure_cell
 
@@ -32,7 +32,7 @@ def _rounded(value: float, decimals: int | None) -> str:
     return number(value, 6) if decimals is None else fixed(value, decimals)
 
 
-def interval_names(fit: Fit, predictions: Predictions) -> list[tuple[str, str]]:
+def interval_names(fit: Result, predictions: Predictions) -> list[tuple[str, str]]:
     """The confidence interval and the prediction interval: what each is for, and what it is called."""
     level = fit.spec.level
     return [
@@ -41,7 +41,7 @@ def interval_names(fit: Fit, predictions: Predictions) -> list[tuple[str, str]]:
     ]
 
 
-def prediction_notes(fit: Fit, predictions: Predictions) -> list[str]:
+def prediction_notes(fit: Result, predictions: Predictions) -> list[str]:
     notes, way = [], reexpression_of(fit)
     if way and way.links:
         kind = ", so each is a median, not a mean" if predictions.median else ""
@@ -51,7 +51,8 @@ def prediction_notes(fit: Fit, predictions: Predictions) -> list[str]:
     if not fit.model.rss and fit.model.df_residual:
         notes.append("The fit is exact, so the intervals have no width.")
     elif fit.spec.covariance.robust:
-        notes.append("The confidence interval is robust (HC3); the prediction interval assumes equal spread.")
+        robust = f"The confidence interval is robust ({fit.spec.covariance.name})"
+        notes.append(f"{robust}; the prediction interval assumes equal spread.")
     return notes
 
 
@@ -64,7 +65,7 @@ def case_remarks(predictions: Predictions, count: int) -> list[str]:
     return [f"Prediction {row + 1}: {text}" for row in range(count) if (text := remark(predictions, row))]
 
 
-def predictions_table(fit: Fit, new: Dataset, predictions: Predictions, most: int | None = None) -> Table:
+def predictions_table(fit: Result, new: Dataset, predictions: Predictions, most: int | None = None) -> Table:
     """With `most`, only so many rows, and each remark stays in its cell instead of becoming a note."""
     rows = np.arange(min(len(new), most or len(new)))
     headings = [Heading("Row"), Heading(f"Predicted {predictions.scale}")]
@@ -87,7 +88,7 @@ def predictions_table(fit: Fit, new: Dataset, predictions: Predictions, most: in
     return Table("Predictions", headings, lines, notes)
 
 
-def prediction_columns(fit: Fit, table: Dataset, predictions: Predictions) -> list[Column]:
+def prediction_columns(fit: Result, table: Dataset, predictions: Predictions) -> list[Column]:
     """The table's own columns, then the predictions under names that none of them has."""
     centre = "median " * predictions.median
     names = [f"Predicted {centre}{predictions.scale}"]

@@ -6,14 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.dataset import Column, Dataset
-from analysis.engine.cases import case_table
-from analysis.engine.fit import Fit
 from analysis.grammar.variables import category
-from analysis.prediction.intervals import predict
+from analysis.pipeline.result import Result
 from reports.model_tables import CASE_HEADINGS
 
 
-def saved_columns(dataset: Dataset, fits: Mapping[int, Fit]) -> list[Column]:
+def saved_columns(dataset: Dataset, fits: Mapping[int, Result]) -> list[Column]:
     """`fits` is by step. An added column never takes the name of one of the user's."""
     taken = {name.casefold() for name in dataset.columns}
 
@@ -30,11 +28,11 @@ def saved_columns(dataset: Dataset, fits: Mapping[int, Fit]) -> list[Column]:
     return columns
 
 
-def _columns_of(fit: Fit) -> Iterator[Column]:
+def _columns_of(fit: Result) -> Iterator[Column]:
     yield _status(fit)
     if fit.spec.reasons:
         yield _reasons(fit)
-    table, predictions = case_table(fit), predict(fit, fit.dataset, numbered=True)
+    table, predictions = fit.per_case, fit.predict(fit.dataset, numbered=True)
     scale, level = predictions.scale, fit.spec.level
     for name, heading in CASE_HEADINGS.items():
         yield Column(heading.text + f" {scale}" * (name == "fitted"), "number", getattr(table, name))
@@ -48,7 +46,7 @@ def _columns_of(fit: Fit) -> Iterator[Column]:
         yield Column(name, "number", values)
 
 
-def _status(fit: Fit) -> Column:
+def _status(fit: Result) -> Column:
     losses, codes = fit.sample.losses, np.zeros(len(fit.dataset), np.int32)
     codes[fit.sample.flagged] = 1
     for code, loss in enumerate(losses, 2):
@@ -56,7 +54,7 @@ def _status(fit: Fit) -> Column:
     return category("Status", codes, ["in the fit", "flagged", *(loss.cause for loss in losses)])
 
 
-def _reasons(fit: Fit) -> Column:
+def _reasons(fit: Result) -> Column:
     reasons, codes = dict(fit.spec.reasons), np.full(len(fit.dataset), -1)
     rows = fit.dataset.rows_of(reasons)
     codes[rows] = np.arange(len(rows))

@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable
 
 from analysis.building.forms import power_parts
+from analysis.building.reexpression import LOG_BASES
 from analysis.dataset import date_text
-from analysis.engine.coefficients import Coefficient, coefficient_table
-from analysis.engine.fit import Fit
-from analysis.engine.reexpression import LOG_BASES
 from analysis.grammar.expression import Call, Expression
-from analysis.inference.meaning import Meaning, Parabola, Setting, indicators, meaning_of, parabolas, ranges
+from analysis.inference.meaning import Meaning, Parabola, indicators, meaning_of, parabolas, ranges
+from analysis.pipeline.encoding import Setting
+from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.records import Coefficient
+from analysis.pipeline.result import Result
 from analysis.wording.formats import number, short_number
 from reports.equations import setting_text, spoken_name
 from reports.table import Cell, Heading, Table
@@ -22,8 +24,9 @@ NONE_TRUE = "No simple sentence is true"
 RATIOS = {"log": (1.1, "10% higher"), "log2": (2.0, "twice as high"), "log10": (10.0, "ten times as high")}
 
 
-def sentences_table(fit: Fit) -> Table:
-    table = coefficient_table(fit)
+@needs(Feature.LINEAR_MEAN)
+def sentences_table(fit: Result) -> Table:
+    table = fit.per_coefficient
     rows = [
         [Cell(row.name, tone="flagged" if row.case else ""), Cell(coefficient_sentence(fit, index))]
         for index, row in enumerate(table[:MAX_SENTENCES])
@@ -39,9 +42,9 @@ def sentences_table(fit: Fit) -> Table:
     return Table("Coefficients in words", headings, rows, notes)
 
 
-def coefficient_sentence(fit: Fit, index: int) -> str:
+def coefficient_sentence(fit: Result, index: int) -> str:
     """`index` is a row of the coefficient table."""
-    row = coefficient_table(fit)[index]
+    row = fit.per_coefficient[index]
     if row.estimate is None:
         return row.why_undefined
     if row.case:
@@ -73,12 +76,12 @@ def _logged(variable: Expression | None) -> tuple[Expression, str] | None:
     return None
 
 
-def _response(fit: Fit) -> str:
+def _response(fit: Result) -> str:
     assert fit.spec.response
     return spoken_name(fit.spec.response)
 
 
-def _unlogged(fit: Fit, value: float) -> tuple[str, float] | None:
+def _unlogged(fit: Result, value: float) -> tuple[str, float] | None:
     """The response's own name and a value as a natural log, unless that would be astronomical."""
     logged = _logged(fit.spec.response)
     if logged and abs(natural := value * math.log(LOG_BASES[logged[1]])) < 30:
@@ -90,7 +93,7 @@ def _size(change: float) -> str:
     return f"{number(abs(change))} {'lower' if change < 0 else 'higher'}" if change else "no higher or lower"
 
 
-def _difference(fit: Fit, change: float) -> tuple[str, str]:
+def _difference(fit: Result, change: float) -> tuple[str, str]:
     """What to call the response, and the size of a change in it."""
     unlogged = _unlogged(fit, change)
     if not unlogged or not change or unlogged[1] < -5:
@@ -99,32 +102,34 @@ def _difference(fit: Fit, change: float) -> tuple[str, str]:
     return unlogged[0], f"{number(abs(share), 3)}% {'lower' if share < 0 else 'higher'}"
 
 
-def _level(fit: Fit, meaning: Meaning, estimate: float) -> str:
+def _level(fit: Result, meaning: Meaning, estimate: float) -> str:
     if unlogged := _unlogged(fit, estimate):
         return f"the predicted {unlogged[0]} is {number(math.exp(unlogged[1]))}"
     return f"the predicted {_response(fit)} is {number(estimate)}"
 
 
-def _contrast(fit: Fit, setting: Setting) -> tuple[str, str] | None:
+def _contrast(fit: Result, setting: Setting) -> tuple[str, str] | None:
     """The two groups that a category or an indicator compares."""
     variable, level = setting
     if level is None and variable not in indicators(fit):
         return None
     if level is not None and fit.spec.coding == "sum":
         return f"where {setting_text(variable, level)}", "on average over its levels"
-    other = setting_text(variable, fit.design.baselines.get(variable, "0"))
+    other = setting_text(variable, fit.encoding.baselines.get(variable, "0"))
     return f"where {setting_text(variable, '1' if level is None else level)}", f"where {other}"
 
 
-def _unit(fit: Fit, variable: Expression) -> str:
+def _unit(fit: Result, variable: Expression) -> str:
     return "day" if fit.sample.variables[variable].kind == "date" else "unit"
 
 
-def _value(fit: Fit, variable: Expression, value: float, write: Callable[[float], str] = short_number) -> str:
+def _value(
+    fit: Result, variable: Expression, value: float, write: Callable[[float], str] = short_number
+) -> str:
     return date_text(round(value)) if _unit(fit, variable) == "day" else write(value)
 
 
-def _effect(fit: Fit, meaning: Meaning, estimate: float) -> str:
+def _effect(fit: Result, meaning: Meaning, estimate: float) -> str:
     variable = meaning.changed[0][0]
     if groups := _contrast(fit, meaning.changed[0]):
         name, size = _difference(fit, estimate)
@@ -137,7 +142,7 @@ def _effect(fit: Fit, meaning: Meaning, estimate: float) -> str:
     return f"each extra {_unit(fit, variable)} of {spoken_name(variable)} goes with a predicted {name} {size}"
 
 
-def _interaction(fit: Fit, meaning: Meaning, estimate: float) -> str:
+def _interaction(fit: Result, meaning: Meaning, estimate: float) -> str:
     first, second = sorted(meaning.changed, key=lambda setting: _contrast(fit, setting) is not None)
     subject = f"the slope of {_response(fit)} on {spoken_name(first[0])}"
     if groups := _contrast(fit, first):
@@ -149,8 +154,8 @@ def _interaction(fit: Fit, meaning: Meaning, estimate: float) -> str:
     )
 
 
-def _where(fit: Fit, meaning: Meaning) -> str:
-    levels, averaged = fit.design.baselines, fit.spec.coding == "sum"
+def _where(fit: Result, meaning: Meaning) -> str:
+    levels, averaged = fit.encoding.baselines, fit.spec.coding == "sum"
     numbers = [variable for variable in meaning.partners if variable not in levels]
     categories = [variable for variable in meaning.partners if variable in levels]
     settings = [setting_text(variable, level or "") for variable, level in meaning.within]
@@ -169,13 +174,13 @@ def _where(fit: Fit, meaning: Meaning) -> str:
     return ", ".join(parts)
 
 
-def _allowing(fit: Fit, meaning: Meaning) -> str:
+def _allowing(fit: Result, meaning: Meaning) -> str:
     named = {*meaning.partners, *(variable for variable, _ in meaning.changed + meaning.within)}
     unnamed = [variable for variable in fit.spec.predictors if variable not in named]
     return ALLOWING * any(not (power := power_parts(other)) or power.base not in named for other in unnamed)
 
 
-def _beyond(fit: Fit, meaning: Meaning) -> str:
+def _beyond(fit: Result, meaning: Meaning) -> str:
     ends = ranges(fit)
     far = [one for one in meaning.partners if one in ends and not ends[one][0] <= 0 <= ends[one][1]]
     if not far:
@@ -183,7 +188,7 @@ def _beyond(fit: Fit, meaning: Meaning) -> str:
     return f" That is outside the data: {spoken_name(far[0])} is never {_value(fit, far[0], 0)}."
 
 
-def _curve(fit: Fit, row: Coefficient, curve: Parabola) -> str:
+def _curve(fit: Result, row: Coefficient, curve: Parabola) -> str:
     name, (low, high) = spoken_name(curve.variable), ranges(fit)[curve.variable]
     allowing = ALLOWING * (len(fit.spec.predictors) > 2)
     if row.term and row.term.variables[0] == curve.variable:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from analysis.engine.fit import fit_model
 from analysis.grammar.formula import parse_formula
+from analysis.pipeline.fitting import fit_model
 from data.options import AUTOMATIC, ReadOptions
 from data.read import read_dataset
 from problems import Problem

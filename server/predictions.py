@@ -5,7 +5,7 @@ from tempfile import TemporaryFile
 from flask import Blueprint, request, send_file
 from flask.typing import ResponseReturnValue
 
-from analysis.prediction.intervals import on_original_scale, predict
+from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import conformed, typed_cases
 from reports.prediction_tables import prediction_columns
 from reports.spreadsheets import write_csv
@@ -46,7 +46,7 @@ def download(workspace: Workspace) -> ResponseReturnValue:
     else:
         given = {key.removeprefix(VALUE_PREFIX): query[key] for key in query if key.startswith(VALUE_PREFIX)}
         table = typed_cases(fit, [given])
-    predictions = on_original_scale(fit, predict(fit, conformed(fit, table)))
+    predictions = on_original_scale(fit, fit.predict(conformed(fit, table)))
     file = TemporaryFile(dir=store.folder)  # noqa: SIM115 - the response closes it
     write_csv(prediction_columns(fit, table, predictions), file)
     file.seek(0)

@@ -7,10 +7,9 @@ import orjson
 from flask import Blueprint, Response, request
 from flask.typing import ResponseReturnValue
 
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.fit import fit_model
 from analysis.grammar.expression import Name
 from analysis.model.spec import ModelSpec, Term
+from analysis.pipeline.fitting import fit_model
 from analysis.search.previews import MAX_PREVIEWED_LEVELS
 from figures.added_variable import added_variable_figure
 from figures.figure import Figure
@@ -51,7 +50,7 @@ def _figure(workspace: Workspace, spec: ModelSpec, name: str) -> Figure:
         within = np.zeros(len(dataset), bool)
         within[rows] = True
     fit = fit_model(dataset, replace(spec, terms=(*spec.terms, term)), within if sampled else None)
-    table, span = coefficient_table(fit), fit.design.spans[term]
+    table, span = fit.per_coefficient, fit.encoding.spans[term]
     figure = added_variable_figure(choose_drawn(fit), max(span, key=lambda column: abs(table[column].t or 0)))
     remarks = [
         "Its strongest level." * (len(span) > 1),

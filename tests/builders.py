@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.dataset import Column, Dataset
-from analysis.engine.covariance import COVARIANCES
-from analysis.engine.fit import fit_model
 from analysis.grammar.formula import parse_condition, parse_variable
 from analysis.grammar.variables import category
 from analysis.model.edits import SetFormula
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.covariance import COVARIANCES
+from analysis.pipeline.fitting import fit_model
 
 EDGE_CASES = {
     "x": [1, 2, 3, 4, 5, 6, 7, 8],

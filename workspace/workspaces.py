@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import func, literal, select
 
 from analysis.dataset import Dataset
-from analysis.engine.fit import fit_model
 from analysis.model.spec import ModelSpec
 from analysis.model.spec_json import spec_to_json
+from analysis.pipeline.fitting import fit_model
 from problems import Problem
 from workspace.access import Workspace, open_workspace
 from workspace.classroom.people import MAX_NAME_CHARACTERS, Person, checked_name

@@ -7,7 +7,9 @@ from scipy import special
 
 from analysis.building.forms import LADDER
 from analysis.dataset import Floats
-from analysis.engine.fit import Fit, per_fit
+from analysis.engine.fit import Fit, analysis
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import per_fit
 from problems import Problem
 
 LIMIT = 3.0
@@ -29,6 +31,7 @@ class BoxCox:
         return next(plain, min(LADDER, key=lambda power: abs(power - self.power)))
 
 
+@analysis(Feature.NORMAL_ERRORS)
 @per_fit
 def box_cox(fit: Fit) -> BoxCox:
     """On the cases that are not flagged. `fit` has the response on its original scale."""

@@ -9,8 +9,6 @@ import numpy as np
 
 from analysis.building.forms import Power, base_of, form_in, powers_in
 from analysis.dataset import Dataset, Floats
-from analysis.engine.covariance import COVARIANCES
-from analysis.engine.sample import choose_sample
 from analysis.grammar.expression import (
     Call,
     Constant,
@@ -24,6 +22,8 @@ from analysis.grammar.formula import CATEGORISING, parse_variable
 from analysis.grammar.variables import evaluate, numbers_of
 from analysis.model.edits import AddTerms, Edit, SetResponse
 from analysis.model.spec import ModelSpec, Term
+from analysis.pipeline.covariance import COVARIANCES
+from analysis.pipeline.sample import choose_sample
 from problems import Problem
 
 HIGHEST_DEGREE = 6

@@ -6,10 +6,10 @@ import numpy as np
 
 from analysis.building.conditions import all_of, among
 from analysis.dataset import Column, Dataset, Ints, Mask
-from analysis.engine.sample import choose_sample
 from analysis.grammar.expression import CASE_NUMBERS, Expression, Name, call, columns_in, formula_text
 from analysis.model.edits import AddTerms, RestoreCases
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.sample import choose_sample
 from problems import Problem
 
 FEW_CASES = 100  # More are described by a condition, if a short one will do.

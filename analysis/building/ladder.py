@@ -8,14 +8,14 @@ import numpy as np
 
 from analysis.building.edits import ChangeForm, ReexpressResponse
 from analysis.building.forms import LADDER, on_rung
+from analysis.building.reexpression import Link
 from analysis.dataset import Floats, sampled_rows
-from analysis.engine.cases import prediction_errors
-from analysis.engine.fit import Fit
-from analysis.engine.reexpression import Link
 from analysis.grammar.expression import Expression
 from analysis.grammar.variables import evaluate, numbers_of
 from analysis.model.edits import Edit
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.result import Result
 from problems import Problem
 
 PREVIEWED_CASES = 400
@@ -25,7 +25,7 @@ PREVIEWED_CASES = 400
 class Preview:
     """Residuals of some cases, against the predictor or, for the response, the predicted values."""
 
-    fit: Fit
+    fit: Result
     across: Floats
     residuals: Floats
     lost: int  # Cases of the present model that this one cannot use.
@@ -43,8 +43,9 @@ class Rung:
     aic_gap: float | None  # Above the best of the rungs that use the same cases as the variable itself.
 
 
+@needs(Feature.SUMS_OF_SQUARES)
 def ladder_of(
-    present: Fit, base: Expression, response: bool, fit_of: Callable[[ModelSpec], Fit]
+    present: Result, base: Expression, response: bool, fit_of: Callable[[ModelSpec], Result]
 ) -> list[Rung]:
     values = numbers_of(evaluate(base, present.dataset))
     found: list[tuple[float, Expression, Edit, Preview | Problem]] = []
@@ -67,10 +68,12 @@ def ladder_of(
     return [Rung(*own, aics[own[0]] - min(aics.values()) if own[0] in aics else None) for own in found]
 
 
-def _preview(present: Fit, fit: Fit, base: Floats, power: float, predictor: Expression | None) -> Preview:
+def _preview(
+    present: Result, fit: Result, base: Floats, power: float, predictor: Expression | None
+) -> Preview:
     rows = sampled_rows(fit.core, PREVIEWED_CASES)
-    errors = prediction_errors(fit, rows)
-    residuals = errors.error * fit.sample.root_weights(rows) * bool(fit.model.rss)
+    errors = fit.prediction_errors(rows)
+    residuals = errors.error * fit.sample.root_weights(rows) if fit.model.rss else np.zeros(len(rows))
     used = base[fit.sample.rows]
     low, high = used.min(), used.max()
     keeps_order = low >= 0 if power == 2 else power != -1 or not low < 0 < high

@@ -9,13 +9,15 @@ from itertools import pairwise
 import numpy as np
 from scipy.linalg import blas
 
+from analysis.building.reexpression import reexpression_of
 from analysis.comparing.nesting import spans
 from analysis.dataset import Floats
-from analysis.engine.cases import case_table
-from analysis.engine.fit import Fit, fit_model
-from analysis.engine.notes import ROBUST
-from analysis.engine.reexpression import reexpression_of
+from analysis.engine.fit import inside
 from analysis.engine.summary import f_test
+from analysis.pipeline.features import Feature
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.notes import robust_note
+from analysis.pipeline.result import Result
 from analysis.wording.phrases import cases_text
 from problems import Problem
 
@@ -32,7 +34,7 @@ Figure = float | str
 
 @dataclass(frozen=True)
 class Compared:
-    fit: Fit  # On the shared cases.
+    fit: Result  # On the shared cases.
     own_n: int  # On its own.
     r_squared: Figure
     adj_r_squared: Figure
@@ -63,7 +65,7 @@ class Comparison:
         return self.models[0].fit.model.n
 
 
-def on_shared_cases(fits: Sequence[Fit]) -> list[Fit]:
+def on_shared_cases(fits: Sequence[Result]) -> list[Result]:
     shared = reduce(np.logical_and, (fit.sample.used for fit in fits))
     count = np.count_nonzero(shared)
     if count < 2:
@@ -74,7 +76,7 @@ def on_shared_cases(fits: Sequence[Fit]) -> list[Fit]:
     return [fit if fit.model.n == count else fit_model(fit.dataset, fit.spec, shared) for fit in fits]
 
 
-def common_scale(fits: Sequence[Fit]) -> str | None:
+def common_scale(fits: Sequence[Result]) -> str | None:
     """The column that different responses re-express; "" if they are one response; None if unrelated."""
     if len({fit.spec.response for fit in fits}) == 1:
         return ""
@@ -82,13 +84,15 @@ def common_scale(fits: Sequence[Fit]) -> str | None:
     return columns.pop() if len(columns) == 1 else None
 
 
-def back_to_scale(fit: Fit, scale: str) -> Callable[[Floats], Floats]:
+def back_to_scale(fit: Result, scale: str) -> Callable[[Floats], Floats]:
     way = reexpression_of(fit) if scale else None
     return way.inverse if way else lambda values: values
 
 
-def compare_models(own_fits: Sequence[Fit]) -> Comparison:
+def compare_models(own_fits: Sequence[Result]) -> Comparison:
     """The fits are of one dataset, each on its own cases."""
+    for fit in own_fits:
+        fit.spec.family.require(Feature.SUMS_OF_SQUARES)
     fits = on_shared_cases(own_fits)
     scale, kinds = common_scale(fits), [(fit.spec.response, fit.spec.weights) for fit in fits]
     errors, predicted = _left_out_errors(fits, scale, weighted=len(set(kinds)) == 1)
@@ -100,10 +104,8 @@ def compare_models(own_fits: Sequence[Fit]) -> Comparison:
         unlike = "" if (kind == usual and kinds.count(usual) > 1) or len(fits) == 1 else why
         model = fit.model
         uncentred = not fit.spec.intercept and any(other.spec.intercept for other in fits)
-        shares = [
-            unlike or NO_INTERCEPT * uncentred or _known(fit, r)
-            for r in (model.r_squared, model.adj_r_squared)
-        ]
+        no_share = unlike or (NO_INTERCEPT if uncentred else "")
+        shares = [no_share or _known(fit, r) for r in (model.r_squared, model.adj_r_squared)]
         aic, bic = (_criterion(fit, value, scale) for value in (model.aic, model.bic))
         models.append(
             Compared(
@@ -114,11 +116,11 @@ def compare_models(own_fits: Sequence[Fit]) -> Comparison:
     return Comparison(models, tests, _notes(models, tests, scale, predicted))
 
 
-def _known(fit: Fit, value: float | None) -> Figure:
+def _known(fit: Result, value: float | None) -> Figure:
     return fit.model.why_untestable if value is None else value
 
 
-def _criterion(fit: Fit, value: float | None, scale: str | None) -> Figure:
+def _criterion(fit: Result, value: float | None, scale: str | None) -> Figure:
     if scale is None:
         return OTHER_RESPONSES
     way = reexpression_of(fit) if scale else None
@@ -127,7 +129,7 @@ def _criterion(fit: Fit, value: float | None, scale: str | None) -> Figure:
     return NO_JACOBIAN if way.log_jacobian is None else value - 2 * way.log_jacobian
 
 
-def _left_out_errors(fits: list[Fit], scale: str | None, weighted: bool) -> tuple[list[Figure], int]:
+def _left_out_errors(fits: list[Result], scale: str | None, weighted: bool) -> tuple[list[Figure], int]:
     """Over the cases that every model can predict without them, and how many those are."""
     if scale is None:
         return [OTHER_RESPONSES] * len(fits), 0
@@ -136,7 +138,7 @@ def _left_out_errors(fits: list[Fit], scale: str | None, weighted: bool) -> tupl
     actual = (fits[0].dataset.columns[scale].values if scale else sample.response)[rows]
     errors = np.empty((len(fits), len(rows)))
     for fit, own in zip(fits, errors, strict=True):
-        table = case_table(fit)
+        table = fit.per_case
         slack = 1 - table.leverage[rows]
         own[:] = table.residual[rows] / np.where(slack > 0, slack, np.nan)
         if scale:
@@ -153,14 +155,14 @@ def root_mean_square(errors: Floats) -> float:
     return float(blas.dnrm2(errors)) / math.sqrt(len(errors))
 
 
-def nested_test(first: Fit, second: Fit) -> NestedTest | str:
+def nested_test(first: Result, second: Result) -> NestedTest | str:
     """The partial F-test of two fits to the same cases, or why there is none."""
     if first.spec.response != second.spec.response:
         return "The responses differ, so there is no F-test."
     if first.spec.weights != second.spec.weights:
         return "The weights differ, so there is no F-test."
     smaller, larger = sorted((first, second), key=lambda fit: fit.model.rank)
-    if not spans(larger, smaller):
+    if not spans(inside(larger), inside(smaller)):
         return "Neither model is a special case of the other, so there is no F-test."
     df1, df2 = larger.model.rank - smaller.model.rank, larger.model.df_residual
     if not df1:
@@ -205,7 +207,6 @@ def _notes(
             "when they are left out. A case of leverage 1, such as a flagged one, is not among them"
             + (f"; nor is one whose prediction leads back to no value of {scale}." if scale else ".")
         )
-    robust = any(fit.spec.covariance.robust for fit in fits)
-    if robust and any(isinstance(test, NestedTest) for test in tests):
-        notes.append(ROBUST)
+    if any(isinstance(test, NestedTest) for test in tests):
+        notes += dict.fromkeys(robust_note(fit.spec.covariance) for fit in fits if fit.spec.covariance.robust)
     return notes

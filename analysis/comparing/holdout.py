@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.building.reexpression import reexpression_of
 from analysis.comparing.comparison import OTHER_RESPONSES, back_to_scale, common_scale, root_mean_square
 from analysis.dataset import Dataset, Floats, Ints, Mask
-from analysis.engine.fit import Fit
-from analysis.engine.reexpression import reexpression_of
 from analysis.grammar.expression import Name, display_name
 from analysis.grammar.variables import evaluate, numbers_of
-from analysis.prediction.intervals import predict
+from analysis.pipeline.result import Result
 from problems import Problem
 
 
@@ -36,15 +35,15 @@ class Scores:
     scores: list[Score]
 
 
-def predict_held_out(fit: Fit, held: Dataset) -> Floats:
+def predict_held_out(fit: Result, held: Dataset) -> Floats:
     """On the response's scale; NaN for a case with a missing value or a new level, or outside the filter."""
-    predicted = predict(fit, held, numbered=True).fit
+    predicted = fit.predict(held, numbered=True).fit
     if fit.spec.filter:
         predicted[evaluate(fit.spec.filter, held).values != 1] = np.nan
     return predicted
 
 
-def score_models(fits: Sequence[Fit], whole: Dataset, rows: Ints, scale: str | None = None) -> Scores:
+def score_models(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str | None = None) -> Scores:
     """Scores fits of one dataset on some rows (ascending) of the whole from which it was taken.
 
     Errors are on the scale of the models' response or, if they re-express it differently, of its column.

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.dataset import Floats
-from analysis.engine.cases import case_table
-from analysis.engine.design import DesignColumn
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import factorise
+from analysis.pipeline.encoding import DesignColumn
 
 
 def spans(larger: Fit, smaller: Fit) -> bool:
@@ -18,10 +17,12 @@ def spans(larger: Fit, smaller: Fit) -> bool:
     The two are fitted to the same cases. Names do not decide it: y ~ I(a + b) lies within y ~ a + b.
     """
     unflagged = np.setdiff1d(smaller.indicated, larger.indicated)
-    if len(unflagged) and (case_table(larger).leverage[unflagged] < 1).any():
+    if len(unflagged) and (larger.per_case.leverage[unflagged] < 1).any():
         return False
-    known = {_identity(larger, column) for column in larger.design.columns}
-    others = [j for j in smaller.solution.kept if _identity(smaller, smaller.design.columns[j]) not in known]
+    known = {_identity(larger, column) for column in larger.encoding.columns}
+    others = [
+        j for j in smaller.solution.kept if _identity(smaller, smaller.encoding.columns[j]) not in known
+    ]
     if not others:
         return True
     # Centring is harmless only where the larger model has an intercept to take it up.
@@ -42,4 +43,4 @@ def _identity(fit: Fit, column: DesignColumn) -> object:
     """Equal for columns that are sure to hold the same values. A sum contrast depends on its baseline."""
     if fit.spec.coding == "sum" and any(level is not None for level in column.levels):
         return fit, column
-    return column.term and frozenset(zip(column.term.variables, column.levels, strict=True))
+    return column.identity

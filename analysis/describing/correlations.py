@@ -5,37 +5,42 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Floats
-from analysis.engine.fit import Fit, fit_model, per_fit
+from analysis.engine.fit import Fit, analysis
 from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Expression
 from analysis.model.spec import Term
+from analysis.pipeline.families import LeastSquares
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import per_fit
 from problems import Problem
 
 
 @dataclass(frozen=True, eq=False)
 class Correlations:
     variables: tuple[Expression, ...]  # The response, then the numeric predictors.
-    matrix: Floats  # NaN for a variable that does not vary.
+    values: Floats  # NaN for a variable that does not vary.
 
     def between(self, one: Expression, other: Expression) -> float:
         """NaN for a category."""
         if one not in self.variables or other not in self.variables:
             return np.nan
-        return float(self.matrix[self.variables.index(one), self.variables.index(other)])
+        return float(self.values[self.variables.index(one), self.variables.index(other)])
 
 
+@analysis()
 @per_fit
 def correlations(fit: Fit) -> Correlations:
     assert fit.spec.response
-    numeric = [variable for variable in fit.spec.predictors if variable not in fit.design.levels]
+    numeric = [variable for variable in fit.spec.predictors if variable not in fit.encoding.levels]
     variables, terms = (fit.spec.response, *numeric), [Term((variable,)) for variable in numeric]
-    if not (fit.spec.intercept and all(term in fit.design.spans for term in terms)):
-        plain = replace(fit.spec, terms=tuple(terms), intercept=True, flagged=())
+    factored = fit.spec.intercept and all(term in fit.encoding.spans for term in terms)
+    if not (factored and fit.supports(Feature.SUMS_OF_SQUARES)):
+        plain = replace(fit.spec, terms=tuple(terms), intercept=True, family=LeastSquares(), flagged=())
         try:
-            fit = fit_model(fit.dataset, plain, fit.sample.used)
+            fit = fit.refit(plain)
         except Problem:  # A constant response, which only a model without an intercept accepts.
             return Correlations(variables, np.full((len(variables), len(variables)), np.nan))
-    r_factor, places = fit.whole.r_factor, [-1, *(fit.design.spans[term].start for term in terms)]
+    r_factor, places = fit.whole.r_factor, [-1, *(fit.encoding.spans[term].start for term in terms)]
     centred = r_factor.r[1:, places].T
     spread = lengths(centred)
     unit = centred / np.where(spread > r_factor.noise[places], spread, np.nan)[:, None]

@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from analysis.dataset import Floats
-from analysis.engine.cases import case_table, largest
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.fit import Fit, fit_model, per_fit
+from analysis.dataset import Floats, largest
+from analysis.engine.fit import Fit, analysis, inside
 from analysis.engine.r_factor import householder, lengths
 from analysis.engine.summary import f_test
-from analysis.engine.terms import NOTABLE_VIF, SERIOUS_VIF, added_last, term_places
 from analysis.inference.anova import classical_test
+from analysis.inference.terms import NOTABLE_VIF, SERIOUS_VIF, added_last
 from analysis.model.spec import Term
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import Result, per_fit
 
 MAX_PARTNERS = 6
 DECISIVE_RATIO = 2.5
@@ -42,17 +42,20 @@ class DecisiveCase:
     vif_without: float
 
 
-@per_fit
-def with_intercept(fit: Fit) -> Fit:
+def with_intercept(fit: Result) -> Result:
     """Overlap is measured about the means, which takes an intercept."""
-    if fit.spec.intercept:
-        return replace(fit)  # A copy, since a fit that held itself would wait for the garbage collector.
-    return fit_model(fit.dataset, replace(fit.spec, intercept=True), fit.sample.used)
+    return fit if fit.spec.intercept else _given_an_intercept(inside(fit))
 
 
+@per_fit
+def _given_an_intercept(fit: Fit) -> Fit:
+    return fit.refit(replace(fit.spec, intercept=True))
+
+
+@analysis()
 def overlaps(fit: Fit, terms: list[Term] | None = None) -> list[Overlap]:
     """Of each estimable term with the rest, or of some terms among themselves. `fit` has an intercept."""
-    places = term_places(fit)
+    places = fit.places
     spans = {term: range(places[term].start, places[term].stop) for term in terms or fit.spec.terms}
     owners = [term for term, span in spans.items() for _ in span]
     if not owners:
@@ -95,11 +98,11 @@ def _closest_columns(r: Floats, own: slice, target: Floats, inflation: float) ->
 
 
 @per_fit
-def term_overlaps(fit: Fit) -> list[Overlap]:
+def term_overlaps(fit: Result) -> list[Overlap]:
     return overlaps(with_intercept(fit))
 
 
-def unrelated_overlaps(fit: Fit, terms: Iterable[Term]) -> list[Overlap]:
+def unrelated_overlaps(fit: Result, terms: Iterable[Term]) -> list[Overlap]:
     """Among main effects made of different columns: a power or a product is bound to overlap its parts."""
     unrelated, seen = list[Term](), set[str]()
     for term in terms:
@@ -121,32 +124,36 @@ def entangled(found: list[Overlap]) -> list[list[Term]]:
     return groups
 
 
+@analysis(Feature.SUMS_OF_SQUARES)
 def only_jointly_significant(fit: Fit) -> float | None:
     """The p-value of the predictors' F, if it is significant and no two-sided t, nor any term's F, is."""
     level, effects = 1 - fit.spec.confidence, fit.solution.effects[int(fit.spec.intercept) :]
     _, p = f_test(float(effects @ effects), len(effects), fit.model.rss, fit.model.df_residual)
-    ratios = [abs(row.t) for row in coefficient_table(fit) if row.term and row.t is not None]
+    ratios = [abs(row.t) for row in fit.per_coefficient if row.term and row.t is not None]
     if p is None or p >= level or len(fit.spec.terms) < 2 or not ratios:
         return None
-    if 2 * special.stdtr(fit.model.df_residual, -max(ratios)) < level:
+    if 2 * special.stdtr(fit.df, -max(ratios)) < level:
         return None
     # A category can matter although no level differs from the baseline.
     tests = (
-        classical_test(fit, added_last(fit, term)) for term, span in fit.design.spans.items() if len(span) > 1
+        classical_test(fit, added_last(fit, term))
+        for term, span in fit.encoding.spans.items()
+        if len(span) > 1
     )
     return None if any(test and test.p < level for test in tests) else p
 
 
+@analysis()
 def single_columns(fit: Fit) -> dict[Term, int]:
     """The terms that have one estimable column, and its place among the kept columns."""
-    return {term: place.start for term, place in term_places(fit).items() if place.stop - place.start == 1}
+    return {term: place.start for term, place in fit.places.items() if place.stop - place.start == 1}
 
 
 @per_fit
-def decisive_cases(fit: Fit) -> list[DecisiveCase]:
+def decisive_cases(fit: Result) -> list[DecisiveCase]:
     """Cases that alone create or hide a one-column term's collinearity, each with the term it moves most."""
-    fit = with_intercept(fit)
-    solution, leverage, columns = fit.solution, case_table(fit).leverage, single_columns(fit)
+    fit = inside(with_intercept(fit))
+    solution, leverage, columns = fit.solution, fit.per_case.leverage, single_columns(fit)
     # Leaving a case out changes a VIF by a factor of at most 1 / (1 - leverage).
     rows = largest(np.where(leverage < 1, leverage, np.nan), 100, above=1 - 1 / DECISIVE_RATIO)
     if not (len(rows) and columns):
@@ -169,9 +176,9 @@ def decisive_cases(fit: Fit) -> list[DecisiveCase]:
     ]
 
 
-def predicted_by_others(fit: Fit, term: Term) -> tuple[Floats, Floats]:
+def predicted_by_others(fit: Result, term: Term) -> tuple[Floats, Floats]:
     """For each row: what the other columns predict for a one-column term, and its value."""
-    fit = with_intercept(fit)
+    fit = inside(with_intercept(fit))
     solution, place = fit.solution, single_columns(fit)[term]
     combination, column = solution.inverse @ solution.inverse[place], solution.kept[place]
     predicted, values = np.full((2, len(fit.dataset)), np.nan)

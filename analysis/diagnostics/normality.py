@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from analysis.dataset import Floats
-from analysis.engine.cases import case_table
-from analysis.engine.fit import Fit, per_fit
+from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.result import Result, per_fit
 from problems import Problem
 
 ENVELOPE_POINTS = 120
@@ -26,9 +26,10 @@ class NormalQuantiles:
     skewness: float
 
 
+@needs(Feature.NORMAL_ERRORS)
 @per_fit
-def normal_quantiles(fit: Fit) -> NormalQuantiles:
-    studentized = case_table(fit).studentized
+def normal_quantiles(fit: Result) -> NormalQuantiles:
+    studentized = fit.per_case.studentized
     rows = np.flatnonzero(~np.isnan(studentized))
     count = len(rows)
     if count < 3:
@@ -48,7 +49,7 @@ def normal_quantiles(fit: Fit) -> NormalQuantiles:
     low, middle, high = special.stdtrit(fit.model.df_residual - 1, shares)
     at = own[places]
     outside = (ordered < np.interp(own, at, low)) | (ordered > np.interp(own, at, high))
-    centred = case_table(fit).standardized[rows]
+    centred = fit.per_case.standardized[rows]
     centred = (centred - centred.mean()) / (centred.std() or 1.0)
     skewness = float((centred * centred) @ centred) / count
     return NormalQuantiles(scores, at, low, middle, high, count, int(outside.sum()), skewness)

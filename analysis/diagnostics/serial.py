@@ -7,8 +7,9 @@ from scipy import special
 
 from analysis.dataset import Column, Ints
 from analysis.diagnostics.residuals import judged_rows, weighted_residuals
-from analysis.engine.fit import Fit
+from analysis.engine.fit import Fit, analysis
 from analysis.engine.r_factor import BLOCK_ROWS
+from analysis.pipeline.features import Feature
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class DurbinWatson:
     tied: bool  # Some cases share a value, and stand in case order.
 
 
+@analysis(Feature.NORMAL_ERRORS)
 def durbin_watson(fit: Fit, by: Column | None = None) -> DurbinWatson | None:
     """In case order, or in the order of a column. None where too few cases can be ordered."""
     rows = judged = judged_rows(fit)

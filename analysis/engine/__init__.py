@@ -1,1 +1,1 @@
-"""From a model and a dataset to a fit and its tables."""
+"""The design matrix, its R factor, and what is read from them. Only analysis/ imports this."""

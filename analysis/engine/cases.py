@@ -1,57 +1,18 @@
-"""The table of cases: fitted values, residuals, leverage and the deletion statistics."""
+"""The cases of a least-squares fit: fitted values, residuals, leverage and the deletion statistics."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from analysis.dataset import Floats, Ints
-from analysis.engine.fit import Fit, per_fit
+from analysis.engine.fit import Fit
+from analysis.pipeline.records import CaseFigures, PredictionErrors
 
 # Closer to 1 than this, the fit is forced through the case and 1 - leverage is rounding error.
 LEVERAGE_TOLERANCE = 1e-10
 
 
-@dataclass(frozen=True, eq=False)
-class CaseTable:
-    """One entry for each row of the dataset; NaN where a case is not in the fit or a figure is undefined."""
-
-    rank: int
-    fitted: Floats
-    residual: Floats
-    leverage: Floats
-    standardized: Floats  # Internally Studentized.
-    studentized: Floats  # Externally Studentized.
-
-    @cached_property
-    def _odds(self) -> Floats:
-        return self.leverage / np.where(self.leverage < 1, 1 - self.leverage, np.nan)
-
-    @cached_property
-    def cook(self) -> Floats:
-        # Cook (1977), Technometrics 19(1).
-        cook: Floats = self.standardized**2 * self._odds / (self.rank or np.nan)
-        return cook
-
-    @cached_property
-    def dffits(self) -> Floats:
-        dffits: Floats = self.studentized * np.sqrt(self._odds)
-        return dffits
-
-
-@dataclass(frozen=True, eq=False)
-class PredictionErrors:
-    """How well the fit predicts cases that it does not rest on; NaN where it cannot."""
-
-    predicted: Floats
-    error: Floats
-    se: Floats  # Classical. Error over this is the Studentized residual that the case would have.
-
-
-@per_fit
-def case_table(fit: Fit) -> CaseTable:
+def case_figures(fit: Fit) -> CaseFigures:
     sample, solution, model = fit.sample, fit.solution, fit.model
     figures = np.empty((5, len(fit.dataset)))
     if len(fit.core) < len(fit.dataset):
@@ -82,7 +43,8 @@ def case_table(fit: Fit) -> CaseTable:
     np.subtract(sample.response, residual, out=fitted)
     near_zero = np.flatnonzero((fitted < solution.negligible) & (fitted > -solution.negligible))
     fitted[near_zero[np.abs(fitted[near_zero]) < 1e-12 * np.abs(residual[near_zero])]] = 0.0
-    return CaseTable(model.rank, fitted, residual, leverage, standardized, studentized)
+    figures.flags.writeable = False  # Every window that shows this model shares them.
+    return CaseFigures(model.rank, *figures)
 
 
 def _refine_near_one(fit: Fit, leverage: Floats, near: Ints) -> None:
@@ -115,19 +77,7 @@ def _studentize(fit: Fit, standardized: Floats, out: Floats) -> None:
     np.divide(standardized, np.sqrt(share, out=share), out=out)
 
 
-def why_no_studentized(fit: Fit, row: int) -> str:
-    """The reason, for a case whose Studentized residual is undefined."""
-    if not fit.sample.used[row]:
-        return "The case is not in the fit."
-    if fit.model.why_untestable:
-        return fit.model.why_untestable
-    if case_table(fit).leverage[row] == 1:
-        return "The case has leverage 1: the fit is forced through it, so its residual says nothing."
-    return "Without the case the fit would be exact, so there is no error to judge it against."
-
-
 def prediction_errors(fit: Fit, rows: Ints) -> PredictionErrors:
-    """For flagged, omitted or held-out rows, which ascend."""
     error, spread = np.empty((2, len(rows)))
     solution, done = fit.solution, 0
     for _, block in fit.matrix.blocks(rows, weighted=False):
@@ -140,41 +90,3 @@ def prediction_errors(fit: Fit, rows: Ints) -> PredictionErrors:
     spread += fit.sample.root_weights(rows) ** -2.0
     sigma = np.nan if fit.model.sigma is None else fit.model.sigma
     return PredictionErrors(fit.sample.response[rows] - error, error, sigma * np.sqrt(spread))
-
-
-def press(fit: Fit) -> float | None:
-    """The sum of squared leave-one-out errors; undefined if any case is flagged or has leverage 1."""
-    table, rows = case_table(fit), fit.sample.rows
-    if (table.leverage == 1).any():
-        return None
-    errors = table.residual[rows] * fit.sample.root_weights(rows) / (1 - table.leverage[rows])
-    return float(errors @ errors)
-
-
-def mean_leverage(fit: Fit) -> float:
-    """p/n among the cases that are not flagged."""
-    return fit.solution.rank / len(fit.core)
-
-
-def outlier_p(fit: Fit, studentized: float) -> float:
-    """The Bonferroni-adjusted, two-sided p-value of a Studentized residual."""
-    return min(1.0, _tested(fit) * 2 * float(special.stdtr(fit.model.df_residual - 1, -abs(studentized))))
-
-
-def outlier_limit(fit: Fit, level: float = 0.05) -> float:
-    """The Studentized residual whose adjusted p-value is `level`; NaN where there are none."""
-    tested = _tested(fit)
-    return -float(special.stdtrit(fit.model.df_residual - 1, level / 2 / tested)) if tested else math.nan
-
-
-@per_fit
-def _tested(fit: Fit) -> int:
-    return int(np.count_nonzero(~np.isnan(case_table(fit).studentized)))
-
-
-def largest(values: Floats, count: int, above: float = -math.inf) -> Ints:
-    """The positions of the largest values over a threshold, largest first. NaN never counts."""
-    candidates = np.flatnonzero(values > above)
-    if len(candidates) > count:
-        candidates = np.sort(candidates[np.argpartition(-values[candidates], count)[:count]])
-    return candidates[np.argsort(-values[candidates], kind="stable")]

@@ -1,36 +1,22 @@
-"""The table of coefficients, with classical or HC3 standard errors. None stands for undefined."""
+"""The coefficients, with their standard errors and tests under the model's covariance."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from analysis.dataset import Floats, Ints
-from analysis.engine.cases import case_table, prediction_errors
-from analysis.engine.covariance import Scores
-from analysis.engine.fit import Fit, per_fit
+from analysis.dataset import Floats
+from analysis.engine.fit import Fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
 from analysis.model.spec import Term
+from analysis.pipeline.records import Coefficient, FTest
+from analysis.pipeline.result import per_fit
 
 RESTS_ON_ONE_CASE = "It rests on a case that is fitted exactly, so it has no robust standard error."
-
-
-@dataclass(frozen=True)
-class Coefficient:
-    name: str
-    term: Term | None  # None for the intercept and for a flagged case.
-    case: int | None  # The flagged case.
-    estimate: float | None
-    se: float | None = None
-    t: float | None = None
-    p: float | None = None
-    ci_low: float | None = None
-    ci_high: float | None = None
-    why_undefined: str = ""
 
 
 @per_fit
@@ -44,33 +30,40 @@ def coefficient_directions(fit: Fit) -> Floats:
 
 def standard_errors(fit: Fit, directions: Floats) -> Floats:
     """Of the linear combinations that have these directions, one to a row; NaN where undefined."""
-    if not fit.spec.covariance.robust or not fit.model.rss:
-        return lengths(directions) * (np.nan if fit.model.sigma is None else fit.model.sigma)
-    meat, forced = robust_parts(fit)
-    errors = np.sqrt(np.einsum("ij,ij->i", directions @ meat, directions).clip(0))
+    if not fit.spec.covariance.robust or fit.model.why_untestable:
+        return lengths(directions) * math.sqrt(fit.dispersion)  # A multiple of the identity needs no product.
+    covariance, forced = _covariance(fit)
+    errors = np.sqrt(np.einsum("ij,ij->i", directions @ covariance, directions).clip(0))
     size = lengths(directions)
-    rounding = errors < 1e-6 * size * math.sqrt(meat.diagonal().max(initial=0))
+    rounding = errors < 1e-6 * size * math.sqrt(covariance.diagonal().max(initial=0))
     return np.where(rounding | (lengths(directions @ forced) > 1e-7 * size), np.nan, errors)
 
 
 @per_fit
-def robust_parts(fit: Fit) -> tuple[Floats, Floats]:
-    """The effects' covariance, and the directions that it cannot judge."""
-    table, solution = case_table(fit), fit.solution
+def _covariance(fit: Fit) -> tuple[Floats, Floats]:
+    """Of the effects; and the directions that it cannot judge, since no residual speaks of them."""
+    forced = fit.core[fit.per_case.leverage[fit.core] == 1] if fit.spec.covariance.robust else fit.core[:0]
+    return fit.spec.covariance.matrix(fit), fit.solution.directions(fit.matrix.block(forced))
 
-    def blocks() -> Iterator[tuple[Ints | slice, Floats, Floats]]:
-        for rows, block in fit.matrix.blocks(fit.core):
-            errors = table.residual[rows] * fit.sample.root_weights(rows)
-            yield rows, solution.directions(block) * errors, table.leverage[rows]
 
-    scores = Scores(solution.rank, fit.model.df_residual, (fit.model.sigma or 0.0) ** 2, blocks)
-    forced = fit.core[table.leverage[fit.core] == 1]
-    return fit.spec.covariance.matrix(scores), solution.directions(fit.matrix.block(forced))
+def wald_test(fit: Fit, terms: Sequence[Term]) -> FTest | None:
+    tested = [place for term in terms for place in range(fit.solution.rank)[fit.places[term]]]
+    if fit.model.why_untestable or not tested:
+        return None
+    basis = np.linalg.qr(fit.solution.inverse[tested].T)[0].T
+    covariance, forced = _covariance(fit)
+    variances, axes = np.linalg.eigh(basis @ covariance @ basis.T)
+    if np.abs(basis @ forced).max(initial=0) > 1e-7 or variances[0] < 1e-12 * covariance.diagonal().max():
+        return None
+    df, f = len(basis), float(np.mean((basis @ fit.solution.effects @ axes) ** 2 / variances))
+    return FTest(
+        df, f, float(special.fdtrc(df, fit.df, f) if fit.df < math.inf else special.chdtrc(df, df * f))
+    )
 
 
 def t_quantile(fit: Fit) -> float:
     """The multiplier for a two-sided interval at the model's confidence level."""
-    return float(special.stdtrit(fit.model.df_residual, (1 + fit.spec.confidence) / 2))
+    return float(special.stdtrit(fit.df, (1 + fit.spec.confidence) / 2))
 
 
 def _estimates(fit: Fit) -> Floats:
@@ -98,8 +91,8 @@ def _refined_slopes(fit: Fit) -> NDArray[np.longdouble]:
     raw = replace(fit.matrix, centre=np.zeros_like(centre)).block(fit.core, weighted=False)
     columns = np.subtract(raw[solution.kept], centre[solution.kept, None], dtype=np.longdouble)
     residual = _as_typed(raw[-1]) - centre[-1] - np.dot(slopes, columns)
-    if fit.sample.weights is not None:
-        residual *= fit.sample.weights[fit.core]
+    if (weights := fit.matrix.sample.weights) is not None:
+        residual *= weights[fit.core]
     slopes += solution.inverse @ (np.dot(columns, residual).astype(np.float64) @ solution.inverse)
     return slopes
 
@@ -111,10 +104,8 @@ def _as_typed(values: Floats) -> NDArray[np.longdouble]:
     return np.where(decimals.astype(np.float64) == values, decimals, values)
 
 
-@per_fit
 def coefficient_table(fit: Fit) -> list[Coefficient]:
-    """A row for each design column, aliased or not, then one for each flagged case."""
-    solution, columns, flagged = fit.solution, fit.design.columns, fit.sample.flagged
+    solution, columns, flagged = fit.solution, fit.encoding.columns, fit.sample.flagged
     estimate, se = np.full((2, len(columns) + len(flagged)), np.nan)
     estimate[solution.kept], se[solution.kept] = (
         _estimates(fit),
@@ -123,23 +114,23 @@ def coefficient_table(fit: Fit) -> list[Coefficient]:
     if len(fit.indicated):
         places = np.flatnonzero(np.isin(flagged, fit.indicated))
         places = places[np.argsort(flagged[places])]
-        errors = prediction_errors(fit, flagged[places])
+        errors = fit.prediction_errors(flagged[places])
         estimate[len(columns) + places] = errors.error
         if not fit.spec.covariance.robust:
             se[len(columns) + places] = errors.se
 
     t = estimate / np.where(se > 0, se, np.nan)
     tail = {"two-sided": -np.abs(t), "less": t, "greater": -t}[fit.spec.alternative]
-    p = special.stdtr(fit.model.df_residual, tail) * (2 if fit.spec.alternative == "two-sided" else 1)
+    p = special.stdtr(fit.df, tail) * (2 if fit.spec.alternative == "two-sided" else 1)
     margin = t_quantile(fit) * se
     figures = np.array([estimate, se, t, p, estimate - margin, estimate + margin]).T.tolist()
 
-    heads: list[tuple[str, Term | None, int | None]] = [
-        (column.name, column.term, None) for column in columns
+    heads: list[tuple[str, Term | None, int | None, Hashable]] = [
+        (column.name, column.term, None, column.identity) for column in columns
     ]
     if len(flagged):
         cases = fit.dataset.cases[flagged].tolist()
-        heads += [(name, None, case) for name, case in zip(_flag_names(fit), cases, strict=True)]
+        heads += [(name, None, case, case) for name, case in zip(_flag_names(fit), cases, strict=True)]
     table = []
     for index, (head, row) in enumerate(zip(heads, figures, strict=True)):
         b, error, ratio, chance, low, high = (value if value == value else None for value in row)
@@ -152,7 +143,7 @@ def _flag_names(fit: Fit) -> list[str]:
     """A flagged case's label, with its number where the label alone would name two rows."""
     flagged = fit.sample.flagged
     labels = fit.dataset.labels(flagged)
-    uses = Counter([*labels, *(column.name for column in fit.design.columns)])
+    uses = Counter([*labels, *(column.name for column in fit.encoding.columns)])
     return [
         f"{label} (case {case})" if uses[label] > 1 else label
         for label, case in zip(labels, fit.dataset.cases[flagged].tolist(), strict=True)
@@ -174,7 +165,9 @@ def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
         return "Not estimable: there are more coefficients than cases."
     parts = fit.solution.kept[: len(combination)]
     sizes = np.abs(combination) * _column_lengths(fit)[: len(combination)]
-    columns = [fit.design.columns[part] for part in parts[sizes > 1e-7 * sizes.max(initial=0) + noise[index]]]
+    columns = [
+        fit.encoding.columns[part] for part in parts[sizes > 1e-7 * sizes.max(initial=0) + noise[index]]
+    ]
     names = [column.name for column in columns if column.term]
     if not names:
         return "Not estimable: it does not vary among the cases used."

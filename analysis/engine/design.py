@@ -1,45 +1,37 @@
-"""How terms become columns of the design matrix, which is only ever built a block of rows at a time."""
+"""The design matrix, which is only ever built a block of rows at a time."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.dataset import Column, Floats, Ints
-from analysis.grammar.expression import Expression, display_name
-from analysis.grammar.variables import numbers_of, recode, too_many_levels
+from analysis.engine.r_factor import BLOCK_ROWS, RFactor, factorise
+from analysis.grammar.expression import Expression
+from analysis.grammar.variables import numbers_of, recode
 from analysis.model.spec import ModelSpec, Term
-from problems import Problem
-from settings import MAX_LEVELS, MAX_MODEL_COLUMNS
+from analysis.pipeline.encoding import Encoding
+from analysis.pipeline.sample import Sample
 
-# Each predictor's numbers or, for a category, positions in the design's levels (-1 for any other).
+# Each predictor's numbers or, for a category, positions in the encoding's levels (-1 for any other).
 Values = Mapping[Expression, NDArray[Any]]
-
-
-@dataclass(frozen=True)
-class DesignColumn:
-    name: str
-    term: Term | None  # None for the intercept.
-    levels: tuple[str | None, ...] = ()  # For each of the term's variables; None for a number.
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    columns: tuple[DesignColumn, ...]
-    spans: dict[Term, range]
-    levels: dict[Expression, list[str]]  # Of each category, among the cases in the fit.
-    baselines: dict[Expression, str]  # The level that has no column of its own.
+    """How the values of the predictors become the columns of an encoding."""
+
+    encoding: Encoding
     # For each variable of each term: None for a number, else columns × (levels + 1). The last is for code -1.
     contrasts: dict[Term, tuple[Floats | None, ...]]
     intercept: bool
 
-    def encode(self, variables: Mapping[Expression, Column]) -> Values:
+    def values(self, variables: Mapping[Expression, Column]) -> Values:
+        levels = self.encoding.levels
         return {
-            variable: recode(column, self.levels[variable]) if variable in self.levels else numbers_of(column)
+            variable: recode(column, levels[variable]) if variable in levels else numbers_of(column)
             for variable, column in variables.items()
         }
 
@@ -47,7 +39,7 @@ class Design:
         """Writes each design column into a row of `out`; NaN where a value is missing or a level unknown."""
         if self.intercept:
             out[0] = 1.0
-        for term, span in self.spans.items():
+        for term, span in self.encoding.spans.items():
             if self.contrasts[term][0] is None and len(term.variables) == 1:
                 out[span.start] = values[term.variables[0]][rows]
                 continue
@@ -60,67 +52,65 @@ class Design:
             out[span.start : span.stop] = block
 
 
-def make_design(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) -> Design:
-    levels = {
-        variable: _levels_present(column, rows)
-        for variable, column in variables.items()
-        if column.dictionary is not None
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """The [X y] of a model, less its centre, handed out in blocks of design columns × cases."""
+
+    design: Design
+    sample: Sample
+    values: Values
+    centre: Floats
+
+    def block(self, rows: Ints | slice, weighted: bool = True) -> Floats:
+        response = self.sample.response[rows]
+        block = np.empty((len(self.centre), len(response)))
+        if len(response):
+            self.design.fill(self.values, rows, block)
+        block[-1] = response
+        block -= self.centre[:, None]
+        if weighted and self.sample.weights is not None:
+            block *= self.sample.root_weights(rows)
+        return block
+
+    def blocks(self, rows: Ints, weighted: bool = True) -> Iterator[tuple[Ints | slice, Floats]]:
+        """`rows` ascend. A run without gaps comes as a slice, which spares a copy."""
+        for start in range(0, len(rows), BLOCK_ROWS):
+            some = rows[start : start + BLOCK_ROWS]
+            where = slice(some[0], some[-1] + 1) if some[-1] - some[0] < len(some) else some
+            yield where, self.block(where, weighted)
+
+    def centred(self, rows: Ints) -> "Matrix":
+        """The same matrix with its centre near the means of some rows, if it has an intercept."""
+        if not self.design.intercept:
+            return self
+        some = rows[:: max(1, len(rows) // 256)]
+        weights = np.ones(len(some)) if self.sample.weights is None else self.sample.weights[some]
+        raw = replace(self, centre=np.zeros(len(self.centre)))
+        raw.centre[1:] = raw.block(some, weighted=False)[1:] @ (weights / weights.sum())
+        return raw
+
+    def factor(self, rows: Ints) -> RFactor:
+        return factorise(lambda: (block for _, block in self.blocks(rows)), len(rows), self.centre)
+
+
+def matrix_of(spec: ModelSpec, sample: Sample, encoding: Encoding) -> Matrix:
+    """Not yet centred."""
+    contrasts = {
+        term: tuple(_contrast(encoding, term, variable, spec.coding) for variable in term.variables)
+        for term in spec.terms
     }
-    chosen = dict(spec.baselines)
-    baselines = {
-        variable: chosen[variable] if chosen.get(variable) in present else present[-(spec.coding == "sum")]
-        for variable, present in levels.items()
-    }
-    columns = [DesignColumn("Intercept", None)] if spec.intercept else []
-    spans: dict[Term, range] = {}
-    contrasts: dict[Term, tuple[Floats | None, ...]] = {}
-    stands_for_intercept = not spec.intercept
-    for term in spec.terms:
-        shown: list[list[Any]] = []
-        for variable in term.variables:
-            if variable not in levels:
-                shown.append([None])
-                continue
-            # R's rule: a category drops its baseline only where an earlier term covers the rest of this one.
-            rest = term.members - {variable}
-            covered = not rest or any(rest <= earlier.members for earlier in spans)
-            every_level = stands_for_intercept or not covered or len(levels[variable]) == 1
-            stands_for_intercept = False
-            shown.append([level for level in levels[variable] if every_level or level != baselines[variable]])
-        spans[term] = range(len(columns), len(columns) + math.prod(map(len, shown)))
-        if spans[term].stop > MAX_MODEL_COLUMNS:
-            raise Problem(
-                f"With {term.name} the model has more than {MAX_MODEL_COLUMNS:,} columns.",
-                "Drop a term, or merge the levels of a category.",
-            )
-        columns += [_design_column(term, choice[::-1]) for choice in product(*shown[::-1])]
-        contrasts[term] = tuple(
-            _contrast(levels[variable], own, spec.coding) if variable in levels else None
-            for variable, own in zip(term.variables, shown, strict=True)
-        )
-    return Design(tuple(columns), spans, levels, baselines, contrasts, spec.intercept)
+    design = Design(encoding, contrasts, spec.intercept)
+    return Matrix(design, sample, design.values(sample.variables), np.zeros(len(encoding.columns) + 1))
 
 
-def _design_column(term: Term, levels: tuple[str | None, ...]) -> DesignColumn:
-    parts = (
-        display_name(variable) + ("" if level is None else f"[{level}]")
-        for variable, level in zip(term.variables, levels, strict=True)
-    )
-    return DesignColumn(":".join(parts), term, levels)
-
-
-def _levels_present(column: Column, rows: Ints) -> list[str]:
-    present = np.flatnonzero(np.bincount(column.values[rows]))
-    if len(present) > MAX_LEVELS:
-        raise too_many_levels(column.name, len(present))
-    return [column.levels[code] for code in present]
-
-
-def _contrast(levels: list[str], shown: list[str], coding: str) -> Floats:
-    own = set(shown)
-    has_column = np.array([level in own for level in levels] + [False])
-    contrast = np.zeros((len(shown), len(levels) + 1))
-    contrast[:, ~has_column] = -1.0 if coding == "sum" else 0.0
-    contrast[np.arange(len(shown)), np.flatnonzero(has_column)] = 1.0
+def _contrast(encoding: Encoding, term: Term, variable: Expression, coding: str) -> Floats | None:
+    if variable not in encoding.levels:
+        return None
+    levels = encoding.levels[variable]
+    contrast = np.eye(len(levels), len(levels) + 1)
+    if encoding.contrasted(term, variable):
+        baseline = levels.index(encoding.baselines[variable])
+        contrast = np.delete(contrast, baseline, axis=0)
+        contrast[:, baseline] = -1.0 if coding == "sum" else 0.0
     contrast[:, -1] = np.nan
     return contrast

@@ -10,6 +10,8 @@ from scipy.linalg import blas, lapack
 from analysis.dataset import Floats, Ints, Mask
 
 BLOCK_ROWS = 4096
+# Squares of values outside this range overflow or vanish.
+SMALLEST, LARGEST = 1e-140, 1e140
 # What rounding alone can leave of a column: a few units in the 15th digit of the values as stored (the
 # precision that spreadsheets save), plus the factorisation's own error on the centred values.
 STORED_NOISE, COMPUTED_NOISE = 5e-15, 2e-13

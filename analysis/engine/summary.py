@@ -1,41 +1,18 @@
-"""The figures that describe a model as a whole. None stands for undefined."""
+"""The figures that describe a least-squares fit as a whole."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from analysis.engine.r_factor import Solution
-from analysis.engine.sample import Sample
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.records import MEANINGS, ModelSummary, Statistic
+from analysis.pipeline.sample import Sample
+from analysis.wording.formats import DASH, number, percent
+from analysis.wording.phrases import p_phrase
 
-SATURATED = "The model has as many coefficients as cases, so nothing is left to estimate the error from."
-EXACT = "The fit is exact: every residual is zero, so there is nothing to test against."
 NEARLY_ONE = math.nextafter(1.0, 0.0)  # Only an exact fit has an R² of 1.
-
-
-@dataclass(frozen=True)
-class ModelSummary:
-    formula: str
-    n: int
-    rank: int  # Estimable coefficients, flagged cases' indicators included.
-    df_model: int
-    df_residual: int
-    tss: float  # About the mean, or about zero where there is no intercept.
-    rss: float
-    r_squared: float
-    adj_r_squared: float | None
-    sigma: float | None
-    f: float | None
-    f_p: float | None
-    aic: float | None
-    bic: float | None
-
-    @property
-    def why_untestable(self) -> str:
-        """Why no test or Studentized residual exists; empty where they do."""
-        return SATURATED if not self.df_residual else EXACT if not self.rss else ""
 
 
 def f_test(ss: float, df: int, rss: float, df_residual: int) -> tuple[float, float] | tuple[None, None]:
@@ -83,3 +60,16 @@ def summarise(spec: ModelSpec, sample: Sample, core: Solution, whole: Solution, 
         aic,
         bic,
     )
+
+
+def headline(model: ModelSummary, flagged: bool) -> list[Statistic]:
+    why = model.why_untestable or "There is no predictor to test."
+    statistics = []
+    for key, write in (("r_squared", percent), ("adj_r_squared", percent), ("sigma", number)):
+        (name, meaning), value = MEANINGS[key], getattr(model, key)
+        statistics.append(Statistic(name, write(value), why if value is None else meaning))
+    if model.f is None:
+        return [*statistics, Statistic("F", DASH, why)]
+    name, value = f"F({model.df_model:,}, {model.df_residual:,})", f"{number(model.f)}, {p_phrase(model.f_p)}"
+    tested = "the predictors and the flagged cases' indicators" if flagged else "the predictors"
+    return [*statistics, Statistic(name, value, f"Tests whether {tested} together do better than none.")]

@@ -14,7 +14,6 @@ from scipy import special
 
 from analysis.dataset import Floats, two_valued
 from analysis.diagnostics.residuals import judged_rows, predictions_vary
-from analysis.engine.cases import case_table
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import lengths
 from analysis.findings.study import MAX_OUTLIERS, Study, orthonormal
@@ -90,7 +89,7 @@ def _numbers(study: Study) -> dict[Expression, Floats]:
     return {
         term.variables[0]: fit.matrix.values[term.variables[0]][study.rows]
         for term in fit.spec.terms[:MAX_COLUMNS]
-        if len(term.variables) == 1 and term.variables[0] not in fit.design.levels
+        if len(term.variables) == 1 and term.variables[0] not in fit.encoding.levels
     }
 
 
@@ -140,7 +139,7 @@ def bend(study: Study) -> Pattern | None:
 
     def offered() -> Iterator[Candidate]:
         if len(fit.spec.predictors) > 1 and predictions_vary(fit):
-            yield (), _centred(fit, case_table(fit).fitted[study.rows])[None] ** 2
+            yield (), _centred(fit, fit.per_case.fitted[study.rows])[None] ** 2
         for variable, values in _numbers(study).items():
             if not two_valued(values):
                 yield (variable,), _centred(fit, values)[None] ** 2
@@ -155,15 +154,15 @@ def non_parallel(study: Study) -> Pattern | None:
     fit, numbers = study.fit, _numbers(study)
     groups = {
         variable: fit.matrix.values[variable][study.rows] == np.arange(1, len(levels))[:, None]
-        for variable, levels in fit.design.levels.items()
-        if 1 < len(levels) <= MAX_GROUPS_TRIED and Term((variable,)) in fit.design.spans
+        for variable, levels in fit.encoding.levels.items()
+        if 1 < len(levels) <= MAX_GROUPS_TRIED and Term((variable,)) in fit.encoding.spans
     }
     groups |= {name: (values == values.max())[None] for name, values in numbers.items() if two_valued(values)}
     offered = (
         ((variable, group), members * _centred(fit, values))
         for group, members in groups.items()
         for variable, values in numbers.items()
-        if variable not in groups and Term((variable, group)) not in fit.design.spans
+        if variable not in groups and Term((variable, group)) not in fit.encoding.spans
     )
     return _best_addition(study, "non-parallel", offered)
 
@@ -174,7 +173,7 @@ def thickening(study: Study, alarm: float = LEVEL) -> Pattern | None:
     if study.df < 8 or not predictions_vary(fit):
         return None
     # Rounding makes equal predictions tie, and ties share a rank.
-    fitted = case_table(fit).fitted[study.rows]
+    fitted = fit.per_case.fitted[study.rows]
     levels = np.round((fitted - fitted.min()) / (np.ptp(fitted) or 1.0), 9)
     _, places, ties = np.unique(levels, return_inverse=True, return_counts=True)
     level = (np.cumsum(ties) - ties / 2)[places] / count - 0.5

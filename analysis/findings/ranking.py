@@ -6,19 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from analysis.dataset import Floats, Ints, two_valued
+from analysis.dataset import Floats, Ints, largest, two_valued
 from analysis.diagnostics.collinearity import decisive_cases, entangled, unrelated_overlaps
 from analysis.diagnostics.residuals import judged_rows
-from analysis.engine.cases import case_table, largest, mean_leverage, outlier_p
-from analysis.engine.fit import Fit, per_fit
+from analysis.engine.fit import Fit, analysis
 from analysis.engine.summary import f_test
-from analysis.engine.terms import SERIOUS_VIF, variance_inflation
 from analysis.findings.patterns import Pattern, distinct_patterns
 from analysis.findings.remedies import Remedy, evening, straightening
 from analysis.findings.study import Study, study_of
 from analysis.grammar.expression import Expression, display_name
+from analysis.inference.terms import SERIOUS_VIF, variance_inflation
+from analysis.influence.outliers import mean_leverage, outlier_p
 from analysis.model.edits import AddTerms, DropColumn, FlagCases
 from analysis.model.spec import Term
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import Result, per_fit
 from analysis.wording.formats import fixed, number, percent
 from analysis.wording.phrases import cases_text, listed, p_phrase
 
@@ -40,18 +42,20 @@ class Finding:
     causes: tuple[str, ...] = ()  # Of the losses that it is about.
 
 
-def worth_a_look(fit: Fit, previous: Fit | None = None) -> list[Finding]:
+def worth_a_look(fit: Result, previous: Result | None = None) -> list[Finding]:
     """Lost cases come first: they are what the last edit did."""
     lost = previous and _lost_cases(fit, previous)
     return [*([lost] if lost else []), *model_findings(fit)][:MAX_FINDINGS]
 
 
+@analysis()
 @per_fit
 def model_findings(fit: Fit) -> list[Finding]:
     found = []
     if not fit.model.why_untestable:
-        study = study_of(fit)
-        found = [_described(study, pattern) for pattern in distinct_patterns(study)]
+        if fit.supports(Feature.NORMAL_ERRORS):
+            study = study_of(fit)
+            found = [_described(study, pattern) for pattern in distinct_patterns(study)]
         leverage = _high_leverage(fit)
         if leverage and not any(leverage.cases[0] in finding.cases for finding in found):
             found.append(leverage)
@@ -73,7 +77,10 @@ def _described(study: Study, pattern: Pattern) -> Finding:
     sampled = f", in a sample of {len(study.rows):,}" if study.sampled else ""
     test = f"({p_phrase(pattern.p)}{sampled})"
     if kind == "thickening":
-        ratio, ends = max(pattern.size, 1 / pattern.size), ("high", "low")[:: 1 if pattern.size > 1 else -1]
+        ratio, ends = (
+            max(pattern.size, 1 / pattern.size),
+            ("high", "low") if pattern.size > 1 else ("low", "high"),
+        )
         headline = f"The plot {'thickens' if pattern.size > 1 else 'narrows'}."
         evidence = f"Residuals spread {fixed(ratio, 1)} times as widely at {ends[0]} predicted values "
         return Finding(
@@ -92,7 +99,7 @@ def _described(study: Study, pattern: Pattern) -> Finding:
 
 
 def _outliers(fit: Fit, pattern: Pattern) -> Finding:
-    table, rows = case_table(fit), np.array(pattern.rows)
+    table, rows = fit.per_case, np.array(pattern.rows)
     names, cases = fit.dataset.labels(rows), tuple(fit.dataset.cases[rows].tolist())
     if len(rows) > 1:
         squares = "Together they hold {} of the residual variation (Bonferroni {})."
@@ -123,7 +130,7 @@ def _outliers(fit: Fit, pattern: Pattern) -> Finding:
 
 def _high_leverage(fit: Fit) -> Finding | None:
     """A case that is far out by any standard, and stands well apart from the other unusual ones."""
-    leverage, count = case_table(fit).leverage, len(judged_rows(fit))
+    leverage, count = fit.per_case.leverage, len(judged_rows(fit))
     rows = np.flatnonzero((leverage > MIN_LEVERAGE / (2 * LEVERAGE_GAP)) & (leverage < 1))
     if leverage[rows].max(initial=0) >= MIN_LEVERAGE:
         rows = rows[leverage[rows] > 2 / _smallest_groups(fit, rows)]
@@ -153,7 +160,7 @@ def _smallest_groups(fit: Fit, rows: Ints) -> Floats:
     sizes = np.full(len(rows), np.inf)
     for variable, values in fit.matrix.values.items():
         own = values[fit.core]
-        if variable in fit.design.levels:
+        if variable in fit.encoding.levels:
             sizes = np.minimum(sizes, np.bincount(own)[values[rows]])
         elif two_valued(own):
             high = np.count_nonzero(own == own.max())
@@ -181,7 +188,7 @@ def _collinearity(fit: Fit) -> Finding | None:
     return Finding("collinearity", headline, f"{evidence}, so its coefficient is unstable.", strength)
 
 
-def _lost_cases(fit: Fit, previous: Fit) -> Finding | None:
+def _lost_cases(fit: Result, previous: Result) -> Finding | None:
     """Cases of the previous step that a missing value, or one such as log(0), has just removed."""
     counts = {
         loss: count

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.building.edits import ChangeForm, ReexpressResponse, SetOptions
+from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Dataset
-from analysis.engine.covariance import HC3
-from analysis.engine.fit import Fit, fit_model
-from analysis.engine.reexpression import reexpression_of
+from analysis.engine.fit import Fit
 from analysis.findings.study import Study
 from analysis.grammar.expression import Expression, Name, call, formula_text
 from analysis.model.edits import AddTerms, Edit
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.covariance import HC3
+from analysis.pipeline.fitting import fit_model
 from problems import Problem
 
 
@@ -44,7 +45,7 @@ def straightening(study: Study, variable: Expression | None, strength: float) ->
         square = formula_text(call("^", variable, 2.0))
         own = [Remedy("Add its square", AddTerms(square)), *_logs(fit, variable)]
         # A new response changes what every coefficient means, so it is not offered for one predictor of many.
-        remedies = own + remedies * (len(fit.spec.predictors) == 1)
+        remedies = own + remedies if len(fit.spec.predictors) == 1 else own
     return _best(study, remedies, strength / 2)
 
 

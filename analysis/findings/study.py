@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from analysis.dataset import Floats, Ints, Mask, sampled_rows
+from analysis.dataset import Floats, Ints, Mask, largest, sampled_rows
 from analysis.diagnostics.residuals import judged_rows, weighted_residuals
-from analysis.engine.cases import case_table, largest
 from analysis.engine.fit import Fit
 
 # Any pattern big enough to report is unmistakable in this many cases.
@@ -84,7 +83,7 @@ def study_of(fit: Fit) -> Study:
     rows, rank = judged_rows(fit), fit.solution.rank
     most = max(min(MAX_CASES, MAX_CELLS // max(rank, 1)), 3 * rank)
     if len(rows) > most:
-        extreme = largest(np.abs(case_table(fit).studentized), MAX_OUTLIERS, above=4)
+        extreme = largest(np.abs(fit.per_case.studentized), MAX_OUTLIERS, above=4)
         rows = np.union1d(sampled_rows(rows, most), extreme)
     directions = fit.solution.directions(fit.matrix.block(rows))
     roots = np.ones(len(rows)) * fit.sample.root_weights(rows)

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Floats
-from analysis.engine.coefficients import coefficient_directions, coefficient_table
-from analysis.engine.fit import Fit, per_fit
+from analysis.engine.coefficients import coefficient_directions
+from analysis.engine.fit import Fit, analysis
 from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Expression
-from analysis.inference.meaning import Setting, estimable, indicators
+from analysis.inference.meaning import estimable, indicators
+from analysis.pipeline.encoding import Setting
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import per_fit
 
 MAX_GROUPS = 24
 
@@ -25,14 +28,16 @@ class Equation:
     unique: bool  # False where other equations would fit these cases just as well.
 
 
+@analysis(Feature.LINEAR_MEAN)
 def fitted_equation(fit: Fit) -> Equation:
     return _equation(fit, {}, len(fit.core))
 
 
+@analysis(Feature.LINEAR_MEAN)
 @per_fit
 def group_equations(fit: Fit) -> list[Equation]:
     """For each group that has cases. A variable that would make too many groups stays in the equations."""
-    candidates = fit.design.levels | {variable: ["0", "1"] for variable in indicators(fit)}
+    candidates = fit.encoding.levels | {variable: ["0", "1"] for variable in indicators(fit)}
     crossed = {variable for term in fit.spec.terms if len(term.variables) > 1 for variable in term.variables}
     chosen: dict[Expression, list[str]] = {}
     codes = np.zeros(len(fit.core), np.int32)
@@ -51,17 +56,17 @@ def group_equations(fit: Fit) -> list[Equation]:
 
 
 def _equation(fit: Fit, group: dict[Expression, str], cases: int) -> Equation:
-    columns, solution = fit.design.columns, fit.solution
+    columns, solution = fit.encoding.columns, fit.solution
     products: dict[frozenset[Setting], tuple[tuple[Setting, ...], Floats]] = {}
     for index, column in enumerate(columns):
-        settings = list(zip(column.term.variables if column.term else (), column.levels, strict=True))
+        settings = column.settings
         rest = tuple(setting for setting in settings if setting[0] not in group)
         if value := math.prod(
             _value(fit, index, at, group) for at, s in enumerate(settings) if s not in rest
         ):
             products.setdefault(frozenset(rest), (rest, np.zeros(len(columns))))[1][index] = value
     combinations = np.array([weights for _, weights in products.values()]).reshape(-1, len(columns))
-    multipliers = combinations @ [row.estimate or 0.0 for row in coefficient_table(fit)[: len(columns)]]
+    multipliers = combinations @ [row.estimate or 0.0 for row in fit.per_coefficient[: len(columns)]]
     if group:
         sizes = lengths(combinations[:, solution.kept] @ coefficient_directions(fit))
         multipliers[np.abs(multipliers) < solution.negligible * sizes] = 0.0
@@ -76,11 +81,11 @@ def _equation(fit: Fit, group: dict[Expression, str], cases: int) -> Equation:
 
 def _value(fit: Fit, index: int, at: int, group: dict[Expression, str]) -> float:
     """What one factor of a design column equals within a group."""
-    column = fit.design.columns[index]
+    column = fit.encoding.columns[index]
     assert column.term
-    variable, contrast = column.term.variables[at], fit.design.contrasts[column.term][at]
+    variable, contrast = column.term.variables[at], fit.matrix.design.contrasts[column.term][at]
     if contrast is None:
         return float(group[variable])
-    levels = fit.design.levels[variable]
+    levels = fit.encoding.levels[variable]
     own = contrast[:, levels.index(column.levels[at] or "")].argmax()
     return float(contrast[own, levels.index(group[variable])])

@@ -6,14 +6,11 @@ import numpy as np
 
 from analysis.building.forms import power_parts
 from analysis.dataset import Floats, Mask
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.design import DesignColumn
-from analysis.engine.fit import Fit, per_fit
-from analysis.engine.terms import contrasted
+from analysis.engine.fit import Fit, analysis
 from analysis.grammar.expression import Expression, columns_in
 from analysis.model.spec import Term
-
-Setting = tuple[Expression, str | None]  # A category and a level, or a number and None.
+from analysis.pipeline.encoding import Setting
+from analysis.pipeline.result import Result, per_fit
 
 
 @dataclass(frozen=True)
@@ -43,21 +40,23 @@ class Parabola:
 
 
 @per_fit
-def ranges(fit: Fit) -> dict[Expression, tuple[float, float]]:
+def ranges(fit: Result) -> dict[Expression, tuple[float, float]]:
     """Of each numeric predictor, over the cases in the fit."""
-    values = fit.matrix.values
+    values = {variable: column.values for variable, column in fit.sample.variables.items()}
     used = fit.sample.rows if fit.sample.losses else slice(None)
-    numbers = ((variable, values[variable][used]) for variable in values if variable not in fit.design.levels)
+    numbers = (
+        (variable, values[variable][used]) for variable in values if variable not in fit.encoding.levels
+    )
     return {variable: (float(own.min()), float(own.max())) for variable, own in numbers}
 
 
 @per_fit
-def indicators(fit: Fit) -> list[Expression]:
+def indicators(fit: Result) -> list[Expression]:
     """The numeric predictors that are only ever 0 or 1."""
     return [
         variable
         for variable, ends in ranges(fit).items()
-        if ends == (0, 1) and not (fit.matrix.values[variable][fit.sample.rows] % 1).any()
+        if ends == (0, 1) and not (fit.sample.variables[variable].values[fit.sample.rows] % 1).any()
     ]
 
 
@@ -67,20 +66,21 @@ def estimable(fit: Fit, combinations: Floats) -> Mask:
     return fit.solution.estimable(block - np.outer(fit.matrix.centre, block[0]))
 
 
+@analysis()
 def meaning_of(fit: Fit, index: int) -> Meaning:
     """Of the coefficient of one design column."""
-    column: DesignColumn = fit.design.columns[index]
+    column = fit.encoding.columns[index]
     term = column.term or Term(())
-    settings = list(zip(term.variables, column.levels, strict=True))
-    changed = [setting for setting in settings if contrasted(fit, term, setting[0])]
+    settings = column.settings
+    changed = [setting for setting in settings if fit.encoding.contrasted(term, setting[0])]
     within = [setting for setting in settings if setting not in changed]
     moving = {variable for variable, _ in changed}
-    unit = np.eye(1, len(fit.design.columns), index)
+    unit = np.eye(1, len(fit.encoding.columns), index)
     separable, partners = bool(estimable(fit, unit)[0]), []
     for other in fit.spec.terms:
         if other != term and moving <= other.members:
             outside = [variable for variable in other.variables if variable not in term.members]
-            separable &= any(contrasted(fit, other, variable) for variable in outside)
+            separable &= any(fit.encoding.contrasted(other, variable) for variable in outside)
             partners += outside
     partners = list(dict.fromkeys(partners))
     # Where x is 0, so is its square.
@@ -110,10 +110,10 @@ def _tie(variable: Expression, among: tuple[Expression, ...]) -> tuple[Expressio
 
 
 @per_fit
-def parabolas(fit: Fit) -> dict[Term, Parabola]:
+def parabolas(fit: Result) -> dict[Term, Parabola]:
     """By both their terms, the predictors that enter as x and its square and in no other way."""
     found: dict[Term, Parabola] = {}
-    table = coefficient_table(fit)
+    table = fit.per_coefficient
     for square in fit.spec.predictors:
         power = power_parts(square)
         if not power or power.degree != 2:
@@ -121,7 +121,7 @@ def parabolas(fit: Fit) -> dict[Term, Parabola]:
         pair, columns = [Term((power.base,)), Term((square,))], set(columns_in(square))
         if {term for term in fit.spec.terms if columns.intersection(term.columns)} != set(pair):
             continue
-        slope, curvature = (table[fit.design.spans[term].start].estimate for term in pair)
+        slope, curvature = (table[fit.encoding.spans[term].start].estimate for term in pair)
         if slope is not None and curvature is not None:
             found |= dict.fromkeys(pair, Parabola(power.base, power.centre, slope, curvature))
     return found

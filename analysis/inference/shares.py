@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass
 
-from analysis.engine.coefficients import Coefficient, coefficient_table
-from analysis.engine.fit import Fit, per_fit
+from analysis.engine.fit import Fit, analysis
 from analysis.engine.r_factor import Solution, lengths
-from analysis.engine.terms import containing_terms, term_table
 from analysis.inference.anova import flags_sum
+from analysis.inference.terms import containing_terms, term_table
 from analysis.model.spec import Term
+from analysis.pipeline.features import Feature
+from analysis.pipeline.records import Coefficient
+from analysis.pipeline.result import per_fit
 
 
 @dataclass(frozen=True)
@@ -42,16 +44,17 @@ class Shares:
 @per_fit
 def _alone(fit: Fit) -> dict[Term, Solution]:
     """The response on each main effect, with the model's own intercept, weights and cases."""
-    design, intercept = fit.design, [0] * fit.spec.intercept
+    encoding, intercept = fit.encoding, [0] if fit.spec.intercept else []
     return {
         term: fit.solution.r_factor.solve([*intercept, *span])
-        for term, span in design.spans.items()
+        for term, span in encoding.spans.items()
         # Without an intercept, a category's differences from its baseline cannot stand alone.
         if len(term.variables) == 1
-        and (intercept or len(span) >= len(design.levels.get(term.variables[0], ())))
+        and (intercept or len(span) >= len(encoding.levels.get(term.variables[0], ())))
     }
 
 
+@analysis(Feature.SUMS_OF_SQUARES)
 @per_fit
 def slope_table(fit: Fit) -> list[Slopes]:
     """A row for each column of each main effect."""
@@ -70,16 +73,17 @@ def slope_table(fit: Fit) -> list[Slopes]:
             simple.get(column),
             row.estimate * spreads[column] / spreads[-1] if varies and row.estimate is not None else None,
         )
-        for column, row in enumerate(coefficient_table(fit))
+        for column, row in enumerate(fit.per_coefficient)
         if row.term and len(row.term.variables) == 1
     ]
 
 
+@analysis(Feature.SUMS_OF_SQUARES)
 @per_fit
 def shares_of(fit: Fit) -> Shares:
-    model, coefficients, shares = fit.model, coefficient_table(fit), []
+    model, coefficients, shares = fit.model, fit.per_coefficient, []
     for row in term_table(fit):
-        span, ss = fit.design.spans[row.term], row.type2.ss if row.type2 else 0.0
+        span, ss = fit.encoding.spans[row.term], row.type2.ss if row.type2 else 0.0
         last = row.type2 is not None and not containing_terms(fit)[row.term]
         partial = ss / (ss + model.rss) if last and ss + model.rss else None
         estimate = coefficients[span.start].estimate if last and len(span) == 1 else None

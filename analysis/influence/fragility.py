@@ -12,12 +12,13 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from analysis.dataset import Floats, Ints
-from analysis.engine.cases import case_table, largest
-from analysis.engine.coefficients import Coefficient, coefficient_table
-from analysis.engine.fit import Fit
+from analysis.dataset import Floats, Ints, largest
+from analysis.engine.fit import Fit, analysis, inside
 from analysis.influence.measures import direction_of, partial_residuals
 from analysis.influence.without import fit_without
+from analysis.pipeline.features import Feature
+from analysis.pipeline.records import Coefficient
+from analysis.pipeline.result import Result
 from problems import Problem
 
 Goal = Literal["sign", "significance"]
@@ -32,18 +33,19 @@ class Overturn:
     coefficient: Coefficient  # From the exact refit without them.
 
 
-def most_removed(fit: Fit) -> int:
+def most_removed(fit: Result) -> int:
     return min(max(int(LARGEST_SHARE * len(fit.core)), 1), MAX_REMOVED, fit.model.df_residual - 1)
 
 
-def is_significant(fit: Fit, coefficient: Coefficient) -> bool:
+def is_significant(fit: Result, coefficient: Coefficient) -> bool:
     return coefficient.p is not None and coefficient.p < 1 - fit.spec.confidence
 
 
+@analysis(Feature.DELETION)
 def overturn(fit: Fit, column: int, goal: Goal) -> Overturn | None:
     """None where the search finds no set of up to `most_removed(fit)` cases."""
     direction_of(fit, column)
-    row = coefficient_table(fit)[column]
+    row = fit.per_coefficient[column]
     if row.p is None:
         raise Problem(row.why_undefined, "So there is no conclusion to overturn.")
     key = overturn, column, goal
@@ -54,7 +56,7 @@ def overturn(fit: Fit, column: int, goal: Goal) -> Overturn | None:
 
 
 def _search(fit: Fit, column: int, goal: Goal) -> Overturn | None:
-    start = coefficient_table(fit)[column]
+    start = fit.per_coefficient[column]
     if goal == "sign" and not start.estimate:
         return None
     rounds = int(np.clip(CELLS // (len(fit.core) * fit.solution.rank), MIN_ROUNDS, MAX_ROUNDS))
@@ -74,7 +76,7 @@ def _search(fit: Fit, column: int, goal: Goal) -> Overturn | None:
             if not (at_once := (len(trial) - len(removed)) // 2):
                 return None
             continue
-        current, removed, now = refit, trial, coefficient_table(refit)[column]
+        current, removed, now = refit, trial, refit.per_coefficient[column]
         flipped = (now.estimate or 0.0) * (start.estimate or 0.0) < 0
         if flipped if goal == "sign" else is_significant(fit, now) != is_significant(fit, start):
             return Overturn(removed, now)
@@ -84,18 +86,18 @@ def _search(fit: Fit, column: int, goal: Goal) -> Overturn | None:
 def _comparable_refit(fit: Fit, rows: Ints, column: int) -> Fit | None:
     """None where the coefficient would have no test, or another meaning because a level was emptied."""
     try:
-        refit = fit_without(fit, rows)
+        refit = inside(fit_without(fit, rows))
     except Problem:
         return None
-    same = refit.design.columns == fit.design.columns and np.array_equal(
+    same = refit.encoding.columns == fit.encoding.columns and np.array_equal(
         refit.solution.kept, fit.solution.kept
     )
-    return refit if same and coefficient_table(refit)[column].p is not None else None
+    return refit if same and refit.per_coefficient[column].p is not None else None
 
 
 def _margin_and_gains(fit: Fit, column: int, goal: Goal, start: Coefficient) -> tuple[float, Floats]:
     """How far the coefficient is from the goal, and how much nearer deleting each row would bring it."""
-    spec, table, now, df = fit.spec, case_table(fit), coefficient_table(fit)[column], fit.model.df_residual
+    spec, table, now, df = fit.spec, fit.per_case, fit.per_coefficient[column], fit.model.df_residual
     assert now.estimate is not None and now.se and start.estimate is not None
     variance = float(np.square(direction_of(fit, column)).sum())
     root_weights = fit.sample.root_weights(fit.core)
@@ -107,7 +109,7 @@ def _margin_and_gains(fit: Fit, column: int, goal: Goal, start: Coefficient) -> 
     if goal == "significance":
         tail = (1 - spec.confidence) / (2 if spec.alternative == "two-sided" else 1)
         side = {"greater": 1.0, "less": -1.0}.get(spec.alternative, side)
-        critical, toward = -float(special.stdtrit(df, tail)), 1.0 if is_significant(fit, start) else -1.0
+        critical, toward = -float(special.stdtrit(fit.df, tail)), 1.0 if is_significant(fit, start) else -1.0
     if spec.covariance.robust:
         squared = now.se**2 * (1 + 2 * x * x / variance) - fall**2  # To first order.
     else:

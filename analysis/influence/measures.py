@@ -3,21 +3,22 @@
 import numpy as np
 
 from analysis.dataset import Floats, Ints
-from analysis.engine.cases import case_table
-from analysis.engine.coefficients import coefficient_directions, coefficient_table
-from analysis.engine.fit import Fit
+from analysis.engine.coefficients import coefficient_directions
+from analysis.engine.fit import Fit, analysis
+from analysis.pipeline.features import Feature
 from problems import Problem
 
 
 def direction_of(fit: Fit, column: int) -> Floats:
     """The direction of a design column's coefficient among the effects."""
     if column in fit.solution.aliases:
-        row = coefficient_table(fit)[column]
+        row = fit.per_coefficient[column]
         raise Problem(f"{row.name} has no coefficient.", row.why_undefined)
     direction: Floats = coefficient_directions(fit)[np.searchsorted(fit.solution.kept, column)]
     return direction
 
 
+@analysis(Feature.DELETION)
 def partial_residuals(fit: Fit, column: int, rows: Ints) -> tuple[Floats, Floats]:
     """What the other columns leave of a design column and of the response (Mosteller and Tukey 1977).
 
@@ -35,15 +36,16 @@ def partial_residuals(fit: Fit, column: int, rows: Ints) -> tuple[Floats, Floats
     if not fit.model.rss:
         error[fit.sample.used] *= 0.0
     left[:, fit.indicated] *= 0.0
-    return x, error + (coefficient_table(fit)[column].estimate or 0.0) * x
+    return x, error + (fit.per_coefficient[column].estimate or 0.0) * x
 
 
+@analysis(Feature.DELETION)
 def dfbetas(fit: Fit, column: int, rows: Ints) -> Floats:
     """How many standard errors each case moves a coefficient (Belsley, Kuh and Welsch 1980).
 
     There is an entry for each row of the dataset, NaN but for `rows`, which ascend.
     """
-    table, values = case_table(fit), partial_residuals(fit, column, rows)[0]
+    table, values = fit.per_case, partial_residuals(fit, column, rows)[0]
     share = values[rows] * fit.sample.root_weights(rows) * np.linalg.norm(direction_of(fit, column))
     slack = 1 - table.leverage[rows]
     values[rows] = share * table.studentized[rows] / np.sqrt(np.where(slack > 0, slack, np.nan))

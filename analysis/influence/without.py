@@ -3,19 +3,20 @@
 import numpy as np
 
 from analysis.dataset import Ints
-from analysis.engine.fit import Fit, fit_model
 from analysis.model.edits import RestoreCases
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.result import Result
 from problems import Problem
 
 
-def fit_without(fit: Fit, rows: Ints) -> Fit:
+def fit_without(fit: Result, rows: Ints) -> Result:
     """What omitting these rows would give."""
     within = fit.sample.used.copy()
     within[rows] = False
     return fit_model(fit.dataset, fit.spec, within)
 
 
-def with_and_without(fit: Fit, rows: Ints) -> tuple[Fit, Fit]:
+def with_and_without(fit: Result, rows: Ints) -> tuple[Result, Result]:
     """In the first fit they are ordinary cases, even those that the model flags or omits."""
     marked = np.intersect1d(
         rows, np.concatenate([fit.sample.flagged, fit.sample.omitted]), assume_unique=True

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from analysis.engine.covariance import Classical, Covariance
-from analysis.engine.families import Family, LeastSquares
 from analysis.grammar.expression import (
     Expression,
     abbreviated,
@@ -15,6 +13,8 @@ from analysis.grammar.expression import (
     display_name,
     formula_text,
 )
+from analysis.pipeline.covariance import Classical, Covariance
+from analysis.pipeline.families import Family, LeastSquares
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import Any
 
-from analysis.engine.covariance import COVARIANCES
-from analysis.engine.families import FAMILIES
 from analysis.grammar.formula import parse_condition, parse_variable
 from analysis.model.spec import ModelSpec, Term
+from analysis.pipeline.covariance import COVARIANCES
+from analysis.pipeline.families import FAMILIES
 
 _variable = lru_cache(maxsize=8192)(parse_variable)
 

@@ -4,10 +4,10 @@ import numpy as np
 from scipy import linalg
 
 from analysis.dataset import Column, Floats, Mask, date_text
-from analysis.engine.cases import case_table
-from analysis.engine.fit import Fit, per_fit
+from analysis.engine.fit import Fit
 from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Expression
+from analysis.pipeline.result import per_fit
 
 HIDDEN = "Each value is in range, but no case in the fit has so unusual a combination."
 
@@ -48,10 +48,10 @@ def beyond_the_cases(fit: Fit, directions: Floats) -> Mask:
 @per_fit
 def _reach(fit: Fit) -> tuple[float, Floats, float]:
     """The greatest unweighted leverage, a basis for the groups' effects, and the greatest within groups."""
-    solution, leverage = fit.solution, case_table(fit).leverage
+    solution, leverage = fit.solution, fit.per_case.leverage
     most = float((leverage[fit.core] / fit.sample.root_weights(fit.core) ** 2).max())
     grouping = {variable for variable in fit.spec.predictors if _makes_groups(fit, variable)}
-    terms = [fit.design.columns[column].term for column in solution.kept]
+    terms = [fit.encoding.columns[column].term for column in solution.kept]
     columns = solution.r[:-1, :-1].T[np.array([not term or term.members <= grouping for term in terms], bool)]
     # A case of leverage 1 is a group of its own.
     forced = solution.directions(fit.matrix.block(fit.core[leverage[fit.core] == 1])).T
@@ -69,4 +69,4 @@ def _reach(fit: Fit) -> tuple[float, Floats, float]:
 def _makes_groups(fit: Fit, variable: Expression) -> bool:
     values = fit.sample.variables[variable].values
     indicator = all(np.isin(values[rows], (0, 1)).all() for rows in (fit.core[:100], fit.core))
-    return indicator or variable in fit.design.levels
+    return indicator or variable in fit.encoding.levels

@@ -1,66 +1,44 @@
 """Predictions for new cases, with both intervals and a judgement of extrapolation."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
 from analysis.engine.coefficients import standard_errors, t_quantile
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
-from analysis.engine.reexpression import reexpression_of
 from analysis.grammar.expression import Expression, columns_in, display_name
 from analysis.grammar.variables import evaluate, numbers_of, recode
+from analysis.pipeline.records import Predictions, Texts
+from analysis.pipeline.result import Result
 from analysis.prediction.extrapolation import HIDDEN, beyond_the_cases, column_ranges, range_text
 
-Texts = NDArray[Any]  # One string for each case, blank for most.
 NOT_ESTIMABLE = "The cases in the fit hold no such combination of values, so the model cannot predict it."
 NO_ROBUST_INTERVAL = "It rests on a case that is fitted exactly, so it has no robust interval."
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    """One entry for each new case. NaN is withheld, and `why` has the reason."""
-
-    scale: str  # What the figures are values of.
-    fit: Floats
-    ci_low: Floats  # For the mean of all cases with these values.
-    ci_high: Floats
-    pi_low: Floats  # For one new case.
-    pi_high: Floats
-    why: Texts
-    extrapolation: Texts  # In what way the case lies outside those in the fit.
-    median: bool = False  # Carried back from a re-expression, `fit` and its interval are for the median.
-
-    @property
-    def extrapolated(self) -> Mask:
-        extrapolated: Mask = self.extrapolation != ""
-        return extrapolated
-
-
-def weight_columns(fit: Fit) -> tuple[str, ...]:
+def weight_columns(fit: Result) -> tuple[str, ...]:
     """The columns that its prediction interval also needs."""
     return columns_in(fit.spec.weights) if fit.spec.weights else ()
 
 
 def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
-    """On the model's scale. The columns of `new` have the kinds of the fit's; see new_cases.py.
-
-    Every flag is 0. So is every cases(…) indicator, unless these are `numbered` cases of the fit's own data.
-    """
+    """Of the linear predictor. `Result.predict` says what the arguments are."""
     assert fit.spec.response
-    size, solution = len(new), fit.solution
+    size, solution, design = len(new), fit.solution, fit.matrix.design
     new = new if numbered else replace(new, cases=np.zeros(size, np.int32))
-    values = fit.design.encode({variable: evaluate(variable, new) for variable in fit.spec.predictors})
+    values = design.values({variable: evaluate(variable, new) for variable in fit.spec.predictors})
     mean, se = np.empty((2, size))
     estimable, hidden = np.empty((2, size), bool)
     for start in range(0, size, BLOCK_ROWS):
         some = slice(start, min(start + BLOCK_ROWS, size))
         block = np.zeros((len(fit.matrix.centre), some.stop - start))
         with np.errstate(all="ignore"):
-            fit.design.fill(values, some, block)
+            design.fill(values, some, block)
             block -= fit.matrix.centre[:, None]
             directions = solution.directions(block)
             estimable[some], hidden[some] = solution.estimable(block), beyond_the_cases(fit, directions)
@@ -97,7 +75,7 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
     return Predictions(display_name(fit.spec.response), *figures, why, extrapolation)
 
 
-def on_original_scale(fit: Fit, predictions: Predictions) -> Predictions:
+def on_original_scale(fit: Result, predictions: Predictions) -> Predictions:
     """The same object where the response is a plain column, or has no way back to one."""
     way = reexpression_of(fit)
     if way is None or not way.links:
@@ -133,11 +111,11 @@ def _weights(fit: Fit, new: Dataset, why: Texts) -> Floats:
 
 
 def _explain_unusable(fit: Fit, new: Dataset, variable: Expression, values: NDArray[Any], why: Texts) -> None:
-    unusable = values < 0 if variable in fit.design.levels else np.isnan(values)
+    unusable = values < 0 if variable in fit.encoding.levels else np.isnan(values)
     if not unusable.any():
         return
     why[unusable] = f"{display_name(variable)} is undefined for these values."
-    if variable in fit.design.levels:
+    if variable in fit.encoding.levels:
         _explain_unknown(evaluate(variable, new), values, why)
     for part in columns_in(variable):
         if (missing := new.columns[part].missing) is not None:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Column, Dataset, Ints, date_days, date_text, number_text, two_valued
-from analysis.engine.fit import Fit, per_fit
 from analysis.grammar.expression import Call, Name
 from analysis.grammar.variables import category
+from analysis.pipeline.result import Result, per_fit
 from analysis.prediction.intervals import weight_columns
 from analysis.wording.phrases import listed
 from problems import Problem, did_you_mean
@@ -42,11 +42,11 @@ class Input:
 
 
 @per_fit
-def inputs_of(fit: Fit) -> dict[str, Input]:
+def inputs_of(fit: Result) -> dict[str, Input]:
     """The predictors' columns, then any others that the weights need."""
     as_levels = {
         variable.arguments[0].column
-        for variable in fit.design.levels
+        for variable in fit.encoding.levels
         if isinstance(variable, Call) and isinstance(variable.arguments[0], Name)
     }
     names = dict.fromkeys([*fit.spec.predictor_columns, *weight_columns(fit)])
@@ -84,7 +84,7 @@ def typed_value(column: Column, text: str) -> float:
     raise Problem(f"{column.name} needs a number, not “{text[:40]}”.", "Write it with no commas, as 1250.5.")
 
 
-def typed_cases(fit: Fit, cases: Sequence[Mapping[str, str]]) -> Dataset:
+def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
     """From each case's values by column. Other columns of the data are allowed, and ignored."""
     needed = fit.spec.predictor_columns
     for case in cases:
@@ -107,7 +107,7 @@ def typed_cases(fit: Fit, cases: Sequence[Mapping[str, str]]) -> Dataset:
     return Dataset(columns, np.arange(1, len(cases) + 1, dtype=np.int32))
 
 
-def conformed(fit: Fit, table: Dataset) -> Dataset:
+def conformed(fit: Result, table: Dataset) -> Dataset:
     """The columns of a table that a prediction needs, each of the kind that it has in the fit."""
     needed = fit.spec.predictor_columns
     if absent := [name for name in needed if name not in table.columns]:

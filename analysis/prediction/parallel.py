@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from analysis.engine.coefficients import RESTS_ON_ONE_CASE
-from analysis.engine.fit import Fit, fit_model
-from analysis.engine.terms import SumOfSquares, term_places
+from analysis.engine.fit import Fit, analysis
 from analysis.grammar.expression import columns_in
-from analysis.inference.anova import classical_test, wald_test
+from analysis.inference.anova import classical_test
+from analysis.inference.terms import SumOfSquares
 from analysis.model.spec import ModelSpec, Term
+from analysis.pipeline.features import Feature
 from problems import Problem
 
 
@@ -19,7 +18,7 @@ class ParallelTest:
     separate: ModelSpec  # The same, with a slope for each group.
     f: float
     df: int
-    df_residual: int
+    df_residual: float
     p: float
 
 
@@ -27,8 +26,9 @@ def crossing_terms(spec: ModelSpec, along: str, group: str) -> list[Term]:
     return [term for term in spec.terms if {along, group} <= set(term.columns)]
 
 
+@analysis(Feature.SUMS_OF_SQUARES)
 def parallel_test(fit: Fit, along: str, group: str) -> ParallelTest:
-    """The partial F-test of every term that holds both columns; under HC3, the robust Wald test."""
+    """The partial F-test of every term that holds both columns; under robust errors, Wald's test."""
     spec = fit.spec
     crossing = crossing_terms(spec, along, group)
     common = [term for term in spec.terms if term not in crossing]
@@ -40,21 +40,18 @@ def parallel_test(fit: Fit, along: str, group: str) -> ParallelTest:
     slopes, heights = ([v for v in spec.predictors if columns_in(v) == (name,)] for name in (along, group))
     crossing = crossing or [Term((slope, height)) for slope in slopes for height in heights]
     parallel, separate = replace(spec, terms=tuple(common)), replace(spec, terms=(*common, *crossing))
-    full, reduced = (
-        fit if own == spec else fit_model(fit.dataset, own, fit.sample.used) for own in (separate, parallel)
-    )
+    full, reduced = (fit if own == spec else fit.refit(own) for own in (separate, parallel))
     if full.model.why_untestable:
         raise Problem(f"With a slope for each group: {full.model.why_untestable}", "So there is no test.")
-    df, df_residual = full.model.rank - reduced.model.rank, full.model.df_residual
+    df = full.model.rank - reduced.model.rank
     if df < 1:
         raise Problem(
             "The cases cannot tell the groups' slopes apart.", f"{along} must vary within two groups."
         )
     if spec.covariance.robust:
-        directions = np.vstack([full.solution.inverse[term_places(full)[term]] for term in crossing])
-        test = wald_test(full, directions) if len(directions) == df else None
+        test = full.test(crossing)
     else:
         test = classical_test(full, SumOfSquares(max(reduced.model.rss - full.model.rss, 0.0), df))
-    if test is None:
+    if test is None or test.df != df:
         raise Problem(RESTS_ON_ONE_CASE, "Test it with classical standard errors.")
-    return ParallelTest(parallel, separate, test.f, df, df_residual, test.p)
+    return ParallelTest(parallel, separate, test.f, df, full.df, test.p)

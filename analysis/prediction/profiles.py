@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Dataset, Floats, Ints
-from analysis.engine.fit import Fit
-from analysis.prediction.intervals import Predictions, on_original_scale, predict
+from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.records import Predictions
+from analysis.pipeline.result import Result
+from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input, inputs_of
 
 Held = Mapping[str, float]  # A value for each input.
@@ -22,11 +24,11 @@ class Profile:
     predictions: Predictions
 
 
-def predictor_inputs(fit: Fit) -> list[Input]:
+def predictor_inputs(fit: Result) -> list[Input]:
     return [inputs_of(fit)[name] for name in fit.spec.predictor_columns]
 
 
-def predict_at(fit: Fit, held: Held, varied: Mapping[str, Floats]) -> Predictions:
+def predict_at(fit: Result, held: Held, varied: Mapping[str, Floats]) -> Predictions:
     """On the model's scale, with some inputs given a value for each new case and the rest held."""
     size = max(map(len, varied.values()), default=1)
     columns = {
@@ -38,14 +40,14 @@ def predict_at(fit: Fit, held: Held, varied: Mapping[str, Floats]) -> Prediction
         )
         for name, own in inputs_of(fit).items()
     }
-    return predict(fit, Dataset(columns, np.zeros(size, np.int32)))
+    return fit.predict(Dataset(columns, np.zeros(size, np.int32)))
 
 
 def grid(along: Input, points: int = CURVE_POINTS) -> Floats:
     return np.array(along.choices, float) if along.choices else np.linspace(along.low, along.high, points)
 
 
-def profile(fit: Fit, held: Held, along: Input) -> Profile:
+def profile(fit: Result, held: Held, along: Input) -> Profile:
     """On the original scale. Every term that the column takes part in moves with it."""
     values = grid(along)
     if not along.choices:
@@ -53,21 +55,22 @@ def profile(fit: Fit, held: Held, along: Input) -> Profile:
     return Profile(along, values, on_original_scale(fit, predict_at(fit, held, {along.name: values})))
 
 
-def group_line(fit: Fit, held: Held, along: Input, group: Input, level: float) -> Profile:
+def group_line(fit: Result, held: Held, along: Input, group: Input, level: float) -> Profile:
     """On the model's scale, where lines can be parallel, and over the range of that group's own cases."""
     own = along.column.values[fit.core[group.column.values[fit.core] == level]]
     values = np.linspace(np.fmin.reduce(own), np.fmax.reduce(own), CURVE_POINTS)
     return Profile(along, values, predict_at(fit, {**held, group.name: level}, {along.name: values}))
 
 
-def surface(fit: Fit, held: Held, first: Input, second: Input) -> tuple[Floats, Floats, Floats]:
+def surface(fit: Result, held: Held, first: Input, second: Input) -> tuple[Floats, Floats, Floats]:
     """Two grids, and the predictions on the model's scale with a row for each value of the second."""
     x, y = grid(first, SURFACE_POINTS), grid(second, SURFACE_POINTS)
     varied = {first.name: np.tile(x, len(y)), second.name: np.repeat(y, len(x))}
     return x, y, predict_at(fit, held, varied).fit.reshape(len(y), len(x))
 
 
-def adjusted_response(fit: Fit, held: Held, shown: tuple[Input, ...], rows: Ints) -> Floats:
+@needs(Feature.LINEAR_MEAN)
+def adjusted_response(fit: Result, held: Held, shown: tuple[Input, ...], rows: Ints) -> Floats:
     """The response of some rows, moved by what the model gives for holding all inputs but those shown.
 
     Each case keeps its residual, so it lies as far from the line or surface as from its own prediction.

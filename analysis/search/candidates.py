@@ -7,12 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from analysis.dataset import Dataset, Ints
-from analysis.engine.fit import Fit, fit_model
+from analysis.engine.fit import Fit, inside
 from analysis.engine.r_factor import RFactor, Solution
-from analysis.engine.sample import choose_sample
-from analysis.engine.summary import ModelSummary, summarise
+from analysis.engine.summary import summarise
 from analysis.grammar.expression import display_name
 from analysis.model.spec import ModelSpec, Term
+from analysis.pipeline.features import Feature
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.records import ModelSummary
+from analysis.pipeline.sample import choose_sample
 from analysis.search.hierarchy import dependents_of, members, needs_of, recoded_term
 from analysis.wording.phrases import cases_text, listed
 from problems import Problem
@@ -45,7 +48,8 @@ class CandidatePool:
         return list(members(self.everything & ~self.forced))
 
     def columns(self, subset: int) -> list[int]:
-        return [0] * self.full.spec.intercept + [j for term in members(subset) for j in self.spans[term]]
+        intercept = [0] if self.full.spec.intercept else []
+        return intercept + [j for term in members(subset) for j in self.spans[term]]
 
     def solve(self, subset: int) -> Solution:
         return self.r_factor.solve(self.columns(subset))
@@ -66,7 +70,7 @@ class CandidatePool:
 
 def make_pool(dataset: Dataset, spec: ModelSpec, forced: Sequence[Term] = ()) -> CandidatePool:
     """The spec's terms are the candidates. The terms that a forced term contains are forced too."""
-    full = fit_model(dataset, replace(spec, terms=(*spec.terms, *forced)))
+    full = inside(fit_model(dataset, replace(spec, terms=(*spec.terms, *forced))), Feature.SUMS_OF_SQUARES)
     if term := recoded_term(full):
         raise Problem(
             f"The columns of {term.name} depend on which other terms are in, so it cannot move as a whole.",
@@ -82,7 +86,7 @@ def make_pool(dataset: Dataset, spec: ModelSpec, forced: Sequence[Term] = ()) ->
     if len(full.indicated) < len(sample.flagged):
         rows = np.setdiff1d(sample.rows, sample.flagged, assume_unique=True)
         r_factor = full.matrix.factor(rows)
-    spans = [full.design.spans[term] for term in terms]
+    spans = [full.encoding.spans[term] for term in terms]
     return CandidatePool(full, rows, r_factor, spans, needs, dependents_of(needs), staying)
 
 
@@ -107,7 +111,7 @@ def pool_warnings(pool: CandidatePool) -> list[str]:
             "fit means little."
         )
     elif aliases := full.solution.aliases:
-        names = [full.design.columns[index].name for index in aliases]
+        names = [full.encoding.columns[index].name for index in aliases]
         warnings.append(
             f"Some columns are constant or duplicate other candidates ({listed(names)}), so models may tie."
         )

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cache
 
 from analysis.building.forms import power_parts
-from analysis.engine.design import make_design
-from analysis.engine.fit import Fit
 from analysis.grammar.expression import Call, Constant, Expression
 from analysis.model.spec import Term
+from analysis.pipeline.encoding import encode
+from analysis.pipeline.result import Result
 
 
 def members(subset: int) -> Iterator[int]:
@@ -65,17 +65,17 @@ def count_subsets(needs: Sequence[int], free: int) -> int:
     return count(free)
 
 
-def recoded_term(fit: Fit) -> Term | None:
+def recoded_term(fit: Result) -> Term | None:
     """A term whose columns would change if a term that it does not contain were dropped.
 
     Without an intercept, for one, whichever category comes first has a column for every level.
     """
-    spec, design = fit.spec, fit.design
+    spec, encoding = fit.spec, fit.encoding
     for term in spec.terms:
-        if term.members.isdisjoint(design.levels) or (spec.intercept and len(term.variables) == 1):
+        if term.members.isdisjoint(encoding.levels) or (spec.intercept and len(term.variables) == 1):
             continue
         alone = replace(spec, terms=tuple(other for other in spec.terms if other.members <= term.members))
         variables = {variable: fit.sample.variables[variable] for variable in term.variables}
-        if len(make_design(alone, variables, fit.sample.rows).spans[term]) != len(design.spans[term]):
+        if len(encode(alone, variables, fit.sample.rows).spans[term]) != len(encoding.spans[term]):
             return term
     return None

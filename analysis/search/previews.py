@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, sampled_rows
-from analysis.engine.fit import LARGEST, Fit, fit_model, per_fit
-from analysis.engine.r_factor import factorise
-from analysis.engine.terms import added_last
+from analysis.engine.fit import Fit, analysis
+from analysis.engine.r_factor import LARGEST, factorise
 from analysis.grammar.expression import columns_in
+from analysis.inference.terms import added_last
 from analysis.model.spec import Term
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import per_fit
 from analysis.search.hierarchy import recoded_term
 from analysis.search.moves import after_adding
 from problems import Problem
@@ -32,6 +34,7 @@ class Preview:
     why_undefined: str = ""
 
 
+@analysis(Feature.SUMS_OF_SQUARES)
 @per_fit
 def gains(fit: Fit) -> dict[str, Preview]:
     """For each column that the model does not use. Large data are sampled, so that the work is bounded."""
@@ -65,7 +68,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
     spent = 0.0
     for batch, cost in zip(batches, work, strict=True):
         lost = previews[batch[0].name].lost
-        spent += WORK_OF_A_FACTOR + cost * len(rows) + len(fit.dataset) * bool(lost)
+        spent += WORK_OF_A_FACTOR + cost * len(rows) + (len(fit.dataset) if lost else 0)
         if spent > 1.5 * BUDGET:
             break
         some = rows[~batch[0].missing[rows]] if lost and batch[0].missing is not None else rows
@@ -73,7 +76,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
             previews[column.name] = (
                 Preview(None, lost, why_undefined=change)
                 if isinstance(change, str)
-                else Preview(change, lost, len(some) * sampled)
+                else Preview(change, lost, len(some) if sampled else 0)
             )
     return previews
 
@@ -138,6 +141,7 @@ def _variance(fit: Fit, column: Column) -> float:
     return float(squares) / (len(response) - fit.spec.intercept)
 
 
+@analysis(Feature.SUMS_OF_SQUARES)
 def cost_of_dropping(fit: Fit, terms: Sequence[Term]) -> Preview:
     """On the cases of the fit, although the smaller model might win some back."""
     model = fit.model
@@ -148,7 +152,7 @@ def cost_of_dropping(fit: Fit, terms: Sequence[Term]) -> Preview:
             return Preview(None, why_undefined=TOO_LARGE)
         rest = replace(fit.spec, terms=tuple(term for term in fit.spec.terms if term not in terms))
         try:
-            smaller = fit_model(fit.dataset, rest, fit.sample.used).model
+            smaller = fit.refit(rest).model
         except Problem as problem:
             return Preview(None, why_undefined=problem.problem)
         rss, df = smaller.rss, smaller.df_residual

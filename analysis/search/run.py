@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from analysis.engine.summary import ModelSummary
+from analysis.pipeline.records import ModelSummary
 from analysis.search.candidates import CandidatePool, pool_warnings
 from analysis.search.hierarchy import count_subsets, members
 from analysis.search.stepwise import Criterion, Move, Position, penalty, walk
@@ -69,7 +69,7 @@ def search(
     """At the time limit it stops, with the best so far."""
     if rule.method in ("subsets", "backward") and not pool.full.model.df_residual:
         raise Problem(
-            f"The candidates have {len(pool.full.design.columns):,} coefficients, too many for "
+            f"The candidates have {len(pool.full.encoding.columns):,} coefficients, too many for "
             f"{cases_text(pool.full.model.n)}: the model with all of them fits exactly.",
             " ".join(["Offer fewer, or search forward or stepwise.", *pool_warnings(pool)[:-1]]),
         )

@@ -8,8 +8,8 @@ from dash import html
 
 from analysis.dataset import Column, Floats, Ints
 from analysis.describing.browsing import first_in_order, matching_rows, sort_key
-from analysis.engine.cases import case_table, prediction_errors, why_no_studentized
 from analysis.grammar.expression import columns_in
+from analysis.influence.outliers import why_no_studentized
 from analysis.wording.formats import DASH, number
 from components.cases.selection import SelectCases, combined
 from components.framework.actions import Action
@@ -103,10 +103,10 @@ def case_drawer(view: View) -> Node:
 def _figures(view: View) -> dict[str, Floats]:
     """An omitted case shows its predicted value and prediction error."""
     with suppress(Problem):
-        table, omitted = case_table(view.fit), view.fit.sample.omitted
+        table, omitted = view.fit.per_case, view.fit.sample.omitted
         figures: dict[str, Floats] = {name: getattr(table, name) for name in CASE_HEADINGS}
         if len(omitted):
-            errors = prediction_errors(view.fit, omitted)
+            errors = view.fit.prediction_errors(omitted)
             for name, values in (("fitted", errors.predicted), ("residual", errors.error)):
                 figures[name] = figures[name].copy()
                 figures[name][omitted] = values

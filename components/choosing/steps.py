@@ -2,7 +2,7 @@
 
 from dash import html
 
-from analysis.engine.fit import Fit
+from analysis.pipeline.result import Result
 from analysis.wording.formats import percent
 from components.framework.cards import fitted_names
 from components.framework.controls import binds, checkbox, labelled
@@ -43,7 +43,7 @@ def step_chooser(view: View, option: str, chosen: list[int]) -> Node:
     return html.Ul(rows, className="step-choices")
 
 
-def fits_of_steps(view: View, numbers: list[int]) -> list[Fit]:
+def fits_of_steps(view: View, numbers: list[int]) -> list[Result]:
     if len(numbers) > MAX_CHOSEN:
         raise Problem(f"At most {MAX_CHOSEN} steps can be set side by side.", "Untick some.")
     fits = []

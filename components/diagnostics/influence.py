@@ -2,9 +2,8 @@
 
 from dash import html
 
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.fit import Fit
 from analysis.influence.fragility import Goal, overturn
+from analysis.pipeline.result import Result
 from components.cases.selection import SelectCases
 from components.diagnostics.without import preview
 from components.framework.cards import card, html_table, note, panel_card, points_card, waiting
@@ -24,7 +23,7 @@ MAX_NAMED = 6
 
 def influence_tab(view: View) -> Node:
     fit = view.fit
-    names = {int(column): fit.design.columns[column].name for column in fit.solution.kept}
+    names = {column: fit.encoding.columns[column].name for column in fit.estimated}
     if not names:
         raise Problem("No coefficient can be estimated.", "Add the intercept, or a predictor that varies.")
     wanted = view.visit.option("influence.coefficient", "")
@@ -91,7 +90,7 @@ def _cases_card(view: View) -> Node:
     return card("Most influential cases", body, "Ranked by Cook's distance.", className="beside-plot")
 
 
-def influential(fit: Fit) -> Node:
+def influential(fit: Result) -> Node:
     require_studentized(fit)
     first = fit.dataset.cases[most_influential(fit)[:1]].tolist()
     link = button("Try the first", sends(SelectCases(tuple(first))), look="link")
@@ -100,11 +99,11 @@ def influential(fit: Fit) -> Node:
 
 def rests_on(view: View, column: int, asked: bool) -> Node:
     fit = view.fit
-    row = coefficient_table(fit)[column]
+    row = fit.per_coefficient[column]
     if row.p is None:
         raise Problem(row.why_undefined, "So there is no conclusion to overturn.")
     now = html.P(["The coefficient of ", html.B(row.name), f" is {estimate_text(row)}."])
-    if not asked and len(fit.core) * fit.solution.rank > SEARCHED_UNASKED:
+    if not asked and len(fit.core) * len(fit.estimated) > SEARCHED_UNASKED:
         start = button(
             "Find the cases", sets({"influence.search": f"{view.window.step} {column}"}), look="primary"
         )
@@ -123,7 +122,7 @@ def rests_on(view: View, column: int, asked: bool) -> Node:
     ]
 
 
-def _finding(fit: Fit, column: int, goal: Goal) -> Node:
+def _finding(fit: Result, column: int, goal: Goal) -> Node:
     found = overturn(fit, column, goal)
     parts = [html.P(overturn_text(fit, column, goal, found))]
     if found:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dash import html
 
-from analysis.engine.notes import model_notes
+from analysis.pipeline.notes import model_notes
 from components.choosing.caution import search_notes
 from components.framework.cards import html_table, panel_card, points_card
 from components.framework.frame import Node

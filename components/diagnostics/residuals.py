@@ -8,6 +8,7 @@ from analysis.dataset import Column
 from analysis.diagnostics.residuals import require_residuals
 from analysis.grammar.expression import Expression, Name, columns_in, display_name
 from analysis.grammar.variables import evaluate
+from analysis.pipeline.features import Feature, needs
 from components.framework.cards import card, panel_card, points_card
 from components.framework.controls import binds, captioned, icon, one_of, select
 from components.framework.frame import STALE, Node, Panel, message
@@ -33,6 +34,7 @@ MARKS = {
 }
 
 
+@needs(Feature.NORMAL_ERRORS)
 def residuals_tab(view: View) -> Node:
     fit = view.fit
     observed = points_card(
@@ -119,7 +121,7 @@ def residuals_tab(view: View) -> Node:
 
 
 def _when_free(view: View, draw: Callable[[], Node], meanwhile: Node) -> Node:
-    large = view.fit.model.n * (view.fit.solution.rank + 4) > AT_ONCE_UP_TO
+    large = view.fit.model.n * (len(view.fit.estimated) + 4) > AT_ONCE_UP_TO
     return meanwhile if large and not view.visit.second_pass() else draw()
 
 

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from analysis.dataset import Column, Dataset, Ints
-from analysis.engine.fit import Fit
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.result import Result
 from components.framework.visit import Visit
 from figures.points import ALL_DRAWN_UP_TO, NO_ROWS, Drawn, choose_drawn
 from problems import Problem
@@ -51,16 +51,16 @@ class View:
     def spec_at(self, step: int) -> ModelSpec:
         return spec_of(self.store, self.workspace, step)
 
-    def fit_of(self, spec: ModelSpec) -> Fit:
+    def fit_of(self, spec: ModelSpec) -> Result:
         return fit_of(self.store, self.workspace, spec)
 
     @cached_property
-    def fit(self) -> Fit:
+    def fit(self) -> Result:
         """Raises Problem where there is no model yet, which a panel shows in its own place."""
         return self.fit_of(self.spec)
 
     @cached_property
-    def previous_fit(self) -> Fit | None:
+    def previous_fit(self) -> Result | None:
         try:
             return self.fit_of(self.spec_at(self.step.parent)) if self.step.parent else None
         except Problem:

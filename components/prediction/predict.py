@@ -7,9 +7,10 @@ from urllib.parse import urlencode
 import numpy as np
 from dash import html
 
-from analysis.engine.fit import Fit
+from analysis.pipeline.records import Predictions
+from analysis.pipeline.result import Result
 from analysis.prediction.extrapolation import range_text
-from analysis.prediction.intervals import Predictions, on_original_scale, predict, weight_columns
+from analysis.prediction.intervals import on_original_scale, weight_columns
 from analysis.prediction.new_cases import Input, conformed, inputs_of, typed_cases
 from analysis.wording.formats import number
 from components.framework.actions import Action
@@ -90,7 +91,7 @@ def _download(view: View, query: dict[str, str]) -> Node:
 
 def typed_prediction(view: View, values: dict[str, str]) -> Node:
     fit = view.fit
-    own = predict(fit, typed_cases(fit, [values]))
+    own = fit.predict(typed_cases(fit, [values]))
     shown = on_original_scale(fit, own)
     head = html.P(
         [f"Predicted {'median ' * shown.median}{shown.scale}", html.B(figure_texts(shown, 0)[0])],
@@ -114,7 +115,7 @@ def typed_prediction(view: View, values: dict[str, str]) -> Node:
     ]
 
 
-def _intervals(fit: Fit, shown: Predictions) -> Node:
+def _intervals(fit: Result, shown: Predictions) -> Node:
     """Each in words and as a bar, on one scale."""
     texts = figure_texts(shown, 0)[1:]
     ends = np.array([shown.ci_low[0], shown.ci_high[0], shown.pi_low[0], shown.pi_high[0], shown.fit[0]])
@@ -156,7 +157,7 @@ def table_predictions(view: View, table_id: str) -> Node:
     new = conformed(fit, table)
     if len(new) > AT_ONCE_UP_TO and not view.visit.second_pass():
         return waiting(f"Predicting {len(new):,} rows")
-    shown = on_original_scale(fit, predict(fit, new))
+    shown = on_original_scale(fit, fit.predict(new))
     withheld, beyond = int(np.isnan(shown.fit).sum()), int(shown.extrapolated.sum())
     counts = f"{len(new) - withheld:,} predicted" + f" ({beyond:,} by extrapolation)" * bool(beyond)
     summary = html.P([html.B(name), f": {counts}" + f", {withheld:,} withheld" * bool(withheld) + "."])

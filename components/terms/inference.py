@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from dash import html
 
-from analysis.engine.fit import Fit
+from analysis.pipeline.result import Result
 from components.choosing.caution import cautioned
 from components.framework.cards import html_table, panel_card
 from components.framework.frame import Node
@@ -21,7 +21,7 @@ def inference_tab(view: View) -> Node:
     if view.spec.response is None:
         raise Problem("Choose a response to begin.", "Then tick its predictors, to test them here.")
 
-    def table_card(title: str, table: Callable[[Fit], Table], explanation: str, look: str = "") -> Node:
+    def table_card(title: str, table: Callable[[Result], Table], explanation: str, look: str = "") -> Node:
         return panel_card(
             title,
             lambda: html_table(table(view.fit)),

@@ -8,8 +8,8 @@ from analysis.building.box_cox import LIMIT, box_cox
 from analysis.building.edits import ChangeForm, ReexpressResponse
 from analysis.building.forms import form_in, on_rung
 from analysis.building.ladder import PREVIEWED_CASES, Preview, Rung, ladder_of
-from analysis.engine.fit import fit_model
 from analysis.grammar.expression import Expression, call, display_name
+from analysis.pipeline.fitting import fit_model
 from analysis.wording.formats import fixed, percent
 from analysis.wording.phrases import cases_text
 from components.framework.cards import explained, note, waiting
@@ -35,7 +35,7 @@ AIC_GAP = (
 
 
 def _must_wait(view: View) -> bool:
-    return len(view.dataset) * len(view.fit.design.columns) > QUICK_CELLS and not view.visit.second_pass()
+    return len(view.dataset) * len(view.fit.encoding.columns) > QUICK_CELLS and not view.visit.second_pass()
 
 
 def ladder(view: View, base: Expression, response: bool) -> Node:

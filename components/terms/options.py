@@ -4,10 +4,10 @@ from dash import html
 
 from analysis.building.conditions import DropCondition, clauses_of
 from analysis.building.edits import SetOptions
-from analysis.engine.covariance import COVARIANCES
 from analysis.grammar.expression import Name, display_name
 from analysis.model.changes import SETTING_WORDS
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.covariance import COVARIANCES
 from components.framework.cards import explained, note
 from components.framework.controls import (
     button,
@@ -24,7 +24,7 @@ from components.framework.frame import Dialog, Node
 from components.framework.view import View
 from components.terms.fields import CODINGS, condition_form, section, submit
 
-ERRORS = {key: kind.label for key, kind in COVARIANCES.items()}
+ERRORS = {key: kind().label for key, kind in COVARIANCES.items()}
 ALTERNATIVES = {"two-sided": "Two-sided", "greater": "One-sided: above 0", "less": "One-sided: below 0"}
 LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
 

@@ -60,10 +60,10 @@ def variable_dialog(view: View) -> Node:
 
 def _category_sections(view: View, base: Expression, shown: Expression, column: Column) -> list[Node]:
     if shown in view.spec.predictors:
-        design = view.fit.design
+        encoding = view.fit.encoding
         baseline = select(
-            design.levels[shown],
-            design.baselines[shown],
+            encoding.levels[shown],
+            encoding.baselines[shown],
             sends(SetBaseline, variable=str(shown)),
             name="level",
         )

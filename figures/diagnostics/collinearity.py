@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from analysis.dataset import Column
+from analysis.dataset import Column, largest
 from analysis.describing.correlations import correlations
 from analysis.diagnostics.collinearity import decisive_cases, predicted_by_others
-from analysis.engine.cases import largest
-from analysis.engine.fit import Fit
 from analysis.grammar.expression import display_name
 from analysis.model.spec import Term
+from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed
 from figures.figure import ALERT, POINT, UP, Cloud, Figure, axis, escaped, line, short_labels
 from figures.names import short_name
@@ -19,7 +18,7 @@ MAX_VARIABLES, NUMBERED_UP_TO = 40, 12
 MAX_NAMED = 3
 
 
-def correlation_figure(fit: Fit) -> Figure:
+def correlation_figure(fit: Result) -> Figure:
     """Each pair once, below the diagonal. The response is the first column."""
     related = correlations(fit)
     names = [display_name(variable) for variable in related.variables[:MAX_VARIABLES]]
@@ -27,7 +26,7 @@ def correlation_figure(fit: Fit) -> Figure:
     if count < 2:
         raise Problem("Correlations need a numeric predictor.", "Tick one in the list of variables.")
     pairs = [(row, column) for row in range(1, count) for column in range(row)]
-    values = [float(related.matrix[pair]) for pair in pairs]
+    values = [float(related.values[pair]) for pair in pairs]
     heat = {
         "type": "heatmap",
         "x": [column for _, column in pairs],
@@ -56,7 +55,7 @@ def correlation_figure(fit: Fit) -> Figure:
     }
     remarks = ["Weighted."] if fit.spec.weights else []
     remarks += ["Flagged cases are included."] if len(fit.sample.flagged) else []
-    remarks += ["Categories have no correlation; see their GVIF."] if fit.design.levels else []
+    remarks += ["Categories have no correlation; see their GVIF."] if fit.encoding.levels else []
     remarks += ["A blank cell is a variable that does not vary."] if np.isnan(values).any() else []
     if len(related.variables) > count:
         remarks.append(f"The first {count} of {len(related.variables):,} variables.")

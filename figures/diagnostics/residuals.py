@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.dataset import Column, Floats, Ints
+from analysis.dataset import Column, Floats, Ints, largest
 from analysis.diagnostics.normality import normal_quantiles
 from analysis.diagnostics.residuals import (
     predictions_vary,
@@ -14,9 +14,9 @@ from analysis.diagnostics.residuals import (
     weighted_residuals,
 )
 from analysis.diagnostics.smoother import level_means, smooth
-from analysis.engine.cases import case_table, largest
-from analysis.engine.fit import Fit
 from analysis.grammar.expression import display_name
+from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.result import Result
 from analysis.wording.formats import number
 from figures.figure import ALERT, GUIDE, UP, Cloud, Figure, Trace, axis, guide, line
 from figures.histogram import histogram_figure
@@ -28,13 +28,14 @@ MAX_JOINED = 200
 ENVELOPE = "rgba(138, 148, 160, 0.2)"
 
 
-def predicted_column(fit: Fit) -> Column:
+def predicted_column(fit: Result) -> Column:
     assert fit.spec.response
     with np.errstate(all="ignore"):  # An exact fit has predictions, though no Studentized residuals.
         predicted, _ = studentized_positions(fit)
     return Column(f"Predicted {display_name(fit.spec.response)}", "number", predicted)
 
 
+@needs(Feature.NORMAL_ERRORS)
 def residuals_figure(drawn: Drawn, against: Column | None = None, colour_by: Column | None = None) -> Figure:
     """Against any number, date or category, in the model or not; by default, the predicted values."""
     fit = drawn.fit
@@ -62,6 +63,7 @@ def residuals_figure(drawn: Drawn, against: Column | None = None, colour_by: Col
     )
 
 
+@needs(Feature.NORMAL_ERRORS)
 def order_figure(drawn: Drawn, by: Column | None = None, colour_by: Column | None = None) -> Figure:
     """Residuals in case order, or in the order of a column. A short series is joined up."""
     fit = drawn.fit
@@ -74,22 +76,24 @@ def order_figure(drawn: Drawn, by: Column | None = None, colour_by: Column | Non
     return replace(figure, name="Residuals in order")
 
 
+@needs(Feature.NORMAL_ERRORS)
 def spread_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     fit = drawn.fit
     require_residuals(fit)
-    level, sizes = predicted_column(fit), np.sqrt(np.abs(case_table(fit).standardized))
+    level, sizes = predicted_column(fit), np.sqrt(np.abs(fit.per_case.standardized))
     trend = [_smoother(level.values, sizes)] if predictions_vary(fit) else []
     layout = {"xaxis": predicted_axis(fit), "yaxis": axis("√|std. residual|", rangemode="tozero")}
     return _scatter("Spread against level", drawn, (level.values, sizes), layout, colour_by, over=trend)
 
 
+@needs(Feature.NORMAL_ERRORS)
 def normal_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     require_residuals(drawn.fit)
     quantiles = normal_quantiles(drawn.fit)
     at, outline = quantiles.at, np.append(quantiles.low, quantiles.high[::-1])
     band = line(np.append(at, at[::-1]), outline, ENVELOPE, 0, fill="toself", fillcolor=ENVELOPE)
     # With few residual degrees of freedom the band's ends are vast, and would squash the cases.
-    studentized = case_table(drawn.fit).studentized
+    studentized = drawn.fit.per_case.studentized
     ends = min(np.nanmin(studentized), -3.0), max(np.nanmax(studentized), 3.0)
     margin = 0.1 * (ends[1] - ends[0])
     up = axis("Studentized residual", range=[float(ends[0] - margin), float(ends[1] + margin)])
@@ -103,7 +107,8 @@ def normal_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     )
 
 
-def residual_histogram(fit: Fit, selected: Ints = NO_ROWS) -> Figure:
+@needs(Feature.NORMAL_ERRORS)
+def residual_histogram(fit: Result, selected: Ints = NO_ROWS) -> Figure:
     require_residuals(fit)
     return histogram_figure(_residual_name(fit), weighted_residuals(fit), selected, _uncounted(fit))
 
@@ -124,7 +129,7 @@ def observed_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     )
 
 
-def _residual_name(fit: Fit) -> str:
+def _residual_name(fit: Result) -> str:
     return "Weighted residual" if fit.spec.weights else "Residual"
 
 
@@ -136,8 +141,8 @@ def _smoother(x: Floats, y: Floats) -> Trace:
     return _curve(*smooth(x, y))
 
 
-def _uncounted(fit: Fit) -> str:
-    forced = int((case_table(fit).leverage == 1).sum())
+def _uncounted(fit: Result) -> str:
+    forced = int((fit.per_case.leverage == 1).sum())
     return f"{forced:,} fitted exactly (flagged, or leverage 1): not counted." if forced else ""
 
 
@@ -154,7 +159,7 @@ def _scatter(
     """The cases in linked selection, with the furthest few named."""
     fit, (x, y) = drawn.fit, positions
     rows = drawn.ordinary[np.isfinite(x[drawn.ordinary] + y[drawn.ordinary])]
-    extreme = rows[largest(np.abs(case_table(fit).studentized[rows]), MAX_NAMED, above=NAMED_BEYOND)]
+    extreme = rows[largest(np.abs(fit.per_case.studentized[rows]), MAX_NAMED, above=NAMED_BEYOND)]
     cases = case_traces(drawn, x, y, colour_by=colour_by)
     furthest = ", ".join(
         f"{label} at {number(x[row], 3)}, {number(y[row], 3)}"

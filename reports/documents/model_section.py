@@ -8,11 +8,10 @@ from functools import partial
 import numpy as np
 
 from analysis.dataset import Ints
-from analysis.engine.cases import prediction_errors
-from analysis.engine.fit import Fit
-from analysis.engine.notes import model_notes
-from analysis.engine.sample import OMITTED
 from analysis.grammar.expression import abbreviated
+from analysis.pipeline.notes import model_notes
+from analysis.pipeline.result import Result
+from analysis.pipeline.sample import OMITTED
 from analysis.wording.formats import number
 from analysis.wording.phrases import cases_text, listed
 from figures.added_variable import added_variable_figure
@@ -26,7 +25,7 @@ from problems import Problem
 from reports.documents.document import PAGE_INCHES, Block, Paragraph, Picture, Pictures
 from reports.equations import equations_table
 from reports.inference_tables import anova_table
-from reports.model_tables import coefficients_table, headline
+from reports.model_tables import coefficients_table
 from reports.sentences import sentences_table
 from reports.table import Heading, Table
 
@@ -36,9 +35,9 @@ MAX_IN_WORDS = 12
 MAX_PARTIAL_PLOTS = 8
 
 
-def model_section(fit: Fit) -> Iterator[Block]:
+def model_section(fit: Result) -> Iterator[Block]:
     # Lines may break between the figures, never within one.
-    figures = "; ".join(f"{s.name} = {s.value}".replace(" ", "\N{NO-BREAK SPACE}") for s in headline(fit))
+    figures = "; ".join(f"{s.name} = {s.value}".replace(" ", "\N{NO-BREAK SPACE}") for s in fit.headline)
     yield Paragraph(f"{_fitted_to(fit)}\n{figures}.")
     table = coefficients_table(fit)
     yield replace(table, notes=[*model_notes(fit), *table.notes])
@@ -53,7 +52,7 @@ def model_section(fit: Fit) -> Iterator[Block]:
     yield from _plots(fit)
 
 
-def _fitted_to(fit: Fit) -> str:
+def _fitted_to(fit: Result) -> str:
     spec, total = fit.spec, len(fit.dataset)
     count = f"{fit.model.n:,} of {total:,} cases" if fit.sample.losses else f"all {total:,} cases"
     method = f"least squares, weighted by {abbreviated(spec.weights)}," if spec.weights else "least squares"
@@ -62,11 +61,11 @@ def _fitted_to(fit: Fit) -> str:
     )
 
 
-def _marked_cases(fit: Fit) -> Table:
+def _marked_cases(fit: Result) -> Table:
     sample, dataset, reasons = fit.sample, fit.dataset, dict(fit.spec.reasons)
     marked = np.union1d(sample.flagged, sample.omitted)
     rows = marked[:MAX_MARKED_CASES]
-    errors = prediction_errors(fit, rows)
+    errors = fit.prediction_errors(rows)
     cases = dataset.cases[rows].tolist()
     columns = {
         Heading("Case"): list(map(str, cases)),
@@ -85,7 +84,7 @@ def _marked_cases(fit: Fit) -> Table:
     return Table("Flagged and omitted cases", list(columns), list(zip(*columns.values(), strict=True)), notes)
 
 
-def _lost_cases(fit: Fit) -> Table:
+def _lost_cases(fit: Result) -> Table:
     def named(rows: Ints) -> str:
         some = rows[:MAX_NAMED_LOSSES]
         names = fit.dataset.labels(some) if fit.dataset.label else map(str, fit.dataset.cases[some])
@@ -99,13 +98,13 @@ def _lost_cases(fit: Fit) -> Table:
     )
 
 
-def _plots(fit: Fit) -> Iterator[Pictures]:
+def _plots(fit: Result) -> Iterator[Pictures]:
     drawn, predictors = choose_drawn(fit), len(fit.spec.predictors)
     yield from _rows(1, 2.2, [lambda: studentized_figure(drawn)])
     yield from _rows(2, 2.2, [lambda: normal_figure(drawn), lambda: leverage_figure(drawn)])
     if predictors:
         yield from _rows(1, min(2.2 + 0.35 * predictors, 6), [lambda: matrix_figure(fit)])
-    slopes = [column for column in fit.solution.kept.tolist() if fit.design.columns[column].term]
+    slopes = [column for column in fit.estimated if fit.encoding.columns[column].term]
     if 1 < len(slopes) <= MAX_PARTIAL_PLOTS:
         yield from _rows(2, 2.1, [partial(added_variable_figure, drawn, column) for column in slopes])
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from analysis.comparing.comparison import compare_models
 from analysis.dataset import Dataset
-from analysis.engine.fit import Fit, fit_model
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.result import Result
 from analysis.search.run import FOLLOWS_SEARCH
 from analysis.wording.formats import number, percent
 from analysis.wording.phrases import cases_text
@@ -48,7 +49,7 @@ def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choic
 
 def report_of(dataset: Dataset, choice: Choice, advance: Advance = unheeded) -> Document:
     blocks: list[Block] = []
-    fits: dict[str, Fit] = {}
+    fits: dict[str, Result] = {}
     for done, (step, spec) in enumerate(choice.models.items()):
         advance(done / len(choice.models))
         blocks += _opening(choice, choice.steps[step - 1], spec)
@@ -75,7 +76,7 @@ def _opening(choice: Choice, step: Step, spec: ModelSpec) -> Iterator[Block]:
         yield Paragraph(FOLLOWS_SEARCH)
 
 
-def _comparison(fits: dict[str, Fit]) -> Iterator[Block]:
+def _comparison(fits: dict[str, Result]) -> Iterator[Block]:
     yield Title("The models compared")
     try:
         comparison = compare_models(list(fits.values()))

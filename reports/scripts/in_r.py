@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import ClassVar
 
-from analysis.engine.coefficients import Coefficient
-from analysis.engine.design import DesignColumn
 from analysis.grammar.expression import Expression
+from analysis.pipeline.encoding import DesignColumn
+from analysis.pipeline.records import Coefficient
 from reports.scripts.data_file import DATA_FILE
 from reports.scripts.translation import Script, rounding, string_literal, wrapped
 
@@ -52,8 +52,8 @@ class RScript(Script):
     @cached_property
     def written_out(self) -> bool:
         """lm refuses a factor of one level, and might drop other aliased columns than we did."""
-        single = any(len(levels) < 2 for levels in self.fit.design.levels.values())
-        return single or len(self.estimated) < len(self.fit.design.columns)
+        single = any(len(levels) < 2 for levels in self.fit.encoding.levels.values())
+        return single or len(self.estimated) < len(self.fit.encoding.columns)
 
     def _reading(self) -> list[str]:
         kinds = wrapped(
@@ -77,7 +77,7 @@ class RScript(Script):
             lines.append(f"data <- subset(data, complete.cases({wrapped(needed)}))")
         if self.spec.weights:
             lines.append(f"data <- subset(data, {self.variable(self.spec.weights)} > 0)")
-        for variable in () if self.written_out else self.fit.design.levels:
+        for variable in () if self.written_out else self.fit.encoding.levels:
             name = self.variable(variable)
             levels = self.values(self.level(variable, level) for level in self._levels(variable))
             lines.append(f"data${name} <- factor(data${name}, levels = {levels})")
@@ -85,8 +85,8 @@ class RScript(Script):
 
     def _levels(self, variable: Expression) -> list[str]:
         """R's baseline is the first level, or under sum coding the last."""
-        baseline = self.fit.design.baselines[variable]
-        others = [level for level in self.fit.design.levels[variable] if level != baseline]
+        baseline = self.fit.encoding.baselines[variable]
+        others = [level for level in self.fit.encoding.levels[variable] if level != baseline]
         return [*others, baseline] if self.spec.coding == "sum" else [baseline, *others]
 
     def _fitting(self) -> list[str]:
@@ -106,9 +106,9 @@ class RScript(Script):
         options = ["data"]
         if self.spec.weights:
             options.append(f"weights = {self.variable(self.spec.weights)}")
-        if self.spec.coding == "sum" and self.fit.design.levels and not self.written_out:
+        if self.spec.coding == "sum" and self.fit.encoding.levels and not self.written_out:
             summed = wrapped(
-                f'{self.variable(variable)} = "contr.sum"' for variable in self.fit.design.levels
+                f'{self.variable(variable)} = "contr.sum"' for variable in self.fit.encoding.levels
             )
             options.append(f"contrasts = list({summed})")
         return [
@@ -130,11 +130,11 @@ class RScript(Script):
             levels = dict(zip(column.term.variables, column.levels, strict=True))
             slowest_first = sorted(levels, key=self.spec.predictors.index, reverse=True)
             within = [orders[variable][levels[variable]] for variable in slowest_first if variable in orders]
-            return [self.fit.design.spans[column.term].start, *within]
+            return [self.fit.encoding.spans[column.term].start, *within]
 
         orders: dict[Expression, dict[str | None, int]] = {
             variable: {level: at for at, level in enumerate(self._levels(variable))}
-            for variable in self.fit.design.levels
+            for variable in self.fit.encoding.levels
         }
         rows = [self.estimated[column] for column in sorted(self.estimated, key=place)]
         mains = sum(not row.term or len(row.term.variables) == 1 for row in rows)

@@ -8,9 +8,6 @@ from typing import ClassVar
 import numpy as np
 
 from analysis.dataset import Column, Dataset, date_days, level_text, number_text
-from analysis.engine.coefficients import Coefficient, coefficient_table
-from analysis.engine.design import DesignColumn
-from analysis.engine.fit import Fit
 from analysis.grammar.expression import (
     CASE_NUMBERS,
     PRECEDENCE,
@@ -23,6 +20,9 @@ from analysis.grammar.expression import (
     columns_in,
 )
 from analysis.grammar.variables import evaluate, is_condition
+from analysis.pipeline.encoding import DesignColumn
+from analysis.pipeline.records import Coefficient
+from analysis.pipeline.result import Result
 from reports.scripts.data_file import DATA_FILE, columns_used, level_in_file, new_name
 
 LINE_WIDTH = 96
@@ -61,7 +61,7 @@ class Script(ABC):
     SPELLINGS: ClassVar[dict[str, str]]  # A pattern for each function that is not written as ours is.
     HELPERS: ClassVar[dict[str, str]]  # Definitions, each included only if it is used.
 
-    def __init__(self, fit: Fit, names: dict[str, str]) -> None:
+    def __init__(self, fit: Result, names: dict[str, str]) -> None:
         self.fit, self.spec, self.helpers = fit, fit.spec, set[str]()
         self.dataset: Dataset = fit.dataset
         self.columns = {column: names[column] for column in columns_used(fit.spec)}
@@ -71,7 +71,7 @@ class Script(ABC):
         for variable in self.derived:
             stem = "group" if str(variable).startswith(CASE_NUMBERS + "(") else str(variable)
             self.names[variable] = new_name(stem, [*names.values(), *self.names.values()])
-        rows, design = coefficient_table(fit), fit.design.columns
+        rows, design = fit.per_coefficient, fit.encoding.columns
         self.estimated = {c: row for c, row in zip(design, rows, strict=False) if row.estimate is not None}
         self.flags = [row for row in rows[len(design) :] if row.estimate is not None]
         self.aliased = [row for row in rows if row.estimate is None]
@@ -205,15 +205,15 @@ class Script(ABC):
         """One column of the design matrix, written out."""
         assert column.term
         factors = []
-        contrasts = self.fit.design.contrasts[column.term]
-        for variable, level, contrast in zip(column.term.variables, column.levels, contrasts, strict=True):
+        for variable, level in column.settings:
             code = self.variable(variable)
-            if level is not None and contrast is not None:
+            if level is not None:
                 own, baseline = (
                     f"({code} == {literal(self.level(variable, name))})"
-                    for name in (level, self.fit.design.baselines[variable])
+                    for name in (level, self.fit.encoding.baselines[variable])
                 )
-                code = f"(1 * {own} - {baseline})" if (contrast == -1).any() else own
+                summed = self.spec.coding == "sum" and self.fit.encoding.contrasted(column.term, variable)
+                code = f"(1 * {own} - {baseline})" if summed else own
             factors.append(code)
         return " * ".join(factors)
 

@@ -8,7 +8,7 @@ import pytest
 
 from analysis.influence.fragility import overturn
 from analysis.influence.without import with_and_without
-from analysis.prediction.intervals import on_original_scale, predict
+from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import inputs_of, typed_cases
 from analysis.prediction.parallel import parallel_test
 from analysis.prediction.profiles import predictor_inputs
@@ -60,7 +60,7 @@ def test_an_awkward_model_is_drawn_or_explained(formula, fields):
     figures += [profiler_figure(model, held, inputs)] if inputs else []
     figures += [group_lines_figure(drawn, held, along, group) for along in numeric for group in groups]
     figures += [surface_figure(drawn, held, *numeric[:2], np.array([0]))] if len(numeric) > 1 else []
-    texts = [plain_text(predictions_table(model, new, on_original_scale(model, predict(model, new))))]
+    texts = [plain_text(predictions_table(model, new, on_original_scale(model, model.predict(new))))]
     texts.append(plain_text(without_table(*with_and_without(model, np.array([0, 7])))))
     with suppress(Problem):
         figures += [influence_figure(drawn), dffits_figure(drawn), dfbetas_figure(drawn, last)]

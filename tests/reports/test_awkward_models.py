@@ -13,13 +13,13 @@ from analysis.building.ladder import ladder_of
 from analysis.comparing.comparison import compare_models
 from analysis.comparing.holdout import score_models
 from analysis.diagnostics.residuals import require_residuals
-from analysis.engine.fit import fit_model
-from analysis.engine.notes import loss_notes, model_notes
 from analysis.findings.ranking import worth_a_look
 from analysis.grammar.expression import Name
 from analysis.influence.fragility import overturn
 from analysis.influence.without import with_and_without
-from analysis.prediction.intervals import on_original_scale, predict
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.notes import loss_notes, model_notes
+from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import inputs_of
 from analysis.prediction.parallel import parallel_test
 from analysis.prediction.profiles import predictor_inputs, profile
@@ -33,7 +33,7 @@ from reports import compare_tables, conditions, inference_tables, influence_tabl
 from reports.collinearity import collinearity_remarks, overlap_table
 from reports.documents import model_section
 from reports.documents.document import Paragraph
-from reports.model_tables import cases_table, coefficients_table, headline
+from reports.model_tables import cases_table, coefficients_table
 from reports.prediction_tables import predictions_table
 from reports.saved_columns import saved_columns
 from reports.sentences import sentences_table
@@ -100,7 +100,14 @@ def awkward_fit(random, dataset):
 
 
 def about_one(model, previous, whole):
-    yield from (headline, loss_notes, model_notes, sentences_table, overlap_table, collinearity_remarks)
+    yield from (
+        lambda _: model.headline,
+        loss_notes,
+        model_notes,
+        sentences_table,
+        overlap_table,
+        collinearity_remarks,
+    )
     yield from (inference_tables.terms_table, inference_tables.correlations_table)
     yield from (inference_tables.slopes_table, influence_tables.influential_table, box_cox, gains)
     yield lambda _: [*model_section.model_section(model)]
@@ -109,7 +116,7 @@ def about_one(model, previous, whole):
     yield lambda _: [cost_of_dropping(model, [term]) for term in model.spec.terms]
     yield lambda _: [(found.headline, found.evidence) for found in worth_a_look(model, previous)]
     yield lambda _: influence_tables.without_table(*with_and_without(model, np.array([0, 1])))
-    yield lambda _: predictions_table(model, whole, on_original_scale(model, predict(model, whole)))
+    yield lambda _: predictions_table(model, whole, on_original_scale(model, model.predict(whole)))
     yield lambda _: [column.name for column in saved_columns(model.dataset, {1: model})]
     yield lambda _: [profile(model, typical(model), own).along.name for own in predictor_inputs(model)]
     yield lambda _: astuple(parallel_test(model, "x", "g"))[2:]
@@ -133,7 +140,7 @@ def conditions_of(model):
 
 
 def fragility_of(model):
-    column = len(model.design.columns) - 1
+    column = len(model.encoding.columns) - 1
     return [
         influence_tables.overturn_text(model, column, goal, overturn(model, column, goal))
         for goal in ("sign", "significance")

@@ -13,11 +13,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.fit import fit_model
 from analysis.grammar.expression import Name
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.variables import FUNCTIONS
+from analysis.pipeline.fitting import fit_model
 from reports.documents.report import Choice
 from reports.exports import EXPORTS
 from reports.spreadsheets import unheeded
@@ -136,7 +135,7 @@ def from_r(rscript):
 
 
 def our_errors(name):
-    return sorted(row.se for row in coefficient_table(FITS[name]) if row.se is not None)
+    return sorted(row.se for row in FITS[name].per_coefficient if row.se is not None)
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -171,7 +170,7 @@ def test_the_check_fails_on_a_wrong_coefficient(folder, rscript, suffix):
         return subprocess.run([sys.executable, "-I", folder / f"{name}.py"], capture_output=True, text=True)
 
     text = (folder / f"step_{STEPS['all at once']}.{suffix}").read_text()
-    estimate = coefficient_table(FITS["all at once"])[1].estimate
+    estimate = FITS["all at once"].per_coefficient[1].estimate
     right, wrong = run("right", text), run("wrong", text.replace(repr(estimate), repr(estimate * 1.0001)))
     assert (right.returncode, MATCHED in right.stdout) == (0, True), right.stderr
     assert (wrong.returncode, MATCHED in wrong.stdout) == (1, False)

@@ -15,7 +15,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from analysis.dataset import Dataset
-from analysis.engine.fit import Fit
+from analysis.pipeline.result import Result
 from problems import Problem
 from settings import Settings
 from workspace.jobs.pool import WorkerPool
@@ -134,9 +134,9 @@ def bytes_in(dataset: Dataset) -> int:
     return sum(c.values.nbytes + (0 if c.dictionary is None else c.dictionary.nbytes) for c in columns)
 
 
-def bytes_for(fit: Fit) -> int:
+def bytes_for(fit: Result) -> int:
     """With its case table and plots, a fit holds about a dozen numbers for each row."""
-    return 8 * (12 * len(fit.dataset) + 6 * len(fit.design.columns) ** 2)
+    return 8 * (12 * len(fit.dataset) + 6 * len(fit.encoding.columns) ** 2)
 
 
 @contextmanager

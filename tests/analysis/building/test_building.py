@@ -21,11 +21,10 @@ from analysis.building.edits import (
 from analysis.building.forms import LADDER, base_of, on_rung
 from analysis.building.groups import with_shared_indicator
 from analysis.building.ladder import ladder_of
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.fit import fit_model
 from analysis.grammar.expression import Name
 from analysis.grammar.variables import evaluate
 from analysis.model.spec_json import spec_from_json, spec_to_json
+from analysis.pipeline.fitting import fit_model
 from problems import Problem
 from tests.builders import dataset_of, edge_cases, fit, spec_of
 
@@ -65,7 +64,7 @@ def test_a_reexpression_can_be_changed_back(power):
 
 def test_a_merged_baseline_stays_the_baseline():
     spec = edited("y ~ k", SetBaseline("k", "r"), MergeLevels("k", ("q", "r")))
-    assert list(fit_model(edge_cases(), spec).design.baselines.values()) == ["q + r"]
+    assert list(fit_model(edge_cases(), spec).encoding.baselines.values()) == ["q + r"]
 
 
 def test_a_filter_is_built_and_taken_apart_by_clauses():
@@ -88,7 +87,7 @@ def test_a_large_selection_becomes_a_short_condition_or_a_list():
     for rows in groups:
         spec = with_shared_indicator(spec, dataset, rows)
     model = fit_model(dataset, pickle.loads(pickle.dumps(spec_from_json(spec_to_json(spec)))))
-    names, estimates = zip(*((row.name, row.estimate) for row in coefficient_table(model)), strict=True)
+    names, estimates = zip(*((row.name, row.estimate) for row in model.per_coefficient), strict=True)
     assert len(set(names)) == 4 and max(map(len, names)) < 40 and len(spec.short_formula) < 100
     design = np.column_stack([np.ones(len(x)), x, *(np.isin(np.arange(len(x)), rows) for rows in groups)])
     assert estimates == pytest.approx(np.linalg.lstsq(design, y)[0])

@@ -29,7 +29,7 @@ def test_overlap_matches_a_regression_on_the_others(seed):
     ours, twin = model.fit(), without_flags(model)
     design, weights = twin.model.exog, twin.model.weights
     for overlap in term_overlaps(ours):
-        names = [c.name.replace("[", "[T.") for c in ours.design.columns if c.term == overlap.term]
+        names = [c.name.replace("[", "[T.") for c in ours.encoding.columns if c.term == overlap.term]
         own = [twin.model.exog_names.index(name) for name in names]
         fits = [sm.WLS(design[:, column], np.delete(design, own, 1), weights).fit() for column in own]
         left = np.array([one.wresid for one in fits])

@@ -21,7 +21,6 @@ from analysis.diagnostics.residuals import (
 )
 from analysis.diagnostics.serial import durbin_watson, moments
 from analysis.diagnostics.smoother import level_means, smooth, span_for
-from analysis.engine.cases import case_table
 from analysis.grammar.expression import Name
 from tests.builders import EDGE_CASES, RandomModel, dataset_of, edge_cases, fit, random_model
 
@@ -52,7 +51,7 @@ def test_tukeys_test_matches_a_refit(seed):
     model = random_model(seed)
     ours, twin = model.fit(), without_flags(model)
     columns = np.column_stack([twin.model.exog, twin.fittedvalues**2])
-    test = curvature_test(ours, case_table(ours).fitted)
+    test = curvature_test(ours, ours.per_case.fitted)
     if np.linalg.matrix_rank(columns) < columns.shape[1]:
         assert test is None
     else:

@@ -11,9 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.engine.cases import case_table
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.terms import term_table
+from analysis.inference.terms import term_table
 from tests.builders import dataset_of, fit
 
 
@@ -94,7 +92,7 @@ def test_model(number, answers):
     model, r = MODELS[number], answers[number]
     options = {"coding": model["coding"], "weights": "w" if model["weighted"] else None}
     ours = fit(DATASET, model["formula"], **options)
-    rows, terms, summary = coefficient_table(ours), term_table(ours), ours.model
+    rows, terms, summary = ours.per_coefficient, term_table(ours), ours.model
 
     assert [row.term.name for row in terms] == r["terms"]
     if model["coding"] == "treatment":
@@ -105,10 +103,10 @@ def test_model(number, answers):
     assert [summary.aic, summary.bic, summary.r_squared, summary.adj_r_squared, summary.f] == close(
         r["summary"]
     )
-    if case_table(ours).leverage.max() < 1:
-        np.testing.assert_allclose(case_table(ours).studentized, r["studentized"], rtol=1e-8)
-        np.testing.assert_allclose(case_table(ours).cook, r["cook"], rtol=1e-8)
-        robust = coefficient_table(fit(DATASET, model["formula"], standard_errors="hc3", **options))
+    if ours.per_case.leverage.max() < 1:
+        np.testing.assert_allclose(ours.per_case.studentized, r["studentized"], rtol=1e-8)
+        np.testing.assert_allclose(ours.per_case.cook, r["cook"], rtol=1e-8)
+        robust = fit(DATASET, model["formula"], standard_errors="hc3", **options).per_coefficient
         assert [row.se for row in robust if row.estimate is not None] == close(r["hc3"])
     if r["vif"]:
         assert [row.gvif for row in terms] == close(r["vif"])

@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 from analysis.engine import r_factor
-from analysis.engine.cases import case_table, prediction_errors, press
-from analysis.engine.coefficients import coefficient_table
 from tests.builders import random_model
 
 close = partial(pytest.approx, rel=1e-8, abs=1e-11)
@@ -16,7 +14,7 @@ close = partial(pytest.approx, rel=1e-8, abs=1e-11)
 
 def assert_same_as_twin(model):
     ours, twin = model.fit(), model.twin()
-    summary, cases = ours.model, case_table(ours)
+    summary, cases = ours.model, ours.per_case
     assert (summary.n, summary.df_residual) == (twin.nobs, twin.df_resid)
     assert (summary.r_squared, summary.adj_r_squared, summary.rss, summary.f, summary.f_p) == close(
         (twin.rsquared, twin.rsquared_adj, twin.ssr, twin.fvalue, twin.f_pvalue)
@@ -24,8 +22,8 @@ def assert_same_as_twin(model):
     # statsmodels does not count sigma as a parameter.
     assert (summary.aic, summary.bic) == close((twin.aic + 2, twin.bic + np.log(twin.nobs)))
     limits = twin.conf_int()
-    assert len(coefficient_table(ours)) == len(twin.params)
-    for row in coefficient_table(ours):
+    assert len(ours.per_coefficient) == len(twin.params)
+    for row in ours.per_coefficient:
         expected = (twin.params, twin.bse, twin.pvalues, limits[0], limits[1])
         assert (row.estimate, row.se, row.p, row.ci_low, row.ci_high) == close(
             tuple(column[model.twin_name(row)] for column in expected)
@@ -85,7 +83,7 @@ def test_several_blocks(seed, change, path, monkeypatch):
 def test_robust_errors(seed):
     model = replace(random_model(seed, size=5000 if seed < 2 else None), flagged=())
     twin = model.twin(cov_type="HC3", use_t=True)
-    for row in coefficient_table(model.fit(standard_errors="hc3")):
+    for row in model.fit(standard_errors="hc3").per_coefficient:
         assert (row.se, row.p) == close((twin.bse[model.twin_name(row)], twin.pvalues[model.twin_name(row)]))
 
 
@@ -98,15 +96,15 @@ def test_press_and_prediction_errors(seed):
         x, y = np.delete(design.wexog, place, axis=0), np.delete(design.wendog, place)
         total += (design.wendog[place] - design.wexog[place] @ np.linalg.lstsq(x, y)[0]) ** 2
         if place < 3:
-            errors = prediction_errors(model.fit(omitted=[row + 1]), np.array([row]))
-            assert errors.error / errors.se == close([case_table(ours).studentized[row]])
-    assert press(ours) == close(total)
+            errors = model.fit(omitted=[row + 1]).prediction_errors(np.array([row]))
+            assert errors.error / errors.se == close([ours.per_case.studentized[row]])
+    assert ours.press == close(total)
 
 
 def test_one_sided_tests_and_other_levels():
     model = random_model(1)
     twin = model.twin()
-    for row in coefficient_table(model.fit(alternative="greater", confidence=0.9)):
+    for row in model.fit(alternative="greater", confidence=0.9).per_coefficient:
         name = model.twin_name(row)
         half = twin.pvalues[name] / 2
         assert (row.p, row.ci_low) == close((half if row.t > 0 else 1 - half, twin.conf_int(0.1)[0][name]))

@@ -5,12 +5,11 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from analysis.engine.cases import case_table, press, why_no_studentized
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.notes import loss_notes, model_notes
-from analysis.engine.terms import term_table
+from analysis.inference.terms import term_table
+from analysis.influence.outliers import why_no_studentized
+from analysis.pipeline.notes import loss_notes, model_notes
 from problems import Problem
-from reports.model_tables import cases_table, coefficients_table, headline
+from reports.model_tables import cases_table, coefficients_table
 from reports.table import plain_text
 from tests.builders import EDGE_CASES, dataset_of, edge_cases, fit
 
@@ -18,7 +17,7 @@ X, Z, Y = (np.array(EDGE_CASES[name], float) for name in "xzy")
 
 
 def figures(model, rows=slice(None)):
-    return [figure for row in coefficient_table(model)[rows] for figure in (row.estimate, row.se)]
+    return [figure for row in model.per_coefficient[rows] for figure in (row.estimate, row.se)]
 
 
 def noisy(size, seed=0):
@@ -42,7 +41,7 @@ def test_an_offset_changes_only_the_intercept(column, offset, size):
     )
     assert figures(moved, slice(1, None)) == approx(figures(plain, slice(1, None)), rel=1e-8)
     assert [row.type2.ss for row in term_table(moved)] == approx([row.type2.ss for row in term_table(plain)])
-    np.testing.assert_allclose(case_table(moved).studentized, case_table(plain).studentized, atol=1e-8)
+    np.testing.assert_allclose(moved.per_case.studentized, plain.per_case.studentized, atol=1e-8)
 
 
 @pytest.mark.parametrize("scale", [1e-120, 1e-12, 1e12, 1e120])
@@ -52,9 +51,9 @@ def test_units_change_no_test(column, scale):
         fit(dataset, "y ~ x * g", weights="z", standard_errors="hc3", flagged=[2])
         for dataset in (edge_cases(), edge_cases(**{column: np.array(EDGE_CASES[column]) * scale}))
     )
-    assert [row.t for row in coefficient_table(scaled)] == approx([row.t for row in coefficient_table(plain)])
+    assert [row.t for row in scaled.per_coefficient] == approx([row.t for row in plain.per_coefficient])
     assert [row.gvif for row in term_table(scaled)] == approx([row.gvif for row in term_table(plain)])
-    np.testing.assert_allclose(case_table(scaled).cook, case_table(plain).cook)
+    np.testing.assert_allclose(scaled.per_case.cook, plain.per_case.cook)
 
 
 @pytest.mark.parametrize("flagged", [[], [8]])
@@ -76,8 +75,8 @@ def test_a_flagged_typo_does_no_harm(columns, typo, size):
     assert [row.type2.ss for row in term_table(flagged)] == approx(
         [row.type2.ss for row in term_table(clean)]
     )
-    np.testing.assert_allclose(case_table(flagged).studentized[:-1], case_table(clean).studentized, atol=1e-9)
-    assert headline(flagged)[0].value != "100.0%"
+    np.testing.assert_allclose(flagged.per_case.studentized[:-1], clean.per_case.studentized, atol=1e-9)
+    assert flagged.headline[0].value != "100.0%"
 
 
 @pytest.mark.parametrize("size", [8, 9000])
@@ -85,8 +84,8 @@ def test_a_flagged_typo_does_no_harm(columns, typo, size):
 def test_a_typo_in_the_response_is_the_outlier(typo, size):
     frame = noisy(size)
     dataset = dataset_of(frame.assign(y=with_typo(frame.y.to_numpy(), typo)))
-    indicator = coefficient_table(fit(dataset, "y ~ x", flagged=[size]))[-1]
-    assert case_table(fit(dataset, "y ~ x")).studentized[-1] == approx(indicator.t, rel=1e-8)
+    indicator = fit(dataset, "y ~ x", flagged=[size]).per_coefficient[-1]
+    assert fit(dataset, "y ~ x").per_case.studentized[-1] == approx(indicator.t, rel=1e-8)
 
 
 @pytest.mark.parametrize("typo", [1e3, 1e5, 1e9, 1e15])
@@ -94,10 +93,10 @@ def test_a_typo_in_a_predictor_is_right_or_undefined(typo):
     dataset = edge_cases(x=with_typo(X, typo))
     line = fit(dataset, "y ~ x")
     if typo < 1e6:
-        indicator = coefficient_table(fit(dataset, "y ~ x", flagged=[8]))[-1]
-        assert case_table(line).studentized[-1] == approx(indicator.t, rel=1e-6)
+        indicator = fit(dataset, "y ~ x", flagged=[8]).per_coefficient[-1]
+        assert line.per_case.studentized[-1] == approx(indicator.t, rel=1e-6)
     else:
-        assert np.isnan(case_table(line).studentized[-1])
+        assert np.isnan(line.per_case.studentized[-1])
         assert "leverage 1" in why_no_studentized(line, 7)
 
 
@@ -113,14 +112,14 @@ def test_exact_and_nearly_exact_fits(size):
     assert figures(exact) == [0, 0, approx(0.1), 0, 0, 0]
     assert (exact.model.r_squared, exact.model.f, exact.model.aic) == (1, None, None)
     nearly = fit(dataset_of(frame.assign(y=frame.z + 2.0**-30 * frame.y)), "y ~ x + z")
-    assert coefficient_table(nearly)[1].t == approx(
-        coefficient_table(fit(dataset_of(frame), "y ~ x + z"))[1].t, rel=1e-5
+    assert nearly.per_coefficient[1].t == approx(
+        fit(dataset_of(frame), "y ~ x + z").per_coefficient[1].t, rel=1e-5
     )
 
 
 def test_one_case_off_an_exact_line():
     line = fit(edge_cases(y=with_typo(0.1 * X, 5)), "y ~ x")
-    assert np.isnan(case_table(line).studentized).tolist() == [False] * 7 + [True]
+    assert np.isnan(line.per_case.studentized).tolist() == [False] * 7 + [True]
     assert "would be exact" in why_no_studentized(line, 7)
 
 
@@ -128,16 +127,15 @@ def test_one_case_off_an_exact_line():
 def test_near_aliasing_is_not_aliasing(size):
     frame = noisy(size)
     twins = fit(dataset_of(frame.assign(z=frame.x + 2.0**-28 * frame.z)), "y ~ x + z")
-    assert coefficient_table(twins)[2].t == approx(
-        coefficient_table(fit(dataset_of(frame), "y ~ x + z"))[2].t, rel=1e-5
+    assert twins.per_coefficient[2].t == approx(
+        fit(dataset_of(frame), "y ~ x + z").per_coefficient[2].t, rel=1e-5
     )
 
 
 def test_a_difference_of_large_numbers_is_aliased():
     line = fit(edge_cases(start=1.7e9 + X / 10, end=1.7e9 + X / 10 + Z / 10), "y ~ start + end + z")
     assert (
-        coefficient_table(line)[3].why_undefined
-        == "Not estimable: it duplicates a combination of start, end."
+        line.per_coefficient[3].why_undefined == "Not estimable: it duplicates a combination of start, end."
     )
     assert [row.type2 for row in term_table(line)] == [None] * 3
 
@@ -148,8 +146,8 @@ def test_more_columns_than_cases():
     )
     wide = fit(dataset_of(frame), "y ~ .")
     solved = np.linalg.solve(np.c_[np.ones(6), frame.iloc[:, :5]], frame.y)
-    assert [row.estimate for row in coefficient_table(wide)] == approx([*solved, *[None] * 15])
-    assert (wide.model.df_residual, wide.model.sigma, wide.model.adj_r_squared, press(wide)) == (
+    assert [row.estimate for row in wide.per_coefficient] == approx([*solved, *[None] * 15])
+    assert (wide.model.df_residual, wide.model.sigma, wide.model.adj_r_squared, wide.press) == (
         0,
         None,
         None,
@@ -166,7 +164,7 @@ def test_two_cases():
 @pytest.mark.parametrize("constant", [[0.1] * 8, [0] * 8, [1e15 / 3] * 8, ["a"] * 8])
 def test_a_constant_predictor(constant):
     line = fit(edge_cases(c=constant), "y ~ c + x")
-    assert "does not vary" in coefficient_table(line)[1].why_undefined
+    assert "does not vary" in line.per_coefficient[1].why_undefined
     assert figures(line, slice(2, 3)) == approx([2.667857, 0.449891], abs=1e-6)
 
 
@@ -194,7 +192,7 @@ def test_the_only_case_of_a_level_has_leverage_one(size, formula):
     frame = noisy(size).assign(g=["a", *"b" * (size - 1)])
     for seed in range(5):
         jitter = np.random.default_rng(seed).normal(size=size)
-        cases = case_table(fit(dataset_of(frame.assign(x=jitter, near=jitter + 1e-9 * frame.z)), formula))
+        cases = fit(dataset_of(frame.assign(x=jitter, near=jitter + 1e-9 * frame.z)), formula).per_case
         assert (cases.leverage[0], cases.residual[0]) == (1, 0)
         assert np.isnan(cases.cook[0])
 
@@ -202,9 +200,9 @@ def test_the_only_case_of_a_level_has_leverage_one(size, formula):
 def test_a_thousand_flags():
     dataset, cases = dataset_of(noisy(3000)), list(range(2000, 0, -2))
     flagged, omitted = fit(dataset, "y ~ x", flagged=cases), fit(dataset, "y ~ x", omitted=cases)
-    intercept, slope = (row.estimate for row in coefficient_table(omitted))
+    intercept, slope = (row.estimate for row in omitted.per_coefficient)
     errors = (noisy(3000).y - intercept - slope * noisy(3000).x).to_numpy()
-    assert [row.estimate for row in coefficient_table(flagged)] == approx(
+    assert [row.estimate for row in flagged.per_coefficient] == approx(
         [intercept, slope, *errors[np.array(cases) - 1]]
     )
     assert (flagged.model.n, flagged.model.df_residual) == (3000, 1998)
@@ -212,7 +210,7 @@ def test_a_thousand_flags():
 
 def test_repeated_labels_name_distinct_rows():
     dataset = edge_cases(label="name", name=["A", "A", "x", None, "B", "C", "D", "E"])
-    names = [row.name for row in coefficient_table(fit(dataset, "y ~ x", flagged=[1, 2, 3, 4]))]
+    names = [row.name for row in fit(dataset, "y ~ x", flagged=[1, 2, 3, 4]).per_coefficient]
     assert names == ["Intercept", "x", "A (case 1)", "A (case 2)", "x (case 3)", "Case 4"]
 
 
@@ -250,13 +248,11 @@ def test_rounding_noise_is_shown_as_zero():
     # By symmetry the slope, the middle residuals and R² are exactly 0.
     dataset = dataset_of({"x": [0.1, 0.2, 0.3, 0.4, 0.5], "y": [-0.7, 0.7, 0, 0.7, -0.7]})
     line = fit(dataset, "y ~ x")
-    assert (line.model.r_squared, term_table(line)[0].type1.ss, case_table(line).residual[2]) == (0, 0, 0)
+    assert (line.model.r_squared, term_table(line)[0].type1.ss, line.per_case.residual[2]) == (0, 0, 0)
     assert "e−" not in plain_text(coefficients_table(line)) + plain_text(cases_table(line, line.sample.rows))
 
 
 def test_a_group_without_spread_has_no_robust_error():
-    rows = coefficient_table(
-        fit(edge_cases(y=[0.3, 0.3, 0.3, 1, 2, 4, 9, 0.3]), "y ~ g", standard_errors="hc3")
-    )
+    rows = fit(edge_cases(y=[0.3, 0.3, 0.3, 1, 2, 4, 9, 0.3]), "y ~ g", standard_errors="hc3").per_coefficient
     assert (rows[0].estimate, rows[0].t) == (approx(0.3), None)
     assert rows[1].se == approx(np.sqrt(38) / 3)

@@ -5,11 +5,10 @@ from functools import partial
 import numpy as np
 import pytest
 
-from analysis.engine.cases import case_table, outlier_limit, outlier_p
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.notes import loss_notes, model_notes
-from analysis.engine.terms import term_table, variance_inflation
 from analysis.grammar.expression import Name
+from analysis.inference.terms import term_table, variance_inflation
+from analysis.influence.outliers import outlier_limit, outlier_p
+from analysis.pipeline.notes import loss_notes, model_notes
 from tests.builders import EDGE_CASES, edge_cases, fit
 
 near = partial(pytest.approx, abs=1e-6)
@@ -18,21 +17,21 @@ X, Y = np.array(EDGE_CASES["x"], float), np.array(EDGE_CASES["y"])
 
 def test_a_straight_line():
     line = fit(edge_cases(), "y ~ x")
-    intercept, slope = coefficient_table(line)
+    intercept, slope = line.per_coefficient
     assert (intercept.estimate, slope.estimate, slope.se) == near((-1.742857, 2.667857, 0.449891))
     assert (line.model.r_squared, line.model.aic) == near((0.854245, 43.522930))
 
 
 def test_case_numbers_do_not_shift_past_a_blank():
     line = fit(edge_cases(x=np.where(X == 3, np.nan, X)), "y ~ x")
-    assert case_table(line).studentized[7] == near(14.054362)
+    assert line.per_case.studentized[7] == near(14.054362)
     assert loss_notes(line) == ["1 case missing x."]
 
 
 def test_a_flagged_case():
     line = fit(edge_cases(), "y ~ x", flagged=[8])
-    _, slope, flag = coefficient_table(line)
-    cases = case_table(line)
+    _, slope, flag = line.per_coefficient
+    cases = line.per_case
     assert (slope.estimate, flag.estimate, flag.t) == near((1.896429, 9.257143, 15.678541))
     assert (cases.leverage[7], cases.studentized[0]) == near((1, 3.319009))
     assert np.isnan([cases.studentized[7], cases.cook[7]]).all()
@@ -40,7 +39,7 @@ def test_a_flagged_case():
 
 def test_robust_errors_survive_a_flag():
     flagged, omitted = (
-        [row.se for row in coefficient_table(fit(edge_cases(), "y ~ x", standard_errors="hc3", **{how: [8]}))]
+        [row.se for row in fit(edge_cases(), "y ~ x", standard_errors="hc3", **{how: [8]}).per_coefficient]
         for how in ("flagged", "omitted")
     )
     assert None not in omitted
@@ -49,27 +48,27 @@ def test_robust_errors_survive_a_flag():
 
 def test_a_low_outlier():
     line = fit(edge_cases(y=-Y), "y ~ x")
-    assert case_table(line).studentized[7] == near(-15.678541)
+    assert line.per_case.studentized[7] == near(-15.678541)
     assert outlier_p(line, -15.678541) == pytest.approx(0.0001535, abs=1e-7)
     assert outlier_p(line, outlier_limit(line)) == near(0.05)
 
 
 def test_an_aliased_column_keeps_its_row():
     line = fit(edge_cases(w=2 * X), "y ~ x + w")
-    _, slope, double = coefficient_table(line)
+    _, slope, double = line.per_coefficient
     assert (slope.estimate, double.estimate, line.model.df_residual) == near((2.667857, None, 6))
     assert double.why_undefined == "Not estimable: it duplicates x."
 
 
 def test_a_timestamp_is_not_constant():
-    slope = coefficient_table(fit(edge_cases(t=X + 1.7e9), "y ~ t"))[1]
+    slope = fit(edge_cases(t=X + 1.7e9), "y ~ t").per_coefficient[1]
     assert (slope.estimate, slope.se) == near((2.667857, 0.449891))
 
 
 def test_an_exact_fit():
     line = fit(edge_cases(u=1 + 2 * X), "u ~ x")
-    assert [(row.estimate, row.t) for row in coefficient_table(line)] == [(near(1), None), (near(2), None)]
-    assert np.isnan([*case_table(line).studentized, outlier_limit(line)]).all()
+    assert [(row.estimate, row.t) for row in line.per_coefficient] == [(near(1), None), (near(2), None)]
+    assert np.isnan([*line.per_case.studentized, outlier_limit(line)]).all()
     assert "exact" in model_notes(line)[0]
 
 
@@ -88,6 +87,6 @@ def test_type_three_ignores_the_baseline(baseline):
 
 def test_weights():
     line = fit(edge_cases(), "y ~ x", weights="z")
-    cases = case_table(line)
-    assert coefficient_table(line)[1].estimate == near(2.869624)
+    cases = line.per_case
+    assert line.per_coefficient[1].estimate == near(2.869624)
     assert (cases.leverage[7], cases.studentized[7], cases.cook[7]) == near((0.421712, 21.667605, 2.164672))

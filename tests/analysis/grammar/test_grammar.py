@@ -12,15 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.dataset import Dataset
-from analysis.engine.cases import press
-from analysis.engine.notes import model_notes
-from analysis.engine.terms import term_table
 from analysis.grammar.expression import Call, Constant, Name, formula_text, negated
 from analysis.grammar.formula import parse_condition, parse_formula, parse_variable
 from analysis.grammar.variables import FUNCTIONS, evaluate
+from analysis.inference.terms import term_table
 from analysis.model.spec_json import spec_from_json, spec_to_json
+from analysis.pipeline.notes import model_notes
 from problems import Problem
-from reports.model_tables import cases_table, coefficients_table, headline
+from reports.model_tables import cases_table, coefficients_table
 from settings import MAX_FORMULA_CHARACTERS, MAX_LEVELS
 from tests.builders import EDGE_CASES, dataset_of, edge_cases, fit, spec_of
 
@@ -244,8 +243,8 @@ def test_any_text_is_fitted_or_refused(seed):
             model = fit(
                 dataset, choose.choice(["y ~ {}", "y ~ {}", "y ~ 0 + {}", "{} ~ x"]).format(text), **fields
             )
-            shown = coefficients_table(model, model), cases_table(model, model.sample.rows), headline(model)
-            assert "nan" not in repr([shown, term_table(model), press(model), model.model])
+            shown = coefficients_table(model, model), cases_table(model, model.sample.rows), model.headline
+            assert "nan" not in repr([shown, term_table(model), model.press, model.model])
             assert spec_from_json(spec_to_json(model.spec)) == model.spec
             fitted += 1
     assert fitted > 100

@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.terms import term_table
 from analysis.inference.anova import classical_test, flags_sum, regression_sum, robust_term_test
 from analysis.inference.equations import group_equations
 from analysis.inference.shares import shares_of, slope_table
+from analysis.inference.terms import term_table
 from reports.equations import equations_table
 from reports.inference_tables import anova_table, correlations_table, slopes_table, terms_table
 from reports.sentences import coefficient_sentence, sentences_table
@@ -26,7 +25,7 @@ def close(expected):
 
 def columns_of(model, ours, twin, term):
     # patsy may write an interaction the other way round.
-    names = [set(model.twin_name(row).split(":")) for row in coefficient_table(ours) if row.term == term]
+    names = [set(model.twin_name(row).split(":")) for row in ours.per_coefficient if row.term == term]
     return [index for index, name in enumerate(twin.params.index) if set(name.split(":")) in names]
 
 
@@ -88,7 +87,7 @@ def test_each_groups_equation_gives_the_fitted_values_of_statsmodels(seed, codin
         )
         assert values.to_numpy() == close(fitted[cases.index].to_numpy())
         counted += equation.cases
-    assert counted == (len(fitted) if ours.design.levels else 0)
+    assert counted == (len(fitted) if ours.encoding.levels else 0)
 
 
 def sentences(formula, dataset=None, **fields):

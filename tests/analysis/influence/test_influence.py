@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from analysis.engine.coefficients import coefficient_table
 from analysis.influence.fragility import overturn
 from analysis.influence.measures import dfbetas, partial_residuals
 from analysis.influence.without import with_and_without
@@ -22,7 +21,7 @@ def test_partial_residuals_and_dfbetas_match_refits(seed):
     names, rows = list(twin.params.index), ours.sample.rows
     x, y, root = twin.model.exog, twin.model.endog, np.sqrt(twin.model.weights)
     deleted = {row: model.twin([int(ours.dataset.cases[row])]) for row in ours.core[::30]}
-    for column, coefficient in enumerate(coefficient_table(ours)[: len(ours.design.columns)]):
+    for column, coefficient in enumerate(ours.per_coefficient[: len(ours.encoding.columns)]):
         name = next(n for n in names if set(n.split(":")) == set(model.twin_name(coefficient).split(":")))
         others, both = np.delete(x, names.index(name), 1), np.column_stack([x[:, names.index(name)], y])
         left = both - others @ np.linalg.lstsq(others * root[:, None], both * root[:, None], rcond=None)[0]
@@ -85,9 +84,7 @@ def test_an_exact_fit_has_nothing_to_overturn():
 def test_with_and_without_a_case_however_it_is_marked(marks):
     # Oracle: R's slopes for all eight cases, and with case 8 flagged.
     fits = with_and_without(fit(edge_cases(), "y ~ x", **marks), np.array([7]))
-    assert [coefficient_table(own)[1].estimate for own in fits] == pytest.approx(
-        [2.667857, 1.896429], abs=1e-6
-    )
+    assert [own.per_coefficient[1].estimate for own in fits] == pytest.approx([2.667857, 1.896429], abs=1e-6)
 
 
 def test_a_change_of_baseline_is_not_shown_as_a_change_of_estimate():

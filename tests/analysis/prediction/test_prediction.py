@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.engine.reexpression import reexpression_of
+from analysis.building.reexpression import reexpression_of
 from analysis.prediction.extrapolation import HIDDEN
-from analysis.prediction.intervals import NOT_ESTIMABLE, on_original_scale, predict
+from analysis.prediction.intervals import NOT_ESTIMABLE, on_original_scale
 from analysis.prediction.new_cases import conformed, typed_cases
 from problems import Problem
 from reports.prediction_tables import FIGURES
@@ -20,15 +20,15 @@ def figures(predictions):
 
 
 def at(model, **values):
-    return on_original_scale(model, predict(model, dataset_of(values)))
+    return on_original_scale(model, model.predict(dataset_of(values)))
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_both_intervals_agree_with_statsmodels(seed):
     model, robust = random_model(seed), seed % 3 == 0
     new = random_model(seed + 1000).frame.dropna().head(25)
-    ours = predict(
-        model.fit(standard_errors="hc3" if robust else "classical", confidence=0.9), dataset_of(new)
+    ours = model.fit(standard_errors="hc3" if robust else "classical", confidence=0.9).predict(
+        dataset_of(new)
     )
     # A flagged case leaves the other coefficients as if omitted, and statsmodels' HC3 cannot take leverage 1.
     plain = type(model)(model.frame, model.formula, model.weights, (), model.omitted)
@@ -72,7 +72,7 @@ def test_the_textbooks_predictions(shared_data):
 def test_the_way_back_from_a_reexpression(response, forward, back):
     # Oracles: each inverse written out, and a central difference for the Jacobian.
     model, y = fit(edge_cases(), f"{response} ~ x"), np.array(EDGE_CASES["y"])
-    own = back(figures(predict(model, dataset_of({"x": [4.5]})))[0])
+    own = back(figures(model.predict(dataset_of({"x": [4.5]})))[0])
     original = at(model, x=[4.5])
     assert figures(original)[0] == pytest.approx([own[0], *sorted(own[1:3]), *sorted(own[3:])], rel=1e-10)
     assert (original.scale, original.median) == ("y", response != "I(5 - y/2)")
@@ -142,7 +142,7 @@ def test_extrapolation_is_found_even_beside_a_rare_level(formula):
 @pytest.mark.parametrize("seed", range(15))
 def test_no_case_of_the_fit_is_an_extrapolation(seed):
     model = random_model(seed).fit()
-    assert not predict(model, model.dataset.take(model.core)).extrapolated.any()
+    assert not model.predict(model.dataset.take(model.core)).extrapolated.any()
 
 
 def test_a_flagged_case_does_not_widen_the_range():
@@ -153,7 +153,7 @@ def test_a_level_that_is_a_number_may_be_spelt_another_way():
     # Oracle: the groups' means.
     model = fit(edge_cases(g=["01"] * 4 + ["2"] * 4), "y ~ g")
     new = conformed(model, dataset_of({"g": ["1", "01", "2.0", "3"]}))
-    np.testing.assert_allclose(predict(model, new).fit, [5.25, 5.25, 15.275, np.nan])
+    np.testing.assert_allclose(model.predict(new).fit, [5.25, 5.25, 15.275, np.nan])
 
 
 def test_bad_new_cases_are_refused_by_name():

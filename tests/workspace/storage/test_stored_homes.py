@@ -11,7 +11,7 @@ import pytest
 import statsmodels.formula.api as smf
 from statsmodels.datasets import statecrime
 
-from analysis.engine.fit import fit_model
+from analysis.pipeline.fitting import fit_model
 from data.read import read_dataset
 from workspace.access import open_workspace
 from workspace.classroom.classes import taught_by

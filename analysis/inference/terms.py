@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Floats, Ints
-from analysis.engine.fit import Fit, fit_model, per_fit
+from analysis.engine.fit import Fit, analysis
 from analysis.engine.r_factor import Solution, householder, lengths
-from analysis.grammar.expression import Expression
 from analysis.model.spec import Term
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import Result, per_fit
 
 NOTABLE_VIF, SERIOUS_VIF = 5.0, 10.0
 
@@ -33,16 +34,7 @@ class TermRow:
 
 
 @per_fit
-def term_places(fit: Fit) -> dict[Term, slice]:
-    """Where each term's estimable columns stand among the solution's kept columns."""
-    edges = np.searchsorted(
-        fit.solution.kept, [(span.start, span.stop) for span in fit.design.spans.values()]
-    )
-    return {term: slice(*edge) for term, edge in zip(fit.design.spans, edges.tolist(), strict=True)}
-
-
-@per_fit
-def containing_terms(fit: Fit) -> dict[Term, list[Term]]:
+def containing_terms(fit: Result) -> dict[Term, list[Term]]:
     """For each term, the interactions that it is part of."""
     interactions = [term for term in fit.spec.terms if len(term.variables) > 1]
     return {
@@ -50,12 +42,7 @@ def containing_terms(fit: Fit) -> dict[Term, list[Term]]:
     }
 
 
-def contrasted(fit: Fit, term: Term, variable: Expression) -> bool:
-    """False for a category with a column for every level, which is measured from no baseline."""
-    contrast = fit.design.contrasts[term][term.variables.index(variable)]
-    return contrast is None or len(contrast) < len(fit.design.levels[variable])
-
-
+@analysis()
 @per_fit
 def variance_inflation(fit: Fit) -> dict[Term, float | None]:
     """The VIF, generalized (Fox and Monette 1992) for a term of several columns. It needs an intercept."""
@@ -65,7 +52,7 @@ def variance_inflation(fit: Fit) -> dict[Term, float | None]:
     spread, precision = fit.whole.r_factor.r[1:, fit.solution.kept].T, fit.solution.inverse
     single = ((lengths(spread) * lengths(precision)) ** 2).tolist()
     factors: dict[Term, float | None] = {}
-    for term, place in term_places(fit).items():
+    for term, place in fit.places.items():
         if place.stop - place.start > 1:
             log_factor = 2 * (_log_volume(spread[place]) + _log_volume(precision[place]))
             factors[term] = max(float(np.exp(log_factor)), 1.0) if log_factor < 700 else None
@@ -90,7 +77,7 @@ def added_last(fit: Fit, term: Term, without: Iterable[Term] = ()) -> SumOfSquar
 
 def _supplied_only_by(fit: Fit, terms: list[Term]) -> tuple[Floats, int]:
     """The part of the effects that is lost when some terms are dropped, and its degrees of freedom."""
-    solution, places = fit.solution, term_places(fit)
+    solution, places = fit.solution, fit.places
     # These rows of R⁻¹ are at right angles to every other kept column.
     basis = np.vstack([solution.inverse[places[term]] for term in terms])
     basis = basis / lengths(basis) if len(basis) == 1 else np.linalg.qr(basis.T)[0].T
@@ -101,7 +88,7 @@ def _supplied_only_by(fit: Fit, terms: list[Term]) -> tuple[Floats, int]:
     aliased, columns = _aliased_columns(fit)
     remaining = np.ones(len(aliased), bool)
     for term in terms:
-        span = fit.design.spans[term]
+        span = fit.encoding.spans[term]
         remaining[(aliased >= span.start) & (aliased < span.stop)] = False
     covered, sizes, _ = np.linalg.svd((basis @ columns)[:, remaining], full_matrices=False)
     covered = covered[:, sizes > 1]
@@ -126,22 +113,23 @@ def _sum_of_squares(effects: Floats, df: int, solution: Solution) -> SumOfSquare
     return SumOfSquares(ss if ss > solution.negligible**2 else 0.0, df) if df > 0 else None
 
 
+@analysis(Feature.SUMS_OF_SQUARES)
 @per_fit
 def term_table(fit: Fit) -> list[TermRow]:
     interactions = [term for term in fit.spec.terms if len(term.variables) > 1]
     summed = fit
-    crossed = any(term.members & fit.design.levels.keys() for term in interactions)
-    if fit.spec.coding != "sum" and (crossed or (len(fit.design.levels) > 1 and not fit.spec.intercept)):
-        summed = fit_model(fit.dataset, replace(fit.spec, coding="sum"), fit.sample.used)
-    incomplete = {summed.design.columns[index].term for index in summed.solution.aliases}
+    crossed = any(term.members & fit.encoding.levels.keys() for term in interactions)
+    if fit.spec.coding != "sum" and (crossed or (len(fit.encoding.levels) > 1 and not fit.spec.intercept)):
+        summed = fit.refit(replace(fit.spec, coding="sum"))
+    incomplete = {summed.encoding.columns[index].term for index in summed.solution.aliases}
     table = []
-    for term, place in term_places(fit).items():
+    for term, place in fit.places.items():
         containing = containing_terms(fit)[term]
         type2 = type3 = added_last(fit, term, containing)
         if containing or summed is not fit:
             # With an empty cell the Type III hypothesis depends on which column happened to be dropped.
             type3 = added_last(summed, term) if incomplete.isdisjoint(containing) else None
-        type1 = _sequential(fit.whole, fit.design.spans[term])
+        type1 = _sequential(fit.whole, fit.encoding.spans[term])
         table.append(
             TermRow(term, place.stop - place.start, type1, type2, type3, variance_inflation(fit)[term])
         )

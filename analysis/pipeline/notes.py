@@ -1,36 +1,39 @@
 """What a reader must be told beside a model's tables."""
 
-from analysis.engine.coefficients import coefficient_table
-from analysis.engine.fit import Fit
 from analysis.grammar.expression import columns_in, display_name
+from analysis.pipeline.covariance import Covariance
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import Result
 from analysis.wording.phrases import cases_text, listed
 
-ROBUST = "Standard errors are robust (HC3); F is the classical one."
+
+def robust_note(covariance: Covariance) -> str:
+    return f"Standard errors are robust ({covariance.name}); F is the classical one."
 
 
-def loss_notes(fit: Fit) -> list[str]:
+def loss_notes(fit: Result) -> list[str]:
     return [f"{cases_text(len(loss.rows))} {loss.cause}." for loss in fit.sample.losses]
 
 
-def model_notes(fit: Fit) -> list[str]:
+def model_notes(fit: Result) -> list[str]:
     spec, notes = fit.spec, []
     if fit.model.why_untestable:
         notes.append(fit.model.why_untestable)
-    undefined = [row for row in coefficient_table(fit) if row.estimate is None]
+    undefined = [row for row in fit.per_coefficient if row.estimate is None]
     notes += [f"{row.name}: {row.why_undefined}" for row in undefined[:5]]
     if len(undefined) > 5:
         notes.append(f"{len(undefined) - 5:,} more coefficients are not estimable.")
     if unused := len(spec.flagged) - len(fit.sample.flagged):
         notes.append(f"{cases_text(unused)} flagged but not in this fit, so without an indicator.")
-    if not spec.intercept:
+    if not spec.intercept and fit.supports(Feature.SUMS_OF_SQUARES):
         notes.append("With no intercept, R² and F measure variation about zero, not about the mean.")
     if spec.covariance.robust:
-        notes.append(ROBUST)
+        notes.append(robust_note(spec.covariance))
     if spec.alternative != "two-sided":
         notes.append(
             f"p-values are one-sided, for a coefficient {spec.alternative} than 0; intervals are two-sided."
         )
-    if spec.coding == "sum" and fit.design.levels:
+    if spec.coding == "sum" and fit.encoding.levels:
         notes.append("Sum coding: a level is compared with the mean of the levels, not with a baseline.")
     dates = [
         display_name(variable) for variable, column in fit.sample.variables.items() if column.kind == "date"
@@ -42,7 +45,7 @@ def model_notes(fit: Fit) -> list[str]:
     return notes
 
 
-def _text_left_out(fit: Fit) -> list[str]:
+def _text_left_out(fit: Result) -> list[str]:
     """The text columns, where the model has all the others, as after `y ~ .`."""
     variables = filter(None, (fit.spec.response, fit.spec.weights, *fit.spec.predictors))
     used = {fit.dataset.label, *(name for variable in variables for name in columns_in(variable))}

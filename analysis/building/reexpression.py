@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Floats
-from analysis.engine.fit import Fit, per_fit
 from analysis.grammar.expression import Call, Constant, Expression, Name, call, columns_in
 from analysis.grammar.variables import FUNCTIONS
+from analysis.pipeline.result import Result, per_fit
 
 LOG_BASES = {"log": math.e, "log10": 10.0, "log2": 2.0}
 
@@ -83,7 +83,7 @@ class Reexpression:
 
 
 @per_fit
-def reexpression_of(fit: Fit) -> Reexpression | None:
+def reexpression_of(fit: Result) -> Reexpression | None:
     """None unless the response is one column, or a function of one that is monotone over the cases used."""
     response, dataset = fit.spec.response, fit.dataset
     assert response

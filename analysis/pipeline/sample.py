@@ -45,7 +45,7 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
         raise Problem("The model has no response.", "Choose the variable to explain.")
     needed = [spec.response, *spec.predictors, *([spec.weights] if spec.weights else [])]
     values = {variable: evaluate(variable, dataset) for variable in needed}
-    response = numbers_of(values[spec.response])
+    response = spec.family.response(values[spec.response])
     for variable in spec.predictors:
         _refuse_text(variable, values[variable])
     weights = numbers_of(values[spec.weights]) if spec.weights else None

@@ -1,0 +1,102 @@
+"""Which coefficients a model's terms have, and what each is called. It holds no value of any case."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from analysis.dataset import Column, Ints
+from analysis.grammar.expression import Expression, display_name
+from analysis.grammar.variables import too_many_levels
+from analysis.model.spec import ModelSpec, Term
+from problems import Problem
+from settings import MAX_LEVELS, MAX_MODEL_COLUMNS
+
+Setting = tuple[Expression, str | None]  # A category and a level, or a number and None.
+
+
+@dataclass(frozen=True)
+class DesignColumn:
+    name: str
+    term: Term | None  # None for the intercept.
+    levels: tuple[str | None, ...] = ()  # For each of the term's variables; None for a number.
+
+    @property
+    def settings(self) -> list[Setting]:
+        return list(zip(self.term.variables if self.term else (), self.levels, strict=True))
+
+    @property
+    def identity(self) -> frozenset[Setting]:
+        """What it stands for, whichever way round an interaction is written."""
+        return frozenset(self.settings)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    columns: tuple[DesignColumn, ...]  # The first rows of the coefficient table.
+    spans: dict[Term, range]  # Each term's columns.
+    levels: dict[Expression, list[str]]  # Of each category, among the cases in the fit.
+    baselines: dict[Expression, str]
+    every_level: frozenset[tuple[Term, Expression]]  # Where even a category's baseline has a column.
+
+    def contrasted(self, term: Term, variable: Expression) -> bool:
+        """False for a category with a column for every level, which is measured from no baseline."""
+        return (term, variable) not in self.every_level
+
+
+def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) -> Encoding:
+    levels = {
+        variable: _levels_present(column, rows)
+        for variable, column in variables.items()
+        if column.dictionary is not None
+    }
+    chosen, usual = dict(spec.baselines), -1 if spec.coding == "sum" else 0
+    baselines = {
+        variable: chosen[variable] if chosen.get(variable) in present else present[usual]
+        for variable, present in levels.items()
+    }
+    columns = [DesignColumn("Intercept", None)] if spec.intercept else []
+    spans: dict[Term, range] = {}
+    every_level = set()
+    stands_for_intercept = not spec.intercept
+    for term in spec.terms:
+        shown: list[list[Any]] = []
+        for variable in term.variables:
+            if variable not in levels:
+                shown.append([None])
+                continue
+            # R's rule: a category drops its baseline only where an earlier term covers the rest of this one.
+            rest = term.members - {variable}
+            covered = not rest or any(rest <= earlier.members for earlier in spans)
+            if stands_for_intercept or not covered or len(levels[variable]) == 1:
+                every_level.add((term, variable))
+                shown.append(levels[variable])
+            else:
+                shown.append([level for level in levels[variable] if level != baselines[variable]])
+            stands_for_intercept = False
+        spans[term] = range(len(columns), len(columns) + math.prod(map(len, shown)))
+        if spans[term].stop > MAX_MODEL_COLUMNS:
+            raise Problem(
+                f"With {term.name} the model has more than {MAX_MODEL_COLUMNS:,} columns.",
+                "Drop a term, or merge the levels of a category.",
+            )
+        columns += [_design_column(term, choice[::-1]) for choice in product(*shown[::-1])]
+    return Encoding(tuple(columns), spans, levels, baselines, frozenset(every_level))
+
+
+def _design_column(term: Term, levels: tuple[str | None, ...]) -> DesignColumn:
+    parts = (
+        display_name(variable) + ("" if level is None else f"[{level}]")
+        for variable, level in zip(term.variables, levels, strict=True)
+    )
+    return DesignColumn(":".join(parts), term, levels)
+
+
+def _levels_present(column: Column, rows: Ints) -> list[str]:
+    present = np.flatnonzero(np.bincount(column.values[rows]))
+    if len(present) > MAX_LEVELS:
+        raise too_many_levels(column.name, len(present))
+    return [column.levels[code] for code in present]

@@ -1,0 +1,60 @@
+"""The families of model. Each is a frozen value in the spec, with all that sets it apart."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from analysis.dataset import Column, Dataset, Floats
+from analysis.grammar.variables import numbers_of
+from analysis.pipeline.features import Feature, Unsupported
+
+if TYPE_CHECKING:  # They hold a spec, which holds a family.
+    from analysis.model.spec import ModelSpec
+    from analysis.pipeline.encoding import Encoding
+    from analysis.pipeline.result import Result
+    from analysis.pipeline.sample import Sample
+
+
+@dataclass(frozen=True)
+class Family(ABC):
+    """A subclass's fields, if it has any, are its options, and are stored beside its key."""
+
+    key: ClassVar[str]  # In a stored model.
+    method: ClassVar[str]  # Completes "Fitted by …".
+    features: ClassVar[frozenset[Feature]]
+
+    def response(self, column: Column) -> Floats:
+        """As numbers, with NaN where missing; or a Problem, if the family cannot explain such a column."""
+        numbers: Floats = numbers_of(column)
+        return numbers
+
+    @abstractmethod
+    def fit(
+        self, dataset: Dataset, spec: "ModelSpec", sample: "Sample", encoding: "Encoding"
+    ) -> "Result": ...
+
+    def require(self, *features: Feature) -> None:
+        for feature in features:
+            if feature not in self.features:
+                raise Unsupported(
+                    f"A model fitted by {self.method} has no {feature.value}.",
+                    "So this does not apply to it.",
+                )
+
+    def offers(self, draw: Callable[..., Any]) -> bool:
+        """Whether it has what a table, a plot or a tab `needs`. One that it does not offer is left out."""
+        return self.features.issuperset(getattr(draw, "needs", ()))
+
+
+@dataclass(frozen=True)
+class LeastSquares(Family):
+    key, method, features = "gaussian", "least squares", frozenset(Feature)
+
+    def fit(self, dataset: Dataset, spec: "ModelSpec", sample: "Sample", encoding: "Encoding") -> "Result":
+        from analysis.engine.least_squares import fit_least_squares
+
+        return fit_least_squares(dataset, spec, sample, encoding)
+
+
+FAMILIES: dict[str, type[Family]] = {kind.key: kind for kind in (LeastSquares,)}

@@ -1,0 +1,127 @@
+"""A fitted model, as everything above analysis/ sees it: the same for every family, covariance and solver."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from analysis.dataset import Dataset, Ints
+from analysis.model.spec import ModelSpec, Term
+from analysis.pipeline.encoding import Encoding
+from analysis.pipeline.features import Feature
+from analysis.pipeline.records import (
+    CASE_COLUMNS,
+    MODEL_COLUMNS,
+    CaseFigures,
+    Coefficient,
+    FTest,
+    ModelSummary,
+    PredictionErrors,
+    Predictions,
+    Statistic,
+)
+from analysis.pipeline.sample import Sample
+
+Value = TypeVar("Value")
+AnyResult = TypeVar("AnyResult", bound="Result")
+
+
+def per_fit(compute: Callable[[AnyResult], Value]) -> Callable[[AnyResult], Value]:
+    """Computes something once for each fit, and lets it go with the fit."""
+
+    @wraps(compute)
+    def remembered(fit: AnyResult) -> Value:
+        if compute not in fit.memo:
+            fit.memo[compute] = compute(fit)
+        value: Value = fit.memo[compute]
+        return value
+
+    return remembered
+
+
+@dataclass(frozen=True, eq=False)
+class Result(ABC):
+    """Its three tables are DataFrames with fixed columns, and NaN where a figure is undefined.
+
+    Beside each stands the same table with types, for code that words one row or draws one column.
+    A flagged case is fitted exactly by its indicator, so the coefficients rest on the other cases.
+    """
+
+    dataset: Dataset
+    spec: ModelSpec
+    sample: Sample
+    encoding: Encoding
+    core: Ints  # The rows that the coefficients rest on.
+    indicated: Ints  # The flagged rows, less any whose indicator other terms already amount to.
+    memo: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @property
+    @per_fit
+    def coefficients(self) -> pd.DataFrame:
+        """A row for each of the encoding's columns, estimable or not, then one for each flagged case."""
+        return Coefficient.frame(self.per_coefficient)
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """One row."""
+        figures = {name: getattr(self.model, name) for name in MODEL_COLUMNS} | {"press": self.press}
+        return pd.DataFrame([{name: float("nan") if v is None else v for name, v in figures.items()}])
+
+    @property
+    def cases(self) -> pd.DataFrame:
+        """A row for each case of the dataset, by its number. It shares the memory of `per_case`."""
+        columns = {name: getattr(self.per_case, name) for name in CASE_COLUMNS}
+        return pd.DataFrame(columns, pd.Index(self.dataset.cases, name="case", copy=False), copy=False)
+
+    @property
+    @abstractmethod
+    def per_coefficient(self) -> list[Coefficient]: ...
+
+    @property
+    @abstractmethod
+    def model(self) -> ModelSummary: ...
+
+    @property
+    @abstractmethod
+    def per_case(self) -> CaseFigures: ...
+
+    @property
+    def press(self) -> float | None:
+        """The sum of squared leave-one-out errors."""
+        return None
+
+    @property
+    @abstractmethod
+    def headline(self) -> list[Statistic]:
+        """The few figures that the family describes a model by."""
+
+    @property
+    @abstractmethod
+    def estimated(self) -> list[int]:
+        """Those of the encoding's columns that have an estimate."""
+
+    @property
+    @abstractmethod
+    def df(self) -> float:
+        """Of every t, interval and test that uses the covariance. Infinite where t is a z."""
+
+    @abstractmethod
+    def predict(self, new: Dataset, numbered: bool = False) -> Predictions:
+        """On the response's scale. The columns of `new` have the kinds of the fit's; see new_cases.py.
+
+        Every flag is 0. So is every cases(…) indicator, unless these are `numbered` cases of the fit's data.
+        """
+
+    @abstractmethod
+    def prediction_errors(self, rows: Ints) -> PredictionErrors:
+        """For flagged, omitted or held-out rows, which ascend."""
+
+    @abstractmethod
+    def test(self, terms: Sequence[Term]) -> FTest | None:
+        """Wald's test that these terms' estimates are all 0. None where the covariance cannot judge that."""
+
+    def supports(self, feature: Feature) -> bool:
+        return feature in self.spec.family.features
