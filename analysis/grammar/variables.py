@@ -66,13 +66,7 @@ def numbers_of(operand: Operand) -> Any:
 
 
 def category(name: str, codes: Ints, levels: list[str]) -> Column:
-    # Built from buffers because pa.array() would import pandas, which takes longer than most fits.
-    encoded = [level.encode() for level in levels]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    dictionary = pa.StringArray.from_buffers(
-        len(levels), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
-    )
-    return Column(name, "category", codes.astype(np.int32, copy=False), dictionary)
+    return Column(name, "category", codes.astype(np.int32, copy=False), pa.array(levels, pa.string()))
 
 
 def _operand(expression: Expression, dataset: Dataset) -> Operand:
