@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from analysis.case_list import CaseList
 from problems import Problem, did_you_mean
 
 Floats = NDArray[np.float64]
@@ -128,10 +129,20 @@ class Dataset:
 
     def rows_of(self, cases: Iterable[int]) -> Ints:
         """The rows of those of the cases that are here, in the order given."""
-        wanted = np.fromiter((case for case in cases if 0 < case < 2**31), np.int64)
-        rows = np.searchsorted(self.cases, wanted.astype(self.cases.dtype)).clip(max=len(self) - 1)
-        present: Ints = rows[self.cases[rows] == wanted]
+        if not isinstance(cases, CaseList):
+            cases = CaseList([case for case in cases if 0 < case < 2**31])
+        if self.cases[-1] == len(self):  # No gaps.
+            return cases.numbers[cases.numbers <= len(self)].astype(np.intp) - 1
+        rows = np.searchsorted(self.cases, cases.numbers).clip(max=len(self) - 1)
+        present: Ints = rows[self.cases[rows] == cases.numbers]
         return present
+
+    def present(self, cases: Iterable[int]) -> CaseList:
+        """Those of the cases that are here."""
+        rows = self.rows_of(cases)
+        return (
+            cases if isinstance(cases, CaseList) and len(rows) == len(cases) else CaseList(self.cases[rows])
+        )
 
     def labels(self, rows: Ints) -> list[str]:
         """What to call the cases at some rows."""

@@ -65,7 +65,8 @@ def lost_cases_dialog(view: View) -> Node:
 
 
 def _loss(view: View, loss: Loss) -> Node:
-    rows, reasons = loss.rows[:MAX_LISTED], dict(view.spec.reasons)
+    rows = loss.rows[:MAX_LISTED]
+    reasons = view.spec.reasons_for(view.dataset.cases[rows])
     names = [
         label + (f" ({reasons[case]})" if case in reasons else "")
         for label, case in zip(view.dataset.labels(rows), view.dataset.cases[rows].tolist(), strict=True)

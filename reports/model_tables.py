@@ -41,7 +41,7 @@ def coefficients_table(fit: Result, previous: Result | None = None) -> Table:
             "VIF", "Variance inflation: how many times overlap with other predictors multiplies the variance."
         ),
     ]
-    reasons = dict(fit.spec.reasons)
+    reasons = fit.spec.reasons_for(fit.spec.flagged.numbers)
     widths = Counter(fit.encoding.columns[column].term for column in fit.estimated)
     before = {row.identity: row for row in previous.per_coefficient} if previous else {}
     rows = []

@@ -55,7 +55,7 @@ def _status(fit: Result) -> Column:
 
 
 def _reasons(fit: Result) -> Column:
-    reasons, codes = dict(fit.spec.reasons), np.full(len(fit.dataset), -1)
-    rows = fit.dataset.rows_of(reasons)
-    codes[rows] = np.arange(len(rows))
-    return category("Reason", codes, [reasons[case] for case in fit.dataset.cases[rows].tolist()])
+    codes = np.full(len(fit.dataset), -1)
+    for code, reason in enumerate(fit.spec.reasons):
+        codes[fit.dataset.rows_of(reason.cases)] = code
+    return category("Reason", codes, [reason.text for reason in fit.spec.reasons])

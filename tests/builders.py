@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from analysis.case_list import CaseList
 from analysis.dataset import Column, Dataset
 from analysis.grammar.formula import parse_condition, parse_variable
 from analysis.grammar.variables import category
 from analysis.model.edits import SetFormula
-from analysis.model.spec import ModelSpec
+from analysis.model.spec import Baseline, ModelSpec, Reason
 from analysis.pipeline.covariance import COVARIANCES
 from analysis.pipeline.fitting import fit_model
 
@@ -44,12 +45,28 @@ def edge_cases(label=None, **columns):
     return dataset_of(EDGE_CASES | columns, label)
 
 
-def spec_of(dataset, formula, *, filter=None, weights=None, standard_errors=None, **fields):
+def spec_of(
+    dataset,
+    formula,
+    *,
+    filter=None,
+    weights=None,
+    flagged=(),
+    omitted=(),
+    reasons=(),
+    baselines=(),
+    standard_errors=None,
+    **fields,
+):
     """`filter`, `weights` and `standard_errors` are text; the other fields are ModelSpec's."""
     fields = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
     spec = ModelSpec(
         filter=filter and parse_condition(filter, dataset),
         weights=weights and parse_variable(weights, dataset),
+        flagged=CaseList(list(flagged)),
+        omitted=CaseList(list(omitted)),
+        reasons=tuple(Reason(text, CaseList([case])) for case, text in reasons),
+        baselines=tuple(Baseline(*pair) for pair in baselines),
         covariance=COVARIANCES[standard_errors or "classical"](),
         **fields,
     )

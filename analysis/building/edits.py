@@ -21,7 +21,7 @@ from analysis.grammar.expression import (
 from analysis.grammar.formula import CATEGORISING, parse_variable
 from analysis.grammar.variables import evaluate, numbers_of
 from analysis.model.edits import AddTerms, Edit, SetResponse
-from analysis.model.spec import ModelSpec, Term
+from analysis.model.spec import Baseline, ModelSpec, Term
 from analysis.pipeline.covariance import COVARIANCES
 from analysis.pipeline.sample import choose_sample
 from problems import Problem
@@ -82,14 +82,18 @@ class ChangeForm(Edit):
             else:
                 centre = power.centre and rounded_mean(_values_used(spec, dataset, new))
                 changes[variable] = Power(new, power.degree, centre).variable
-        baselines, chosen = dict(spec.baselines), dict(spec.baselines).get(old)
+        chosen = spec.baseline_levels.get(old)
         if chosen is not None and isinstance(new, Call) and new.function == "merge":
             before, after = evaluate(old, dataset), evaluate(new, dataset)
             if chosen in before.levels:
-                baselines[new] = after.levels[
-                    after.values[(before.values == before.levels.index(chosen)).argmax()]
-                ]
-        return replace(substituted(spec, changes), baselines=tuple(baselines.items()))
+                row = (before.values == before.levels.index(chosen)).argmax()
+                spec = _with_baseline(spec, Baseline(new, after.levels[after.values[row]]))
+        return substituted(spec, changes)
+
+
+def _with_baseline(spec: ModelSpec, baseline: Baseline) -> ModelSpec:
+    baselines = {own.category: own for own in (*spec.baselines, baseline)}
+    return replace(spec, baselines=tuple(baselines.values()))
 
 
 @dataclass(frozen=True)
@@ -112,10 +116,9 @@ class SetBaseline(Edit):
     level: str
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        category = parse_variable(self.variable, dataset)
-        if self.level not in evaluate(category, dataset).levels:
-            raise Problem(f"{display_name(category)} is never “{self.level}”.", "Choose one of its levels.")
-        return replace(spec, baselines=tuple((dict(spec.baselines) | {category: self.level}).items()))
+        baseline = Baseline(parse_variable(self.variable, dataset), self.level)
+        baseline.applied_to(dataset)
+        return _with_baseline(spec, baseline)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.case_list import NO_CASES
 from analysis.dataset import Floats
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.r_factor import lengths
@@ -35,7 +36,7 @@ def correlations(fit: Fit) -> Correlations:
     variables, terms = (fit.spec.response, *numeric), [Term((variable,)) for variable in numeric]
     factored = fit.spec.intercept and all(term in fit.encoding.spans for term in terms)
     if not (factored and fit.supports(Feature.SUMS_OF_SQUARES)):
-        plain = replace(fit.spec, terms=tuple(terms), intercept=True, family=LeastSquares(), flagged=())
+        plain = replace(fit.spec, terms=tuple(terms), intercept=True, family=LeastSquares(), flagged=NO_CASES)
         try:
             fit = fit.refit(plain)
         except Problem:  # A constant response, which only a model without an intercept accepts.

@@ -1,9 +1,14 @@
-"""What changed from one model to the next, in a few words for the history."""
+"""What changed from one model to the next: as data, and in a few words for the history."""
 
-from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+
+from analysis.case_list import CaseList
 from analysis.dataset import Dataset
 from analysis.grammar.expression import abbreviated, display_name
+from analysis.model.parts import defaults_of
 from analysis.model.spec import ModelSpec
 
 SETTING_WORDS = {
@@ -15,12 +20,35 @@ SETTING_WORDS = {
 }
 
 
+@dataclass(frozen=True)
+class Difference:
+    """Two models, each cut down to the parts that the other lacks, which is all that describes a step."""
+
+    before: ModelSpec
+    after: ModelSpec
+
+
+def difference(before: ModelSpec, after: ModelSpec) -> Difference:
+    gone: dict[str, Any] = {}
+    come: dict[str, Any] = {}
+    for name in defaults_of(type(after)):
+        old, new = getattr(before, name), getattr(after, name)
+        if old == new:
+            continue
+        if isinstance(old, CaseList):
+            old, new = old - new, new - old
+        elif isinstance(old, tuple) and (shared := set(old) & set(new)) != {*old, *new}:
+            old, new = (tuple(part for part in parts if part not in shared) for parts in (old, new))
+        gone[name], come[name] = old, new
+    return Difference(type(after)(**gone), type(after)(**come))
+
+
 def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> str:
     parts = []
-    if before.response is None and 0 < len(after.terms) <= 4:
+    if after.response and not before.response and 0 < len(after.terms) <= 4:
         return after.short_formula
     if after.response and after.response != before.response:
-        parts.append(("Response " if before.response else "") + display_name(after.response))
+        parts.append(f"Response {display_name(after.response)}")
     for sign, one, other in (("−", before, after), ("+", after, before)):
         kept = set(other.terms)
         if names := [term.name for term in one.terms if term not in kept]:
@@ -32,18 +60,18 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
     if after.weights != before.weights:
         parts.append(f"Weights {display_name(after.weights)}" if after.weights else "No weights")
     for verb, cases in (
-        ("Flag", set(after.flagged) - set(before.flagged)),
-        ("Omit", set(after.omitted) - set(before.omitted)),
-        ("Restore", {*before.flagged, *before.omitted} - {*after.flagged, *after.omitted}),
+        ("Flag", after.flagged - before.flagged),
+        ("Omit", after.omitted - before.omitted),
+        ("Restore", (before.flagged | before.omitted) - after.flagged - after.omitted),
     ):
         if cases:
             parts.append(f"{verb} {_named(cases, dataset)}")
-    for variable, level in after.baselines:
-        if (variable, level) not in before.baselines:
-            parts.append(f"Baseline of {display_name(variable)}: {level}")
-    for variable in dict(before.baselines):
-        if variable not in dict(after.baselines):
-            parts.append(f"Default baseline of {display_name(variable)}")
+    parts += [f"Baseline of {baseline}" for baseline in after.baselines if baseline not in before.baselines]
+    for category in before.baseline_levels:
+        if category not in after.baseline_levels:
+            parts.append(f"Default baseline of {display_name(category)}")
+    if after.family != before.family:
+        parts.append(after.family.method.capitalize())
     if after.covariance != before.covariance:
         parts.append(after.covariance.phrase)
     for setting in ("coding", "alternative"):
@@ -51,12 +79,18 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
             parts.append(SETTING_WORDS[getattr(after, setting)])
     if after.confidence != before.confidence:
         parts.append(f"{after.level} intervals")
-    if not parts and after.reasons != before.reasons:
+    if parts:
+        return "; ".join(parts)
+    if after.reasons != before.reasons:
         return "New reason"
-    return "; ".join(parts) or ("Terms reordered" if after.formula != before.formula else "No change")
+    if after.terms != before.terms:
+        return "Terms reordered"
+    return "No change" if after == before else "Model changed"
 
 
-def _named(cases: Collection[int], dataset: Dataset) -> str:
-    if len(cases) > 3:
-        return f"{len(cases):,} cases"
-    return ", ".join(dataset.labels(dataset.rows_of(sorted(cases))))
+def _named(cases: CaseList, dataset: Dataset) -> str:
+    """Sealed cases are neither named nor counted."""
+    rows = dataset.rows_of(cases)
+    if len(rows) > 3:
+        return f"{len(rows):,} cases"
+    return ", ".join(dataset.labels(np.sort(rows))) or "cases now sealed"

@@ -7,11 +7,14 @@ A new subclass of Edit is all that a new edit needs.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
+from analysis.case_list import NO_CASES, CaseList
 from analysis.dataset import Dataset
 from analysis.grammar.expression import columns_in
 from analysis.grammar.formula import parse_condition, parse_formula, parse_terms, parse_variable
-from analysis.model.spec import ModelSpec
+from analysis.model.spec import ModelSpec, Reason
 from problems import Problem
+
+MAX_REASON_CHARACTERS = 500
 
 
 class Edit(ABC):
@@ -93,13 +96,9 @@ class RestoreCases(Edit):
     cases: tuple[int, ...]
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        cases = set(self.cases)
-        return replace(
-            spec,
-            flagged=tuple(case for case in spec.flagged if case not in cases),
-            omitted=tuple(case for case in spec.omitted if case not in cases),
-            reasons=tuple(pair for pair in spec.reasons if pair[0] not in cases),
-        )
+        cases = dataset.present(self.cases)
+        reasons = _with_reason(spec, cases, None)
+        return replace(spec, flagged=spec.flagged - cases, omitted=spec.omitted - cases, reasons=reasons)
 
 
 @dataclass(frozen=True)
@@ -108,8 +107,9 @@ class FlagCases(Edit):
     reason: str = ""
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        cases, rest = _set_apart(spec, dataset, self.cases, self.reason)
-        return replace(rest, flagged=tuple(dict.fromkeys(spec.flagged + cases)))
+        cases = dataset.present(dict.fromkeys(self.cases))
+        reasons = _with_reason(spec, cases, self.reason)
+        return replace(spec, flagged=spec.flagged | cases, omitted=spec.omitted - cases, reasons=reasons)
 
 
 @dataclass(frozen=True)
@@ -118,15 +118,17 @@ class OmitCases(Edit):
     reason: str = ""
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        cases, rest = _set_apart(spec, dataset, self.cases, self.reason)
-        return replace(rest, omitted=tuple(sorted({*spec.omitted, *cases})))
+        cases = dataset.present(dict.fromkeys(self.cases))
+        omitted, reasons = (spec.omitted | cases).ascending(), _with_reason(spec, cases, self.reason)
+        return replace(spec, flagged=spec.flagged - cases, omitted=omitted, reasons=reasons)
 
 
-def _set_apart(
-    spec: ModelSpec, dataset: Dataset, cases: tuple[int, ...], reason: str
-) -> tuple[tuple[int, ...], ModelSpec]:
-    """Those of the cases that are here, and the model in which they have the reason but no mark."""
-    cases = tuple(dataset.cases[dataset.rows_of(cases)].tolist())
-    given = dict.fromkeys(cases, reason.strip()[:500]) if reason.strip() else {}
-    reasons = tuple((dict(spec.reasons) | given).items())
-    return cases, replace(RestoreCases(cases).apply(spec, dataset), reasons=reasons)
+def _with_reason(spec: ModelSpec, cases: CaseList, given: str | None) -> tuple[Reason, ...]:
+    """A blank reason leaves the cases the ones that they have; None takes those away."""
+    text = (given or "").strip()[:MAX_REASON_CHARACTERS]
+    if given is not None and not text:
+        return spec.reasons
+    lists = {reason.text: reason.cases - cases for reason in spec.reasons}
+    if text:
+        lists[text] = (lists.get(text, NO_CASES) | cases).ascending()
+    return tuple(Reason(own, listed) for own, listed in lists.items() if listed)

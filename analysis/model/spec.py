@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
+from analysis.case_list import NO_CASES, CaseList
+from analysis.dataset import Dataset, Ints
 from analysis.grammar.expression import (
     Expression,
     abbreviated,
@@ -13,8 +17,11 @@ from analysis.grammar.expression import (
     display_name,
     formula_text,
 )
+from analysis.grammar.variables import evaluate
+from analysis.model.parts import AppliesToData, named_in
 from analysis.pipeline.covariance import Classical, Covariance
 from analysis.pipeline.families import Family, LeastSquares
+from problems import Problem
 
 
 @dataclass(frozen=True)
@@ -40,16 +47,43 @@ class Term:
 
 
 @dataclass(frozen=True)
+class Reason:
+    """Why some cases were flagged or omitted."""
+
+    text: str
+    cases: CaseList
+
+
+@dataclass(frozen=True)
+class Baseline(AppliesToData):
+    """The level of a category that the others are compared with."""
+
+    category: Expression
+    level: str
+
+    def __str__(self) -> str:
+        return f"{display_name(self.category)}: {self.level}"
+
+    def applied_to(self, dataset: Dataset) -> Dataset:
+        if self.level not in evaluate(self.category, dataset).levels:
+            problem = f"{display_name(self.category)} is never “{self.level}”."
+            raise Problem(problem, "Choose one of its levels.")
+        return dataset
+
+
+@dataclass(frozen=True)
 class ModelSpec:
+    """A field is stored only where it is not its default, so a default never changes. See parts.py."""
+
     response: Expression | None = None  # None until one is chosen.
     terms: tuple[Term, ...] = ()
     intercept: bool = True
     filter: Expression | None = None
     weights: Expression | None = None
-    flagged: tuple[int, ...] = ()  # Case numbers, in the order of their rows in the coefficient table.
-    omitted: tuple[int, ...] = ()
-    reasons: tuple[tuple[int, str], ...] = ()  # Why a case was flagged or omitted.
-    baselines: tuple[tuple[Expression, str], ...] = ()  # A category and its chosen baseline level.
+    flagged: CaseList = NO_CASES  # In the order of their rows in the coefficient table.
+    omitted: CaseList = NO_CASES  # Ascending.
+    reasons: tuple[Reason, ...] = ()
+    baselines: tuple[Baseline, ...] = ()
     coding: Literal["treatment", "sum"] = "treatment"
     family: Family = field(default_factory=LeastSquares)
     covariance: Covariance = field(default_factory=Classical)
@@ -72,10 +106,27 @@ class ModelSpec:
         return list(dict.fromkeys(name for variable in self.predictors for name in columns_in(variable)))
 
     @property
+    def expressions(self) -> list[Expression]:
+        """Every expression in any of its parts."""
+        return list(dict.fromkeys(named for named in named_in(self) if not isinstance(named, CaseList)))
+
+    @property
     def named_cases(self) -> set[int]:
         """Every case that the model knows by its number."""
-        variables = (self.response, self.filter, self.weights, *self.predictors, *dict(self.baselines))
-        return {*self.flagged, *self.omitted, *(case for own in variables for case in cases_in(own))}
+        lists = (named if isinstance(named, CaseList) else cases_in(named) for named in named_in(self))
+        return {case for cases in lists for case in cases}
+
+    @property
+    def baseline_levels(self) -> dict[Expression, str]:
+        return {baseline.category: baseline.level for baseline in self.baselines}
+
+    def reasons_for(self, cases: Ints) -> dict[int, str]:
+        """For those of the cases that have one."""
+        return {
+            case: reason.text
+            for reason in self.reasons
+            for case in cases[np.isin(cases, reason.cases.numbers)].tolist()
+        }
 
     @property
     def level(self) -> str:

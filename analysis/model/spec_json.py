@@ -3,8 +3,9 @@
 from functools import lru_cache
 from typing import Any
 
+from analysis.case_list import CaseList
 from analysis.grammar.formula import parse_condition, parse_variable
-from analysis.model.spec import ModelSpec, Term
+from analysis.model.spec import Baseline, ModelSpec, Reason, Term
 from analysis.pipeline.covariance import COVARIANCES
 from analysis.pipeline.families import FAMILIES
 
@@ -20,8 +21,8 @@ def spec_to_json(spec: ModelSpec) -> dict[str, Any]:
         "weights": spec.weights and str(spec.weights),
         "flagged": list(spec.flagged),
         "omitted": list(spec.omitted),
-        "reasons": [list(pair) for pair in spec.reasons],
-        "baselines": [[str(variable), level] for variable, level in spec.baselines],
+        "reasons": [[case, reason.text] for reason in spec.reasons for case in reason.cases],
+        "baselines": [[str(variable), level] for variable, level in spec.baseline_levels.items()],
         "coding": spec.coding,
         "family": spec.family.key,
         "standard_errors": spec.covariance.key,
@@ -31,16 +32,19 @@ def spec_to_json(spec: ModelSpec) -> dict[str, Any]:
 
 
 def spec_from_json(stored: dict[str, Any]) -> ModelSpec:
+    reasons: dict[str, list[int]] = {}
+    for case, text in stored["reasons"]:
+        reasons.setdefault(str(text), []).append(case)
     return ModelSpec(
         response=stored["response"] and _variable(stored["response"]),
         terms=tuple(Term(tuple(map(_variable, term))) for term in stored["terms"]),
         intercept=bool(stored["intercept"]),
         filter=stored["filter"] and parse_condition(stored["filter"]),
         weights=stored["weights"] and _variable(stored["weights"]),
-        flagged=tuple(map(int, stored["flagged"])),
-        omitted=tuple(map(int, stored["omitted"])),
-        reasons=tuple((int(case), str(reason)) for case, reason in stored["reasons"]),
-        baselines=tuple((_variable(variable), str(level)) for variable, level in stored["baselines"]),
+        flagged=CaseList(stored["flagged"]),
+        omitted=CaseList(stored["omitted"]),
+        reasons=tuple(Reason(text, CaseList(cases)) for text, cases in reasons.items()),
+        baselines=tuple(Baseline(_variable(variable), str(level)) for variable, level in stored["baselines"]),
         coding=stored["coding"],
         family=FAMILIES[stored.get("family", "gaussian")](),
         covariance=COVARIANCES[stored["standard_errors"]](),

@@ -53,7 +53,7 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
         for variable, column in variables.items()
         if column.dictionary is not None
     }
-    chosen, usual = dict(spec.baselines), -1 if spec.coding == "sum" else 0
+    chosen, usual = spec.baseline_levels, -1 if spec.coding == "sum" else 0
     baselines = {
         variable: chosen[variable] if chosen.get(variable) in present else present[usual]
         for variable, present in levels.items()

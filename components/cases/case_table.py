@@ -125,7 +125,7 @@ def _columns(view: View) -> list[Column]:
 
 
 def _statuses(view: View, rows: Ints) -> list[str]:
-    reasons, cases = dict(view.spec.reasons), view.dataset.cases[rows].tolist()
+    reasons, cases = view.spec.reasons_for(view.dataset.cases[rows]), view.dataset.cases[rows].tolist()
     statuses = np.full(len(rows), "", object)
     with suppress(Problem):
         for loss in view.fit.sample.losses:

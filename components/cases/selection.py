@@ -83,7 +83,7 @@ def selection_bar(view: View, tools: Node) -> Node:
 def _edits(view: View) -> Node:
     if not view.workspace.can_edit:
         return None
-    marked = np.isin(view.selected, view.dataset.rows_of(view.spec.flagged + view.spec.omitted)).any()
+    marked = np.isin(view.selected, view.dataset.rows_of(view.spec.flagged | view.spec.omitted)).any()
 
     def choice(label: str, tip: str, look: str = "quiet") -> Node:
         return button(label, look=look, type="submit", name="how", value=label.lower(), title=tip)
@@ -116,4 +116,5 @@ class SelectMarked(Action):
     flagged: bool
 
     def run(self, view: View) -> Window:
-        return SelectCases(view.spec.flagged if self.flagged else view.spec.omitted).run(view)
+        cases = view.spec.flagged if self.flagged else view.spec.omitted
+        return combined(view, view.dataset.rows_of(cases), "replace")

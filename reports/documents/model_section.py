@@ -62,11 +62,11 @@ def _fitted_to(fit: Result) -> str:
 
 
 def _marked_cases(fit: Result) -> Table:
-    sample, dataset, reasons = fit.sample, fit.dataset, dict(fit.spec.reasons)
+    sample, dataset = fit.sample, fit.dataset
     marked = np.union1d(sample.flagged, sample.omitted)
     rows = marked[:MAX_MARKED_CASES]
     errors = fit.prediction_errors(rows)
-    cases = dataset.cases[rows].tolist()
+    cases, reasons = dataset.cases[rows].tolist(), fit.spec.reasons_for(dataset.cases[rows])
     columns = {
         Heading("Case"): list(map(str, cases)),
         **({Heading(dataset.label, numeric=False): dataset.labels(rows)} if dataset.label else {}),

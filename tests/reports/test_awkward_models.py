@@ -10,6 +10,7 @@ import pytest
 
 from analysis.building.box_cox import box_cox
 from analysis.building.ladder import ladder_of
+from analysis.case_list import NO_CASES
 from analysis.comparing.comparison import compare_models
 from analysis.comparing.holdout import score_models
 from analysis.diagnostics.residuals import require_residuals
@@ -195,7 +196,7 @@ def test_only_problems_are_raised_and_no_nonsense_is_shown(seed, monkeypatch):
             fits.append(awkward_fit(random, dataset))
     previous, model = fits
     with suppress(Problem):
-        fits.append(fit_model(dataset, replace(model.spec, terms=model.spec.terms[:-1], flagged=())))
+        fits.append(fit_model(dataset, replace(model.spec, terms=model.spec.terms[:-1], flagged=NO_CASES)))
     work = [
         *about_one(model, previous, whole),
         *(lambda _: compared(fits), lambda _: compared(fits[1:]), lambda _: searched(model, random)),

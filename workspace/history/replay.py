@@ -7,6 +7,7 @@ from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
 
+from analysis.case_list import CaseList
 from analysis.dataset import Dataset
 from analysis.grammar.expression import (
     CASE_NUMBERS,
@@ -18,7 +19,7 @@ from analysis.grammar.expression import (
     with_case_groups,
 )
 from analysis.grammar.variables import evaluate
-from analysis.model.spec import ModelSpec, Term
+from analysis.model.spec import Baseline, ModelSpec, Reason, Term
 from analysis.wording.phrases import listed
 from data.matching import match_cases
 from data.notes import quoted
@@ -162,15 +163,19 @@ class Replayer:
 
     def model(self, spec: ModelSpec) -> ModelSpec:
         terms = (term for term in spec.terms if self.applies(f"The term {quoted(term.name)}", term.variables))
-        baselines = ((self.moved(variable), level) for variable, level in spec.baselines)
+        baselines = ((self.moved(variable), level) for variable, level in spec.baseline_levels.items())
         return replace(
             spec,
             response=self.part("The response", spec.response),
             terms=tuple(Term(tuple(map(self.moved, term.variables))) for term in terms),
             filter=self.part("The filter", spec.filter),
             weights=self.part("Weighting by", spec.weights),
-            flagged=self.cases(spec.flagged, "flagged"),
-            omitted=tuple(sorted(self.cases(spec.omitted, "omitted"))),
-            reasons=tuple((self.matched[case], why) for case, why in spec.reasons if case in self.matched),
-            baselines=tuple(pair for pair in baselines if self.has_level(*pair)),
+            flagged=CaseList(self.cases(tuple(spec.flagged), "flagged")),
+            omitted=CaseList(sorted(self.cases(tuple(spec.omitted), "omitted"))),
+            reasons=tuple(
+                Reason(reason.text, CaseList(cases))
+                for reason in spec.reasons
+                if (cases := [self.matched[case] for case in reason.cases if case in self.matched])
+            ),
+            baselines=tuple(Baseline(*pair) for pair in baselines if self.has_level(*pair)),
         )

@@ -6,7 +6,8 @@ import pytest
 
 from analysis.grammar.expression import Name
 from analysis.model import edits
-from analysis.model.changes import describe_change
+from analysis.model.changes import describe_change, difference
+from analysis.model.spec import Baseline
 from problems import Problem
 from tests.builders import edge_cases, spec_of
 
@@ -37,13 +38,16 @@ START = spec_of(DATASET, "y ~ x * g + log(x)", flagged=[2], omitted=[5], reasons
 def test_edit(edit, formula, described):
     after = edit.apply(START, DATASET)
     assert (after.formula, describe_change(START, after, DATASET)) == (formula, described)
+    changed = difference(START, after)
+    assert describe_change(changed.before, changed.after, DATASET) == described
 
 
 def test_a_case_is_never_both_flagged_and_omitted():
     spec = edits.FlagCases((8, 5, 2)).apply(START, DATASET)
-    assert (spec.flagged, spec.omitted, spec.reasons) == ((2, 8, 5), (), ((2, "odd"),))
+    assert (list(spec.flagged), list(spec.omitted), spec.reasons) == ([2, 8, 5], [], START.reasons)
     spec = edits.OmitCases((8,), " typo ").apply(spec, DATASET)
-    assert (spec.flagged, spec.omitted, dict(spec.reasons)[8]) == ((2, 5), (8,), "typo")
+    assert (list(spec.flagged), list(spec.omitted)) == ([2, 5], [8])
+    assert spec.reasons_for(DATASET.cases) == {2: "odd", 8: "typo"}
     assert edits.RestoreCases((2, 8)).apply(spec, DATASET).reasons == ()
 
 
@@ -53,6 +57,6 @@ def test_the_response_cannot_be_added():
 
 
 def test_settings_are_described():
-    after = replace(START, weights=Name("z"), baselines=((Name("g"), "b"),), confidence=0.9)
+    after = replace(START, weights=Name("z"), baselines=(Baseline(Name("g"), "b"),), confidence=0.9)
     assert describe_change(START, after, DATASET) == "Weights z; Baseline of g: b; 90% intervals"
     assert describe_change(after, START, DATASET) == "No weights; Default baseline of g; 95% intervals"

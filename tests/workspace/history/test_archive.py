@@ -97,7 +97,8 @@ def test_a_file_of_the_first_version_opens_whole(open_store):
     steps, specs = steps_of(store, workspace), specs_of(store, workspace)
     assert (workspace.name, workspace.label, workspace.step) == ("Crime in the US states", "state", 3)
     assert [(step.parent, step.starred) for step in steps] == [(None, False), (1, True), (1, False)]
-    assert (steps[1].note, specs[1].reasons) == ("Compare this with step 1.", ((9, "A city, not a state"),))
+    assert steps[1].note == "Compare this with step 1."
+    assert specs[1].reasons_for(np.arange(52)) == {9: "A city, not a state"}
     assert (workspace.seal, workspace.models_searched) == (Seal(0.2, 7, fitted_before=True), 8)
     upload, options = source_of(store, workspace)
     assert (upload.path.read_bytes()[:6], options) == (b"state,", ReadOptions())

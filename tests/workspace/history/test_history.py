@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from analysis.case_list import CaseList
 from analysis.model.spec import ModelSpec
 from problems import Problem
 from tests.workspace.stores import make_workspace
@@ -19,7 +20,7 @@ from workspace.sharing import become_reader, share, share_key
 
 def omit(store, workspace, case, before=lambda: None):
     def action(window):
-        spec = replace(spec_of(store, workspace, window.step), omitted=(case,))
+        spec = replace(spec_of(store, workspace, window.step), omitted=CaseList([case]))
         before()
         number = add_step(store, workspace, window.step, f"Omit {case}", spec, 7, 0.5, 1.0)
         return replace(window, step=number, tip=number, selection=b"\x00\x01")
@@ -43,7 +44,7 @@ def test_a_repeated_command_is_applied_once_and_another_server_sees_it(store, wo
     other = open_store(database_url=store.settings.database_url)
     there = open_workspace(other, workspace.person, workspace.id)
     assert (there.step, there.step_count, window_of(other, there, "a")) == (2, 2, results[0])
-    assert spec_of(other, there, 2).omitted == (8,)
+    assert list(spec_of(other, there, 2).omitted) == [8]
 
 
 def test_racing_requests_apply_each_command_once(store, workspace):

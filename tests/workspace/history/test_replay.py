@@ -59,7 +59,7 @@ def test_history_is_replayed_and_what_lapsed_is_listed(open_store, read):
     assert [step.parent for step in steps] == [None, 1, 2, 1]
     lapsed = [lapse for _, lapse in lapses_in(steps)]
     assert done.step == 3
-    assert specs[2] == replace(spec, terms=spec.terms[:1], flagged=(1,), reasons=((1, "A misprint"),))
+    assert specs[2] == FlagCases((1,), "A misprint").apply(replace(spec, terms=spec.terms[:1]), dataset)
     assert specs[3].filter is None
     residual_ss = np.polyfit([1, 3, 4, 5, 6], [3.1, 6.2, 7.8, 10.1, 11.7], 1, full=True)[1][0]
     assert (steps[2].n, steps[2].sigma) == (6, pytest.approx(np.sqrt(residual_ss / 3)))

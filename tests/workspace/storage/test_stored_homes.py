@@ -36,9 +36,9 @@ def test_the_host_s_workspace_opens_whole(stored):
     steps, (_, busy, _) = steps_of(stored, workspace), specs_of(stored, workspace)
     assert (workspace.name, workspace.step, workspace.label, workspace.shared) == ("Crime", 3, "state", True)
     assert [(step.parent, step.starred) for step in steps] == [(None, False), (1, False), (1, True)]
-    assert (steps[2].note, busy.reasons, busy.covariance.key) == (
+    assert (steps[2].note, busy.reasons_for(np.arange(52)), busy.covariance.key) == (
         "Simplest that works",
-        ((9, "A city"),),
+        {9: "A city"},
         "hc3",
     )
     # Oracle: statsmodels. Case 2 is Alaska, omitted, and case 9 the District of Columbia, flagged.
