@@ -12,6 +12,7 @@ from components.framework.view import View
 from components.history import GoToStep
 from server.context import link_to, workspace_address
 from server.origin import is_local
+from workspace.classroom.classes import classes_exposed_by
 from workspace.classroom.people import is_closed
 from workspace.history.windows import Window
 from workspace.sharing import share, share_key, stop_sharing
@@ -81,6 +82,9 @@ def share_dialog(view: View) -> Node:
         private = "you and your instructor" if workspace.class_id else "you"
         body = [html.P(f"Only {private} can open this workspace. {anyone} with a read-only link {means}")]
         choices = [button("Make a read-only link", sends(Share(True), {"dialog": "share"}), look="primary")]
+    for taught in classes_exposed_by(view.store, workspace):
+        exposed = f"A link shows the cases that are sealed from {taught.name}, so keep it from that class."
+        body.append(note(exposed, "alert"))
     if workspace.person.teaches and not workspace.class_id:
         choices.insert(0, button([icon("mortarboard"), "Give it to a class"], opens("new class")))
     return Dialog("Share", [*body, html.Footer(choices)])

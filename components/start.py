@@ -76,8 +76,8 @@ def recent(visit: Visit) -> Node:
 
 
 def _recent(workspace: Workspace) -> Node:
-    steps = f"{workspace.step_count:,} step{'s' * (workspace.step_count > 1)}"
-    facts = html.Span(f"{steps} · {ago(workspace.changed)}")
+    steps = "1 step" if workspace.step_count == 1 else f"{workspace.step_count:,} steps"
+    facts = html.Span(" · ".join(filter(None, [workspace.student, steps, ago(workspace.changed)])))
     delete = None if workspace.class_id else delete_form(workspace.id, workspace.name, icon("trash"))
     return html.Li([html.A([html.B(workspace.name), facts], href=workspace_address(workspace.id)), delete])
 

@@ -1,27 +1,34 @@
 """A class's models side by side: on the cases they share, and on the cases sealed from the class."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import compress
 from pathlib import Path
 
 from analysis.comparing.comparison import compare_models
-from analysis.comparing.holdout import score_models
+from analysis.comparing.holdout import Scores, score_models
+from analysis.comparing.overlap import overlapping
 from analysis.dataset import Dataset
-from analysis.engine.fit import Fit, fit_model
-from analysis.grammar.expression import abbreviated, columns_in
+from analysis.grammar.expression import abbreviated, columns_in, display_name
 from analysis.model.spec import ModelSpec
-from analysis.wording.formats import number
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.result import Result
+from analysis.wording.formats import DASH, number
 from analysis.wording.phrases import cases_text
 from data.storage import load_dataset
 from problems import Problem
 from reports.compare_tables import fit_table, ranked_cells, scores_table, side_by_side_table
 from reports.table import Cell, Heading, Table
+from workspace.classroom.students import Student
 from workspace.history.seal import Seal, sealed_rows
 from workspace.jobs.pool import Progress
 
-Models = Sequence[tuple[str, ModelSpec]]  # Each with its student's name.
-
 MAX_SIDE_BY_SIDE = 6
+LEAST_SHARED = 0.5  # Of the cases that most models use.
 MAX_FITTED_ROWS = 20_000_000  # Over all the distinct models, which are in memory together.
+APART = "A model that shares too few cases with the rest is ranked, but left out of those columns."
 OWN_N = Heading("Own n", "The cases that the model uses by itself. The smallest limits everyone.")
 OVERALL = Heading(
     "RMS error, all cases",
@@ -29,12 +36,31 @@ OVERALL = Heading(
 )
 
 
-def _fits(dataset: Dataset, models: Models) -> list[Fit]:
-    specs = {(spec, spec.formula): spec for _, spec in models}
+def by_response(students: Sequence[Student]) -> dict[str, list[Student]]:
+    """Largest first. A column that is re-expressed in several ways also has a group that holds them all."""
+    exact: dict[str, list[Student]] = defaultdict(list)
+    by_column: dict[str, list[Student]] = defaultdict(list)
+    for student in students:
+        if student.n and (response := student.spec.response):
+            exact[display_name(response)].append(student)
+            if len(columns := columns_in(response)) == 1:
+                by_column[f"{columns[0]}, in any form"].append(student)
+    mixed = {name: group for name, group in by_column.items() if _common_column(group)}
+    return dict(sorted((exact | mixed).items(), key=lambda item: -len(item[1])))
+
+
+def _common_column(group: Sequence[Student]) -> str | None:
+    """The column on whose scale a group's errors are, or None where it has one response."""
+    responses = {student.spec.response for student in group if student.spec.response}
+    return columns_in(responses.pop())[0] if len(responses) > 1 else None
+
+
+def _fits(dataset: Dataset, students: Sequence[Student], otherwise: str) -> list[Result]:
+    specs = {(student.spec, student.spec.formula): student.spec for student in students}
     if len(specs) > max(MAX_FITTED_ROWS // len(dataset), 2):
-        raise Problem("These are too many models to compare on so many cases.", "Tick fewer in the gallery.")
+        raise Problem("These are too many models to hold together on so many cases.", otherwise)
     fits = {key: fit_model(dataset, spec) for key, spec in specs.items()}
-    return [fits[spec, spec.formula] for _, spec in models]
+    return [fits[student.spec, student.spec.formula] for student in students]
 
 
 def conditions_text(spec: ModelSpec) -> str:
@@ -52,8 +78,16 @@ def _described(spec: ModelSpec) -> str:
     return " · ".join(filter(None, [spec.short_formula, conditions_text(spec)]))
 
 
-def compared_tables(dataset: Dataset, _progress: Progress, models: Models) -> list[Table]:
-    comparison, names = compare_models(_fits(dataset, models)), [name for name, _ in models]
+def compared_tables(
+    dataset: Dataset, _progress: Progress, students: Sequence[Student], ticked: bool = False
+) -> list[Table]:
+    """One student's narrow filter must not decide the cases for a whole class, unless they were ticked."""
+    fits = _fits(dataset, students, "Tick fewer in the gallery.")
+    together = overlapping(fits, 0 if ticked else LEAST_SHARED)
+    comparison, names = (
+        compare_models([*compress(fits, together)]),
+        [s.name for s in compress(students, together)],
+    )
     table = fit_table(comparison, names)
     rows = [
         [row[0], _described(model.fit.spec), *row[2:], f"{model.own_n:,}"]
@@ -62,28 +96,73 @@ def compared_tables(dataset: Dataset, _progress: Progress, models: Models) -> li
     aics = [float("inf") if isinstance(model.aic, str) else model.aic for model in comparison.models]
     # The usual first note lists every model's own n, which here has a column.
     notes = [f"Fitted to the {cases_text(comparison.n)} that all these models share.", *table.notes[1:]]
-    ranked = Table(table.title, [*table.headings, OWN_N], _in_order(rows, aics), notes)
-    return [ranked, side_by_side_table(comparison, names)] if len(models) <= MAX_SIDE_BY_SIDE else [ranked]
+    tables = [Table(table.title, [*table.headings, OWN_N], _in_order(rows, aics), notes)]
+    if apart := [student for student, compared in zip(students, together, strict=True) if not compared]:
+        tables.insert(0, _apart_table(apart, ticked))
+    return [*tables, side_by_side_table(comparison, names)] if len(names) <= MAX_SIDE_BY_SIDE else tables
+
+
+def _apart_table(students: Sequence[Student], ticked: bool) -> Table:
+    headings = [Heading("Model", numeric=False), Heading("Formula", numeric=False), Heading("Own n")]
+    rows = [[student.name, _described(student.spec), f"{student.n:,}"] for student in students]
+    why = "These share too few cases with the models below."
+    advice = "" if ticked else " To compare a few on whatever they share, tick them in the gallery."
+    return Table("Not compared", headings, rows, [why + advice])
 
 
 def scored_tables(
-    dataset: Dataset, _progress: Progress, models: Models, path: Path, seal: Seal
+    dataset: Dataset, _progress: Progress, students: Sequence[Student], path: Path, seal: Seal
 ) -> list[Table]:
-    """The models explain one column. `path` holds the whole dataset."""
-    whole, responses = load_dataset(path), {spec.response for _, spec in models if spec.response}
-    columns = columns_in(next(iter(responses)))
-    scale = columns[0] if len(responses) > 1 and len(columns) == 1 else None
-    scores = score_models(_fits(dataset, models), whole, sealed_rows(seal, len(whole)), scale)
-    table = scores_table(scores, [name for name, _ in models])
-    errors = [score.overall_rmse for score in scores.scores]
+    """The students are one group of `by_response`. `path` holds the whole dataset."""
+    fits, whole = _fits(dataset, students, "Download the table, which has every score."), load_dataset(path)
+    score = partial(
+        score_models, whole=whole, rows=sealed_rows(seal, len(whole)), scale=_common_column(students)
+    )
+    # As in comparing, one narrow filter must not take the shared cases from everyone.
+    together = overlapping(fits, LEAST_SHARED)
+    scores = score([*compress(fits, together)])
+    shared = iter(scores.scores)
+    each = [
+        next(shared) if compared else replace(score([fit]).scores[0], rmse=None, mae=None, r_squared=None)
+        for fit, compared in zip(fits, together, strict=True)
+    ]
+    table = scores_table(replace(scores, scores=each), [student.name for student in students])
+    errors = [own.overall_rmse for own in each]
     rows = [
-        [row[0], _described(spec), error, *row[1:]]
-        for row, (_, spec), error in zip(table.rows, models, ranked_cells(errors, number, min), strict=True)
+        [
+            row[0],
+            _described(student.spec),
+            error,
+            *(row[1:-1] if compared else [Cell(DASH, APART)] * 3),
+            row[-1],
+        ]
+        for row, student, error, compared in zip(
+            table.rows, students, ranked_cells(errors, number, min), together, strict=True
+        )
     ]
     headings = [table.headings[0], Heading("Formula", numeric=False), OVERALL, *table.headings[1:]]
     ranking = f"Ranked on all {cases_text(scores.cases)} that are sealed and have a response."
     notes = [ranking, *(f"The other columns: {note[0].lower()}{note[1:]}" for note in table.notes)]
+    if not all(together):
+        notes.append(APART)
     return [Table(table.title, headings, _in_order(rows, errors), notes)]
+
+
+def scores_one_by_one(
+    dataset: Dataset, progress: Progress, students: Sequence[Student], path: Path, seal: Seal
+) -> Iterator[Scores | None]:
+    """Each on the scale of the largest group that it is in. None where there is nothing to score."""
+    whole, groups = load_dataset(path), reversed(by_response(students).values())
+    scales = {student.spec.response: _common_column(group) for group in groups for student in group}
+    rows = sealed_rows(seal, len(whole))
+    for done, student in enumerate(students):
+        progress(done / len(students), "")
+        try:
+            yield score_models(
+                [fit_model(dataset, student.spec)], whole, rows, scales.get(student.spec.response)
+            )
+        except Problem:
+            yield None
 
 
 def _in_order(rows: Sequence[Sequence[Cell | str]], keys: Sequence[float]) -> list[Sequence[Cell | str]]:

@@ -1,12 +1,14 @@
 """The instructor's pages and forms."""
 
+from dataclasses import replace
+
 from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 
 from data.examples import EXAMPLES
 from problems import Problem
 from reports.documents.report import choice_of
-from reports.hand_ins import as_handed_in, hand_in_columns, write_reports, write_table
+from reports.hand_ins import Register, Scoring, write_reports, write_table
 from server.context import current_store, go_to
 from server.exports import download
 from server.identity import current_network, current_person
@@ -24,8 +26,8 @@ from workspace.classroom.classes import (
     replace_code,
     spend_seal,
 )
-from workspace.classroom.joining import new_recovery_key
-from workspace.classroom.students import remove_student, students_of
+from workspace.classroom.joining import keyed_hash, new_recovery_key
+from workspace.classroom.students import every_version, remove_student, students_of
 from workspace.jobs.calls import on_dataset
 
 routes = Blueprint("classes", __name__)
@@ -51,10 +53,12 @@ def create() -> ResponseReturnValue:
         if source in EXAMPLES
         else open_workspace(store, current_person(), source, "edit")
     )
+    workspace = replace(workspace, step=form.get("step", workspace.step, type=int))  # The one on the screen.
     share = form.get("sealed_percent", 0.0, type=float) / 100
-    taught = create_class(
-        store, workspace, form.get("name", ""), form.get("task", ""), share, current_network()
-    )
+    # The form names the window that sent it, so only a repeat of the same form has the same id.
+    class_id = keyed_hash(store, repr([current_person().id, *form.items()])) if "window" in form else ""
+    name, task = form.get("name", ""), form.get("task", "")
+    taught = create_class(store, workspace, name, task, share, current_network(), class_id)
     return go_to(class_address(taught))
 
 
@@ -137,19 +141,25 @@ def score(taught: Class) -> ResponseReturnValue:
     return go_to(class_address(taught))
 
 
-@routes.post("/c/<class_id>/hand-ins.<any(csv, xlsx, zip):kind>")
+@routes.post("/c/<class_id>/<any('hand-ins', versions, models):which>.<any(csv, xlsx, zip):kind>")
 @allow("teach")
-def hand_ins(taught: Class, kind: str) -> ResponseReturnValue:
-    store = current_store()
-    handed_in = students_of(store, taught, handed_in=True)
+def work(taught: Class, which: str, kind: str) -> ResponseReturnValue:
+    """The latest hand-ins, every version of them, or the current models."""
+    store, handed_in = current_store(), which != "models"
+    models = every_version(store, taught) if which == "versions" else students_of(store, taught, handed_in)
+    path, seal = store.folder / taught.dataset_id, taught.seal
+    visible = (path, taught.label, seal)
     if kind != "zip":
-        columns = hand_in_columns(students_of(store, taught), handed_in)
-        return download(store, f"{taught.name} hand-ins.{kind}", write_table, kind, columns)
-    if not handed_in:
-        raise Problem("Nobody has handed in yet.", "There is a report for each student who has.")
-    choices = []
-    for student in handed_in:
-        workspace = open_workspace(store, taught.instructor, student.workspace_id)
-        choices.append(as_handed_in(choice_of(store, workspace, [student.step]), student))
-    visible = (store.folder / taught.dataset_id, taught.label, taught.seal)
-    return download(store, f"{taught.name} reports.zip", on_dataset, visible, write_reports, choices)
+        scoring = Scoring(path, seal, taught.scored) if seal and seal.spent else None
+        register = Register(students_of(store, taught), models, handed_in, scoring)
+        return download(
+            store, f"{taught.name} {which}.{kind}", on_dataset, visible, write_table, kind, register
+        )
+    if not (handed_in and models):
+        raise Problem("There are no hand-ins to report on.", "There is a report for each.")
+    reports = [
+        (one, choice_of(store, open_workspace(store, taught.instructor, one.workspace_id), [one.step]))
+        for one in models
+    ]
+    name = f"{taught.name} reports, every version" if which == "versions" else f"{taught.name} reports"
+    return download(store, f"{name}.zip", on_dataset, visible, write_reports, reports)

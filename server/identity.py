@@ -3,7 +3,7 @@
 from flask import Response, g, request, session
 
 from server.context import current_store, start_address
-from workspace.classroom.joining import network_of
+from workspace.classroom.joining import keyed_hash
 from workspace.classroom.people import Person, new_person, person_with_key
 from workspace.storage.store import Store
 
@@ -30,7 +30,7 @@ def current_person() -> Person:
 
 
 def current_network() -> str:
-    return network_of(current_store(), request.remote_addr or "")
+    return keyed_hash(current_store(), request.remote_addr or "")
 
 
 def sign_in(person: Person) -> Person:

@@ -48,9 +48,7 @@ def enter() -> ResponseReturnValue:
         return arrive(linked)
     held = here and belongings_of(store, here)
     if "key" not in request.args:
-        return render_template(
-            "enter.html", linked=belongings_of(store, linked), here=held, to=held_key("to")
-        )
+        return render_template("enter.html", linked=linked, here=held, to=held_key("to"))
     return put_key_away() if held or not opened_by_hand() else arrive(linked)
 
 

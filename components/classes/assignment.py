@@ -14,6 +14,7 @@ from components.framework.frame import Dialog, Node
 from components.framework.view import View
 from components.history import GoToStep
 from components.sharing import banner, fork_button, replay_controls
+from reports.class_tables import conditions_text
 from server.context import workspace_address
 from workspace.classroom.students import Assignment, assignment_of, hand_in
 
@@ -34,14 +35,20 @@ def class_banner(view: View) -> Node:
     assignment = assignment_of(view.store, view.workspace)
     if assignment is None:
         return None
+    view.visit.poll(POLL_SECONDS)
     if view.workspace.role == "owner":
         return _task(view, assignment)
+    # A window that is never told its step is shown the student's own at each poll.
+    step = view.window.step if view.window.applied or view.visit.request.step else None
+    view.visit.answer["step"] = step
+    live = html.Span([icon("broadcast"), " Following"], className="handed")
+    follow = link_button("broadcast", "Follow", view.visit.request.path, title="Move as the student does")
+    moving = [replay_controls(view), follow if step else live]
     back = url_for("classes.page", class_id=view.workspace.class_id)
     if view.projected:
         view.visit.answer["title"] = assignment.class_name
         words = html.P([html.B(f"Step {view.window.step}: "), view.step.change])
-        return banner(words, replay_controls(view), link_button("x-lg", "Close", back))
-    view.visit.poll(POLL_SECONDS)
+        return banner(words, *moving, link_button("x-lg", "Close", back))
     handed = assignment.hand_in
     whose = [icon("eye"), " ", html.B(assignment.student_name), ", read-only. ", _handed(assignment)]
     return banner(
@@ -49,13 +56,15 @@ def class_banner(view: View) -> Node:
         html.P(
             [*whose, f" “{handed.note}”" if handed and handed.note else None], className="task", tabIndex=0
         ),
-        replay_controls(view),
-        link_button("easel", "Project", projector_address(view.workspace.id, view.window.step)),
+        *moving,
+        link_button("easel", "Project", projector_address(view.workspace.id, step)),
     )
 
 
-def projector_address(workspace_id: str, step: int) -> str:
-    return f"{workspace_address(workspace_id)}/projector?step={step}"
+def projector_address(workspace_id: str, step: int | None = None) -> str:
+    """Without a step it follows the student."""
+    address = f"{workspace_address(workspace_id)}/projector"
+    return f"{address}?step={step}" if step else address
 
 
 def _handed(assignment: Assignment) -> Node:
@@ -89,6 +98,14 @@ def task_dialog(view: View) -> Node:
     return assignment and Dialog("Task", html.P(assignment.task, className="whole-task"), wide=True)
 
 
+def _afterwards(assignment: Assignment) -> str:
+    if assignment.closed:
+        return "The class has closed. Nothing can be handed in unless your instructor reopens it."
+    if assignment.hand_in:
+        return "This will count in place of your last hand-in. Your instructor keeps every version."
+    return "You can go on working, and hand in again until the class closes."
+
+
 def hand_in_dialog(view: View) -> Node:
     assignment = assignment_of(view.store, view.workspace)
     if assignment is None:
@@ -97,6 +114,7 @@ def hand_in_dialog(view: View) -> Node:
     asked = "Why this model? What does it show?"
     fields = [
         html.P(html.Code(view.spec.formula or "No model yet"), className="formula-text"),
+        note(conditions) if (conditions := conditions_text(view.spec)) else None,
         captioned(
             "Note to your instructor",
             text_area(
@@ -104,11 +122,7 @@ def hand_in_dialog(view: View) -> Node:
             ),
         ),
         note(["As ", html.B(name), ". ", html.A(f"Not {name}?", href=url_for("people.you"))]),
-        note(
-            f"This will count in place of step {earlier.step}. Your instructor keeps every version."
-            if earlier
-            else "You can go on working, and hand in again until the class closes."
-        ),
+        note(_afterwards(assignment)),
         html.Footer(button("Hand in this step", look="primary", type="submit")),
     ]
     return Dialog(f"Hand in step {view.window.step}", form(fields, sends(HandIn, step=view.window.step)))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dash import html
 
+from analysis.case_list import NO_CASES
 from analysis.wording.formats import number, percent
 from components.classes.assignment import projector_address
 from components.classes.entrances import link_button
@@ -36,7 +37,10 @@ def gallery(roster: Roster) -> Node:
     ticked = sum(student.workspace_id in chosen for student in students)
     tools = [
         captioned("Sort by", select(list(ORDERS), order, binds("class.order")), inline=True),
-        button(f"Compare the {ticked} ticked" if ticked > 1 else "Compare all", sets({"tab": "Compare"})),
+        button(
+            f"Compare the {ticked} ticked" if ticked > 1 else "Compare all",
+            sets({"tab": "Compare", "class.compared": "models"}),
+        ),
         button(
             "Tick all", sets({"class.chosen": [student.workspace_id for student in students]}), look="link"
         ),
@@ -52,7 +56,7 @@ def gallery(roster: Roster) -> Node:
 
 def _card(roster: Roster, student: Student, ticked: bool) -> Node:
     spec, key = student.spec, student.workspace_id
-    projector = projector_address(key, student.step)
+    projector = projector_address(key)
     head = [
         tick(ticked, binds("class.chosen"), labelled(f"Compare {student.name}"), value=key),
         Element("a", student.name, href=projector if roster.names_hidden else workspace_address(key)),
@@ -73,7 +77,7 @@ def _card(roster: Roster, student: Student, ticked: bool) -> Node:
     ]
     body = [
         Element("header", head),
-        Element("p", [formula, Element("small", conditions_text(replace(spec, flagged=()))[:200])]),
+        Element("p", [formula, Element("small", conditions_text(replace(spec, flagged=NO_CASES))[:200])]),
         Element(
             "dl",
             [Element("div", [Element("dt", name), Element("dd", text)]) for name, text in figures.items()],

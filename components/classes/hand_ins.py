@@ -7,49 +7,67 @@ from analysis.wording.formats import number, percent
 from components.classes.assignment import projector_address
 from components.classes.roster import Roster
 from components.framework.cards import card, note, scrolling
-from components.framework.controls import button, icon, labelled
+from components.framework.controls import binds, button, checkbox, icon, labelled
 from components.framework.frame import Element, Node
 from components.start import ago
+from reports.class_tables import conditions_text
+from reports.hand_ins import is_late
 from server.context import workspace_address
 from workspace.classroom.students import Student
 
-DOWNLOADS = {"xlsx": "Table for Excel", "csv": "Table as CSV", "zip": "Everyone’s report"}
+TABLES = {"xlsx": "Table for Excel", "csv": "Table as CSV"}
 HEADINGS = ("Student", "Handed in", "Formula", "n", "adj. R²", "s", "Note")
 
 
-def hand_ins(roster: Roster) -> Node:
-    downloads = [
+def download_buttons(roster: Roster, which: str, labels: dict[str, str] = TABLES) -> list[Node]:
+    return [
         button(
             [icon("download"), label],
-            {"data-download": url_for("classes.hand_ins", class_id=roster.taught.id, kind=kind)},
+            {"data-download": url_for("classes.work", class_id=roster.taught.id, which=which, kind=kind)},
         )
-        for kind, label in DOWNLOADS.items()
-        if roster.handed_in or kind != "zip"
+        for kind, label in labels.items()
     ]
+
+
+def hand_ins(roster: Roster) -> Node:
+    earlier = sum(student.hand_in.version - 1 for student in roster.named if student.hand_in)
+    every = bool(earlier) and roster.visit.option("class.versions", False)
+    shown = roster.versions if every else roster.handed_in
+    labels = TABLES | {"zip": "Everyone’s report"} if shown else TABLES
+    tools = download_buttons(roster, "versions" if every else "hand-ins", labels)
+    if earlier:
+        tools.append(checkbox(f"With earlier versions ({earlier:,})", every, binds("class.versions")))
     head = html.Tr([Element("th", text, scope="col") for text in HEADINGS])
-    rows = html.Tbody([_row(roster, student) for student in roster.handed_in])
+    latest = {student.workspace_id: student for student in shown}
+    rows = html.Tbody([_row(roster, student, student is latest[student.workspace_id]) for student in shown])
     table = html.Table([html.Thead(head), rows], className="numbers hand-ins", **labelled("Hand-ins"))
     missing = ", ".join(student.name for student in roster.working if not student.hand_in)
     body = [
-        scrolling(table, "Hand-ins")
-        if roster.handed_in
-        else html.P("Nobody has handed in yet.", className="hint"),
+        scrolling(table, "Hand-ins") if shown else html.P("Nobody has handed in yet.", className="hint"),
         note(f"Not yet: {missing}.") if missing else None,
     ]
-    return [html.Div(downloads, className="class-tools"), card("Hand-ins", body)]
+    return [html.Div(tools, className="class-tools"), card("Hand-ins", body)]
 
 
-def _row(roster: Roster, student: Student) -> Node:
-    assert student.hand_in
-    key, hidden = student.workspace_id, roster.names_hidden
+def _row(roster: Roster, student: Student, latest: bool) -> Node:
+    handed, key, hidden = student.hand_in, student.workspace_id, roster.names_hidden
+    assert handed
     address = (
         projector_address(key, student.step) if hidden else f"{workspace_address(key)}?step={student.step}"
     )
+    remarks = [f"Version {handed.version}"] if handed.version > 1 or not latest else []
+    if not latest:
+        remarks.append("replaced")
+    if is_late(handed, roster.taught.scored):
+        remarks.append("after scoring")
     cells = [
         Element("a", student.name, href=address),
-        f"Step {student.step}, {ago(student.hand_in.time)}",
-        student.spec.formula[:300],
+        [f"Step {student.step}, {ago(handed.time)}", Element("small", ", ".join(remarks))],
+        [student.spec.formula[:300], Element("small", conditions_text(student.spec)[:200])],
         *(number(student.n, 1), percent(student.adj_r_squared), number(student.sigma)),
-        "Hidden with the names" if hidden else student.hand_in.note,  # Students sign their notes.
+        "Hidden with the names" if hidden else handed.note,  # Students sign their notes.
     ]
-    return Element("tr", [Element("td", cell) for cell in cells], key=key)
+    tone = None if latest else "muted"
+    return Element(
+        "tr", [Element("td", cell, className=tone) for cell in cells], key=f"{key} {handed.version}"
+    )

@@ -13,6 +13,8 @@ from components.header import header, spacer
 from components.sharing import link_box, local_warning
 from data.examples import EXAMPLES
 from server.context import link_to
+from workspace.access import Workspace
+from workspace.classroom.classes import OPEN_EXAMPLE, OPEN_LINK, is_example
 from workspace.classroom.people import instructors, is_closed, open_invitations, require_instructor
 from workspace.workspaces import recent_workspaces
 
@@ -39,23 +41,35 @@ def teaching(visit: Visit) -> Node:
 def description_fields(name: str = "", task: str = "") -> Node:
     asked = "What should students find out, and hand in?"
     return [
-        captioned("Name of the class", field(name, name="name", required=True, maxLength=120)),
+        captioned(
+            "Name of the class", field(name, name="name", required=True, maxLength=120, pattern=r".*\S.*")
+        ),
         captioned("Task", text_area(task, name="task", placeholder=asked, rows=4, maxLength=10_000)),
     ]
 
 
-def class_form(source: Node, sealed: bool) -> Node:
-    sealing = [
-        captioned("Seal from the class", select(SEALED_PERCENTS, 0, name="sealed_percent")),
-        note("Students never see sealed cases, so you can score their models on them afterwards."),
-    ]
+def class_form(visit: Visit, source: Node, workspace: Workspace | None) -> Node:
+    """`workspace` is None where the data are an example."""
+    if workspace is None or is_example(visit.store, workspace.dataset_id):
+        sealing = note(OPEN_EXAMPLE)
+    elif workspace.shared and not workspace.seal:
+        sealing = note(OPEN_LINK)
+    elif workspace.seal:
+        sealing = note("The cases that are sealed in this workspace stay sealed from the class.")
+    else:
+        sealing = [
+            captioned("Seal from the class", select(SEALED_PERCENTS, 0, name="sealed_percent")),
+            note("Students never see sealed cases, so you can score their models on them afterwards."),
+        ]
     fields = [
         description_fields(),
         source,
-        note("Each student starts from the workspace’s current model. Its other steps and notes stay yours."),
-        note("The cases that are sealed in this workspace stay sealed from the class.")
-        if sealed
-        else sealing,
+        note(
+            "Each student starts from the workspace’s current model. Its other steps, its notes and your "
+            "reasons for flagging or omitting cases stay yours."
+        ),
+        sealing,
+        Element("input", type="hidden", name="window", value=visit.request.window),
         html.Footer(button("Create the class", look="primary", type="submit")),
     ]
     return form(fields, action=url_for("classes.create"), className="stack")
@@ -75,13 +89,14 @@ def new_class(visit: Visit) -> Node:
         captioned("Data", select(choices, chosen, binds("class.source"), name="workspace")),
         file_input("Upload a file", url_for("classes.upload")),
     ]
-    return class_form(html.Div(source, className="row-of source"), chosen in own and bool(own[chosen].seal))
+    return class_form(visit, html.Div(source, className="row-of source"), own.get(chosen))
 
 
 def new_class_dialog(view: View) -> Node:
     require_instructor(view.workspace.person)
-    source = Element("input", type="hidden", name="workspace", value=view.workspace.id)
-    return Dialog("Give this workspace to a class", class_form(source, bool(view.workspace.seal)))
+    chosen = {"workspace": view.workspace.id, "step": view.window.step}
+    source = [Element("input", type="hidden", name=name, value=value) for name, value in chosen.items()]
+    return Dialog("Give this workspace to a class", class_form(view.visit, source, view.workspace))
 
 
 def hosting(visit: Visit) -> Node:

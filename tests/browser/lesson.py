@@ -1,5 +1,7 @@
 """The clicks that start a class and join it."""
 
+from data.examples import EXAMPLES
+
 
 def follow(user, name, role="button", within=None):
     with user.page.expect_navigation():
@@ -12,11 +14,13 @@ def link(user, name):
 
 
 def create_class(instructor, server, name):
-    instructor.open(server.host_link)
-    follow(instructor, "Teach", "link")
+    """From a file of the instructor's own, since an example cannot be sealed."""
+    path = server.home.with_name("crime.csv")
+    EXAMPLES["statecrime"].write_csv(path)
+    instructor.open(server.host_link).upload(server, path).enter("Formula", EXAMPLES["statecrime"].formula)
+    follow(instructor.open(server.address), "Teach", "link")
     instructor.page.get_by_label("Name of the class").fill(name)
     instructor.page.get_by_label("Task").fill("Explain the murder rate. <b>Hand in</b> one model.\nSay why.")
-    instructor.choose("Data", "Example: Crime in the US states")
     instructor.choose("Seal from the class", "20% of the cases").screenshot("class-teach")
     return follow(instructor, "Create the class")
 

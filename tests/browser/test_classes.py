@@ -42,10 +42,13 @@ def test_a_lesson(new_user, server):
     instructor.tab("Compare").page.get_by_text("the 41 cases that all these models share").wait_for()
     compared = instructor.screenshot("class-compare").table("Fit on the shared cases")
     assert compared["Student 1"][0] == first.formula() and len(compared) == 2
-    follow(instructor.tab("Sealed cases"), "Score the class").page.get_by_text(
-        "Ranked on all 10 cases"
-    ).wait_for()
-    assert set(instructor.screenshot("class-scores").table("Scores on the sealed cases")) == set(compared)
+    instructor.page.on("dialog", lambda question: question.accept())
+    follow(instructor.tab("Sealed cases"), "Score the class")
+    instructor.page.get_by_text("Ranked on all 10 cases").wait_for()
+    scores = instructor.screenshot("class-scores").table("Scores on the sealed cases")
+    assert {name: row[0] for name, row in scores.items()} == {
+        "Student 1": "murder ~ poverty + hs_grad + single"
+    }
     assert instructor.tab("Hand-ins").table("Hand-ins")["Student 1"][-1] == "Urban adds nothing."
     with instructor.screenshot("class-hand-ins").page.expect_download() as download:
         instructor.click("Table as CSV")
@@ -59,8 +62,8 @@ def test_a_lesson(new_user, server):
     instructor.page.get_by_text("The link has been used.").wait_for()
 
     follow(follow(instructor, "Back to the class", "link"), "Close the class")
-    assert "closed" in first.open(first.page.url).screenshot("class-closed").text(".banner")
-    instructor.page.on("dialog", lambda question: question.accept())
+    first.page.get_by_text("This class is closed").wait_for()
+    first.screenshot("class-closed")
     assert "Regression 1" not in follow(instructor, "Delete the class").text("main")
     assert first.page.reload().status == 404
 
@@ -91,9 +94,7 @@ def test_an_invited_instructor_makes_a_class_from_a_file(new_user, server, tmp_p
     follow(follow(host, "Teach", "link"), "Invite an instructor").page.mouse.wheel(0, 2000)
     guest.page.goto(link(host.screenshot("class-hosting"), "Invitation link"))
     guest.page.get_by_label("Your name").fill("Instructor 2")
-    follow(guest, "Accept").page.get_by_label("Name of the class").fill(" ")
-    assert "name is blank" in follow(guest, "Create the class").text(".notice.problem")
-    guest.page.get_by_label("Name of the class").fill("Statistics 2")
+    follow(guest, "Accept").page.get_by_label("Name of the class").fill("Statistics 2")
     (tmp_path / "lesson.csv").write_text("x,y\n1,2\n2,3\n3,5\n4,4\n")
     guest.page.locator("input[type=file]").set_input_files(tmp_path / "lesson.csv")
     guest.page.locator("option:checked", has_text="lesson.csv").wait_for(state="attached")

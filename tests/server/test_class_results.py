@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from analysis.wording.formats import fixed, number
+from analysis.wording.formats import DASH, fixed, number
 from reports.class_tables import compared_tables, scored_tables
 from tests.builders import spec_of
 from tests.server.site import downloaded
@@ -29,6 +29,17 @@ from workspace.workspaces import figures_of
 MODELS = {"=1+1": ("y ~ x + z", None), "../Student 2": ("log(y) ~ x", None), "Student 3": ("y ~ x", "x < 8")}
 
 
+def handing_in(store, taught, name, formula, condition=None):
+    person = new_person(store)
+    workspace = open_workspace(store, person, join_class(store, person, taught.key, name))
+    dataset = dataset_of(store, workspace)
+    spec = spec_of(dataset, formula, filter=condition)
+    hand_in(
+        store, workspace, add_step(store, workspace, 1, "Mine", spec, *figures_of(dataset, spec)), "@<b>Why"
+    )
+    return workspace
+
+
 @pytest.fixture
 def lesson(site):
     random, store = np.random.default_rng(1), site.store
@@ -37,21 +48,12 @@ def lesson(site):
     prepared = make_workspace(store, host_person(store), csv=frame.to_csv(index=False).encode())
     taught = create_class(store, prepared, "Regression 1", "", 0.25)
     for name, (formula, condition) in MODELS.items():
-        person = new_person(store)
-        workspace = open_workspace(store, person, join_class(store, person, taught.key, name))
-        dataset = dataset_of(store, workspace)
-        spec = spec_of(dataset, formula, filter=condition)
-        hand_in(
-            store,
-            workspace,
-            add_step(store, workspace, 1, "Mine", spec, *figures_of(dataset, spec)),
-            "@<b>Why",
-        )
+        workspace = handing_in(store, taught, name, formula, condition)
     join_class(store, new_person(store), taught.key, "Student 4")
-    models = [(student.name, student.spec) for student in students_of(store, taught, handed_in=True)]
+    models = students_of(store, taught, handed_in=True)
     sealed = frame.iloc[sealed_rows(taught.seal, 60)]
     facts = {"path": store.folder / workspace.dataset_id, "seen": frame.drop(sealed.index), "sealed": sealed}
-    return SimpleNamespace(taught=taught, dataset=dataset, models=models, **facts)
+    return SimpleNamespace(taught=taught, dataset=dataset_of(store, workspace), models=models, **facts)
 
 
 def column(table, heading):
@@ -73,7 +75,27 @@ def test_models_are_compared_on_the_cases_that_all_share(lesson):
     ]
 
 
-def test_every_model_is_scored_on_every_sealed_case(lesson):
+def test_disjoint_filters_leave_the_rest_of_the_class_compared(site, lesson):
+    for name, condition in {"Low": "x < 3", "High": "x > 8"}.items():
+        handing_in(site.store, lesson.taught, name, "y ~ z", condition)
+    models = students_of(site.store, lesson.taught, handed_in=True)
+    apart, table, _ = compared_tables(lesson.dataset, None, models)
+    seen = lesson.seen
+    assert column(apart, "Own n") == {"High": str((seen.x > 8).sum()), "Low": str((seen.x < 3).sum())}
+    assert set(column(table, "AIC")) == set(MODELS) and f"the {(seen.x < 8).sum()} cases" in table.notes[0]
+    (scores,) = scored_tables(lesson.dataset, None, models, lesson.path, lesson.taught.seal)
+    within = lesson.sealed[lesson.sealed.x < 8]
+    missed = within.y - smf.ols("y ~ x + z", seen).fit().predict(within)
+    misses = column(scores, "Mean miss")
+    assert (misses["=1+1"], misses["Low"], len(misses)) == (number(missed.abs().mean()), DASH, 5)
+    # Ticked, a narrow model is compared with a wide one on what they share.
+    table, _ = compared_tables(
+        lesson.dataset, None, [one for one in models if one.name in ("Low", "=1+1")], True
+    )
+    assert column(table, "AIC")["Low"] == fixed(smf.ols("y ~ z", seen[seen.x < 3]).fit().aic + 2)
+
+
+def sealed_errors(lesson):
     # Oracle: statsmodels' predictions, with the mean of the seen cases outside a model's filter.
     seen, sealed = lesson.seen, lesson.sealed
     predicted = {
@@ -84,18 +106,49 @@ def test_every_model_is_scored_on_every_sealed_case(lesson):
         .predict(sealed)
         .where(sealed.x < 8, seen.y.mean()),
     }
-    errors = {name: np.sqrt(((sealed.y - values) ** 2).mean()) for name, values in predicted.items()}
+    return {name: np.sqrt(((sealed.y - values) ** 2).mean()) for name, values in predicted.items()}
+
+
+def test_every_model_is_scored_on_every_sealed_case(lesson):
+    errors = sealed_errors(lesson)
     (table,) = scored_tables(lesson.dataset, None, lesson.models, lesson.path, lesson.taught.seal)
     ranked = [(name, number(errors[name])) for name in sorted(errors, key=errors.get)]
     assert list(column(table, "RMS error, all cases").items()) == ranked
 
 
+def rows_of(browser, address):
+    return list(csv.DictReader(io.StringIO(downloaded(browser, address).data.decode("utf-8-sig"))))
+
+
+def test_scores_are_in_the_downloads_once_the_class_is_scored_and_not_before(site, lesson):
+    host, address = site.host(), f"/c/{lesson.taught.id}"
+    assert "Sealed RMS error" not in rows_of(host, f"{address}/hand-ins.csv")[0]
+    host.post(f"{address}/score")
+    handing_in(site.store, lesson.taught, "Student 5", "y ~ x")
+    *rows, absent, late = rows_of(host, f"{address}/hand-ins.csv")
+    scores = {row["Student"].lstrip("'"): float(row["Sealed RMS error"]) for row in rows}
+    assert scores == pytest.approx(sealed_errors(lesson))
+    assert {(row["Error in units of"], row["Handed in after scoring"]) for row in rows} == {("y", "no")}
+    assert (absent["Sealed RMS error"], late["Handed in after scoring"]) == ("", "yes")
+    # Student 4 has handed in nothing, and is still at the starting model, which is Student 5's too.
+    assert rows_of(host, f"{address}/models.csv")[3]["Sealed RMS error"] == late["Sealed RMS error"]
+
+
+def test_every_version_is_downloaded_under_the_student_s_own_name(site):
+    taught = create_class(site.store, make_workspace(site.store, host_person(site.store)), "Regression 1", "")
+    name = "विद्यार्थी क्\u200dष"
+    hand_in(site.store, handing_in(site.store, taught, name, "y ~ z"), 1, "Second thoughts")
+    host, address = site.host(), f"/c/{taught.id}/versions"
+    rows = [(row["Version"], row["Formula"], row["Note"]) for row in rows_of(host, f"{address}.csv")]
+    assert rows == [("1", "y ~ z", "'@<b>Why"), ("2", "y ~ x", "Second thoughts")]
+    reports = ZipFile(io.BytesIO(downloaded(host, f"{address}.zip").data))
+    assert reports.namelist() == [f"001 {name} v1.html", f"001 {name} v2.html"]
+    assert [b"Second thoughts" in reports.read(one) for one in reports.namelist()] == [False, True]
+
+
 def test_the_downloads_list_everyone_and_keep_text_as_text(site, lesson):
     host, address = site.host(), f"/c/{lesson.taught.id}/hand-ins"
-    rows = {
-        row["Student"]: row
-        for row in csv.DictReader(io.StringIO(downloaded(host, f"{address}.csv").data.decode("utf-8-sig")))
-    }
+    rows = {row["Student"]: row for row in rows_of(host, f"{address}.csv")}
     assert (rows["'=1+1"]["Note"], rows["Student 3"]["Filter"], rows["Student 4"]["Step"]) == (
         "'@<b>Why",
         "x < 8",
@@ -107,5 +160,5 @@ def test_the_downloads_list_everyone_and_keep_text_as_text(site, lesson):
     sheet = openpyxl.load_workbook(io.BytesIO(downloaded(host, f"{address}.xlsx").data)).active
     assert (sheet["A3"].value, sheet["A3"].data_type) == ("=1+1", "s")
     reports = ZipFile(io.BytesIO(downloaded(host, f"{address}.zip").data))
-    assert reports.namelist() == ["001 Student 2.html", "002 1 1.html", "003 Student 3.html"]
-    assert "@&lt;b&gt;Why" in reports.read("002 1 1.html").decode()
+    assert reports.namelist() == ["001 .. Student 2 v1.html", "002 =1+1 v1.html", "003 Student 3 v1.html"]
+    assert "@&lt;b&gt;Why" in reports.read("002 =1+1 v1.html").decode()

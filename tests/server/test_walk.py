@@ -83,7 +83,7 @@ def secrets_from(scene, role):
 def filled(scene, pattern):
     known = {"workspace_id": scene.target.id, "class_id": scene.taught.id, "kind": "csv"}
     known["student_id"] = scene.target.id
-    pattern = re.sub(r"<any\((\w+).*?>", r"\1", pattern)
+    pattern = re.sub(r"<any\('?([\w-]+).*?>", r"\1", pattern)
     return re.sub(r"<(?:[^>]*:)?(\w+)>", lambda part: known.get(part[1], "1"), pattern)
 
 

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 
 from analysis.model.spec_json import spec_to_json
 from problems import Problem
@@ -17,11 +17,13 @@ from workspace.refusals import NotFound
 from workspace.storage.files import release_dataset
 from workspace.storage.schema import new_id, new_key
 from workspace.storage.store import Store
-from workspace.storage.tables import classes, enrolments, hand_ins, workspaces
+from workspace.storage.tables import classes, datasets, enrolments, hand_ins, people, uploads, workspaces
 from workspace.workspaces import require_own_data
 
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # None that is easily misread from a projector.
 CODE_LENGTH = 8
+OPEN_EXAMPLE = "No case of an example can be sealed from a class, since anyone can open it whole."
+OPEN_LINK = "No case can be sealed from a class while this workspace’s read-only link shows them all."
 
 
 @dataclass(frozen=True)
@@ -74,29 +76,55 @@ def open_class(store: Store, person: Person, class_id: str) -> Class:
     )
 
 
+def classes_exposed_by(store: Store, workspace: Workspace) -> list[Class]:
+    """The person's classes, not yet scored, whose sealed cases are in view in this workspace."""
+    own = workspace.seal and workspace.seal.seed
+    same_data = taught_by(store, workspace.person, classes.c.dataset == workspace.dataset_id)
+    return [one for one in same_data if one.seal and not one.seal.spent and one.seal.seed != own]
+
+
 def new_code() -> dict[str, str]:
     return {"code": "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH)), "key": new_key()}
 
 
+def is_example(store: Store, dataset_id: str) -> bool:
+    """Whether these data are a built-in example's, however they have been read since."""
+    nobody_s = exists().where(uploads.c.id == datasets.c.upload, uploads.c.person.is_(None))
+    with store.transaction() as connection:
+        return bool(connection.scalar(select(nobody_s).where(datasets.c.id == dataset_id)))
+
+
 def create_class(
-    store: Store, workspace: Workspace, name: str, task: str, sealed_share: float = 0.0, network: str = ""
+    store: Store,
+    workspace: Workspace,
+    name: str,
+    task: str,
+    sealed_share: float = 0.0,
+    network: str = "",
+    class_id: str = "",
 ) -> Class:
     """Students start from the workspace's current model, without its history, which may hold the answer.
 
     Cases that the workspace has sealed stay sealed; otherwise `sealed_share` of them are.
+    Asked twice with one `class_id`, it makes one class.
     """
     instructor = workspace.person
     require_instructor(instructor)
     require_own_data(workspace)
     if not 0 <= sealed_share <= 0.9:
         raise Problem("That share of cases cannot be sealed.", "Choose from 0% to 90%.")
+    if (sealed_share or workspace.seal) and is_example(store, workspace.dataset_id):
+        raise Problem(OPEN_EXAMPLE, "Use it with no cases sealed, or upload a file of your own.")
+    if sealed_share and workspace.shared and not workspace.seal:
+        raise Problem(OPEN_LINK, "Revoke it under Share, or seal no cases.")
     first = spec_of(store, workspace, workspace.step)
     seal = workspace.seal
     if seal is None and sealed_share and workspace.rows > 1:
         seal = Seal(sealed_share, fitted_before=bool(first.terms))
     if seal:
         seal = replace(seal, fitted_before=seal.fitted_before or seal.spent, spent=False, may_open=False)
-    values = {"id": new_id(), "instructor": instructor.id, "network": network, "created": time.time()}
+    class_id = class_id or new_id()
+    values = {"id": class_id, "instructor": instructor.id, "network": network, "created": time.time()}
     values |= {
         "name": checked_name(name, "The class’s name"),
         "task": checked_note(task).strip(),
@@ -104,8 +132,11 @@ def create_class(
     }
     values |= {"dataset": workspace.dataset_id, "label": workspace.label, "spec": spec_to_json(first)}
     with store.transaction() as connection:
-        connection.execute(classes.insert(), values | seal_values(seal))
-        return open_class(store, instructor, str(values["id"]))
+        # A write, to lock the instructor: the second click of a double click waits for the first.
+        connection.execute(people.update().where(people.c.id == instructor.id).values(role=people.c.role))
+        if not taught_by(store, instructor, classes.c.id == class_id):
+            connection.execute(classes.insert(), values | seal_values(seal))
+        return open_class(store, instructor, class_id)
 
 
 def update_class(store: Store, taught: Class, **values: Any) -> None:
@@ -114,7 +145,14 @@ def update_class(store: Store, taught: Class, **values: Any) -> None:
 
 
 def describe_class(store: Store, taught: Class, name: str, task: str) -> None:
-    update_class(store, taught, name=checked_name(name, "The class’s name"), task=checked_note(task).strip())
+    """Students' workspaces take the new name, unless they have given theirs another."""
+    name = checked_name(name, "The class’s name")
+    theirs = workspaces.c.id.in_(select(enrolments.c.workspace).where(enrolments.c.class_id == taught.id))
+    with store.transaction() as connection:
+        update_class(store, taught, name=name, task=checked_note(task).strip())
+        connection.execute(
+            workspaces.update().where(theirs, workspaces.c.name == taught.name).values(name=name)
+        )
 
 
 def close_class(store: Store, taught: Class, closed: bool) -> None:
@@ -133,7 +171,17 @@ def replace_code(store: Store, taught: Class) -> None:
 
 
 def spend_seal(store: Store, taught: Class) -> None:
-    update_class(store, taught, seal_spent=True)
+    """Wherever those cases are sealed, forks and the instructor's own workspace included.
+
+    Another class that was made from the same workspace is scored in its own time.
+    """
+    if taught.seal is None or taught.seal.spent:
+        return
+    same_seal = (workspaces.c.dataset == taught.dataset_id) & (workspaces.c.seal_seed == taught.seal.seed)
+    elsewhere = exists().where(enrolments.c.workspace == workspaces.c.id, enrolments.c.class_id != taught.id)
+    with store.transaction() as connection:
+        update_class(store, taught, seal_spent=True, scored=time.time())
+        connection.execute(workspaces.update().where(same_seal, ~elsewhere).values(seal_spent=True))
 
 
 def delete_class(store: Store, taught: Class) -> None:

@@ -4,10 +4,13 @@ import hmac
 import re
 import secrets
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import ColumnElement, exists, func, or_, select
 
+from analysis.case_list import CaseList
+from analysis.dataset import Dataset
+from analysis.model.spec import ModelSpec
 from analysis.model.spec_json import spec_from_json
 from problems import Problem
 from workspace.access import Workspace
@@ -37,9 +40,9 @@ class Welcome:
     enrolments: list[Enrolment]  # Those in this class that they hold already.
 
 
-def network_of(store: Store, address: str) -> str:
-    """Tells whether two requests came from one address, without keeping the address."""
-    return hmac.new(store.secret.encode(), address.encode(), "sha256").hexdigest()[:24]
+def keyed_hash(store: Store, text: str) -> str:
+    """Tells whether two requests had something in common, such as their address, without keeping it."""
+    return hmac.new(store.secret.encode(), text.encode(), "sha256").hexdigest()[:24]
 
 
 def wrong_guesses(store: Store, who: str) -> int:
@@ -93,6 +96,12 @@ def _joined_as(store: Store, person: Person, key: str, name: str) -> str | None:
     return found
 
 
+def _for_students(spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+    """Without the instructor's reasons, and with no mark on a sealed case."""
+    sealed = (spec.flagged | spec.omitted) - CaseList(dataset.cases)
+    return replace(spec, flagged=spec.flagged - sealed, omitted=spec.omitted - sealed, reasons=())
+
+
 def _unused_number(used: set[int]) -> int:
     """At random, so that it tells nothing of who joined when."""
     return secrets.choice([number for number in range(10, max(100, 2 * len(used))) if number not in used])
@@ -105,8 +114,9 @@ def join_class(store: Store, person: Person, key: str, name: str, network: str =
         return joined
     with store.transaction() as connection:
         row = connection.execute(classes.select().where(classes.c.key == key)).one()
-        first, seal = spec_from_json(row.spec), seal_in(row)
-        figures = figures_of(cached_view(store, row.dataset, row.label, seal), first)
+        dataset = cached_view(store, row.dataset, row.label, seal_in(row))
+        first = _for_students(spec_from_json(row.spec), dataset)
+        figures = figures_of(dataset, first)
         # A write, to lock the class: those who join together are checked one at a time.
         lock = classes.update().where(classes.c.id == row.id).values(key=classes.c.key)
         locked = connection.execute(lock.returning(classes)).first()
