@@ -19,7 +19,7 @@ from typing import IO, Any
 
 import psutil
 
-from problems import Problem, explained
+from problems import DISK_FULL, NO_MEMORY, Problem, explained
 
 # Called several times a second with the latest (fraction, text). It stops the work by raising.
 Watch = Callable[[tuple[float, str] | None], None]
@@ -43,7 +43,7 @@ class Worker:
             stderr=subprocess.DEVNULL if quiet else None,
             env=inherited | dict(environment),
         )
-        self.answered = True
+        self.sound = True
         self.answers: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         threading.Thread(target=self.listen, daemon=True).start()
 
@@ -56,7 +56,7 @@ class Worker:
 
     def call(self, function: Callable[..., Any], *arguments: Any, watch: Watch) -> Any:
         """The result of the module-level `function(progress, *arguments)`, or else a Problem is raised."""
-        self.answered = False
+        self.sound = False
         with suppress(OSError):  # A dead worker shows as the end of its answers.
             send(self.process.stdin, (function, arguments))
         kind = "progress"
@@ -70,7 +70,8 @@ class Worker:
         if kind == "ended":
             hint = "The data may be damaged, or too large for the memory where Fitting Room runs."
             raise Crashed("The work stopped unexpectedly.", hint)
-        self.answered = True
+        # After a shortage, what a library failed to release may be part of it.
+        self.sound = kind == "result" or value.args not in (DISK_FULL.args, NO_MEMORY.args)
         if kind == "problem":
             raise value
         return value
@@ -78,7 +79,7 @@ class Worker:
     @property
     def ready(self) -> bool:
         """For another call."""
-        return self.answered and self.process.poll() is None
+        return self.sound and self.process.poll() is None
 
     def close(self) -> None:
         """Ends it, and any worker that it has started."""

@@ -143,9 +143,13 @@ fittingroom.link = (() => {
       changed();
     },
     // Dash calls this with each callback's result, failures included.
-    resolved(callback, result) {
+    async resolved(callback, result) {
       const late = callback.output.endsWith("late_answer");
-      const answer = result.data?.screen?.[late ? "late_answer" : "answer"];
+      let answer = result.data?.screen?.[late ? "late_answer" : "answer"];
+      // The server says why it is unavailable, such as that its database is away.
+      if (result.error?.status === 503) {
+        answer = await result.error.clone().json().then((refusal) => ({ refusal, passing: true }), () => null);
+      }
       (late ? answeredLate : answered)(answer);
     },
   };

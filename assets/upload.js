@@ -1,7 +1,13 @@
 // Streams a chosen, dropped or pasted file to the route that a file input names, with progress.
 (() => {
-  function upload(input, content, name) {
+  async function upload(input, content, name) {
     const { setStatus } = fittingroom.screen;
+    const root = JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
+    const room = await fetch(`${root}room?bytes=${content.size}`).then((answer) => answer.json()).catch(() => ({}));
+    if (room.problem) {
+      input.value = "";
+      return setStatus({ problem: room });
+    }
     const address = new URL(input.dataset.upload, location);
     address.searchParams.set("name", name);
     const request = new XMLHttpRequest();

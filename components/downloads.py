@@ -29,7 +29,7 @@ def _download(visit: Visit, option: str) -> Node:
         visit.set_options({option: None})
         return None
     visit.poll(min(0.2 + (time.time() - job.created) / 10, 2))
-    doing = f"Preparing {name}…" if job.state == "running" else f"Waiting to prepare {name}…"
+    doing = f"Preparing “{name}”…" if job.state == "running" else f"Waiting to prepare “{name}”…"
     parts = [
         html.P(doing),
         html.Progress(value=f"{job.fraction:.3f}" if job.fraction else None, **labelled(doing)),

@@ -78,7 +78,8 @@ def _original_choice(view: View) -> Node:
         return None
     contents = "It has every sheet and row, even hidden ones. Reading the data again needs it."
     ticked = view.visit.option(ORIGINAL, False)
-    return [checkbox(f"Include the original, {upload.name}", ticked, binds(ORIGINAL)), note(contents)]
+    choice = checkbox(f"Include the original, {upload.name}", ticked, binds(ORIGINAL))
+    return html.Div([choice, note(contents)], className="mt-2 text-break")
 
 
 def _seal_note(view: View) -> Node:

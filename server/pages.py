@@ -1,5 +1,7 @@
 """The workbench's page, and the health check."""
 
+from tempfile import TemporaryFile
+
 from flask import Blueprint, current_app
 from flask.typing import ResponseReturnValue
 
@@ -8,8 +10,11 @@ from server.rules import allow
 from workspace.access import Workspace
 from workspace.classroom.people import is_closed
 from workspace.refusals import Unavailable
+from workspace.storage.disk import storage_faults
 
 routes = Blueprint("pages", __name__)
+
+PROBE = bytes(1 << 17)  # More than a few edits take.
 
 
 def dash_index() -> ResponseReturnValue:
@@ -29,6 +34,10 @@ def workbench(workspace: Workspace) -> ResponseReturnValue:
 def health() -> ResponseReturnValue:
     store = current_store()
     is_closed(store)
-    if not store.folder.is_dir():
-        raise Unavailable("The server cannot reach its data folder.", "Check that it is mounted.")
+    try:
+        with storage_faults(), TemporaryFile(dir=store.folder) as probe:
+            probe.write(PROBE)
+    except OSError as error:
+        problem = f"The server cannot write to its data folder: {error.strerror}."
+        raise Unavailable(problem, "Check that it is mounted.") from error
     return {"status": "ok"}

@@ -10,10 +10,12 @@ import threading
 import time
 import webbrowser
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urlencode
 
 from flask import Flask
 from waitress import create_server
+from waitress.channel import HTTPChannel
 
 from problems import Problem
 from server.origin import EVERY_ADDRESS, is_loopback, origin_in
@@ -27,6 +29,26 @@ from workspace.storage.store import MEGABYTE, Store
 SWEEP_SECONDS = 3_600
 
 
+class Connection(HTTPChannel):  # type: ignore[misc]
+    """One client's, with bounds on what it costs if that client stops reading."""
+
+    def service(self) -> None:
+        """Requests that were sent ahead of an answer are left for the client to repeat, as HTTP allows."""
+        with self.requests_lock:
+            if len(self.requests) > 1:
+                self.requests[0].headers["CONNECTION"] = "close"
+        super().service()
+
+    def readable(self) -> bool:
+        """Waitress closes an idle connection when it can next write to it, which for this one is never."""
+        if self.will_close:
+            self.handle_close()
+        return bool(self.connected and super().readable())
+
+    def writable(self) -> bool:
+        return bool(self.connected and super().writable())
+
+
 def listen(settings: Settings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
@@ -38,6 +60,25 @@ def listen(settings: Settings) -> socket.socket:
             f"Fitting Room cannot listen on port {settings.port} of {settings.host}: {cause}.",
             "If it is already running, use that one. Otherwise choose another port with --port.",
         ) from None
+
+
+def http_server(app: Flask, settings: Settings, listener: socket.socket) -> Any:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    server = create_server(
+        app,
+        sockets=[listener],
+        threads=settings.threads,
+        connection_limit=500 if os.name == "nt" else 4_000,  # Windows selects among 512 sockets at most.
+        asyncore_use_poll=True,
+        recv_bytes=MEGABYTE // 4,
+        outbuf_high_watermark=sys.maxsize,  # Past it, a request's thread would wait for the client to read.
+        outbuf_overflow=4 * MEGABYTE,  # The page's scripts stay in memory, so it loads when the disk is full.
+        max_request_body_size=(settings.most_file_mb + 1) * MEGABYTE,
+        clear_untrusted_proxy_headers=not settings.proxies,
+        ident="Fitting Room",
+    )
+    server.channel_class = Connection
+    return server
 
 
 def host_link(store: Store, port: int, landing: str) -> str:
@@ -74,19 +115,8 @@ def begin_serving(store: Store, link: str) -> None:
 def serve(app: Flask, store: Store, landing: str = "", open_browser: bool = False) -> None:
     """Prints the host's link, which leads on to `landing`: a path beneath the start page, such as w/ID."""
     settings = store.settings
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     listener = listen(settings)
-    server = create_server(
-        app,
-        sockets=[listener],
-        threads=settings.threads,
-        connection_limit=500 if os.name == "nt" else 4_000,  # Windows selects among 512 sockets at most.
-        asyncore_use_poll=True,
-        recv_bytes=MEGABYTE // 4,
-        max_request_body_size=(settings.most_file_mb + 1) * MEGABYTE,
-        clear_untrusted_proxy_headers=not settings.proxies,
-        ident="Fitting Room",
-    )
+    server = http_server(app, settings, listener)
     raise_open_file_limit()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     link = host_link(store, listener.getsockname()[1], landing)

@@ -1,6 +1,7 @@
 """Bootstrap and Plotly, served from their packages, and compression for what crosses a network."""
 
 import gzip
+import mimetypes
 from functools import lru_cache
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -15,8 +16,16 @@ LIBRARIES = {
     "bootstrap": ("Bootstrap-Flask", "flask_bootstrap", "static/bootstrap5/css"),
     "plotly": ("plotly", "plotly", "package_data"),
 }
+# Windows takes these from its registry, where programs leave wrong ones that browsers then refuse.
+MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 routes = Blueprint("statics", __name__)
+
+
+@routes.record
+def correct_media_types(_setup: object) -> None:
+    for extension, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, extension)
 
 
 def library_address(root: str, library: str, file: str) -> str:

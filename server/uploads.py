@@ -29,7 +29,7 @@ from workspace.storage.datasets import (
     stored_dataset,
     unread_upload,
 )
-from workspace.storage.files import release_dataset, release_upload, require_room
+from workspace.storage.files import release_dataset, release_upload, require_disk, require_room
 from workspace.storage.store import MEGABYTE
 from workspace.workspaces import create_workspace
 
@@ -73,6 +73,17 @@ def open_example(name: str) -> Workspace:
     dataset_id = example_dataset(store, name)
     first = parse_formula(EXAMPLES[name].formula, stored_dataset(store, dataset_id))
     return create_workspace(store, current_person(), EXAMPLES[name].title, dataset_id, first)
+
+
+@routes.get("/room")
+@allow("admitted")
+def room() -> ResponseReturnValue:
+    """The page asks first, because a body is received before it is judged, and may not fit on the disk."""
+    store, size = current_store(), request.args.get("bytes", 0, int)
+    require_file_size(store.settings, size)
+    require_room(store, current_person(), size)
+    require_disk(store, size)
+    return {}
 
 
 @routes.post("/upload")

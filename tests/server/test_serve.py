@@ -1,15 +1,23 @@
 """Listening, and the settings."""
 
+import mimetypes
 import re
+import socket
+import threading
+import time
+from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 
 import pytest
+import requests
+from flask import Flask, Response, send_file
 
 from problems import Problem
 from server import origin
-from server.serve import host_link, listen
+from server.serve import host_link, http_server, listen
 from settings import Settings, load_settings
+from tests.workspace.jobs.test_jobs import eventually
 
 
 def test_it_listens_on_loopback_and_says_when_the_port_is_taken():
@@ -18,6 +26,37 @@ def test_it_listens_on_loopback_and_says_when_the_port_is_taken():
         assert address == "127.0.0.1"
         with pytest.raises(Problem, match=f"port {port}.*in use.*--port"):
             listen(Settings(port=port))
+
+
+def test_clients_that_stop_reading_hold_no_thread_and_are_dropped(tmp_path):
+    app, size = Flask(__name__), 24 << 20  # More than the sockets and Waitress's own limit hold.
+    with (tmp_path / "large").open("wb") as file:
+        file.truncate(size)
+    app.add_url_rule("/file", "file", lambda: send_file(tmp_path / "large"))
+    app.add_url_rule("/stream", "stream", lambda: Response(bytes(1 << 20) for _ in range(size >> 20)))
+    app.add_url_rule("/health", "health", lambda: "ok")
+    listener = listen(settings := Settings(port=0, threads=1))
+    server, (host, port) = http_server(app, settings, listener), listener.getsockname()
+    (serving := threading.Thread(target=server.run, daemon=True)).start()
+    with ExitStack() as stalled:
+        for paths in (["file"], ["stream"], ["file", "file"]):
+            client = stalled.enter_context(socket.create_connection((host, port), timeout=20))
+            client.sendall(
+                "".join(f"GET /{path} HTTP/1.1\r\nHost: {host}\r\n\r\n" for path in paths).encode()
+            )
+            assert client.recv(12) == b"HTTP/1.1 200"
+        assert requests.get(f"http://{host}:{port}/health", timeout=20).text == "ok"
+        server.maintenance(time.time() + 3_600)
+        eventually(lambda: not server.active_channels)
+    server.trigger.pull_trigger(server.close)
+    serving.join(20)
+
+
+def test_scripts_are_served_as_scripts_whatever_the_registry_says(open_site):
+    mimetypes.add_type("text/plain", ".js")
+    browser = open_site().browser()
+    scripts = re.findall(r'<script src="([^"]+)"', browser.get("/").text)
+    assert {browser.get(script).mimetype for script in scripts} == {"text/javascript"}
 
 
 def test_a_container_s_link_names_localhost(open_site):

@@ -55,8 +55,12 @@ def on_dataset(
     return function(visible_part(*view), progress, *arguments)
 
 
-def write_download(progress: Progress, name: str, write: Callable[..., Any], *arguments: Any) -> str:
-    write(progress, *arguments)
+def write_download(progress: Progress, name: str, path: Path, write: Callable[..., Any], *more: Any) -> str:
+    try:
+        write(progress, *more, path)
+    except Exception:
+        path.unlink(missing_ok=True)  # At once, since a full disk has no room to store the failure.
+        raise
     return name
 
 

@@ -23,7 +23,7 @@ def start_download(
 ) -> str:
     """Calls the module-level `write(progress, *more, path)` in a worker. The caller has checked access."""
     job_id = new_id()
-    call = (write_download, name, write, *more, download_path(store, job_id))
+    call = (write_download, name, download_path(store, job_id), write, *more)
     runner = Runner(store, store.export_pool, job_id, call, on_end=lambda: drop_downloads(store))
     finished = select(jobs.c.id).where(jobs.c.person == person.id, jobs.c.kind == DOWNLOAD, ~ACTIVE)
     older = finished.order_by(jobs.c.created.desc()).offset(MAX_KEPT_EACH)

@@ -96,7 +96,8 @@ def find_job(store: Store, *conditions: Any) -> Job | None:
     if state == "failed":
         result, problem = None, Problem(*json.loads(row.result))
     elif state in ("waiting", "running") and row.beat < time.time() - LOST_SECONDS:
-        state, problem = "failed", Problem("The server stopped before this was done.", "Start it again.")
+        lost = "The server stopped, or could not write to its database, before this was done."
+        state, problem = "failed", Problem(lost, "Start it again.")
     return Job(row.id, row.kind, state, row.fraction, row.text, result, problem, row.created)
 
 
@@ -150,8 +151,7 @@ class Runner:
             except Exception as error:
                 self.finish("failed", explained(error, "A job").args)
         if self.on_end:
-            with suppress(Unavailable):
-                self.on_end()
+            self.on_end()
 
     def write(self, **values: Any) -> None:
         with self.store.transaction() as connection:

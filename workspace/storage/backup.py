@@ -2,42 +2,92 @@
 
 import os
 import shutil
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from sqlalchemy import func, select, union_all
+
 from problems import Problem
+from settings import Settings
 from workspace.refusals import Unavailable
-from workspace.storage.files import stored_files, sync_folder
-from workspace.storage.store import Store, storage_faults
-from workspace.storage.tables import classes, metadata, workspaces
+from workspace.storage.disk import storage_faults, sync_folder
+from workspace.storage.files import is_recorded, is_whole, settle, unsettle
+from workspace.storage.store import DATABASE_FILE, UNFINISHED_BACKUP, Store
+from workspace.storage.tables import classes, datasets, metadata, people, server, uploads, workspaces
 
 ATTEMPTS = 5
 ROWS_AT_ONCE = 1_000
 
 
-def copy_store(source: Store, target: Store) -> None:
-    """The target takes the source's identity too, so every link and cookie works there. Close it after."""
-    with target.transaction() as connection:
-        if any(connection.execute(table.select().limit(1)).first() for table in (workspaces, classes)):
-            raise Problem("The destination already holds workspaces or classes.", "Choose an empty one.")
-    made_for_target, target.folder = target.folder, target.home / source.folder.name
-    target.folder.mkdir(mode=0o700, exist_ok=True)
-    for _ in range(ATTEMPTS):
+class Deleted(Exception):
+    """Someone deleted a workspace after the snapshot was taken."""
+
+
+def back_up(settings: Settings, folder: Path) -> list[str]:
+    """As `copy_store`. The folder passes for a home only once all is in it."""
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise Problem(f"{folder} is not an empty folder.", "Name a new one for each backup.")
+    unfinished = folder / UNFINISHED_BACKUP
+    with closing(existing_store(settings)) as source:
         try:
-            with storage_faults():
-                copy_snapshot(source, target)
-        except FileNotFoundError:  # Someone deleted a workspace after the snapshot was taken.
-            continue
-        if made_for_target != target.folder and not any(made_for_target.iterdir()):
-            made_for_target.rmdir()
-        return
-    raise Unavailable(
-        "Data files are missing, or keep being deleted.", f"Check {source.folder} and try again."
-    )
+            with closing(Store(replace(settings, home=str(unfinished), database_url=""))) as target:
+                faults = copy_store(source, target)
+        except BaseException:
+            shutil.rmtree(unfinished, ignore_errors=True)
+            raise
+    for path in list(unfinished.iterdir()):
+        path.rename(folder / path.name)
+    unfinished.rmdir()
+    sync_folder(folder)
+    return faults
 
 
-def copy_snapshot(source: Store, target: Store) -> None:
+def restore(settings: Settings, folder: Path) -> list[str]:
+    """As `copy_store`."""
+    with closing(existing_store(replace(settings, home=str(folder), database_url=""))) as source:
+        with source.transaction() as connection:
+            only_the_host = connection.scalar(select(func.count()).select_from(people)) == 1
+        if only_the_host and not holds_work(source):
+            raise Problem(f"There are no workspaces in {folder}.", "Use an earlier backup.")
+        with closing(Store(settings)) as target:
+            return copy_store(source, target)
+
+
+def existing_store(settings: Settings) -> Store:
+    home = Path(settings.home).expanduser()
+    if not (settings.database_url or (home / DATABASE_FILE).is_file() or (home / UNFINISHED_BACKUP).exists()):
+        raise Problem(f"There are no workspaces in {home}.", "Check the name of the folder.")
+    return Store(settings)
+
+
+def holds_work(store: Store) -> bool:
+    with store.transaction() as connection:
+        return any(connection.execute(table.select().limit(1)).first() for table in (workspaces, classes))
+
+
+def copy_store(source: Store, target: Store) -> list[str]:
+    """Returns a line for each file that is missing or cut short; all the rest is copied.
+
+    The target takes the source's identity, so every link and cookie works there, but keeps its own folder.
+    """
+    if holds_work(target):
+        raise Problem("The destination already holds workspaces or classes.", "Choose an empty one.")
+    copied: set[str] = set()
+    try:
+        for _ in range(ATTEMPTS):
+            with suppress(Deleted), storage_faults():
+                return copy_snapshot(source, target, copied)
+    finally:
+        for name in copied:
+            settle(target, name)
+    raise Unavailable("Workspaces kept being deleted while they were copied.", "Try again.")
+
+
+def copy_snapshot(source: Store, target: Store, copied: set[str]) -> list[str]:
     """The rows are committed only once their files are safe."""
     with target.transaction() as writing:
+        own_folder = writing.scalar(select(server.c.folder))
         with source.engine.connect() as reading:
             sqlite = source.engine.name == "sqlite"
             reading.exec_driver_sql("BEGIN" if sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
@@ -47,14 +97,35 @@ def copy_snapshot(source: Store, target: Store) -> None:
                 rows = reading.execute(table.select().execution_options(yield_per=ROWS_AT_ONCE))
                 for part in rows.mappings().partitions():
                     writing.execute(table.insert(), [dict(row) for row in part])
-        for name in stored_files(target):
-            copy_file(source.folder / name, target.folder / name)
-        sync_folder(target)
+        writing.execute(server.update().values(folder=own_folder))
+        files = union_all(select(uploads.c.id, uploads.c.bytes), select(datasets.c.id, datasets.c.bytes))
+        faults = []
+        for name, size in writing.execute(files).all():
+            if name not in copied:  # Data files never change.
+                copied.add(name)
+                copy_file(source, target, name)
+            if not is_whole(target.folder / name, size):
+                if not is_recorded(source, name):
+                    raise Deleted
+                faults.append(described(source, name))
+        sync_folder(target.folder)
+    return faults
 
 
-def copy_file(source: Path, target: Path) -> None:
-    """Data files never change, so one of the right size is already right."""
-    if not (target.exists() and target.stat().st_size == source.stat().st_size):
-        shutil.copyfile(source, target)
-        with target.open("ab") as file:
+def copy_file(source: Store, target: Store, name: str) -> None:
+    unsettle(target, name)
+    with suppress(FileNotFoundError):
+        shutil.copyfile(source.folder / name, target.folder / name)
+        with (target.folder / name).open("ab") as file:
             os.fsync(file.fileno())
+
+
+def described(store: Store, name: str) -> str:
+    path = store.folder / name
+    using = (
+        select(workspaces.c.name).join(datasets).where((datasets.c.id == name) | (datasets.c.upload == name))
+    )
+    with store.transaction() as connection:
+        names = connection.scalars(using.distinct().limit(5)).all()
+    users = ", ".join(f"“{workspace}”" for workspace in names) or "no workspace"
+    return f"{path} is {'cut short' if path.exists() else 'missing'}. It belongs to {users}."

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,9 +24,10 @@ from workspace.history.seal import Seal
 from workspace.jobs.calls import read_to_file, visible_part, write_example
 from workspace.jobs.pool import time_limit
 from workspace.refusals import NotFound
-from workspace.storage.files import UNUSED_UPLOAD, remove_file, require_room, sync_folder
+from workspace.storage.disk import storage_faults, sync_folder
+from workspace.storage.files import UNUSED_UPLOAD, is_whole, require_room, settle, unsettle
 from workspace.storage.schema import new_id
-from workspace.storage.store import MEGABYTE, Store, storage_faults
+from workspace.storage.store import MEGABYTE, Store
 from workspace.storage.tables import datasets, uploads
 
 ONE_EXAMPLE_AT_A_TIME = threading.Lock()
@@ -40,20 +42,14 @@ class Upload:
 
 @contextmanager
 def new_file(store: Store) -> Iterator[Path]:
-    """A path in the data folder, whose file is removed if the block fails."""
-    path = store.folder / new_id()
+    """A path in the data folder, whose file is removed unless the block records it."""
+    name = new_id()
     try:
         with storage_faults():
-            yield path
-    except Problem as problem:
-        # After a commit whose answer was lost, the row may exist; the sweep decides.
-        if getattr(problem.__cause__, "connection_invalidated", False):
-            raise
-        remove_file(store, path.name)
-        raise
-    except BaseException:
-        remove_file(store, path.name)
-        raise
+            unsettle(store, name)
+            yield store.folder / name
+    finally:
+        store.after_commit(partial(settle, store, name))
 
 
 def require_file_size(settings: Settings, size: int) -> None:
@@ -79,7 +75,7 @@ def record(store: Store, table: Any, person: Person | None, path: Path, **values
     size = path.stat().st_size
     if person:
         require_room(store, person, size)
-    sync_folder(store)
+    sync_folder(store.folder)
     values |= {"id": path.name, "person": person and person.id, "bytes": size, "created": time.time()}
     with store.transaction() as connection:
         connection.execute(table.insert(), values)
@@ -88,8 +84,7 @@ def record(store: Store, table: Any, person: Person | None, path: Path, **values
 def run_on_file(store: Store, function: Any, *arguments: Any) -> Any:
     """Calls the module-level `function(progress, *arguments)` in a worker, and waits for its result."""
     watch = time_limit(store.settings.reading_seconds, "Working on the file")
-    with storage_faults():
-        return store.file_pool.run(function, *arguments, watch=watch)
+    return store.file_pool.run(function, *arguments, watch=watch)
 
 
 def read_upload(store: Store, person: Person | None, upload: Upload, options: ReadOptions = AUTOMATIC) -> str:
@@ -150,20 +145,47 @@ def source_of(store: Store, workspace: Workspace) -> tuple[Upload | None, ReadOp
     """
     theirs = or_(uploads.c.person.is_(None), uploads.c.person == workspace.person.id)
     joined = datasets.outerjoin(uploads, (uploads.c.id == datasets.c.upload) & theirs)
-    query = select(datasets.c.options, uploads.c.id, uploads.c.name).select_from(joined)
+    query = select(datasets.c.options, uploads.c.id, uploads.c.name, uploads.c.bytes).select_from(joined)
     with store.transaction() as connection:
-        options, found, name = connection.execute(query.where(datasets.c.id == workspace.dataset_id)).one()
-    return Upload(found, name, store.folder / found) if found else None, ReadOptions(**options)
+        row = connection.execute(query.where(datasets.c.id == workspace.dataset_id)).one()
+    kept = row.id and is_whole(store.folder / row.id, row.bytes)
+    return Upload(row.id, row.name, store.folder / row.id) if kept else None, ReadOptions(**row.options)
+
+
+def data_file(store: Store, dataset_id: str) -> Path:
+    """One that is missing or cut short is read again from its upload, if that gives as many cases."""
+    path = store.folder / dataset_id
+    query = select(datasets, uploads.c.name, uploads.c.bytes.label("uploaded")).outerjoin(uploads)
+    with store.transaction() as connection:
+        row = connection.execute(query.where(datasets.c.id == dataset_id)).first()
+    if row is None or is_whole(path, row.bytes):
+        return path
+    if row.upload and is_whole(source := store.folder / row.upload, row.uploaded):
+        with new_file(store) as scratch:
+            run_on_file(
+                store, read_to_file, source, row.name, ReadOptions(**row.options), store.settings, scratch
+            )
+            if len(again := load_dataset(scratch)) == row.rows:
+                note = "The stored copy of these data was lost, so the uploaded file was read again."
+                save_dataset(replace(again, notes=(note, *again.notes)), path)
+                this = datasets.update().where(datasets.c.id == dataset_id)
+                with store.transaction() as connection:
+                    connection.execute(this.values(bytes=path.stat().st_size))
+                return path
+    problem = f"The server’s file of these data, {store.folder.name}/{dataset_id}, is missing or cut short."
+    raise Problem(
+        problem, "The history is kept. Ask whoever runs the server to copy that file from a backup."
+    )
 
 
 def stored_dataset(store: Store, dataset_id: str) -> Dataset:
     """As it was read. It checks nobody's access, so the id must not come from a request."""
-    return store.datasets.get((dataset_id,), lambda: load_dataset(store.folder / dataset_id))
+    return store.datasets.get((dataset_id,), lambda: load_dataset(data_file(store, dataset_id)))
 
 
 def cached_view(store: Store, dataset_id: str, label: str | None, seal: Seal | None) -> Dataset:
     key = (dataset_id, label, seal and (seal.share, seal.seed))
-    return store.datasets.get(key, lambda: visible_part(store.folder / dataset_id, label, seal))
+    return store.datasets.get(key, lambda: visible_part(data_file(store, dataset_id), label, seal))
 
 
 def whole_dataset_of(store: Store, workspace: Workspace) -> Dataset:
@@ -177,5 +199,5 @@ def dataset_of(store: Store, workspace: Workspace) -> Dataset:
 
 
 def view_for_worker(store: Store, workspace: Workspace) -> tuple[Path, str | None, Seal | None]:
-    """What `worker_calls.on_dataset` needs to see the same data as `dataset_of`."""
-    return store.folder / workspace.dataset_id, workspace.label, workspace.seal
+    """What `calls.on_dataset` needs to see the same data as `dataset_of`."""
+    return data_file(store, workspace.dataset_id), workspace.label, workspace.seal

@@ -1,7 +1,6 @@
 """The data folder: quotas on what goes in, and removal of what nothing uses."""
 
 import logging
-import os
 import shutil
 import time
 from contextlib import suppress
@@ -11,14 +10,17 @@ from typing import Any
 
 from sqlalchemy import Table, exists, func, select
 
-from problems import Problem
+from problems import DISK_FULL, Problem
 from workspace.classroom.people import Person
+from workspace.refusals import Unavailable
+from workspace.storage.disk import keep_reserve
 from workspace.storage.store import MEGABYTE, Store
 from workspace.storage.tables import classes, datasets, jobs, uploads, windows, workspaces, wrong_codes
 
 # A file is written before its row, and a row before its workspace, so only old strays are really strays.
 STRAY_SECONDS = 6 * 3_600
 WINDOW_SECONDS = 90 * 86_400
+UNSETTLED = "unsettled"
 DOWNLOAD = "download"  # The kind of job that makes a file.
 DOWNLOAD_SECONDS = 3_600
 
@@ -53,38 +55,65 @@ def require_room(store: Store, person: Person, size: int) -> None:
         raise Problem("This server has no room for more data.", "Ask whoever runs it to raise its quota.")
 
 
-def sync_folder(store: Store) -> None:
-    """So that a power cut cannot leave a row without its file."""
-    if os.name == "posix":
-        descriptor = os.open(store.folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def require_disk(store: Store, size: int) -> None:
+    """An upload is on the disk twice while it arrives."""
+    if shutil.disk_usage(store.folder).free < 2 * size:
+        raise Unavailable("Fitting Room has too little disk space for this file.", DISK_FULL.hint)
 
 
-def remove_file(store: Store, name: str) -> None:
-    for cache in (store.datasets, store.fits):
-        cache.forget(lambda key: isinstance(key, tuple) and key[0] == name)
-    remove_path(store.folder / name)
+def is_whole(path: Path, size: int) -> bool:
+    return path.is_file() and path.stat().st_size >= size
 
 
-def remove_path(path: Path) -> None:
-    """A file, or the scratch folder of an export."""
+def is_recorded(store: Store, name: str) -> bool:
+    rows = (
+        select(uploads.c.id)
+        .where(uploads.c.id == name)
+        .union(select(datasets.c.id).where(datasets.c.id == name))
+    )
+    with store.transaction() as connection:
+        return connection.scalar(rows) is not None
+
+
+def unsettle(store: Store, name: str) -> None:
+    """Notes that a data file is about to be written or deleted.
+
+    The note is the proof that a file without a row is a stray. One with neither may belong to a later state
+    of this database, or to a copy of it, and is never deleted.
+    """
+    (store.spool / f"{UNSETTLED}.{name}").touch()
+
+
+def settle(store: Store, name: str) -> None:
+    """Deletes the file unless a row describes it. If it cannot yet, the note stays for the sweep."""
+    with suppress(Unavailable):
+        if not is_recorded(store, name):
+            for cache in (store.datasets, store.fits):
+                cache.forget(lambda key: isinstance(key, tuple) and key[0] == name)
+            if not all(map(remove_path, list(store.folder.glob(f"{name}*")))):  # With its scratch files.
+                return
+        remove_path(store.spool / f"{UNSETTLED}.{name}")
+
+
+def remove_path(path: Path) -> bool:
     try:
         if path.is_dir():
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-    except OSError as error:  # Windows keeps a file that is mapped; a later sweep takes it.
-        logging.getLogger("fittingroom").warning("A data file is not yet deleted: %s", error)
+    except OSError as error:  # Windows keeps a file that is open.
+        logging.getLogger("fittingroom").warning("A file is not yet deleted: %s", error)
+        return False
+    return True
 
 
 def delete_files(store: Store, table: Table, *conditions: Any) -> list[Any]:
     with store.transaction() as connection:
         rows = list(connection.execute(table.delete().where(*conditions).returning(table)))
         for row in rows:
-            store.after_commit(partial(remove_file, store, row.id))
+            with suppress(OSError):  # A full disk must not stop it.
+                unsettle(store, row.id)
+            store.after_commit(partial(settle, store, row.id))
     return rows
 
 
@@ -108,12 +137,10 @@ def download_path(store: Store, job_id: str) -> Path:
 
 def drop_downloads(store: Store) -> None:
     """The files of jobs that failed, were cancelled or are gone."""
-    if paths := list(store.spool.glob(f"{DOWNLOAD}.*")):
-        wanted = select(jobs.c.id).where(
-            jobs.c.kind == DOWNLOAD, jobs.c.state.not_in(["failed", "cancelled"])
-        )
-        with store.transaction() as connection:
-            kept = set(connection.scalars(wanted))
+    paths = list(store.spool.glob(f"{DOWNLOAD}.*"))  # Listed first, since a job's row comes before its file.
+    wanted = select(jobs.c.id).where(jobs.c.kind == DOWNLOAD, jobs.c.state.not_in(["failed", "cancelled"]))
+    with suppress(Unavailable), store.transaction() as connection:
+        kept = set(connection.scalars(wanted))
         for path in paths:
             if path.name.split(".")[1] not in kept:
                 remove_path(path)
@@ -129,13 +156,13 @@ def sweep(store: Store) -> None:
         connection.execute(wrong_codes.delete().where(wrong_codes.c.time < now - STRAY_SECONDS))
         connection.execute(jobs.delete().where(jobs.c.kind == DOWNLOAD, jobs.c.beat < now - DOWNLOAD_SECONDS))
     drop_downloads(store)
-    known = stored_files(store)
-    for path in [*store.folder.iterdir(), *store.spool.iterdir()]:
+    for path in list(store.spool.iterdir()):
         with suppress(FileNotFoundError):
-            if path.name not in known and path.stat().st_mtime < now - STRAY_SECONDS:
+            if path.stat().st_mtime > now - STRAY_SECONDS:
+                continue
+            if path.stem == UNSETTLED and path.suffix:
+                settle(store, path.suffix[1:])
+            else:
                 remove_path(path)
-
-
-def stored_files(store: Store) -> set[str]:
-    with store.transaction() as connection:
-        return set(connection.scalars(select(uploads.c.id).union(select(datasets.c.id))))
+    if store.engine.name == "sqlite":
+        keep_reserve(store.home)

@@ -1,12 +1,10 @@
 """The database and the data folder, with transactions."""
 
-import errno
-import logging
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,17 +19,17 @@ from settings import Settings
 from workspace.jobs.pool import WorkerPool
 from workspace.refusals import Unavailable
 from workspace.storage.cache import BoundedCache
+from workspace.storage.disk import BUSY, keep_reserve, spend_reserve, storage_faults
 from workspace.storage.schema import migrate
 from workspace.storage.tables import server
 
 MEGABYTE = 1 << 20
 DATABASE_FILE = "fittingroom.db"
+UNFINISHED_BACKUP = "unfinished-backup"
 MAX_OPEN_DATASETS = 256
 MAX_KEPT_FITS = 512
 STARTING_SECONDS = 15
 WRITER_SECONDS = 20
-
-log = logging.getLogger("fittingroom")
 
 
 @dataclass
@@ -39,6 +37,7 @@ class Transaction:
     connection: Connection
     afterwards: list[Callable[[], object]] = field(default_factory=list)
     writing: bool = False
+    spent_reserve: bool = False
 
 
 class Store:
@@ -47,15 +46,16 @@ class Store:
         self.home = Path(settings.home).expanduser().absolute()
         self.open_transaction: ContextVar[Transaction | None] = ContextVar("transaction", default=None)
         self.turn_to_write = threading.Lock()
+        if (self.home / UNFINISHED_BACKUP).exists():
+            raise Problem(f"The backup in {self.home} was never finished.", "Use an earlier one.")
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.engine = engine_for(settings, self.home)
-            self.id, self.secret = self.start()
-            # Named for its database, so that another database never takes these files for strays.
-            self.folder = self.home / f"data-{self.id}"
-            self.folder.mkdir(mode=0o700, exist_ok=True)
-            self.spool = self.home / "spool"  # A server's temporary files.
-            self.spool.mkdir(exist_ok=True)
+            self.id, self.secret, ending = self.start()
+            # Data files, and temporary ones. Another database in this home has other folders.
+            self.folder, self.spool = self.home / f"data-{ending}", self.home / f"spool-{ending}"
+            for folder in (self.folder, self.spool):
+                folder.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             problem = f"The folder {self.home} cannot hold workspaces: {error.strerror}."
             raise Problem(problem, "Choose another with --home.") from None
@@ -68,7 +68,7 @@ class Store:
         self.export_pool = WorkerPool(settings.workers)
         self.file_pool = WorkerPool(settings.workers, max_waiting=max(settings.threads // 2, 1))
 
-    def start(self) -> tuple[str, str]:
+    def start(self) -> tuple[str, str, str]:
         """Waits a little for a database that is starting, or that another server is making."""
         deadline = time.monotonic() + STARTING_SECONDS
         while True:
@@ -76,7 +76,7 @@ class Store:
                 migrate(self.engine)
                 with self.engine.connect() as connection:
                     row = connection.execute(server.select()).one()
-                return row.id, row.secret
+                return row.id, row.secret, row.folder
             except exc.DBAPIError as error:
                 passing = self.engine.name != "sqlite" or "locked" in str(error.orig)
                 if not passing or time.monotonic() > deadline:
@@ -106,6 +106,8 @@ class Store:
                     self.turn_to_write.release()
         for action in current.afterwards:
             action()
+        if current.spent_reserve:
+            keep_reserve(self.home)
 
     def wait_to_write(self, _connection: Connection, statement: Any, *_rest: object) -> None:
         """Writers queue here, because SQLite's own waiting sleeps and lets newcomers overtake."""
@@ -113,7 +115,8 @@ class Store:
         if current and not current.writing and statement.is_dml:
             current.writing = self.turn_to_write.acquire(timeout=WRITER_SECONDS)
             if not current.writing:
-                raise Unavailable("The server is too busy to store this.", "Try again in a moment.")
+                raise Unavailable(*BUSY.args)
+            current.spent_reserve = statement.is_delete and spend_reserve(self.home)
 
     def after_commit(self, action: Callable[[], object]) -> None:
         """For what cannot be rolled back, such as deleting a file."""
@@ -139,34 +142,11 @@ def bytes_for(fit: Result) -> int:
     return 8 * (12 * len(fit.dataset) + 6 * len(fit.encoding.columns) ** 2)
 
 
-@contextmanager
-def storage_faults() -> Iterator[None]:
-    """Says what a full disk or a lost database means to the user."""
-    try:
-        yield
-    except exc.IntegrityError as error:
-        raise Unavailable("Something else changed this at the same moment.", "Try again.") from error
-    except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-        cause = getattr(error, "orig", error)
-        log.warning("The database failed: %s", cause)
-        if "disk" in str(cause) or "No space" in str(cause):
-            raise disk_full() from error
-        raise Unavailable("The server cannot reach its database.", "Try again in a moment.") from error
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        log.warning("The disk is full: %s", error)
-        raise disk_full() from error
-
-
-def disk_full() -> Unavailable:
-    return Unavailable("The server’s disk is full or failing.", "Ask whoever runs it to make room.")
-
-
 def engine_for(settings: Settings, home: Path) -> Engine:
     options: dict[str, Any] = {"pool_size": settings.threads, "max_overflow": 8, "hide_parameters": True}
     options["pool_use_lifo"] = True
     if not settings.database_url:
+        prepare_file(home / DATABASE_FILE)
         # The driver then begins a transaction at the first write, not the first read.
         arguments = {"isolation_level": "IMMEDIATE", "timeout": WRITER_SECONDS, "check_same_thread": False}
         url = URL.create("sqlite", database=str(home / DATABASE_FILE))
@@ -184,6 +164,18 @@ def engine_for(settings: Settings, home: Path) -> Engine:
         raise Problem(
             "The database URL is malformed.", "Write postgresql://user:password@host/name."
         ) from None
+
+
+def prepare_file(database: Path) -> None:
+    if sqlite3.sqlite_version_info < (3, 35):  # For RETURNING.
+        problem = f"This Python has SQLite {sqlite3.sqlite_version}, and Fitting Room needs 3.35 or later."
+        raise Problem(problem, "Use a newer Python, the Docker image or PostgreSQL.")
+    if not database.exists():
+        database.touch(0o600)
+    with suppress(OSError):  # Some file systems have no modes.
+        database.chmod(0o600)  # It holds everyone's keys, and its folder may be open to others.
+    if not Path(f"{database}-shm").exists():
+        spend_reserve(database.parent)  # SQLite needs room for that file.
 
 
 def prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:

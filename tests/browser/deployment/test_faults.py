@@ -5,9 +5,13 @@ import os
 import subprocess
 import time
 
+import pandas as pd
 import pytest
+import requests
 
 from tests.browser.driver import Server
+from tests.workspace.jobs.test_jobs import eventually
+from workspace.storage.disk import RESERVE_BYTES, RESERVE_FILE
 
 CALLBACKS = "**/_dash-update-component*"
 # Going back twice, or not at all, would leave another model and another history.
@@ -111,7 +115,7 @@ def test_postgresql_crashed_and_restarted(user, cluster):
     stored = fail_before_answering(user, lambda: cluster.control_database("stop"))
     try:
         edit_without_waiting(user)
-        wait_for_notice(user, "Your last 2 changes are kept here.")
+        wait_for_notice(user, "cannot reach its database. Your last 2 changes are kept here.")
         assert cluster.health() == 503
     finally:
         cluster.control_database("restart")
@@ -122,7 +126,7 @@ def test_postgresql_crashed_and_restarted(user, cluster):
 @pytest.fixture
 def small_disk(need, tmp_path):
     (disk := tmp_path / "disk").mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk]
+    mount = ["mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", disk]
     need(os.name == "posix" and subprocess.run(mount).returncode == 0, "The right to mount a small disk")
     yield disk
     subprocess.run(["umount", "--lazy", disk], check=True)
@@ -138,12 +142,15 @@ def cramped_server(small_disk, tmp_path):
     running.kill()
 
 
-def fill(disk):
-    """Returns the file that takes up all the room."""
+def fill(disk, leaving=0):
+    """Returns the file that takes up the room."""
+    reserve = disk / "home" / RESERVE_FILE
+    eventually(lambda: reserve.exists() and reserve.stat().st_size == RESERVE_BYTES)
     with pytest.raises(OSError) as refusal, (disk / "filler").open("wb", buffering=0) as filler:
         for _ in range(10_000):
             filler.write(bytes(4096))
     assert refusal.value.errno == errno.ENOSPC
+    os.truncate(disk / "filler", (disk / "filler").stat().st_size - leaving)
     return disk / "filler"
 
 
@@ -151,18 +158,36 @@ def test_edits_on_a_full_disk(user, cramped_server, small_disk):
     begin(user, cramped_server)
     filler = fill(small_disk)
     edit_without_waiting(user)
-    wait_for_notice(user, "disk is full or failing. Your last 2 changes are kept here.")
+    wait_for_notice(user, "out of disk space. Your last 2 changes are kept here.")
     filler.unlink()
     assert_each_edit_counted_once(user)
 
 
-# Waitress spools a large body to disk before any route sees it, and hangs up if it cannot.
-@pytest.mark.parametrize(("count", "words"), [(1_000, "disk"), (200_000, "Nothing was changed")])
-def test_an_upload_to_a_full_disk(user, cramped_server, small_disk, tmp_path, count, words):
-    file = write_cases(tmp_path / "cases.csv", count)
-    user.open(cramped_server.address)
-    filler = fill(small_disk)
-    user.page.locator("input[type=file]").first.set_input_files(file)
-    assert words in user.text(".notice.problem")
-    filler.unlink()
-    assert f"{count:,} cases" in user.upload(cramped_server, file).text(".headline")
+def test_a_full_disk_is_named_and_deleting_a_workspace_makes_room(user, cramped_server, small_disk, tmp_path):
+    def refusal_of(file):
+        user.open(cramped_server.address).page.locator("input[type=file]").first.set_input_files(file)
+        return user.text(".notice.problem")
+
+    def health():
+        return requests.get(f"{cramped_server.address}health", timeout=30)
+
+    large = write_cases(tmp_path / "large.csv", 200_000)
+    # It is small enough to arrive, and then too large to unpack.
+    pd.DataFrame({"x": ["long " * 200] * 1_000, "y": 1}).to_excel(tmp_path / "packed.xlsx", index=False)
+    user.upload(cramped_server, large).enter("Formula", "y ~ x").click("Export")
+    fill(small_disk, leaving=500_000)
+    user.click("Excel: data with fits")
+    assert "disk space" in user.page.get_by_role("alert").inner_text()
+    assert "disk space" in refusal_of(large)
+    assert "disk space" in refusal_of(tmp_path / "packed.xlsx")
+
+    (small_disk / "filler").unlink()
+    fill(small_disk)
+    assert "disk space" in refusal_of(write_cases(tmp_path / "small.csv", 1_000))
+    assert (health().status_code, "disk space" in health().text) == (503, True)
+    user.page.on("dialog", lambda question: question.accept())
+    with user.page.expect_navigation():
+        user.page.get_by_role("button", name="Delete this workspace: large.csv").click()
+    assert "large.csv" not in user.settle().text("main")
+    assert health().status_code == 200
+    assert "1,000 cases" in user.upload(cramped_server, tmp_path / "small.csv").text(".headline")

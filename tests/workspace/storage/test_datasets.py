@@ -3,6 +3,7 @@
 import io
 import os
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from data.options import ReadOptions
 from problems import Problem
-from tests.workspace.stores import CSV, make_workspace
+from tests.workspace.stores import CSV, Y, make_workspace
 from workspace.classroom.people import host_person, new_person
 from workspace.history.seal import Seal, open_rows, sealed_rows
 from workspace.refusals import Unavailable
@@ -102,23 +103,53 @@ def test_a_full_disk_is_unavailable_and_leaves_nothing(open_store, monkeypatch):
 
     store = open_store()
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(Unavailable, match="disk is full"):
+    with pytest.raises(Unavailable, match="out of disk space"):
         make_workspace(store)
     assert not files_in(store)
 
 
-def test_the_sweep_takes_only_old_strays(store, workspace, monkeypatch):
+def test_the_sweep_takes_only_old_strays_that_are_provably_its_own(store, workspace, monkeypatch):
+    (store.folder / "of a later state of this database").touch()
     used = files_in(store)
     store_upload(store, workspace.person, io.BytesIO(CSV), "never read.csv")
-    (store.folder / "half written").touch()
-    (store.folder / "scratch of an export").mkdir()
-    (store.folder / "scratch of an export" / "sheet").touch()
-    files.sweep(store)
-    assert len(files_in(store)) == len(used) + 3
-    monkeypatch.setattr(files, "STRAY_SECONDS", -1)
+    with pytest.raises(Problem), store.transaction():
+        store_upload(store, workspace.person, io.BytesIO(CSV), "rolled back.csv")
+        raise Problem("Refused.", "")
     (store.spool / "left by a reader that was stopped").mkdir()
     files.sweep(store)
+    assert len(files_in(store)) == len(used) + 2
+    monkeypatch.setattr(files, "STRAY_SECONDS", -1)
+    files.sweep(store)
     assert files_in(store) == used and not list(store.spool.iterdir())
+
+
+def test_a_file_that_windows_would_not_delete_goes_in_a_later_sweep(open_store, monkeypatch):
+    def in_use(_path, missing_ok):
+        raise PermissionError
+
+    workspace = make_workspace(store := open_store())
+    with monkeypatch.context() as windows:
+        windows.setattr(Path, "unlink", in_use)
+        delete_workspace(store, workspace)
+    assert len(files_in(store)) == 2
+    monkeypatch.setattr(files, "STRAY_SECONDS", -1)
+    files.sweep(store)
+    assert not files_in(store)
+
+
+def test_lost_data_are_read_again_but_never_from_a_harmed_upload(store, workspace):
+    def lose_the_data():
+        store.datasets.entries.clear()
+        (store.folder / workspace.dataset_id).unlink()
+
+    lose_the_data()
+    mended = dataset_of(store, workspace)
+    assert mended.column("y").values.tolist() == Y and "read again" in mended.notes[0]
+    lose_the_data()
+    os.truncate(source_of(store, workspace)[0].path, len(CSV) - 4)  # Its last 25.0 is now 2.
+    assert source_of(store, workspace)[0] is None
+    with pytest.raises(Problem, match=f"{workspace.dataset_id}, is missing"):
+        dataset_of(store, workspace)
 
 
 def test_the_cache_is_bounded_in_entries_and_bytes():

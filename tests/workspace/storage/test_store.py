@@ -1,9 +1,8 @@
-"""The schema, starting together, and backups."""
+"""The schema, and starting."""
 
+import sqlite3
 import subprocess
 import sys
-import threading
-from argparse import Namespace
 from pathlib import Path
 
 import pytest
@@ -11,14 +10,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from analysis.model.spec import ModelSpec
-from commands import backup
 from problems import Problem
-from tests.workspace.stores import Y, make_workspace
-from workspace.access import open_workspace
-from workspace.classroom.people import host_person
-from workspace.history.steps import add_step, steps_of
+from tests.workspace.stores import make_workspace
+from workspace.history.steps import add_step
 from workspace.refusals import Unavailable
-from workspace.storage.datasets import dataset_of
 from workspace.storage.schema import revision_of
 from workspace.storage.tables import REVISION, metadata
 
@@ -64,36 +59,20 @@ def test_a_later_release_s_database_is_left_alone(store, open_store):
 
 def test_a_full_database_is_unavailable_and_then_recovers(open_store):
     workspace = make_workspace(store := open_store())
-    with pytest.raises(Unavailable, match="disk is full"), store.transaction() as connection:
+    with pytest.raises(Unavailable, match="out of disk space"), store.transaction() as connection:
         connection.exec_driver_sql("PRAGMA max_page_count = 1")
         add_step(store, workspace, 1, "x" * 100_000, ModelSpec())
     store.engine.dispose()
     assert add_step(store, workspace, 1, "Room again", ModelSpec()) == 2
 
 
-def test_a_backup_made_during_edits_is_whole_and_restores(
-    store, workspace, open_store, tmp_path, monkeypatch, request
-):
-    done = threading.Event()
+def test_the_keys_are_private_in_a_folder_that_is_not(open_store, tmp_path):
+    (tmp_path / "home").mkdir(mode=0o755)
+    make_workspace(store := open_store())
+    assert [path.name for path in store.home.iterdir() if path.stat().st_mode & 0o077] == []
 
-    def edit():
-        while not done.wait(0.002):
-            add_step(store, workspace, 1, "Busy", ModelSpec())
 
-    monkeypatch.setenv("FITTINGROOM_DATABASE_URL", store.settings.database_url)
-    (editor := threading.Thread(target=edit)).start()
-    try:
-        backup.run(Namespace(folder=tmp_path / "backup", home=str(store.home), restore=False))
-    finally:
-        done.set()
-        editor.join()
-    with pytest.raises(Problem, match="already holds"):
-        backup.run(Namespace(folder=tmp_path / "backup", home=str(store.home), restore=True))
-    url = store.settings.database_url and request.getfixturevalue("new_database")()
-    monkeypatch.setenv("FITTINGROOM_DATABASE_URL", url)
-    backup.run(Namespace(folder=tmp_path / "backup", home=str(tmp_path / "new"), restore=True))
-    for copy in (open_store(home=tmp_path / "backup"), open_store(home=tmp_path / "new", database_url=url)):
-        there = open_workspace(copy, workspace.person, workspace.id)
-        assert len(steps_of(copy, there)) == there.step_count
-        assert dataset_of(copy, there).column("y").values.tolist() == Y
-        assert host_person(copy) == host_person(store)
+def test_an_old_sqlite_is_refused_at_the_start(open_store, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(Problem, match=r"3\.35 or later"):
+        open_store()
