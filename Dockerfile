@@ -1,7 +1,8 @@
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/fittingroom
 COPY . /source
-RUN /opt/fittingroom/bin/pip install --no-cache-dir --only-binary :all: "/source[postgresql]"
+RUN /opt/fittingroom/bin/pip install --no-cache-dir --only-binary :all: \
+    --constraint /source/constraints.txt "/source[postgresql]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --user-group --create-home --home-dir /data --skel /dev/null fittingroom

@@ -7,7 +7,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: run test lint benchmark chromium
+.PHONY: run test lint benchmark constraints chromium
 .DELETE_ON_ERROR:
 
 run: .venv/ready-to-run
@@ -21,9 +21,17 @@ lint: .venv/ready-to-develop
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx --yes @biomejs/biome@2.6.12 lint --error-on-warnings
 
 benchmark: .venv/ready-to-develop chromium
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Pins the image's packages anew, keeping the pins that still fit. ARGS=--upgrade takes the latest of each.
+constraints: | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet uv
+	echo "psycopg[binary]" | $(BIN)/uv pip compile requirements.txt - --output-file constraints.txt $(ARGS) \
+		--python-version 3.11 --python-platform x86_64-manylinux_2_36 --only-binary :all: \
+		--quiet --no-header --no-annotate
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

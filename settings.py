@@ -35,7 +35,7 @@ class Settings:
     hostnames: str = setting("", "Further names that the server answers to, separated by commas.")
     proxies: int = setting(0, "Number of proxies in front whose X-Forwarded-For and -Proto are believed.")
     threads: int = setting(16, "Requests handled at once.")
-    workers: int = setting(2, "Searches run at once, and also files read at once.")
+    workers: int = setting(2, "Searches run at once; also files read, and exports made.")
     cache_mb: int = setting(2_048, "Memory for open datasets, in megabytes.")
     fit_cache_mb: int = setting(400, "Memory for recent fits, in megabytes.")
     person_quota_mb: int = setting(

@@ -14,7 +14,7 @@ fittingroom.controls = (() => {
     fittingroom.link.setOptions({ ...JSON.parse(element.dataset.options ?? "{}"), ...values });
   }
 
-  function valueOf(field) {
+  function fieldValue(field) {
     if (field.type !== "checkbox") return field.value;
     if (!field.hasAttribute("value")) return field.checked;
     const group = document.querySelectorAll(`[data-option="${CSS.escape(field.dataset.option)}"]`);
@@ -60,7 +60,7 @@ fittingroom.controls = (() => {
   });
 
   document.addEventListener("input", ({ target: field }) => {
-    if (field.dataset.option) setOptions(field, { [field.dataset.option]: valueOf(field) });
+    if (field.dataset.option) setOptions(field, { [field.dataset.option]: fieldValue(field) });
     else if (isTyped(field)) field.classList.toggle("unsent", field.value !== field.dataset.value);
   });
 
@@ -87,12 +87,14 @@ fittingroom.controls = (() => {
     const { target, key } = event;
     if (key === "Escape" && document.querySelector("details.menu[open], .box.enlarged")) {
       target.closest("details.menu")?.querySelector("summary").focus();
-      return closeMenus(), enlarge(null);
+      closeMenus();
+      return enlarge(null);
     }
     if (key === "Escape" && target.matches(".typed .unsent")) return reset(target);
     if (["ArrowLeft", "ArrowRight"].includes(key) && target.role === "tab") {
       const next = key === "ArrowLeft" ? target.previousElementSibling : target.nextElementSibling;
-      return next?.focus(), next?.click();
+      next?.focus();
+      return next?.click();
     }
     const list = target.closest("table.cases tbody, .candidates, .steps");
     if (["ArrowUp", "ArrowDown"].includes(key) && list) {
@@ -105,7 +107,8 @@ fittingroom.controls = (() => {
     if (typing || document.querySelector("dialog[open]") || !(event.ctrlKey || event.metaKey || key === "Escape")) return;
     const name = (event.shiftKey ? "shift+" : "") + key.toLowerCase();
     const button = document.querySelector(`[data-keys~="${CSS.escape(name)}"]`);
-    if (button) event.preventDefault(), button.click();
+    if (button) event.preventDefault();
+    button?.click();
   });
 
   function reset(field) {
@@ -125,7 +128,7 @@ fittingroom.controls = (() => {
       const bound = isTyped(field) ? option && !typing : command || option || options;
       const due = bound || accepted || (field.shown !== server && !typing);
       if (field.shown !== undefined && !(settled && due)) continue;
-      if (isTick(field)) field.checked = (field.shown = checked) === "true";
+      if (isTick(field)) Object.assign(field, { shown: checked, checked: checked === "true" });
       else reset(field);
       field.sent = undefined;
     }

@@ -61,6 +61,7 @@ fittingroom.plots = (() => {
   function fitTicks(layout, data) {
     for (const letter of ["x", "y"]) {
       const own = data.filter((trace) => (trace[`${letter}axis`] ?? letter) === letter && trace[letter]?.reduce);
+      // biome-ignore lint/complexity/useMathMinMax: Math.max would give NaN where a value is missing.
       const size = Math.max(...own.map((trace) => trace[letter].reduce((most, value) => (Math.abs(value) > most ? Math.abs(value) : most), 0)));
       // Plotly measures every label to choose an angle, which numbers never need.
       const upright = size > 0 && !layout[`${letter}axis`]?.ticktext && !layout[`${letter}axis`]?.type && { tickangle: 0 };
@@ -73,7 +74,9 @@ fittingroom.plots = (() => {
   function marked(trace) {
     if (trace.meta !== "cases" || !selected.size) return null;
     const places = [];
-    trace.customdata.forEach((number, index) => selected.has(number) && places.push(index));
+    trace.customdata.forEach((number, index) => {
+      if (selected.has(number)) places.push(index);
+    });
     return places;
   }
 
@@ -113,11 +116,17 @@ fittingroom.plots = (() => {
   }
 
   const resized = new ResizeObserver(() => requestAnimationFrame(() => draw()));
-  addEventListener("themechange", () => ((template = undefined), draw()));
+  addEventListener("themechange", () => {
+    template = undefined;
+    draw();
+  });
 
   function PlotMenu({ plot, name }) {
     const [, refresh] = React.useState();
-    const choose = (chosen) => () => ((tool = chosen), draw());
+    const choose = (chosen) => () => {
+      tool = chosen;
+      draw();
+    };
     const save = (format) => () => {
       const { data, layout } = plot.current.element;
       const size = { width: layout.width, height: layout.height, scale: format === "png" ? 3 : 1 };

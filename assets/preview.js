@@ -17,7 +17,8 @@
     const own = row;
     if (!own.dataset.preview) return;
     const address = `${own.closest("[data-previews]").dataset.previews}&column=${encodeURIComponent(own.dataset.preview)}`;
-    const { signal } = (asking = new AbortController());
+    asking = new AbortController();
+    const { signal } = asking;
     const plot = await fetch(address, { signal }).then((answer) => (answer.ok ? answer.json() : {})).catch(() => ({}));
     if (signal.aborted || !own.isConnected) return;
     root ??= ReactDOM.createRoot(document.body.appendChild(box));

@@ -3,8 +3,13 @@
   const { createElement: h, Fragment, memo, useEffect, useLayoutEffect, useRef, useSyncExternalStore } = React;
   const panels = new Map();
   const listeners = new Set();
-  const subscribe = (listener) => (listeners.add(listener), () => listeners.delete(listener));
-  const notify = () => listeners.forEach((listener) => listener());
+  const subscribe = (listener) => {
+    listeners.add(listener);
+    return () => listeners.delete(listener);
+  };
+  const notify = () => {
+    for (const listener of listeners) listener();
+  };
   let status = {};
   let root = null;
   let busy = true;
@@ -56,7 +61,11 @@
       dialog.showModal();
       document.body.classList.add("in-dialog");
       dialog.querySelector("[data-autofocus]")?.focus();
-      return () => (dialog.close(), document.body.classList.remove("in-dialog"), opener?.focus());
+      return () => {
+        dialog.close();
+        document.body.classList.remove("in-dialog");
+        opener?.focus();
+      };
     }, []);
     const close = (event) => {
       event.preventDefault();
@@ -110,7 +119,10 @@
     setBusy,
     setStatus,
     fingerprints: () => Object.fromEntries([...panels].map(([path, panel]) => [path, panel.fingerprint])),
-    refuse: (problem) => (setStatus({ problem, offline: null }), setBusy(false)),
+    refuse(problem) {
+      setStatus({ problem, offline: null });
+      setBusy(false);
+    },
     // A short word that something worked, such as a copy to the clipboard. With a hint, it stays until dismissed.
     confirm(problem, hint) {
       const done = { problem, hint };

@@ -31,7 +31,7 @@ fittingroom.swarm = (() => {
   }
 
   function paint(element) {
-    element.querySelectorAll(".swarm").forEach((path) => path.remove());
+    for (const path of element.querySelectorAll(".swarm")) path.remove();
     for (const trace of element._fullData) {
       const group = trace.marker?.maxdisplayed && element.querySelector(`.trace${trace.uid}`);
       if (!group) continue;

@@ -38,7 +38,10 @@
     if (target.dataset.upload && target.files.length) upload(target, target.files[0], target.files[0].name);
   });
   // Left to itself, the browser would leave the page to show a dropped file.
-  document.addEventListener("dragover", (event) => (event.preventDefault(), dragging(true)));
+  document.addEventListener("dragover", (event) => {
+    event.preventDefault();
+    dragging(true);
+  });
   document.addEventListener("dragleave", () => dragging(false));
   document.addEventListener("drop", (event) => {
     const [file] = event.dataTransfer.files;

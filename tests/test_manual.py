@@ -31,3 +31,9 @@ def test_a_pages_commands_run_as_shown(page, tmp_path, monkeypatch):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!http)([\w./-]+\.\w+)[)#]", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readmes_commands_suit_powershell_and_keep_to_this_machine():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert "&&" not in readme
+    assert re.findall(r"docker run -p (\S+)", readme) == ["127.0.0.1:8050:8050"]

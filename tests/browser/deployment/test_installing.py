@@ -9,11 +9,14 @@ import sys
 import tempfile
 from collections import defaultdict
 from contextlib import contextmanager
+from importlib.metadata import distributions
 from pathlib import Path
 from types import SimpleNamespace
 from zipfile import ZipFile
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.browser.deployment.ports import free_port
 from tests.browser.driver import ROOT
@@ -63,7 +66,7 @@ def test_the_wheel_holds_every_file_and_serves_the_page(user, tmp_path):
     shutil.rmtree(source)
     (wheel,) = tmp_path.glob("*.whl")
     packed = {name for name in ZipFile(wheel).namelist() if ".dist-info/" not in name}
-    expected = files - {"README.md", "pyproject.toml", "requirements.txt"}
+    expected = files - {"README.md", "constraints.txt", "pyproject.toml", "requirements.txt"}
     assert packed == {
         name if name.startswith("fittingroom/") else f"fittingroom/_app/{name}" for name in expected
     }
@@ -73,6 +76,18 @@ def test_the_wheel_holds_every_file_and_serves_the_page(user, tmp_path):
     command = [site / "bin" / "fittingroom", "--no-browser", "--port", str(port), "--home", "home"]
     with serving(command, port, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}) as server:
         assert_it_works(user, server, tmp_path)
+
+
+def pins():
+    return dict(line.split("==") for line in (ROOT / "constraints.txt").read_text().splitlines())
+
+
+def test_the_image_pins_every_requirement_within_its_bounds():
+    lines = [line.partition("#")[0] for line in (ROOT / "requirements.txt").read_text().splitlines()]
+    bounds = {canonicalize_name(each.name): each.specifier for each in map(Requirement, filter(None, lines))}
+    for name, bound in bounds.items():
+        assert name in pins() and pins()[name] in bound, f"Run `make constraints` to pin {name}."
+    assert "7.1" not in bounds["chardet"] and "8.0" not in bounds["plotly"]
 
 
 @pytest.fixture
@@ -106,6 +121,9 @@ def test_the_dockerfiles_commands_work_for_an_unprivileged_user(user, image_root
         if not command.startswith("useradd"):
             subprocess.run(command, shell=True, check=True, cwd=image_root, env=base, **nobody)
     shutil.rmtree(image_root / "source")
+    installed = distributions(path=[str(path) for path in image_root.glob("opt/*/lib/*/site-packages")])
+    versions = {canonicalize_name(package.name): package.version for package in installed}
+    assert {name: versions[name] for name in versions.keys() - {"fittingroom", "pip"}} == pins()
 
     declared = dict(pair.split("=") for pair in shlex.split(steps["ENV"][0].replace("$PATH", base["PATH"])))
     assert (declared["FITTINGROOM_HOST"], [declared["FITTINGROOM_HOME"]]) == ("0.0.0.0", steps["VOLUME"])
