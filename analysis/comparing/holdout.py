@@ -39,7 +39,7 @@ def predict_held_out(fit: Result, held: Dataset) -> Floats:
     """On the response's scale; NaN for a case with a missing value or a new level, or outside the filter."""
     predicted = fit.predict(held, numbered=True).fit
     if fit.spec.filter:
-        predicted[evaluate(fit.spec.filter, held).values != 1] = np.nan
+        predicted[evaluate(fit.spec.filter, held, fit.dataset).values != 1] = np.nan
     return predicted
 
 
@@ -55,7 +55,7 @@ def score_models(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str 
     target = Name(scale) if scale else fits[0].spec.response
     assert target
     held = whole.take(rows)
-    actual = numbers_of(evaluate(target, held))
+    actual = numbers_of(evaluate(target, held, fits[0].dataset))
     known = ~np.isnan(actual)
     if not known.any():
         raise Problem(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from analysis.dataset import Column, Dataset, level_text
 from analysis.grammar.expression import (
     CASE_NUMBERS,
+    PRECEDENCE,
     Call,
     Constant,
     Expression,
@@ -186,15 +187,16 @@ def _checked(tree: Expression, dataset: Dataset | None, depth: int) -> Expressio
     if tree.function == "I" and len(tree.arguments) == 1:
         return _checked(tree.arguments[0], dataset, depth + 1)
     if tree.function not in FUNCTIONS:
+        named = ", ".join(name for name in FUNCTIONS if name not in PRECEDENCE)
         raise Problem(
             f"“{tree.function}” is not a function that can be used here.",
-            "The functions are log, log10, log2, exp, sqrt, abs, factor, merge, cases, is.na and I, "
+            f"The functions are {named} and I, "
             "as in I(x^2). A column's name with brackets needs backticks: `dose (mg)`.",
         )
     if len(tree.arguments) not in FUNCTIONS[tree.function].arguments:
         raise Problem(
             f"{tree.function}() cannot take {len(tree.arguments)} arguments.",
-            'Write it like log(x), log10(x), factor(x) or merge(g, "a", "b").',
+            f"Write it like {FUNCTIONS[tree.function].example}.",
         )
     if tree.function == CASE_NUMBERS and not all(map(_is_case_number, tree.arguments)):
         raise Problem("cases() takes only case numbers.", "Write it like cases(3, 5, 9).")

@@ -1,9 +1,10 @@
 """The values of an expression over a dataset. A new function needs one entry in FUNCTIONS."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from analysis.dataset import (
     number_text,
 )
 from analysis.grammar.expression import CASE_NUMBERS, Call, Constant, Expression, Name, display_name
+from analysis.grammar.spelling import Spelling
 from problems import Problem
 from settings import MAX_LEVELS
 
@@ -29,20 +31,42 @@ Operand = Column | float | str
 
 @dataclass(frozen=True)
 class Function:
+    """In a spelling, {0}, {1}, … are the arguments and then what was learnt; {rest} lists all the others."""
+
     compute: Callable[..., Column | Floats]
+    spelling: Spelling
+    example: str  # Of numbers x and z and a category g. The tests run it through both scripts.
     arguments: range = range(1, 2)
     condition: bool = False  # Its value is 1, 0, or NaN where it cannot be told.
+    definition: Spelling | None = None  # Of a function that the spelling calls and the language lacks.
+    # From the arguments, numbers such as knots or a median, which `compute` gets as further arguments.
+    learn: Callable[..., Sequence[float | Sequence[float]]] | None = None
+    same_case: bool = True  # False where it reads only other cases' values, as a lag does.
+
+    def __post_init__(self) -> None:
+        for pattern in (self.spelling.r, self.spelling.python):
+            given = next(place for place in count() if f"{{{place}}}" not in pattern)
+            if given < self.arguments[-1] and "{rest}" not in pattern:
+                raise ValueError(f"The spelling {pattern} leaves out an argument of {self.example}.")
 
 
-def evaluate(variable: Expression, dataset: Dataset) -> Column:
-    """Values that cannot be computed, such as the log of 0, come back as missing."""
+def evaluate(variable: Expression, dataset: Dataset, learnt_from: Dataset | None = None) -> Column:
+    """Values that cannot be computed, such as the log of 0, come back as missing.
+
+    For new cases, `learnt_from` is the model's own data, so that they are coded as the old ones were.
+    """
     if isinstance(variable, Name):
         return dataset.column(variable.column)
     with np.errstate(all="ignore"):
-        column = _operand(variable, dataset)
+        column = _operand(variable, dataset, learnt_from)
     if not isinstance(column, Column):
         raise Problem(f"{variable} does not involve any column.", "Build it from at least one column.")
     return column
+
+
+def learnt(expression: Call, dataset: Dataset) -> Sequence[float | Sequence[float]]:
+    learn = FUNCTIONS[expression.function].learn
+    return learn(*(_operand(part, dataset, None) for part in expression.arguments)) if learn else ()
 
 
 def is_condition(expression: Expression) -> bool:
@@ -69,15 +93,18 @@ def category(name: str, codes: Ints, levels: list[str]) -> Column:
     return Column(name, "category", codes.astype(np.int32, copy=False), pa.array(levels, pa.string()))
 
 
-def _operand(expression: Expression, dataset: Dataset) -> Operand:
+def _operand(expression: Expression, dataset: Dataset, learnt_from: Dataset | None) -> Operand:
     if isinstance(expression, Constant):
         return expression.value
     if isinstance(expression, Name):
         return dataset.column(expression.column)
-    operands = [_operand(part, dataset) for part in expression.arguments]
+    function = FUNCTIONS[expression.function]
+    operands: list[Any] = [_operand(part, dataset, learnt_from) for part in expression.arguments]
     if expression.function == CASE_NUMBERS:
         operands.insert(0, Column("case", "number", dataset.cases))
-    result = FUNCTIONS[expression.function].compute(*operands)
+    if function.learn:
+        operands += function.learn(*operands) if learnt_from is None else learnt(expression, learnt_from)
+    result = function.compute(*operands)
     if isinstance(result, Column):
         return replace(result, name=display_name(expression), description="", why_text="")
     if np.ndim(result) == 0:
@@ -87,8 +114,8 @@ def _operand(expression: Expression, dataset: Dataset) -> Operand:
     return Column(display_name(expression), "number", np.where(np.isfinite(result), result, np.nan))
 
 
-def _arithmetic(compute: Callable[..., Floats], arguments: int = 1) -> Function:
-    return Function(lambda *operands: compute(*map(numbers_of, operands)), range(arguments, arguments + 1))
+def _arithmetic(compute: Callable[..., Floats]) -> Callable[..., Floats]:
+    return lambda *operands: compute(*map(numbers_of, operands))
 
 
 def _power(base: Floats, exponent: Floats) -> Floats:
@@ -123,11 +150,11 @@ def _number_like(operand: Operand, other: Operand) -> Any:
     return days
 
 
-def _ordering(compare: Callable[[Any, Any], Mask]) -> Function:
+def _ordering(compare: Callable[[Any, Any], Mask]) -> Callable[..., Floats]:
     def compute(left: Operand, right: Operand) -> Floats:
         return _decided(compare(_number_like(left, right), _number_like(right, left)), left, right)
 
-    return Function(compute, range(2, 3), condition=True)
+    return compute
 
 
 def _among(subject: Operand, *values: Operand) -> Floats:
@@ -193,9 +220,9 @@ def _factor(operand: Operand) -> Column:
     return category(column.name, codes, [write(value + 0.0) for value in distinct.tolist()])
 
 
-def too_many_levels(name: str, count: int) -> Problem:
+def too_many_levels(name: str, levels: int) -> Problem:
     return Problem(
-        f"{name} has {count:,} levels; the limit is {MAX_LEVELS:,}.",
+        f"{name} has {levels:,} levels; the limit is {MAX_LEVELS:,}.",
         "Use it as a number, or group its values first.",
     )
 
@@ -217,27 +244,75 @@ def _is_missing(operand: Operand) -> Floats:
     return np.zeros(len(column.values)) if column.missing is None else column.missing.astype(np.float64)
 
 
+def _operator(sign: str, compute: Callable[..., Floats], condition: bool = False) -> Function:
+    """One that R and Python write as formulas do."""
+    pattern = f"{{0}} {sign} {{1}}"
+    return Function(compute, Spelling(pattern, pattern), f"x {sign} z", PAIR, condition)
+
+
+def _from_numpy(name: str) -> Function:
+    return Function(
+        _arithmetic(getattr(np, name)), Spelling(f"{name}({{0}})", f"np.{name}({{0}})"), f"{name}(x)"
+    )
+
+
+def _joining(word: str, sign: str, join: Callable[[Floats, Floats], Floats]) -> Function:
+    function = _operator(sign, lambda left, right: join(_truth(left), _truth(right)), condition=True)
+    return replace(function, example=f"x > 1 {word} z > 1")
+
+
 PAIR, MANY = range(2, 3), range(2, 10**6)
 FUNCTIONS: dict[str, Function] = {
-    "+": _arithmetic(np.add, 2),
-    "-": _arithmetic(np.subtract, 2),
-    "*": _arithmetic(np.multiply, 2),
-    "/": _arithmetic(np.divide, 2),
-    "^": _arithmetic(_power, 2),
-    "negative": _arithmetic(np.negative),
-    **{name: _arithmetic(getattr(np, name)) for name in ("log", "log10", "log2", "exp", "sqrt", "abs")},
-    "<": _ordering(operator.lt),
-    "<=": _ordering(operator.le),
-    ">": _ordering(operator.gt),
-    ">=": _ordering(operator.ge),
-    "==": Function(_equal, PAIR, condition=True),
-    "!=": Function(lambda left, right: 1 - _equal(left, right), PAIR, condition=True),
-    "in": Function(_among, MANY, condition=True),
-    "and": Function(lambda left, right: _both(_truth(left), _truth(right)), PAIR, condition=True),
-    "or": Function(lambda left, right: _either(_truth(left), _truth(right)), PAIR, condition=True),
-    "not": Function(lambda operand: 1 - _truth(operand), condition=True),
-    "is.na": Function(_is_missing, condition=True),
-    CASE_NUMBERS: Function(_is_listed, range(1, MANY.stop), condition=True),
-    "factor": Function(_factor),
-    "merge": Function(_merge, range(3, MANY.stop)),
+    "+": _operator("+", _arithmetic(np.add)),
+    "-": _operator("-", _arithmetic(np.subtract)),
+    "*": _operator("*", _arithmetic(np.multiply)),
+    "/": _operator("/", _arithmetic(np.divide)),
+    "^": Function(_arithmetic(_power), Spelling("{0}^{1}", "{0} ** {1}"), "x^z", PAIR),
+    "negative": Function(_arithmetic(np.negative), Spelling("-{0}", "-{0}"), "-x"),
+    **{name: _from_numpy(name) for name in ("log", "log10", "log2", "exp", "sqrt", "abs")},
+    "<": _operator("<", _ordering(operator.lt), condition=True),
+    "<=": _operator("<=", _ordering(operator.le), condition=True),
+    ">": _operator(">", _ordering(operator.gt), condition=True),
+    ">=": _operator(">=", _ordering(operator.ge), condition=True),
+    "==": _operator("==", _equal, condition=True),
+    "!=": _operator("!=", lambda left, right: 1 - _equal(left, right), condition=True),
+    "in": Function(
+        _among,
+        Spelling("among({0}, {rest})", "among({0}, {rest})"),
+        'g in ("a", "b")',
+        MANY,
+        condition=True,
+        definition=Spelling(
+            "among <- function(values, choices) replace(values %in% choices, is.na(values), NA)",
+            "def among(values, choices):\n"
+            '    return values.isin(choices).astype("boolean").mask(values.isna())',
+        ),
+    ),
+    "and": _joining("and", "&", _both),
+    "or": _joining("or", "|", _either),
+    "not": Function(
+        lambda operand: 1 - _truth(operand), Spelling("!{0}", "~{0}"), "not x > 1", condition=True
+    ),
+    "factor": Function(_factor, Spelling("{0}", "{0}"), "factor(x)"),
+    "merge": Function(
+        _merge,
+        Spelling("merged({0}, {rest})", "merged({0}, {rest})"),
+        'merge(g, "a", "b")',
+        range(3, MANY.stop),
+        definition=Spelling(
+            "# The levels become one, under the name of the first.\n"
+            "merged <- function(values, levels) replace(values, values %in% levels, levels[1])",
+            "def merged(values, levels):\n"
+            '    """The levels become one, under the name of the first."""\n'
+            "    return values.mask(values.isin(levels), levels[0])",
+        ),
+    ),
+    CASE_NUMBERS: Function(
+        _is_listed,
+        Spelling("case %in% {rest}", 'data["case"].isin({rest})'),
+        "cases(3, 5, 9)",
+        range(1, MANY.stop),
+        condition=True,
+    ),
+    "is.na": Function(_is_missing, Spelling("is.na({0})", "{0}.isna()"), "is.na(x)", condition=True),
 }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from analysis.dataset import Floats
+from analysis.grammar.spelling import Spelling
 
 if TYPE_CHECKING:  # It holds a spec, which holds a covariance.
     from analysis.engine.fit import Fit
@@ -18,6 +19,8 @@ class Covariance(ABC):
 
     key: ClassVar[str]  # After --se, and in a stored model.
     name: ClassVar[str]
+    # Lines that set `covariance`, and `df` if it is not the family's. A robust one has the family's `scores`.
+    spelling: ClassVar[Spelling]
     robust: ClassVar[bool] = True  # It does not rest on the model's own account of the errors.
 
     @property
@@ -41,6 +44,7 @@ class Covariance(ABC):
 @dataclass(frozen=True)
 class Classical(Covariance):
     key, name, robust = "classical", "Classical", False
+    spelling = Spelling("covariance <- vcov(model)", "covariance = model.cov_params()")
 
     def matrix(self, fit: "Fit") -> Floats:
         return np.eye(fit.solution.rank) * fit.dispersion
@@ -51,6 +55,10 @@ class HC3(Covariance):
     """MacKinnon and White (1985)."""
 
     key, name = "hc3", "HC3"
+    spelling = Spelling(
+        "scores <- scores / ifelse(leverage < 1 - 1e-10, 1 - leverage, 1)\ncovariance <- crossprod(scores)",
+        "scores /= np.where(leverage < 1 - 1e-10, 1 - leverage, 1)[:, None]\ncovariance = scores.T @ scores",
+    )
 
     def matrix(self, fit: "Fit") -> Floats:
         meat = np.zeros((fit.solution.rank,) * 2)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from analysis.dataset import Column, Dataset, Floats
+from analysis.grammar.spelling import Spelling
 from analysis.grammar.variables import numbers_of
 from analysis.pipeline.features import Feature, Unsupported
 
@@ -23,6 +24,11 @@ class Family(ABC):
     key: ClassVar[str]  # In a stored model.
     method: ClassVar[str]  # Completes "Fitted by …".
     features: ClassVar[frozenset[Feature]]
+    # The scripts' lines that set `model` and `df`; those that set `scores` (cases × coefficients) and
+    # `leverage` for a sandwich; and the figures of a ModelSummary that they print and check.
+    spelling: ClassVar[Spelling]
+    scores: ClassVar[Spelling]
+    figures: ClassVar[dict[str, Spelling]]
 
     def response(self, column: Column) -> Floats:
         """As numbers, with NaN where missing; or a Problem, if the family cannot explain such a column."""
@@ -50,6 +56,26 @@ class Family(ABC):
 @dataclass(frozen=True)
 class LeastSquares(Family):
     key, method, features = "gaussian", "least squares", frozenset(Feature)
+    spelling = Spelling(
+        "# With no tol, lm keeps a predictor that lies far from zero.\n"
+        "model <- lm({formula},\n  {options}, tol = 0)\ndf <- df.residual(model)",
+        "model = sm.WLS(y, X, weights={weights}, hasconst={intercept}).fit()\ndf = model.df_resid",
+    )
+    scores = Spelling(
+        "Q <- qr.Q(model$qr)\nleverage <- rowSums(Q^2)\n"
+        "scores <- t(backsolve(qr.R(model$qr), t(Q))) * weighted.residuals(model)",
+        "Q, R = np.linalg.qr(model.model.wexog)\nleverage = (Q**2).sum(axis=1)\n"
+        "scores = np.linalg.solve(R, Q.T * np.asarray(model.wresid)).T",
+    )
+    figures: ClassVar = {
+        "n": Spelling("nobs(model)", "model.nobs"),
+        "df_model": Spelling('model$rank - attr(terms(model), "intercept")', "model.df_model"),
+        "df_residual": Spelling("df.residual(model)", "model.df_resid"),
+        "sigma": Spelling("sigma(model)", "np.sqrt(model.scale)"),
+        "r_squared": Spelling("summary(model)$r.squared", "model.rsquared"),
+        "adj_r_squared": Spelling("summary(model)$adj.r.squared", "model.rsquared_adj"),
+        "f": Spelling("summary(model)$fstatistic[[1]]", "model.fvalue"),
+    }
 
     def fit(self, dataset: Dataset, spec: "ModelSpec", sample: "Sample", encoding: "Encoding") -> "Result":
         from analysis.engine.least_squares import fit_least_squares

@@ -7,6 +7,7 @@ import numpy as np
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
 from analysis.grammar.expression import Expression, Name, columns_in, display_name
 from analysis.grammar.variables import evaluate, numbers_of
+from analysis.model.parts import named_in
 from analysis.model.spec import ModelSpec
 from problems import Problem
 
@@ -39,12 +40,17 @@ class Sample:
         return 1.0 if self.weights is None else np.sqrt(self.weights[rows])
 
 
+def needed_variables(spec: ModelSpec) -> list[Expression]:
+    """Those of which a case must have a value: the model's, and any that its family or covariance names."""
+    parts = (spec.response, spec.predictors, spec.weights, spec.family, spec.covariance)
+    return list(dict.fromkeys(named for named in named_in(parts) if isinstance(named, Expression)))
+
+
 def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None) -> Sample:
     """`within` narrows the sample to cases shared with other models."""
     if spec.response is None:
         raise Problem("The model has no response.", "Choose the variable to explain.")
-    needed = [spec.response, *spec.predictors, *([spec.weights] if spec.weights else [])]
-    values = {variable: evaluate(variable, dataset) for variable in needed}
+    values = {variable: evaluate(variable, dataset) for variable in needed_variables(spec)}
     response = spec.family.response(values[spec.response])
     for variable in spec.predictors:
         _refuse_text(variable, values[variable])

@@ -31,7 +31,9 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
     assert fit.spec.response
     size, solution, design = len(new), fit.solution, fit.matrix.design
     new = new if numbered else replace(new, cases=np.zeros(size, np.int32))
-    values = design.values({variable: evaluate(variable, new) for variable in fit.spec.predictors})
+    values = design.values(
+        {variable: evaluate(variable, new, fit.dataset) for variable in fit.spec.predictors}
+    )
     mean, se = np.empty((2, size))
     estimable, hidden = np.empty((2, size), bool)
     for start in range(0, size, BLOCK_ROWS):
@@ -103,7 +105,7 @@ def _weights(fit: Fit, new: Dataset, why: Texts) -> Floats:
     if not fit.spec.weights:
         return np.ones(len(new))
     given = new.columns.keys() >= set(weight_columns(fit))
-    weights = numbers_of(evaluate(fit.spec.weights, new)) if given else np.full(len(new), np.nan)
+    weights = numbers_of(evaluate(fit.spec.weights, new, fit.dataset)) if given else np.full(len(new), np.nan)
     why[~(weights > 0)] = (
         f"A prediction interval needs the new case's own weight, {display_name(fit.spec.weights)}, above 0."
     )
@@ -116,7 +118,7 @@ def _explain_unusable(fit: Fit, new: Dataset, variable: Expression, values: NDAr
         return
     why[unusable] = f"{display_name(variable)} is undefined for these values."
     if variable in fit.encoding.levels:
-        _explain_unknown(evaluate(variable, new), values, why)
+        _explain_unknown(evaluate(variable, new, fit.dataset), values, why)
     for part in columns_in(variable):
         if (missing := new.columns[part].missing) is not None:
             why[unusable & missing] = f"{part} is missing."

@@ -2,47 +2,54 @@
 
 from typing import ClassVar
 
+from analysis.diagnostics.conditioning import condition_number
 from reports.scripts.data_file import DATA_FILE
-from reports.scripts.translation import Script, rounding, string_literal, wrapped
+from reports.scripts.translation import Script, string_literal, wrapped
+
+BASIS = """\
+# statsmodels would take these columns for duplicates: they differ greatly in size, or lie far from zero.
+# So it is given an orthonormal basis of them, and `back` turns its coefficients into theirs.
+X, R = np.linalg.qr(columns)
+back = np.linalg.inv(R)"""
+TESTS = """\
+table["SE"] = np.sqrt(np.diag(covariance).clip(0))
+{untested}table["t"] = t = table["Estimate"] / table["SE"]
+table["p"] = {tail}
+margin = stats.t.ppf((1 + {confidence}) / 2, df) * table["SE"]
+table["Low"], table["High"] = table["Estimate"] - margin, table["Estimate"] + margin"""
+UNTESTED = """table.loc[ours["SE"].isna(), "SE"] = np.nan  # It rests on a case that is fitted exactly.\n"""
+CHECK = """\
+def check(name, found, ours, slack):
+    if not np.all(abs(found - ours) <= slack):
+        raise SystemExit(f"{name}: this script finds\\n{found}\\nwhere Fitting Room has\\n{ours}")"""
+# statsmodels solves by a pseudo-inverse, which loses about as many digits as the condition number has.
+MAX_CONDITION = 1e6
 
 
 class PythonScript(Script):
-    SPELLINGS: ClassVar[dict[str, str]] = {
+    LANGUAGE = "python"
+    PATTERNS: ClassVar[dict[str, str]] = {
         "column": 'data["{}"]',
+        "of data": 'data["{}"]',
         "list": "[{}]",
-        "cases": 'data["case"].isin({})',
         "as number": '({}).astype("Float64")',
         "always": '(data["case"] > 0)',
         "never": '(data["case"] < 0)',
-        "^": "{} ** {}",
-        "negative": "-{}",
-        "and": "{} & {}",
-        "or": "{} | {}",
-        "not": "~{}",
-        "is.na": "{}.isna()",
-        **{name: f"np.{name}({{}})" for name in ("log", "log10", "log2", "exp", "sqrt", "abs")},
+        "two-sided": "2 * stats.t.sf(abs(t), df)",
+        "greater": "stats.t.sf(t, df)  # One-sided.",
+        "less": "stats.t.cdf(t, df)  # One-sided.",
     }
-    HELPERS: ClassVar[dict[str, str]] = {
-        "finite": '''\
+    FINITE = '''\
 def finite(values):
     """What cannot be computed, such as the log of 0, counts as missing."""
-    return values.where(np.isfinite(values.astype(float)))''',
-        "among": """\
-def among(values, choices):
-    return values.isin(choices).astype("boolean").mask(values.isna())""",
-        "merged": '''\
-def merged(values, levels):
-    """The levels become one, under the name of the first."""
-    return values.mask(values.isin(levels), levels[0])''',
-    }
+    return values.where(np.isfinite(values.astype(float)))'''
 
     def text(self) -> str:
-        preparation = self._preparation()
+        body = [self._reading(), self._preparation(), self._ours(), self._fitting(), self._check()]
         imports = ["from pathlib import Path", "", "import numpy as np", "import pandas as pd"]
-        imports += ["import statsmodels.api as sm", *(f"\n\n{text}" for text in self.definitions())]
-        imports += [""] * bool(self.helpers)
-        parts = [self.preamble(), imports, self._reading(), preparation, self._fitting(), self._check()]
-        return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
+        imports += ["import statsmodels.api as sm", "from scipy import stats"]
+        imports += [*(f"\n\n{text}" for text in (*self.definitions, CHECK)), ""]
+        return "\n\n".join("\n".join(lines) for lines in [self.preamble(), imports, *body]) + "\n"
 
     def _reading(self) -> list[str]:
         kinds = (
@@ -63,7 +70,7 @@ def merged(values, levels):
             lines.append(f"data = data[{self.truth(self.spec.filter)}]")
         if self.spec.omitted:
             lines.append(f"data = data[~{self.among_cases(self.spec.omitted)}]  # Omitted.")
-        needed = dict.fromkeys(string_literal(self.names[variable]) for variable in self.variables)
+        needed = (string_literal(self.names[variable]) for variable in self.variables)
         lines.append(f"data = data.dropna(subset=[{wrapped(needed)}])")
         if self.spec.weights:
             lines.append(f"data = data[{self.variable(self.spec.weights)} > 0]")
@@ -73,46 +80,61 @@ def merged(values, levels):
         assert self.spec.response
         codes = [f"{self.product(column) if column.term else 1}," for column in self.estimated]
         codes += [f'data["case"] == {row.case},  # Flagged.' for row in self.flags]
+        as_basis = condition_number(self.fit) > MAX_CONDITION
+        weights = f"{self.variable(self.spec.weights)}.astype(float)" if self.spec.weights else 1
         lines = [
             *self.remarks(),
-            "X = pd.DataFrame({",
-            *(f"    {name}: {code}" for name, code in zip(self._expected(), codes, strict=True)),
+            f"{'columns' if as_basis else 'X'} = pd.DataFrame({{",
+            *(f"    {name}: {code}" for name, code in zip(self._names(), codes, strict=True)),
             "}, index=data.index).astype(float)",
+            *([BASIS] if as_basis else []),
             f"y = {self.variable(self.spec.response)}.astype(float)",
+            self.written(self.spec.family.spelling).format(weights=weights, intercept=self.spec.intercept),
+            "",
+            f'table = pd.DataFrame({{"Estimate": {"back @ " if as_basis else ""}model.params}}, ours.index)',
         ]
-        if self.spec.weights:
-            lines.append(f"weights = {self.variable(self.spec.weights)}.astype(float)")
-        method = "sm.WLS(y{0}, X{1}, weights{0})" if self.spec.weights else "sm.OLS(y{0}, X{1})"
-        robust = ', cov_type="HC3", use_t=True' * (self.spec.covariance.robust)
-        alpha = f"alpha={1 - self.spec.confidence:.6g}" * (self.spec.confidence != 0.95)
-        apart = bool(robust and self.flags)
-        lines.append(f'model = {method.format("", "")}.fit(method="qr"{robust * (not apart)})')
-        if apart:
-            rest = method.format("[rest]", f"[rest].iloc[:, :{len(self.estimated)}]")
-            lines += [
-                "# A flagged case is fitted exactly, so robust standard errors come from the rest.",
-                f"rest = ~{self.among_cases(row.case or 0 for row in self.flags)}",
-                f'robust = {rest}.fit(method="qr"{robust})',
-            ]
-        return [*lines, f"print({'robust' if apart else 'model'}.summary({alpha}))"]
+        if self.tested:
+            untested = UNTESTED if any(row.se is None for row in self.rows) else ""
+            lines += self.covariance()
+            if as_basis:
+                lines.append("covariance = back @ np.asarray(covariance) @ back.T")
+            lines.append(TESTS.format(untested=untested, tail=self.tail(), confidence=self.spec.confidence))
+        return [*lines, 'print(table.to_string(float_format="{:.6g}".format))']
 
-    def _expected(self) -> dict[str, float | None]:
-        """By quoted name. A column may be called "Intercept", so a repeated name gets a prime."""
-        expected: dict[str, float | None] = {}
-        for row in (*self.estimated.values(), *self.flags):
+    def _names(self) -> list[str]:
+        """Quoted. A column may be called "Intercept", so a repeated name gets a prime."""
+        names: dict[str, None] = {}
+        for row in self.rows:
             name = row.name
-            while string_literal(name) in expected:
+            while string_literal(name) in names:
                 name += "'"
-            expected[string_literal(name)] = row.estimate
-        return expected
+            names[string_literal(name)] = None
+        return list(names)
+
+    def _ours(self) -> list[str]:
+        rows = zip(self._names(), map(self.expected, self.rows), strict=True)
+        return [
+            "# What Fitting Room found, and how far rounding may take an estimate from that.",
+            "ours = pd.DataFrame.from_dict({",
+            *(f"    {name}: [{estimate!r}, {se!r}, {slack}]," for name, (estimate, se, slack) in rows),
+            '}, "index", float, ["Estimate", "SE", "Slack"])',
+        ]
 
     def _check(self) -> list[str]:
-        tolerance = rounding([*self.estimated.values(), *self.flags])
-        return [
-            "expected = pd.Series({",
-            *(f"    {name}: {estimate!r}," for name, estimate in self._expected().items()),
-            "})",
-            f"np.testing.assert_equal(len(data), {self.fit.model.n})",
-            f"np.testing.assert_allclose(model.params, expected, rtol=1e-6, atol={tolerance})",
-            'print("The coefficients match those of Fitting Room.")',
+        lines = [
+            "for name, found, expected, slack in [",
+            *(
+                f'    ("{name}", {code}, {ours!r}, {slack}),'
+                for name, (code, ours, slack) in self.figures().items()
+            ),
+            "]:",
+            '    print(f"{name} = {found:.8g}")',
+            "    check(name, found, expected, slack)",
+            'check("Estimates", table["Estimate"], ours["Estimate"], ours["Slack"])',
         ]
+        if self.tested:
+            lines += [
+                'errors = ours["SE"].dropna()',
+                f'check("Standard errors", table["SE"][errors.index], errors, {self.tolerance:g} * errors)',
+            ]
+        return [*lines, f'print("{self.verdict()}")']

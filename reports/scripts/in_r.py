@@ -7,47 +7,52 @@ from analysis.grammar.expression import Expression
 from analysis.pipeline.encoding import DesignColumn
 from analysis.pipeline.records import Coefficient
 from reports.scripts.data_file import DATA_FILE
-from reports.scripts.translation import Script, rounding, string_literal, wrapped
+from reports.scripts.translation import Script, string_literal, wrapped
 
-ROBUST = """\
-# HC3 standard errors. A case with leverage 1 adds nothing to them, and its own indicator has none.
-X <- qr.X(model$qr)
-slack <- 1 - hat(model$qr)
-errors <- ifelse(slack > 1e-10, weighted.residuals(model) / slack, 0)
-robust <- sqrt(rowSums((chol2inv(qr.R(model$qr)) %*% t(X * errors))^2))
-robust[startsWith(names(coef(model)), "as.numeric(case == ")] <- NA
-t <- coef(model) / robust
-printCoefmat(cbind(Estimate = coef(model), HC3 = robust, t, p = 2 * pt(-abs(t), df.residual(model))),
-             has.Pvalue = TRUE)"""
+TESTS = """\
+table$SE <- sqrt(diag(covariance))
+{untested}table$t <- t <- table$Estimate / table$SE
+table$p <- {tail}
+margin <- qt((1 + {confidence}) / 2, df) * table$SE
+table$Low <- table$Estimate - margin
+table$High <- table$Estimate + margin"""
+UNTESTED = 'table$SE[is.na(ours[, "SE"])] <- NA  # It rests on a case that is fitted exactly.\n'
+CHECK = """\
+check <- function(name, found, ours, slack) {
+  if (length(found) != length(ours) || !isTRUE(all(abs(found - ours) <= slack)))
+    stop(name, ": this script finds ", toString(found), " where Fitting Room has ", toString(ours))
+}
+report <- function(name, found, ours, slack) {
+  cat(sprintf("%s = %.8g\\n", name, found))
+  check(name, found, ours, slack)
+}"""
 
 
 class RScript(Script):
-    SPELLINGS: ClassVar[dict[str, str]] = {
+    LANGUAGE = "r"
+    PATTERNS: ClassVar[dict[str, str]] = {
         "column": "{}",
+        "of data": "data${}",
         "list": "c({})",
-        "cases": "case %in% {}",
         "as number": "as.numeric({})",
         "always": "case > 0",
         "never": "case < 0",
-        "^": "{}^{}",
-        "negative": "-{}",
-        "and": "{} & {}",
-        "or": "{} | {}",
-        "not": "!{}",
+        "two-sided": "2 * pt(-abs(t), df)",
+        "greater": "pt(-t, df)  # One-sided.",
+        "less": "pt(t, df)  # One-sided.",
     }
-    HELPERS: ClassVar[dict[str, str]] = {
-        "finite": "# What cannot be computed, such as the log of 0, counts as missing.\n"
-        "finite <- function(values) replace(values, !is.finite(values), NA)",
-        "among": "among <- function(values, choices) replace(values %in% choices, is.na(values), NA)",
-        "merged": "# The levels become one, under the name of the first.\n"
-        "merged <- function(values, levels) replace(values, values %in% levels, levels[1])",
-    }
+    FINITE = (
+        "# What cannot be computed, such as the log of 0, counts as missing.\n"
+        "finite <- function(values) replace(values, !is.finite(values), NA)"
+    )
 
     def text(self) -> str:
-        preparation = self._preparation()
-        parts = [[*self.preamble(), f"# Run it in the folder that holds {DATA_FILE}."], self.definitions()]
-        parts += [self._reading(), preparation, self._fitting(), self._check()]
-        return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
+        body = [self._reading(), self._preparation(), self._ours(), self._fitting(), self._check()]
+        opening = [*self.preamble(), f"# Run it in the folder that holds {DATA_FILE}."]
+        return (
+            "\n\n".join("\n".join(lines) for lines in [opening, [*self.definitions, CHECK], *body] if lines)
+            + "\n"
+        )
 
     @cached_property
     def written_out(self) -> bool:
@@ -72,9 +77,7 @@ class RScript(Script):
             lines.append(f"data <- subset(data, {self.truth(self.spec.filter)})")
         if self.spec.omitted:
             lines.append(f"data <- subset(data, !{self.among_cases(self.spec.omitted)})  # Omitted.")
-        if self.written_out:  # Otherwise lm sees every variable, and drops incomplete cases itself.
-            needed = dict.fromkeys(self.variable(variable) for variable in self.variables)
-            lines.append(f"data <- subset(data, complete.cases({wrapped(needed)}))")
+        lines.append(f"data <- subset(data, complete.cases({wrapped(map(self.variable, self.variables))}))")
         if self.spec.weights:
             lines.append(f"data <- subset(data, {self.variable(self.spec.weights)} > 0)")
         for variable in () if self.written_out else self.fit.encoding.levels:
@@ -100,7 +103,7 @@ class RScript(Script):
             terms = [code if code.isidentifier() else f"I({code})" for code in codes]
         else:
             terms = [":".join(map(self.variable, term.variables)) for term in self.spec.terms]
-        terms = ["0"] * (not self.spec.intercept) + terms
+        terms = terms if self.spec.intercept else ["0", *terms]
         terms += [f"as.numeric(case == {row.case})" for row in self.flags]
         formula = f"{self.variable(self.spec.response)} ~ {wrapped(terms or ['1'], joint=' +')}"
         options = ["data"]
@@ -111,18 +114,23 @@ class RScript(Script):
                 f'{self.variable(variable)} = "contr.sum"' for variable in self.fit.encoding.levels
             )
             options.append(f"contrasts = list({summed})")
-        return [
+        lines = [
             *self.remarks(),
-            *["# Each flagged case has an indicator of its own."] * bool(self.flags),
-            "# The small tol keeps lm from dropping a predictor that lies far from zero.",
-            f"model <- lm({formula},\n  {', '.join(options)}, tol = 1e-12)",
-            ROBUST if self.spec.covariance.robust else "print(summary(model))",
+            *(["# Each flagged case has an indicator of its own."] if self.flags else []),
+            self.written(self.spec.family.spelling).format(formula=formula, options=", ".join(options)),
+            "",
+            "table <- data.frame(Estimate = coef(model))",
         ]
+        if self.tested:
+            untested = UNTESTED if any(row.se is None for row in self.rows) else ""
+            lines += self.covariance()
+            lines.append(TESTS.format(untested=untested, tail=self.tail(), confidence=self.spec.confidence))
+        return [*lines, "print(table, digits = 6)"]
 
     def _in_order(self) -> list[Coefficient]:
         """lm puts interactions last; within one, the variable first in the formula varies fastest."""
         if self.written_out:
-            return [*self.estimated.values(), *self.flags]
+            return self.rows
 
         def place(column: DesignColumn) -> list[int]:
             if not column.term:
@@ -140,17 +148,26 @@ class RScript(Script):
         mains = sum(not row.term or len(row.term.variables) == 1 for row in rows)
         return [*rows[:mains], *self.flags, *rows[mains:]]
 
-    def _check(self) -> list[str]:
-        rows = self._in_order()
+    def _ours(self) -> list[str]:
         lines = [
-            f"  {row.estimate!r}{',' * (place < len(rows))}".ljust(27) + f"# {string_literal(row.name)}"
-            for place, row in enumerate(rows, 1)
+            "# What Fitting Room found, and how far rounding may take an estimate from that.",
+            "ours <- rbind(",
         ]
-        return [
-            "expected <- c(",
-            *lines,
-            ")",
-            f"stopifnot(nobs(model) == {self.fit.model.n}, length(coef(model)) == length(expected))",
-            f"stopifnot(abs(coef(model) - expected) <= 1e-6 * abs(expected) + {rounding(rows)})",
-            'cat("The coefficients match those of Fitting Room.\\n")',
+        for row in self._in_order():
+            estimate, se, slack = self.expected(row)
+            error = "NA" if se is None else repr(se)
+            lines.append(f"  c({estimate!r}, {error}, {slack}),  # {string_literal(row.name)}")
+        return [*lines, "  deparse.level = 0)", 'colnames(ours) <- c("Estimate", "SE", "Slack")']
+
+    def _check(self) -> list[str]:
+        lines = [
+            f'report("{name}", {code}, {ours!r}, {slack})'
+            for name, (code, ours, slack) in self.figures().items()
         ]
+        lines.append('check("Estimates", table$Estimate, ours[, "Estimate"], ours[, "Slack"])')
+        if self.tested:
+            lines += [
+                'errors <- na.omit(ours[, "SE"])',
+                f'check("Standard errors", na.omit(table$SE), errors, {self.tolerance:g} * errors)',
+            ]
+        return [*lines, f'cat("{self.verdict()}\\n")']

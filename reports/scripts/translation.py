@@ -1,13 +1,15 @@
 """A model's expressions as Python or R. Users' text appears only inside string literals."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import reduce
 from typing import ClassVar
 
 import numpy as np
 
 from analysis.dataset import Column, Dataset, date_days, level_text, number_text
+from analysis.diagnostics.conditioning import estimate_noise, rounding_error
 from analysis.grammar.expression import (
     CASE_NUMBERS,
     PRECEDENCE,
@@ -19,14 +21,21 @@ from analysis.grammar.expression import (
     cases_in,
     columns_in,
 )
-from analysis.grammar.variables import evaluate, is_condition
+from analysis.grammar.spelling import Spelling
+from analysis.grammar.variables import FUNCTIONS, evaluate, is_condition, learnt
 from analysis.pipeline.encoding import DesignColumn
 from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
+from analysis.pipeline.sample import needed_variables
+from analysis.wording.phrases import listed
 from reports.scripts.data_file import DATA_FILE, columns_used, level_in_file, new_name
 
 LINE_WIDTH = 96
 Literal = float | str
+FIGURE_NAMES = {
+    **{"df_model": "model df", "df_residual": "residual df", "sigma": "s"},
+    **{"r_squared": "R-squared", "adj_r_squared": "adjusted R-squared", "f": "F"},
+}
 
 
 def string_literal(text: str) -> str:
@@ -34,7 +43,7 @@ def string_literal(text: str) -> str:
 
     def written(character: str) -> str:
         if " " <= character <= "~":
-            return "\\" * (character in '\\"') + character
+            return "\\" + character if character in '\\"' else character
         code = ord(character) or 0x2400  # An R string cannot hold NUL.
         return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
 
@@ -58,16 +67,18 @@ def wrapped(items: Iterable[str], indent: str = "    ", joint: str = ",") -> str
 class Script(ABC):
     """What the two languages share. In both, a missing value makes a condition neither true nor false."""
 
-    SPELLINGS: ClassVar[dict[str, str]]  # A pattern for each function that is not written as ours is.
-    HELPERS: ClassVar[dict[str, str]]  # Definitions, each included only if it is used.
+    LANGUAGE: ClassVar[str]  # Which of a Spelling.
+    PATTERNS: ClassVar[dict[str, str]]  # For what is no function of formulas.
+    FINITE: ClassVar[str]  # The definition of finite().
 
     def __init__(self, fit: Result, names: dict[str, str]) -> None:
-        self.fit, self.spec, self.helpers = fit, fit.spec, set[str]()
+        self.fit, self.spec = fit, fit.spec
+        self.definitions: dict[str, None] = {}  # Those that the script has come to need.
         self.dataset: Dataset = fit.dataset
         self.columns = {column: names[column] for column in columns_used(fit.spec)}
         self.names: dict[Expression, str] = {Name(column): name for column, name in self.columns.items()}
-        self.variables = list(filter(None, (fit.spec.response, *fit.spec.predictors, fit.spec.weights)))
-        self.derived = [variable for variable in dict.fromkeys(self.variables) if variable not in self.names]
+        self.variables = needed_variables(fit.spec)
+        self.derived = [variable for variable in self.variables if variable not in self.names]
         for variable in self.derived:
             stem = "group" if str(variable).startswith(CASE_NUMBERS + "(") else str(variable)
             self.names[variable] = new_name(stem, [*names.values(), *self.names.values()])
@@ -75,74 +86,84 @@ class Script(ABC):
         self.estimated = {c: row for c, row in zip(design, rows, strict=False) if row.estimate is not None}
         self.flags = [row for row in rows[len(design) :] if row.estimate is not None]
         self.aliased = [row for row in rows if row.estimate is None]
+        self.rows = [*self.estimated.values(), *self.flags]
+        self.tested = not fit.model.why_untestable  # Otherwise the errors are rounding noise.
+        self.noise = dict(zip((row.identity for row in rows), estimate_noise(fit).tolist(), strict=True))
+        self.tolerance = float(f"{max(1e-6, rounding_error(fit)):.0e}")
 
     @abstractmethod
     def text(self) -> str: ...
 
-    def spelled(self, function: str, *parts: str) -> str:
-        if function in self.HELPERS:
-            self.helpers.add(function)
-        if function in self.SPELLINGS:
-            return self.SPELLINGS[function].format(*parts)
-        return f" {function} ".join(parts) if function in PRECEDENCE else f"{function}({', '.join(parts)})"
+    def written(self, spelling: Spelling) -> str:
+        pattern: str = getattr(spelling, self.LANGUAGE)
+        return pattern
+
+    def spelled(self, name: str, *parts: str, rest: str = "") -> str:
+        """A function of formulas, on arguments that are code already."""
+        function = FUNCTIONS[name]
+        if function.definition:
+            self.definitions[self.written(function.definition)] = None
+        pattern = self.written(function.spelling)
+        whole_argument = len(parts) == 1 and re.fullmatch(r"[\w.]+\(\{0\}\)", pattern)
+        return pattern.format(*(parts if whole_argument else map(_bracketed, parts)), rest=rest)
 
     def variable(self, variable: Expression) -> str:
-        return self.spelled("column", self.names[variable])
+        return self.PATTERNS["column"].format(self.names[variable])
 
     def values(self, values: Iterable[Literal]) -> str:
-        return self.spelled("list", wrapped(map(literal, values)))
+        return self.PATTERNS["list"].format(wrapped(map(literal, values)))
 
     def among_cases(self, cases: Iterable[int]) -> str:
-        return self.spelled(CASE_NUMBERS, self.values(cases))
+        return self.spelled(CASE_NUMBERS, rest=self.values(cases))
 
     def value(self, expression: Expression) -> str:
         """Numbers, or a category's words."""
         if isinstance(expression, Name):
             return self.variable(expression)
-        if isinstance(expression, Constant):
-            return literal(expression.value)
-        if _is_constant(expression):
+        if isinstance(expression, Constant) or _is_constant(expression):
             return literal(self._constant(expression))
         if is_condition(expression):
-            return self.spelled("as number", self.truth(expression))
+            return self.PATTERNS["as number"].format(self.truth(expression))
         function, parts = expression.function, expression.arguments
-        if function == "factor":
-            return self.value(parts[0])
         if function == "merge":
-            members = self._members(expression)
-            return self.spelled("merged", self.value(parts[0]), self.values(members))
-        operands = (
-            [self._operand(part) for part in parts] if function in PRECEDENCE else [self.value(parts[0])]
-        )
-        code = self.spelled(function, *operands)
+            return self.spelled(function, self.value(parts[0]), rest=self.values(self._members(expression)))
+        code = self._applied(expression)
         if function == "^" and not (isinstance(parts[1], Constant) and parts[1].value):
-            code += f" + 0 * {operands[0]} * {operands[1]}"  # Both languages would call a missing x^0 one.
-        return self.spelled("finite", code) if self._loses_cases(expression) else code
+            # Both languages would call a missing x^0 one.
+            code += f" + 0 * {self.spelled('*', *map(self.value, parts))}"
+        if not self._loses_cases(expression):
+            return code
+        self.definitions[self.FINITE] = None
+        return f"finite({code})"
 
-    def _operand(self, expression: Expression) -> str:
-        code = self.value(expression)
-        while isinstance(expression, Call) and expression.function == "factor":
-            expression = expression.arguments[0]
-        arithmetic = isinstance(expression, Call) and expression.function in PRECEDENCE
-        return f"({code})" if (arithmetic and not is_condition(expression)) or code[0] == "-" else code
+    def _applied(self, expression: Call) -> str:
+        """Any function on the values of all its arguments, and on what it learnt from the data."""
+        pattern = self.written(FUNCTIONS[expression.function].spelling)
+        codes = [self.value(part) for part in expression.arguments]
+        codes += [
+            self.values(own) if isinstance(own, Iterable) else literal(own)
+            for own in learnt(expression, self.dataset)
+        ]
+        rest = [code for place, code in enumerate(codes) if f"{{{place}}}" not in pattern]
+        return self.spelled(expression.function, *codes, rest=self.PATTERNS["list"].format(wrapped(rest)))
 
     def truth(self, expression: Expression) -> str:
         if _is_constant(expression):
-            return self.spelled("always" if self._constant(expression) else "never")
+            return self.PATTERNS["always" if self._constant(expression) else "never"]
         if not (isinstance(expression, Call) and is_condition(expression)):
-            return f"{self._operand(expression)} == 1"
+            return self.spelled("==", self.value(expression), "1")
         function, parts = expression.function, expression.arguments
         if function in ("and", "or", "not"):
-            return self.spelled(function, *(f"({self.truth(part)})" for part in parts))
-        if function == "is.na":
-            return self.spelled(function, self._operand(parts[0]))
+            return self.spelled(function, *map(self.truth, parts))
         if function in ("in", CASE_NUMBERS):
             return self._among(expression)
-        subject, other = parts[::-1] if _is_constant(parts[0]) else parts
-        if not _is_constant(other):
-            return self.spelled(function, *map(self._operand, parts))
-        sides = [self._operand(subject), literal(self._beside(subject, other))]
-        return self.spelled(function, *(sides[::-1] if _is_constant(parts[0]) else sides))
+        if function not in PRECEDENCE or not any(map(_is_constant, parts)):
+            return self._applied(expression)
+        subject = next(part for part in parts if not _is_constant(part))
+        sides = (
+            self.value(part) if part is subject else literal(self._beside(subject, part)) for part in parts
+        )
+        return self.spelled(function, *sides)
 
     def _among(self, expression: Call) -> str:
         subject, *choices = expression.arguments
@@ -152,7 +173,7 @@ class Script(ABC):
             equalities = (call("==", subject, choice) for choice in choices)
             return self.truth(reduce(lambda one, other: call("or", one, other), equalities))
         return self.spelled(
-            "among", self.value(subject), self.values(self._beside(subject, c) for c in choices)
+            "in", self.value(subject), rest=self.values(self._beside(subject, c) for c in choices)
         )
 
     def _column(self, expression: Expression) -> Column:
@@ -195,11 +216,15 @@ class Script(ABC):
 
     def _loses_cases(self, expression: Call) -> bool:
         """Whether it is undefined where its operands are not, as the log of 0 is."""
-        lost = np.isnan(self._column(expression).values)
+        lost = self._column(expression).missing
         for part in expression.arguments:
-            if lost.any() and not _is_constant(part):
-                lost &= ~np.isnan(self._column(part).values)
-        return bool(lost.any())
+            if (
+                lost is not None
+                and not _is_constant(part)
+                and (gaps := self._column(part).missing) is not None
+            ):
+                lost = lost & ~gaps
+        return lost is not None and bool(lost.any())
 
     def product(self, column: DesignColumn) -> str:
         """One column of the design matrix, written out."""
@@ -220,22 +245,57 @@ class Script(ABC):
     def preamble(self) -> list[str]:
         lines = [
             f"# Refits {string_literal(self.spec.short_formula)}",
-            f"# from {DATA_FILE}, and checks the coefficients against those that Fitting Room found.",
+            f"# from {DATA_FILE}, and checks its figures against those that Fitting Room found.",
         ]
         for column, name in self.columns.items():
-            dated = self.dataset.columns[column].kind == "date"
-            if name != column or dated:
-                lines.append(f"# {name} is {string_literal(column)}{', in days since 1970-01-01' * dated}.")
+            days = ", in days since 1970-01-01" if self.dataset.columns[column].kind == "date" else ""
+            if name != column or days:
+                lines.append(f"# {name} is {string_literal(column)}{days}.")
         return lines
-
-    def definitions(self) -> list[str]:
-        return [definition for name, definition in self.HELPERS.items() if name in self.helpers]
 
     def remarks(self) -> list[str]:
-        lines = [f"# Not estimable, so left out: {string_literal(row.name)}" for row in self.aliased]
-        if self.spec.alternative != "two-sided":
-            lines.append("# The p-values printed here are two-sided; Fitting Room's were one-sided.")
-        return lines
+        return [f"# Not estimable, so left out: {string_literal(row.name)}" for row in self.aliased]
+
+    def covariance(self) -> list[str]:
+        """The lines that set `covariance`."""
+        covariance = self.spec.covariance
+        options = {
+            name: self.PATTERNS["of data"].format(self.names[option])
+            if isinstance(option, Expression)
+            else option
+            for name, option in vars(covariance).items()
+        }
+        scores = [self.written(self.spec.family.scores)] if covariance.robust else []
+        return [f"# {covariance.phrase}.", *scores, self.written(covariance.spelling).format(**options)]
+
+    def tail(self) -> str:
+        """The p-value of t."""
+        return self.PATTERNS[self.spec.alternative]
+
+    def figures(self) -> dict[str, tuple[str, float, str]]:
+        """Each figure of the model that we have: its code, our value, and how far the two may differ."""
+        found: dict[str, tuple[str, float, str]] = {}
+        for key, spelling in self.spec.family.figures.items():
+            value = getattr(self.fit.model, key)
+            if isinstance(value, int):
+                found[key] = self.written(spelling), value, "0"
+            elif value is not None and self.tested:
+                # An R² or an F of next to nothing is a difference of large sums; s is in the data's units.
+                size = value if key == "sigma" else max(abs(value), 1)
+                found[key] = self.written(spelling), float(value), f"{self.tolerance * size:.0e}"
+        return {FIGURE_NAMES.get(key, key): figure for key, figure in found.items()}
+
+    def expected(self, row: Coefficient) -> tuple[float, float | None, str]:
+        """Our estimate and standard error, and how far the script's estimate may be from it."""
+        assert row.estimate is not None
+        slack = self.tolerance * (abs(row.estimate) + (row.se or 0.0)) + self.noise[row.identity]
+        return row.estimate, row.se, f"{slack:.0e}"
+
+    def verdict(self) -> str:
+        checked = [*(["the standard errors"] if self.tested else []), *self.figures()]
+        verdict = f"The coefficients match those of Fitting Room, as do {listed(checked, len(checked))}."
+        loose = f" These columns leave room for rounding errors of {self.tolerance:g} of each figure."
+        return verdict + loose if self.tested and self.tolerance > 1e-4 else verdict
 
     def is_words(self, column: str) -> bool:
         return self.dataset.columns[column].dictionary is not None
@@ -244,10 +304,12 @@ class Script(ABC):
         return [pattern.format(self.names[v], self.value(v)) for v in self.derived]
 
 
-def rounding(rows: Sequence[Coefficient]) -> str:
-    """How far an estimate of nothing may stray: a millionth of the least standard error, if there is one."""
-    errors = [1e-6 * row.se for row in rows if row.se]
-    return f"{min(errors, default=1e-10 * max((abs(row.estimate or 0) for row in rows), default=0)):.0e}"
+def _bracketed(code: str) -> str:
+    """In brackets, unless it is a name, a number or a call, which nothing beside it can take apart."""
+    outline, changes = re.sub(r'"(\\.|[^"\\])*"', "", code), 1
+    while changes:
+        outline, changes = re.subn(r"[(\[][^()\[\]]*[)\]]", "", outline)
+    return code if re.fullmatch(r"[\w.]*", outline) else f"({code})"
 
 
 def _is_constant(expression: Expression) -> bool:

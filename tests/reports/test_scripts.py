@@ -1,13 +1,9 @@
 """The exported scripts, run for real. Oracles: statsmodels and R's lm, which the scripts call."""
 
-import json
 import re
-import runpy
 import shutil
 import subprocess
 import sys
-import warnings
-from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -15,14 +11,13 @@ import pytest
 
 from analysis.grammar.expression import Name
 from analysis.grammar.formula import parse_variable
-from analysis.grammar.variables import FUNCTIONS
+from analysis.grammar.spelling import Spelling
+from analysis.grammar.variables import FUNCTIONS, Function, evaluate, numbers_of
 from analysis.pipeline.fitting import fit_model
-from reports.documents.report import Choice
-from reports.exports import EXPORTS
-from reports.spreadsheets import unheeded
-from tests.builders import dataset_of, random_model, spec_of
+from tests.awkward import awkward_data, awkward_fit
+from tests.builders import dataset_of, fit, random_model, spec_of
+from tests.reports.scripts import MATCHED, assert_prints_our_figures, export, run_python, run_r
 
-MATCHED = "The coefficients match"
 HOSTILE_NAMES = [
     'x"); stop("ran',
     "{0} `b`\nraise SystemExit #",
@@ -48,6 +43,7 @@ def table():
         moment=pd.Timestamp("2020-01-01") + pd.to_timedelta(random.uniform(0, 9, size), "D"),
         twice=2 * frame.b,
         far=1.7e9 + np.arange(size),
+        people=10 ** random.uniform(5, 9, size),
         exact=1 + 2 * frame.b,
         odd=random.choice(HOSTILE_LEVELS, size),
         name=[f"=Site {row}" for row in range(size)],
@@ -92,6 +88,9 @@ MODELS = {
     "aliased": ("y ~ b + twice + g * k", {"filter": 'not (g == "p" and k == "s")', "coding": "sum"}),
     "one level": ("y ~ g + b", {"filter": 'g == "q"'}),
     "far from zero": ("y ~ far", {}),
+    "very different sizes": ("y ~ log(c) + people + I(people^2)", {}),
+    "no intercept, every level": ("y ~ 0 + g + b", {}),
+    "a case alone in its level": ("y ~ b + cases(5)", {"standard_errors": "hc3", "flagged": [9]}),
     "exact": ("exact ~ b + c", {}),
     "hostile": ("y ~ odd + " + " + ".join(str(Name(name)) for name in HOSTILE_NAMES), {"flagged": [3]}),
     "hostile filter": ('y ~ merge(odd, "\'=1+1", "7")', {"filter": 'odd != "=1+1"'}),
@@ -100,85 +99,133 @@ FITS = {
     name: fit_model(DATASET, spec_of(DATASET, formula, **fields | {"omitted": [*fields.get("omitted", ())]}))
     for name, (formula, fields) in MODELS.items()
 }
-STEPS = {name: step for step, name in enumerate(MODELS, 1)}
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("scripts")
-    models = {STEPS[name]: fit.spec for name, fit in FITS.items()}
-    EXPORTS["zip"].write(DATASET, Choice("Sites", [], models), folder / "scripts.zip", unheeded)
-    with ZipFile(folder / "scripts.zip") as archive:
-        archive.extractall(folder)
-    return folder
+def stems(tmp_path_factory):
+    return dict(zip(FITS, export(tmp_path_factory.mktemp("scripts"), list(FITS.values())), strict=True))
 
 
 @pytest.fixture(scope="module")
-def rscript(need, folder):
+def from_r(need, stems):
+    return dict(zip(stems, run_r(need, stems.values()), strict=True))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_python_prints_our_figures(stems, name):
+    assert_prints_our_figures(run_python(stems[name]), FITS[name])
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_r_prints_our_figures(from_r, name):
+    assert_prints_our_figures(from_r[name], FITS[name])
+
+
+def assert_both_print_our_figures(need, stems, fits):
+    for stem, printed, model in zip(stems, run_r(need, stems), fits, strict=True):
+        assert_prints_our_figures(printed, model)
+        assert_prints_our_figures(run_python(stem), model)
+
+
+def test_random_awkward_models(need, tmp_path):
+    stems, fits = [], []
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        dataset = awkward_data(random)
+        fits += (own := [awkward_fit(random, dataset) for _ in range(6)])
+        stems += export(tmp_path / str(seed), own)
+    for kind in (
+        lambda fit: not fit.spec.intercept,
+        lambda fit: fit.spec.weights,
+        lambda fit: fit.spec.covariance.robust and len(fit.indicated),
+        lambda fit: len(fit.estimated) < len(fit.encoding.columns),
+        lambda fit: {"huge", "tiny"} & set(fit.spec.predictor_columns),
+    ):
+        assert sum(bool(kind(fit)) and not fit.model.why_untestable for fit in fits) >= 2
+    assert_both_print_our_figures(need, stems, fits)
+
+
+def function_models(names):
+    """Each function's example as a term, inside arithmetic or a condition, and beside missing values."""
+    random, size = np.random.default_rng(0), 60
+    x, z = random.integers(-1, 5, (2, size)).astype(float)
+    x[::11], z[3::13] = np.nan, np.nan
+    g = random.choice(["a", "b", "c", "d", None], size)
+    dataset, fits = dataset_of({"x": x, "z": z, "g": g, "y": random.normal(size=size)}), []
+    for example in (FUNCTIONS[name].example for name in names):
+        numeric = evaluate(parse_variable(example), dataset).dictionary is None
+        around = f"I(3 - ({example})^2 / 2)" if numeric else f"is.na({example})"
+        fits += [fit(dataset, f"y ~ I({example})"), fit(dataset, f"y ~ {around}")]
+    return fits
+
+
+def test_every_function_gives_our_figures_in_both_scripts(need, tmp_path):
+    for name, function in FUNCTIONS.items():
+        assert parse_variable(function.example).function == name
+    fits = function_models(FUNCTIONS)
+    assert_both_print_our_figures(need, export(tmp_path, fits), fits)
+
+
+def test_a_new_function_needs_only_its_entry(need, tmp_path, monkeypatch):
+    def centre(column):
+        return np.nanmean(column.values), np.nanquantile(column.values, [0.25, 0.75])
+
+    added = {
+        "pmax": Function(
+            lambda *both: np.maximum(*map(numbers_of, both)),
+            Spelling("pmax({0}, {1})", "np.maximum({0}, {1})"),
+            "pmax(z, 2)",
+            range(2, 3),
+        ),
+        "robust.scale": Function(
+            lambda column, mean, ends: (column.values - mean) / np.ptp(ends),
+            Spelling("({0} - {1}) / diff({2})", "({0} - {1}) / np.ptp({2})"),
+            "robust.scale(x + 1)",
+            learn=centre,
+        ),
+    }
+    for name, function in added.items():
+        monkeypatch.setitem(FUNCTIONS, name, function)
+    fits = function_models(added)
+    assert_both_print_our_figures(need, export(tmp_path, fits), fits)
+    # New cases are coded by what was learnt from the old, not by their own mean.
+    scaled, rows = fits[2], fits[2].sample.rows[:3]
+    assert scaled.predict(scaled.dataset.take(rows)).fit == pytest.approx(scaled.per_case.fitted[rows])
+
+
+@pytest.mark.parametrize("spelling", [("pmax({0})", "max({0}, {1})"), ("pmax({0}, {1})", "max({1})")])
+def test_a_spelling_cannot_leave_out_an_argument(spelling):
+    with pytest.raises(ValueError, match="leaves out an argument"):
+        Function(np.maximum, Spelling(*spelling), "pmax(z, 4)", range(2, 3))
+
+
+def test_each_check_fails_on_a_wrong_figure(need, stems):
+    stem, model, row = stems["all at once"], FITS["all at once"].model, FITS["all at once"].per_coefficient[1]
+    figures = {"Estimates": row.estimate, "Standard errors": row.se, "s": model.sigma, "F": model.f}
+    wrong = {name: (f"{value!r},", f"{value * 1.0001!r},") for name, value in figures.items()}
+    counts = {"n": model.n, "model df": model.df_model, "residual df": model.df_residual}
+    wrong |= {name: (f", {value}, 0)", f", {value + 1}, 0)") for name, value in counts.items()}
+    changed = [stem.with_name(f"wrong_{place}") for place in range(len(wrong))]
+    for copy, change in zip(changed, wrong.values(), strict=True):
+        for suffix in (".py", ".R"):
+            copy.with_suffix(suffix).write_text(stem.with_suffix(suffix).read_text().replace(*change))
+    for name, copy, from_r in zip(wrong, changed, run_r(need, changed), strict=True):
+        for printed in (from_r, run_python(copy)):
+            assert f"{name}: this script finds" in printed
+            assert MATCHED not in printed
+
+
+def test_a_script_runs_by_itself(need, stems):
     need(shutil.which("Rscript"), "R")
-    return lambda *words: subprocess.run(["Rscript", *words], cwd=folder, capture_output=True, text=True)
+    stem = stems["all at once"]
+    for command in ([sys.executable, "-I", f"{stem.name}.py"], ["Rscript", f"{stem.name}.R"]):
+        ran = subprocess.run(command, cwd=stem.parent, capture_output=True, text=True)
+        assert (ran.returncode, ran.stderr, MATCHED in ran.stdout) == (0, "", True)
 
 
-@pytest.fixture(scope="module")
-def from_r(rscript):
-    """Each script's standard errors, or its error, from one R process."""
-    program = """for (file in Sys.glob("step_*.R")) {
-        own <- new.env()
-        outcome <- tryCatch({
-            capture.output(sys.source(file, own))
-            errors <- if (is.null(own$robust)) sqrt(diag(vcov(own$model))) else own$robust
-            sprintf("[%s]", paste(sprintf("%.17g", sort(errors)), collapse = ","))
-        }, error = function(e) deparse(conditionMessage(e)))
-        cat(file, outcome, "\n")
-    }"""
-    return dict(line.split(" ", 1) for line in rscript("-e", program).stdout.splitlines())
-
-
-def our_errors(name):
-    return sorted(row.se for row in FITS[name].per_coefficient if row.se is not None)
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_python_refits(folder, name, capsys):
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The log of 0, and the like.
-        found = runpy.run_path(folder / f"step_{STEPS[name]}.py")
-    assert MATCHED in capsys.readouterr().out
-    if name not in ("exact", "far from zero"):  # Rounding noise; and statsmodels misjudges the rank.
-        assert sorted(found.get("robust", found["model"]).bse) == pytest.approx(our_errors(name), rel=1e-6)
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_r_refits(from_r, name):
-    errors = json.loads(from_r[f"step_{STEPS[name]}.R"])
-    assert isinstance(errors, list), errors
-    if name != "exact":
-        assert errors == pytest.approx(our_errors(name), rel=1e-6)
-
-
-def test_every_function_is_exercised():
-    used = "".join(repr((fit.spec.response, fit.spec.predictors, fit.spec.filter)) for fit in FITS.values())
-    assert {name for name in FUNCTIONS if f"function={name!r}" not in used} == set()
-
-
-@pytest.mark.parametrize("suffix", ["py", "R"])
-def test_the_check_fails_on_a_wrong_coefficient(folder, rscript, suffix):
-    def run(name, text):
-        (folder / f"{name}.{suffix}").write_text(text)
-        if suffix == "R":
-            return rscript(f"{name}.R")
-        return subprocess.run([sys.executable, "-I", folder / f"{name}.py"], capture_output=True, text=True)
-
-    text = (folder / f"step_{STEPS['all at once']}.{suffix}").read_text()
-    estimate = FITS["all at once"].per_coefficient[1].estimate
-    right, wrong = run("right", text), run("wrong", text.replace(repr(estimate), repr(estimate * 1.0001)))
-    assert (right.returncode, MATCHED in right.stdout) == (0, True), right.stderr
-    assert (wrong.returncode, MATCHED in wrong.stdout) == (1, False)
-
-
-def test_users_text_stands_only_in_string_literals(folder):
-    for suffix in ("py", "R"):
-        text = (folder / f"step_{STEPS['hostile']}.{suffix}").read_text("ascii")
+def test_users_text_stands_only_in_string_literals(stems):
+    for suffix in (".py", ".R"):
+        text = stems["hostile"].with_suffix(suffix).read_text("ascii")
         code = re.sub(r'"(\\.|[^"\\\n])*"', "", text)
-        assert "raise SystemExit" in text
-        assert not re.search(r"raise SystemExit|stop\(|1\+1|`", code)
+        assert "raise SystemExit #" in text
+        assert not re.search(r"raise SystemExit #|stop\(.ran|1\+1|`b`", code)
