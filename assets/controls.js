@@ -75,7 +75,11 @@ fittingroom.controls = (() => {
   document.addEventListener("submit", (event) => {
     const { command, options, confirm: question } = event.target.dataset;
     if (question && !confirm(question)) return event.preventDefault();
-    if (event.target.hasAttribute("action")) return;
+    if (event.target.hasAttribute("action")) {
+      // The second click of a double click would make a second copy, workspace or invitation.
+      if (event.timeStamp - event.target.postedAt < 1000) event.preventDefault();
+      return (event.target.postedAt = event.timeStamp);
+    }
     event.preventDefault();
     const values = formValues(event.target, event.submitter);
     if (command) send(event.target, command, values);
@@ -112,7 +116,8 @@ fittingroom.controls = (() => {
   });
 
   function reset(field) {
-    field.value = field.shown = field.dataset.value;
+    field.shown = field.dataset.value;
+    if (field.value !== field.shown) field.value = field.shown; // A poll must not disturb an open list.
     field.classList.remove("unsent");
   }
 

@@ -55,6 +55,12 @@ fittingroom.link = (() => {
     pump();
   }
 
+  // A poll must not overtake a slow second pass, whose answer would then be dropped.
+  function poll(seconds) {
+    clearTimeout(timer);
+    timer = setTimeout(() => (lateFlight ? poll(0.2) : refresh()), 1000 * seconds);
+  }
+
   function changed() {
     fittingroom.screen.setBusy(true);
     wanted = true;
@@ -105,7 +111,7 @@ fittingroom.link = (() => {
       dispatchEvent(new Event("pagedrawn"));
       later = answer.later;
       setTimeout(pumpLater, 30);
-      if (answer.poll) timer = setTimeout(refresh, 1000 * answer.poll);
+      if (answer.poll) poll(answer.poll);
     });
   }
 
@@ -113,10 +119,7 @@ fittingroom.link = (() => {
     const current = lateFlight === requests && !wanted;
     lateFlight = null;
     if (current && answer?.panels) fittingroom.screen.show({ panels: answer.panels }, true);
-    if (current && (!answer?.panels || answer.poll)) {
-      clearTimeout(timer);
-      timer = setTimeout(refresh, 1000 * (answer?.poll ?? 2));
-    }
+    if (current && (!answer?.panels || answer.poll)) poll(answer?.poll ?? 2);
     pumpLater();
   }
 
@@ -146,9 +149,10 @@ fittingroom.link = (() => {
     async resolved(callback, result) {
       const late = callback.output.endsWith("late_answer");
       let answer = result.data?.screen?.[late ? "late_answer" : "answer"];
-      // The server says why it is unavailable, such as that its database is away.
-      if (result.error?.status === 503) {
-        answer = await result.error.clone().json().then((refusal) => ({ refusal, passing: true }), () => null);
+      // The server says why it does not answer: its database is away, or it is closed to this person.
+      if ([403, 503].includes(result.error?.status)) {
+        const passing = result.error.status === 503;
+        answer = await result.error.clone().json().then((refusal) => ({ refusal, passing }), () => null);
       }
       (late ? answeredLate : answered)(answer);
     },

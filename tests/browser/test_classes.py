@@ -68,6 +68,30 @@ def test_a_lesson(new_user, server):
     assert first.page.reload().status == 404
 
 
+def test_two_students_share_a_computer_on_a_closed_server(new_user, own_server):
+    instructor, computer = new_user().open(own_server.host_link), new_user()
+    follow(follow(instructor, "Teach", "link"), "Close it to all but classes")
+    instructor.page.get_by_label("Name of the class").fill("Regression 1")
+    with instructor.page.expect_navigation():
+        instructor.page.get_by_role("button", name="Create the class").dblclick()
+    invitation = link(instructor, "Link to the class")
+    first = join(computer, invitation, "Student 1").click("Hand in").click("Hand in this step").page.url
+
+    computer.page.goto(invitation)
+    computer.page.get_by_label("Your name").fill("Student 2")
+    computer.page.get_by_role("button", name="Join").click()
+    follow(computer, "I am someone else: go on as Student 2")
+    assert computer.page.url != first and "Handed in" not in computer.text(".banner")
+    instructor.page.get_by_text("2 students · 1 handed in").wait_for()
+
+    instructor.tab("Manage").page.on("dialog", lambda question: question.accept())
+    follow(instructor, "Remove", within=instructor.page.locator(".setting", has_text="Student 2"))
+    computer.page.get_by_role("tab", name="Data").click()
+    assert "open only to its classes" in computer.text(".notice.problem")
+    assert follow(instructor, "Your classes", "link").text(".recent") == "Regression 1 1 student"
+    assert instructor.open(own_server.address).text("main").count("Crime in the US states") == 2
+
+
 def test_a_read_only_link_is_read_forked_and_revoked(new_user, server):
     owner, reader = new_user().example(server, "stackloss"), new_user()
     owner.tick("ACIDCONC").click("Share").click("Make a read-only link").screenshot("share")
