@@ -104,7 +104,7 @@ def write_reports(
             name = " ".join(NOT_IN_A_FILE_NAME.sub(" ", student.name).split())[:MAX_NAME_CHARACTERS]
             report = report_of(dataset, _with_note(choice, student.hand_in))
             when = f"Version {student.hand_in.version}, handed in {_utc(student.hand_in)} UTC"
-            report = replace(report, title=student.name, subtitle=f"{when} · {report.subtitle}")
+            report = replace(report, title=student.name, subtitle=when)
             archive.writestr(f"{number:03} {name} v{student.hand_in.version}.html", as_html(report))
 
 

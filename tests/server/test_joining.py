@@ -78,9 +78,9 @@ def test_a_closed_class_signs_nobody_out(site, taught):
 
 def test_a_student_who_joins_at_the_lectern_does_not_become_the_host(site, taught):
     browser = site.host()
-    press(
-        browser, browser.post("/join", data={"code": taught.code, "name": "Student 1"}), "I am someone else"
-    )
+    asked = browser.post("/join", data={"code": taught.code, "name": "Student 1"})
+    assert taught.instructor.key not in asked.text
+    press(browser, asked, "I am someone else")
     assert browser.get(f"/c/{taught.id}").status_code == 404 and len(students_of(site.store, taught)) == 1
 
 
