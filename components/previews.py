@@ -72,6 +72,8 @@ def beside(shown: Shown | None, kind: str = "", tip: bool = True) -> Node:
 
 
 def previews_heading(view: View) -> Node:
+    if not view.spec.family.offers(gains):
+        return None
     meaning = "What ticking a variable would do to adjusted R²; for a ticked one, what unticking it would do."
     return html.Div(
         [

@@ -108,13 +108,14 @@ def workbench(view: View) -> Node:
         return [Panel(part, view) for part in parts]
 
     # A new upload opens on what was read; choosing a response moves on to the model.
-    tab = one_of(view.visit, "tab", TABS, "Overview" if view.spec.response else "Data")
+    tabs = {name: tab for name, tab in TABS.items() if view.spec.family.offers(tab)}
+    tab = one_of(view.visit, "tab", tabs, "Overview" if view.spec.response else "Data")
     dialog = DIALOGS.get(view.visit.option("dialog", ""))
     centre = [
         *panels(ABOVE_THE_MODEL),
         Panel(model_bar, view, panels(BESIDE_THE_FORMULA), panels(BESIDE_THE_FIGURES)),
         *panels(BELOW_THE_MODEL),
-        html.Div([tab_list(TABS, tab), *panels(BESIDE_THE_TABS)], className="tabs"),
+        html.Div([tab_list(tabs, tab), *panels(BESIDE_THE_TABS)], className="tabs"),
         Panel(colour_key, view, depends=(view.data_key, view.visit.option("colour", ""))),
         html.Div(Panel(TABS[tab], view), className="sheet", role="tabpanel", key=tab, **labelled(tab)),
         Panel(case_drawer, view),

@@ -70,8 +70,10 @@ def profiler_figure(fit: Result, held: Held, shown: list[Input]) -> Figure:
             "anchor": f"x{axes}",
             "range": limits,
         }
-    level, centre = f"{100 * fit.spec.confidence:g}%", "median" if here.median else "mean"
-    bands = f"Inner: {level} confidence interval for the {centre}. Outer: prediction interval for a new case."
+    level, centre = fit.spec.level, "median" if here.median else "mean"
+    bands = f"{level} confidence interval for the {centre}."
+    if fit.supports(Feature.NORMAL_ERRORS):
+        bands = f"Inner: {bands} Outer: prediction interval for a new case."
     remarks = [f"{fit.model.why_untestable} There are no bands." if fit.model.why_untestable else bands]
     if any(own.predictions.extrapolated.any() for own in profiles):
         remarks.append("Dotted or hollow: extrapolation.")
@@ -172,7 +174,7 @@ def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> 
     x, y = along.column.values, adjusted_response(fit, held, shown, drawn.rows)
     cases = case_traces(drawn, x, y, colour_by=_groups(group))
     every = np.concatenate([fit.sample.rows, fit.sample.omitted])
-    bands = f"Bands: {100 * fit.spec.confidence:g}% confidence intervals for the mean."
+    bands = f"Bands: {fit.spec.level} confidence intervals for the mean."
     remarks = [fit.model.why_untestable or bands * (len(group.choices) <= 4), _adjustment(fit), drawn.caption]
     return Figure(
         "Lines by group",

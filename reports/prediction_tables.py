@@ -8,6 +8,7 @@ import numpy as np
 from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Dataset
 from analysis.grammar.variables import category
+from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, fixed, number
@@ -33,12 +34,11 @@ def _rounded(value: float, decimals: int | None) -> str:
 
 
 def interval_names(fit: Result, predictions: Predictions) -> list[tuple[str, str]]:
-    """The confidence interval and the prediction interval: what each is for, and what it is called."""
-    level = fit.spec.level
-    return [
-        ("Median" if predictions.median else "Mean", f"{level} confidence interval"),
-        ("New case", f"{level} prediction interval"),
-    ]
+    """The confidence interval and any prediction interval: what each is for, and what it is called."""
+    names = [("Median" if predictions.median else "Mean", f"{fit.spec.level} confidence interval")]
+    if fit.supports(Feature.NORMAL_ERRORS):
+        names.append(("New case", f"{fit.spec.level} prediction interval"))
+    return names
 
 
 def prediction_notes(fit: Result, predictions: Predictions) -> list[str]:
@@ -50,7 +50,7 @@ def prediction_notes(fit: Result, predictions: Predictions) -> list[str]:
         notes.append(f"Predictions are of {predictions.scale} itself, which leads back to no single column.")
     if not fit.model.rss and fit.model.df_residual:
         notes.append("The fit is exact, so the intervals have no width.")
-    elif fit.spec.covariance.robust:
+    elif fit.spec.covariance.robust and fit.supports(Feature.NORMAL_ERRORS):
         robust = f"The confidence interval is robust ({fit.spec.covariance.name})"
         notes.append(f"{robust}; the prediction interval assumes equal spread.")
     return notes
@@ -73,11 +73,12 @@ def predictions_table(fit: Result, new: Dataset, predictions: Predictions, most:
         headings += [Heading(f"{subject} {end}", f"The {end} end of the {name}.") for end in ("low", "high")]
     headings.append(Heading("Warning", numeric=False))
     headings += [Heading(name, numeric=column.dictionary is None) for name, column in new.columns.items()]
+    ends = 2 * len(interval_names(fit, predictions))
     given = [column.texts(rows) for column in new.columns.values()]
     lines: list[list[Cell | str]] = []
     for row in rows.tolist():
         texts, why = figure_texts(predictions, row), remark(predictions, row)
-        figures = [figure_cell(text, why) for text in texts[1:]]
+        figures = [figure_cell(text, why) for text in texts[1 : 1 + ends]]
         word = "withheld" if texts[0] == DASH else "extrapolation" if predictions.extrapolation[row] else ""
         first = Cell(texts[0], why, "strong")
         lines.append([str(row + 1), first, *figures, Cell(word, why, "alert"), *(own[row] for own in given)])
@@ -90,12 +91,12 @@ def predictions_table(fit: Result, new: Dataset, predictions: Predictions, most:
 
 def prediction_columns(fit: Result, table: Dataset, predictions: Predictions) -> list[Column]:
     """The table's own columns, then the predictions under names that none of them has."""
-    centre = "median " * predictions.median
+    centre = "median " if predictions.median else ""
     names = [f"Predicted {centre}{predictions.scale}"]
     names += [f"{name} {end}" for _, name in interval_names(fit, predictions) for end in ("low", "high")]
     added = [
         Column(name, "number", getattr(predictions, figure))
-        for name, figure in zip(names, FIGURES, strict=True)
+        for name, figure in zip(names, FIGURES, strict=False)
     ]
     for name, texts in (("Extrapolation", predictions.extrapolation), ("Remark", predictions.why)):
         codes = {"": -1}

@@ -9,6 +9,7 @@ from analysis.dataset import Column, Dataset
 from analysis.grammar.variables import category
 from analysis.pipeline.result import Result
 from reports.model_tables import CASE_HEADINGS
+from reports.prediction_tables import FIGURES, interval_names
 
 
 def saved_columns(dataset: Dataset, fits: Mapping[int, Result]) -> list[Column]:
@@ -32,18 +33,15 @@ def _columns_of(fit: Result) -> Iterator[Column]:
     yield _status(fit)
     if fit.spec.reasons:
         yield _reasons(fit)
-    table, predictions = fit.per_case, fit.predict(fit.dataset, numbered=True)
-    scale, level = predictions.scale, fit.spec.level
-    for name, heading in CASE_HEADINGS.items():
-        yield Column(heading.text + f" {scale}" * (name == "fitted"), "number", getattr(table, name))
-    for name, values in {
-        f"Predicted {scale}": predictions.fit,
-        f"Mean {level} low": predictions.ci_low,
-        f"Mean {level} high": predictions.ci_high,
-        f"New case {level} low": predictions.pi_low,
-        f"New case {level} high": predictions.pi_high,
-    }.items():
-        yield Column(name, "number", values)
+    predictions = fit.predict(fit.dataset, numbered=True)
+    for name, values in fit.cases[list(CASE_HEADINGS)].items():
+        heading = f"Fitted {predictions.scale}" if name == "fitted" else CASE_HEADINGS[str(name)].text
+        yield Column(heading, "number", values.to_numpy())
+    names = [f"Predicted {predictions.scale}"]
+    for subject, _ in interval_names(fit, predictions):
+        names += [f"{subject} {fit.spec.level} {end}" for end in ("low", "high")]
+    for heading, figure in zip(names, FIGURES, strict=False):
+        yield Column(heading, "number", getattr(predictions, figure))
 
 
 def _status(fit: Result) -> Column:

@@ -128,7 +128,7 @@ class Predictions:
     fit: Floats
     ci_low: Floats  # For the mean of all cases with these values.
     ci_high: Floats
-    pi_low: Floats  # For one new case.
+    pi_low: Floats  # For one new case; NaN in a family without Normal errors.
     pi_high: Floats
     why: Texts
     extrapolation: Texts  # In what way the case lies outside those in the fit.

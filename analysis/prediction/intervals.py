@@ -13,6 +13,7 @@ from analysis.engine.fit import Fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
 from analysis.grammar.expression import Expression, columns_in, display_name
 from analysis.grammar.variables import evaluate, numbers_of, recode
+from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions, Texts
 from analysis.pipeline.result import Result
 from analysis.prediction.extrapolation import HIDDEN, beyond_the_cases, column_ranges, range_text
@@ -72,7 +73,8 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
         extrapolation[(numbers < low) | (numbers > high)] = f"{name} is outside the fitted range, {span}."
     extrapolation[np.isnan(mean)] = ""
     near = t_quantile(fit) * se
-    far = t_quantile(fit) * np.hypot(se, (fit.model.sigma or 0.0) / np.sqrt(weights))
+    variance = fit.dispersion if fit.supports(Feature.NORMAL_ERRORS) else np.nan
+    far = t_quantile(fit) * np.hypot(se, np.sqrt(variance / weights))
     figures = mean, mean - near, mean + near, mean - far, mean + far
     return Predictions(display_name(fit.spec.response), *figures, why, extrapolation)
 

@@ -59,7 +59,9 @@ def influence_tab(view: View) -> Node:
             asked,
             depends=(view.model_key, column, asked),
             explanation="A few cases whose removal would change the coefficient's sign or significance.",
-        ),
+        )
+        if fit.spec.family.offers(overturn)
+        else None,
         points_card(
             view,
             f"DFBETAS for {short_name(names[column], 28, names.values())}",

@@ -33,6 +33,8 @@ def panel_card(
 
 def points_card(view: View, title: str, draw: Callable[..., Figure], *choices: Any, **options: Any) -> Node:
     """A card for a plot of the cases, which is `draw(drawn, *choices, colour_by)`."""
+    if not view.spec.family.offers(draw):
+        return None
     key = view.plot_key, choices
     return panel_card(title, lambda: draw(view.drawn, *choices, view.colour_by), depends=key, **options)
 

@@ -63,7 +63,7 @@ def held_prediction(view: View, held: Held) -> Node:
     intervals = [
         html.Div([html.Span(subject, title=name), f"{low} to {high}"])
         for (subject, name), low, high in zip(
-            interval_names(view.fit, here), ends[::2], ends[1::2], strict=True
+            interval_names(view.fit, here), ends[::2], ends[1::2], strict=False
         )
     ]
     head = html.Div([html.Span(here.scale), html.B(centre)])

@@ -125,7 +125,7 @@ def _intervals(fit: Result, shown: Predictions) -> Node:
     centre = "median" if shown.median else "mean"
     subjects = f"The {centre} of all such cases", "One new case"
     parts = []
-    for index, (subject, (_, name)) in enumerate(zip(subjects, interval_names(fit, shown), strict=True)):
+    for index, (subject, (_, name)) in enumerate(zip(subjects, interval_names(fit, shown), strict=False)):
         (low, high), (left, right) = texts[2 * index :][:2], places[2 * index :][:2]
         if np.isnan(ends[2 * index]):
             continue

@@ -16,15 +16,19 @@ from reports.inference_tables import anova_table, correlations_table, slopes_tab
 from reports.sentences import sentences_table
 from reports.table import Table
 
+TESTS = (anova_table, terms_table)  # Their p-values may follow a search.
+
 
 def inference_tab(view: View) -> Node:
     if view.spec.response is None:
         raise Problem("Choose a response to begin.", "Then tick its predictors, to test them here.")
 
     def table_card(title: str, table: Callable[[Result], Table], explanation: str, look: str = "") -> Node:
+        if not view.spec.family.offers(table):
+            return None
         return panel_card(
             title,
-            lambda: html_table(table(view.fit)),
+            lambda: html_table(cautioned(view, table(view.fit)) if table in TESTS else table(view.fit)),
             depends=view.model_key,
             explanation=explanation,
             className=look,
@@ -42,7 +46,7 @@ def inference_tab(view: View) -> Node:
         ),
         table_card(
             "Analysis of variance",
-            lambda fit: cautioned(view, anova_table(fit)),
+            anova_table,
             "Whether the predictors together do better than none.",
         ),
     ]
@@ -57,7 +61,7 @@ def inference_tab(view: View) -> Node:
         ),
         table_card(
             "Tests of terms",
-            lambda fit: cautioned(view, terms_table(fit)),
+            terms_table,
             "Whether each term adds anything, as a whole.",
             "wide",
         ),
@@ -67,7 +71,9 @@ def inference_tab(view: View) -> Node:
             depends=view.model_key,
             explanation="What each term adds to the others, and the rest of R², which they share.",
             className="tall",
-        ),
+        )
+        if view.spec.family.offers(shares_figure)
+        else None,
         table_card("Correlations", correlations_table, "How closely each term goes with the response."),
     ]
     return html.Div(cards, className="cards inference")

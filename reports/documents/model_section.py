@@ -41,10 +41,8 @@ def model_section(fit: Result) -> Iterator[Block]:
     yield Paragraph(f"{_fitted_to(fit)}\n{figures}.")
     table = coefficients_table(fit)
     yield replace(table, notes=[*model_notes(fit), *table.notes])
-    yield anova_table(fit)
-    yield equations_table(fit)
-    if len(table.rows) <= MAX_IN_WORDS:
-        yield sentences_table(fit)
+    tables = [anova_table, equations_table, *([sentences_table] if len(table.rows) <= MAX_IN_WORDS else [])]
+    yield from (make(fit) for make in tables if fit.spec.family.offers(make))
     if len(fit.sample.flagged) or len(fit.sample.omitted):
         yield _marked_cases(fit)
     if fit.sample.losses:
@@ -55,7 +53,7 @@ def model_section(fit: Result) -> Iterator[Block]:
 def _fitted_to(fit: Result) -> str:
     spec, total = fit.spec, len(fit.dataset)
     count = f"{fit.model.n:,} of {total:,} cases" if fit.sample.losses else f"all {total:,} cases"
-    method = f"least squares, weighted by {abbreviated(spec.weights)}," if spec.weights else "least squares"
+    method = spec.family.method + (f", weighted by {abbreviated(spec.weights)}," if spec.weights else "")
     return f"Fitted by {method} to {count}" + (
         f", keeping those where {abbreviated(spec.filter)}." if spec.filter else "."
     )
