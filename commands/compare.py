@@ -7,7 +7,7 @@ from typing import Any
 
 from analysis.comparing.comparison import Compared, NestedTest, compare_models
 from analysis.pipeline.fitting import fit_model
-from analysis.pipeline.notes import loss_notes
+from analysis.pipeline.notes import sample_notes
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import print_json, print_text
 from reports.compare_tables import fit_table, side_by_side_table, tests_table
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
     fits = [fit_model(dataset, spec_from(arguments, formula, dataset)) for formula in formulas]
     comparison = compare_models(fits)
     names = [f"Model {place}" for place, _ in enumerate(fits, 1)]
-    notes = [*dataset.notes, *dict.fromkeys(note for fit in fits for note in loss_notes(fit))]
+    notes = [*dataset.notes, *dict.fromkeys(note for fit in fits for note in sample_notes(fit))]
     figures, tests = fit_table(comparison, names), tests_table(comparison, names)
     figures = replace(figures, notes=table_notes(figures))
     if not arguments.json:

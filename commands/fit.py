@@ -8,7 +8,7 @@ from typing import Any
 from analysis.dataset import Dataset
 from analysis.inference.terms import term_table
 from analysis.pipeline.fitting import fit_model
-from analysis.pipeline.notes import loss_notes, model_notes
+from analysis.pipeline.notes import model_notes, sample_notes
 from analysis.pipeline.result import Result
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import typed_cases
@@ -40,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     dataset = labelled_dataset(arguments)
     fit = fit_model(dataset, spec_from(arguments, arguments.formula, dataset))
-    notes = [*dataset.notes, *loss_notes(fit), *model_notes(fit)]
+    notes = [*dataset.notes, *sample_notes(fit), *model_notes(fit)]
     new = typed_cases(fit, [_values(text, dataset) for text in arguments.predict])
     has_terms = fit.spec.terms and fit.spec.family.offers(terms_table)
     if arguments.json:

@@ -7,7 +7,7 @@ from typing import Any
 
 from analysis.grammar.formula import parse_terms
 from analysis.pipeline.fitting import fit_model
-from analysis.pipeline.notes import loss_notes, model_notes
+from analysis.pipeline.notes import model_notes, sample_notes
 from analysis.pipeline.records import MODEL_COLUMNS
 from analysis.pipeline.result import Result
 from analysis.search.candidates import CandidatePool, make_pool
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> None:
     forced = parse_terms(arguments.force, dataset) if arguments.force else ()
     pool = make_pool(dataset, spec_from(arguments, arguments.formula, dataset), forced)
     findings = search(pool, rule, seconds, _show_progress)
-    notes = [*dataset.notes, *loss_notes(pool.full), *findings.warnings, *findings.notes, FOLLOWS_SEARCH]
+    notes = [*dataset.notes, *sample_notes(pool.full), *findings.warnings, *findings.notes, FOLLOWS_SEARCH]
     if arguments.shuffle:
         notes += noise_sentences(check_against_noise(pool, rule, seconds=seconds, progress=_show_progress))
     _show_progress(1.0, "")
@@ -66,7 +66,7 @@ def run(arguments: Namespace) -> None:
         subsets_table(findings, rule, names) if subsets else path_table(findings, names),
         [f"Chosen: {pool.spec(chosen.subset).short_formula}"],
         coefficients_table(fit) if fit else [],
-        [*(model_notes(fit) if fit else []), *notes],
+        dict.fromkeys([*(model_notes(fit) if fit else []), *notes]),
     )
 
 

@@ -4,8 +4,9 @@ from contextlib import suppress
 
 from dash import html
 
+from analysis.building.circularity import outcome_columns
 from analysis.dataset import Column
-from analysis.grammar.expression import Expression, Name, columns_in, display_name
+from analysis.grammar.expression import Expression, Name, display_name
 from analysis.model.edits import AddTerms, DropColumn, DropTerms, SetResponse
 from analysis.model.spec import Term
 from components.framework.cards import fitted_names, note
@@ -74,8 +75,7 @@ def response_chooser(view: View) -> Node:
 def predictors(view: View) -> Node:
     spec, search = view.spec, view.visit.option("picker.search", "").strip().casefold()
     ticked = {name for term in spec.terms for name in term.columns}
-    own = columns_in(spec.response) if spec.response else ()
-    taken = set(own if len(own) == 1 else ()) - ticked
+    taken = outcome_columns(spec) - ticked
     found = [c for c in view.dataset.columns.values() if search in c.name.casefold() and c.name not in taken]
     places = {name: place for place, name in enumerate(view.visit.chosen(ORDER))}
     found.sort(key=lambda column: places.get(column.name, len(places)))

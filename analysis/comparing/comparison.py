@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.linalg import blas
 
+from analysis.building.circularity import circular_notes
 from analysis.building.reexpression import reexpression_of
 from analysis.comparing.nesting import spans
 from analysis.dataset import Floats
@@ -185,6 +186,7 @@ def _notes(
     else:
         own = ", ".join(f"{model.own_n:,}" for model in models)
         notes = [f"Refitted on the {cases_text(n)} that the models share; on their own they use {own}."]
+    notes += dict.fromkeys(note for fit in fits for note in circular_notes(fit.spec))
     if len({(fit.spec.omitted, fit.spec.filter) for fit in fits}) > 1:
         notes.append("A case that any of the models omits or filters out is left out of them all.")
     if scale:

@@ -1,5 +1,6 @@
 """What a reader must be told beside a model's tables."""
 
+from analysis.building.circularity import circular_notes
 from analysis.grammar.expression import columns_in, display_name
 from analysis.pipeline.covariance import Covariance
 from analysis.pipeline.features import Feature
@@ -11,12 +12,14 @@ def robust_note(covariance: Covariance) -> str:
     return f"Standard errors are robust ({covariance.name}); F is the classical one."
 
 
-def loss_notes(fit: Result) -> list[str]:
-    return [f"{cases_text(len(loss.rows))} {loss.cause}." for loss in fit.sample.losses]
+def sample_notes(fit: Result) -> list[str]:
+    """For the command line. The page and the reports have places of their own for these."""
+    notes = [f"{cases_text(len(loss.rows))} {loss.cause}." for loss in fit.sample.losses]
+    return [*notes, f"Weighted by {display_name(fit.spec.weights)}."] if fit.spec.weights else notes
 
 
 def model_notes(fit: Result) -> list[str]:
-    spec, notes = fit.spec, []
+    spec, notes = fit.spec, circular_notes(fit.spec)
     if fit.model.why_untestable:
         notes.append(fit.model.why_untestable)
     undefined = [row for row in fit.per_coefficient if row.estimate is None]

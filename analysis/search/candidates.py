@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from analysis.building.circularity import circular_notes
 from analysis.dataset import Dataset, Ints
 from analysis.engine.fit import Fit, inside
 from analysis.engine.r_factor import RFactor, Solution
@@ -91,7 +92,7 @@ def make_pool(dataset: Dataset, spec: ModelSpec, forced: Sequence[Term] = ()) ->
 
 
 def pool_warnings(pool: CandidatePool) -> list[str]:
-    full, warnings = pool.full, []
+    full, warnings = pool.full, circular_notes(pool.full.spec)
     possible = choose_sample(full.dataset, pool.spec(pool.forced)).rows
     if full.model.n < (1 - MUCH_SMALLER) * len(possible):
         gaps = {

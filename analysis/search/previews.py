@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from analysis.building.circularity import outcome_columns
 from analysis.dataset import Column, Floats, Ints, sampled_rows
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.r_factor import LARGEST, factorise
-from analysis.grammar.expression import columns_in
 from analysis.inference.terms import added_last
 from analysis.model.spec import Term
 from analysis.pipeline.features import Feature
@@ -39,9 +39,7 @@ class Preview:
 def gains(fit: Fit) -> dict[str, Preview]:
     """For each column that the model does not use. Large data are sampled, so that the work is bounded."""
     spec, previews = fit.spec, {}
-    assert spec.response
-    own = columns_in(spec.response)
-    used = {*(own if len(own) == 1 else ()), *spec.predictor_columns}
+    used = {*outcome_columns(spec), *spec.predictor_columns}
     complete, batches = [], []
     for column in fit.dataset.columns.values():
         if column.name in used or column.kind == "text":

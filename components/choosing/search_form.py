@@ -2,6 +2,7 @@
 
 from dash import html
 
+from analysis.building.circularity import made_from_response, outcome_columns
 from analysis.grammar.expression import Name, columns_in
 from analysis.model.spec import Term
 from components.choosing.jobs import StartSearch
@@ -28,13 +29,17 @@ MOVE = "search.move"
 
 
 def candidates(view: View) -> dict[Term, bool]:
-    """The model's terms and the columns that are no part of the response, and whether each starts ticked."""
+    """The terms and columns that are not made from the response, and whether each starts ticked."""
     spec, dataset = view.spec, view.dataset
     assert spec.response
-    own = columns_in(spec.response)
-    reserved = {*(columns_in(spec.weights) if spec.weights else ()), dataset.label}
+    own = outcome_columns(spec)
+    reserved = {
+        *columns_in(spec.response),
+        *(columns_in(spec.weights) if spec.weights else ()),
+        dataset.label,
+    }
     used = {name for term in spec.terms for name in term.columns}
-    found = dict.fromkeys(spec.terms, True)
+    found = {term: True for term in spec.terms if not made_from_response(spec, term.variables)}
     for name, column in dataset.columns.items():
         if column.kind != "text" and name not in own and len(found) < MAX_LISTED:
             usual = name not in reserved and name not in used and len(column.dictionary or ()) <= MANY_LEVELS

@@ -4,9 +4,10 @@ from collections.abc import Callable, Hashable
 
 from dash import html
 
+from analysis.building.circularity import outcome_columns
 from analysis.dataset import Column
 from analysis.diagnostics.residuals import require_residuals
-from analysis.grammar.expression import Expression, Name, columns_in, display_name
+from analysis.grammar.expression import Expression, Name, display_name
 from analysis.grammar.variables import evaluate
 from analysis.pipeline.features import Feature, needs
 from components.framework.cards import card, panel_card, points_card
@@ -127,8 +128,7 @@ def _when_free(view: View, draw: Callable[[], Node], meanwhile: Node) -> Node:
 
 def _variables(view: View) -> dict[str, Expression]:
     """The predictors, then every other column but the response's."""
-    assert view.spec.response
-    own = columns_in(view.spec.response)
+    own = outcome_columns(view.spec)
     unused = (
         Name(name)
         for name, column in view.dataset.columns.items()
@@ -139,8 +139,7 @@ def _variables(view: View) -> dict[str, Expression]:
 
 def _orders(view: View) -> dict[str, Column]:
     """Dates first; then numbers, since a year or a week is often one."""
-    assert view.spec.response
-    own, columns = columns_in(view.spec.response), view.dataset.columns.values()
+    own, columns = outcome_columns(view.spec), view.dataset.columns.values()
     return {c.name: c for kind in ("date", "number") for c in columns if c.kind == kind and c.name not in own}
 
 

@@ -1,15 +1,17 @@
 """The small forms that the dialogs share."""
 
+from collections.abc import Collection
 from typing import Any
 
 from dash import html
 
+from analysis.building.circularity import made_from_response, outcome_columns
 from analysis.building.conditions import AddCondition
 from analysis.building.edits import HIGHEST_DEGREE, AddInteraction, SetPolynomial
 from analysis.building.forms import form_in, power_parts, powers_in
 from analysis.dataset import Column
 from analysis.describing.column_profile import extent
-from analysis.grammar.expression import Expression, Name, columns_in, display_name
+from analysis.grammar.expression import Expression, Name, display_name
 from analysis.grammar.variables import evaluate
 from components.framework.cards import explained, note
 from components.framework.controls import (
@@ -49,19 +51,18 @@ def submit(label: str, look: str = "quiet", **more: Any) -> Node:
 
 
 def main_variables(view: View) -> list[Expression]:
-    """The model's predictors, less the powers of others."""
-    present = view.spec.predictors
+    """The model's predictors, less the powers of others and any that is made from the response."""
+    present = [one for one in view.spec.predictors if not made_from_response(view.spec, [one])]
     return [one for one in present if not ((power := power_parts(one)) and power.base in present)]
 
 
 def variable_choices(view: View, numeric: bool = False) -> dict[str, str]:
     """The predictors in their present forms, then the other columns that could be predictors."""
-    spec, dataset = view.spec, view.dataset
-    own = columns_in(spec.response) if spec.response else ()
+    spec, dataset, own = view.spec, view.dataset, outcome_columns(view.spec)
     unused = [
         Name(name)
         for name, column in dataset.columns.items()
-        if column.kind != "text" and (name,) != own and form_in(spec, Name(name)) is None
+        if column.kind != "text" and name not in own and form_in(spec, Name(name)) is None
     ]
     return {
         str(variable): display_name(variable)
@@ -108,9 +109,11 @@ def polynomial_form(view: View, variable: Expression, look: str = "quiet") -> No
     return form(fields, sends(SetPolynomial, variable=str(variable)), className="row-of", key=str(variable))
 
 
-def condition_form(view: View, buttons: Node, **more: Any) -> Node:
+def condition_form(view: View, buttons: Node, without: Collection[str] = ()) -> Node:
     """The buttons are named "use"."""
-    columns = view.dataset.columns
+    columns = {name: column for name, column in view.dataset.columns.items() if name not in without}
+    if not columns:
+        return note("An indicator needs a variable besides the response.")
     first = next((name for name, column in columns.items() if column.kind != "text"), next(iter(columns)))
     column = columns.get(view.visit.option("condition.column", ""), columns[first])
     listed = column.dictionary is not None and len(column.dictionary) <= MAX_LEVELS_LISTED
@@ -126,5 +129,4 @@ def condition_form(view: View, buttons: Node, **more: Any) -> Node:
     return form(
         [html.Div(fields, className="row-of"), ticks, html.Div(buttons, className="row-of")],
         sends(AddCondition),
-        **more,
     )

@@ -69,3 +69,14 @@ def test_a_path_ends_at_the_chosen_model_even_if_that_is_empty(command_json, edg
     words = ("search", edge_file(y=[1, -1, -1, 1, 1, -1, -1, 1]), "y ~ 0 + x", "--method", "backward")
     last = command_json(*words)["models"][-1]
     assert (last["formula"], last["rss"], last["df_residual"]) == ("y ~ 0", approx(8), 8)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["fit", "y ~ x"], ["compare", "y ~ x", "y ~ x + g"], ["search", "y ~ x + g", "--method", "forward"]],
+)
+def test_a_weighted_fit_says_so(command, command_json, edge_file, words):
+    name, *rest = words
+    assert "Weighted by z." in command(name, edge_file(), *rest, "--weights", "z").out
+    assert "Weighted by z." in command_json(name, edge_file(), *rest, "--weights", "z")["notes"]
+    assert "Weighted" not in command(name, edge_file(), *rest).out

@@ -18,7 +18,7 @@ from analysis.grammar.expression import Name
 from analysis.influence.fragility import overturn
 from analysis.influence.without import with_and_without
 from analysis.pipeline.fitting import fit_model
-from analysis.pipeline.notes import loss_notes, model_notes
+from analysis.pipeline.notes import model_notes, sample_notes
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import inputs_of
 from analysis.prediction.parallel import parallel_test
@@ -47,7 +47,7 @@ NONSENSE = re.compile(r"\b(nan|inf|None(?! given| of))\b")
 def about_one(model, previous, whole):
     yield from (
         lambda _: model.headline,
-        loss_notes,
+        sample_notes,
         model_notes,
         sentences_table,
         overlap_table,

@@ -1,0 +1,50 @@
+"""The one rule for terms made from the response: they are never offered, and a typed one is called out."""
+
+from collections.abc import Iterable
+
+from analysis.grammar.expression import Call, Expression, columns_in
+from analysis.grammar.variables import FUNCTIONS
+from analysis.model.spec import ModelSpec
+from analysis.wording.phrases import listed
+
+
+def outcome_columns(spec: ModelSpec) -> set[str]:
+    """The response's own columns. What only divides or is taken from them is a size or a starting value.
+
+    So Population may predict Deaths / Population, and before may predict after - before.
+    """
+
+    def outcome(expression: Expression) -> set[str]:
+        match expression:
+            case Call("/" | "-", (first, _)) if columns_in(first):
+                return outcome(first)
+            case Call(_, parts):
+                return set().union(*map(outcome, parts))
+        return set(columns_in(expression))
+
+    return outcome(spec.response) if spec.response else set()
+
+
+def made_from_response(spec: ModelSpec, variables: Iterable[Expression]) -> bool:
+    """Whether any of them reads the response's own column at the same case."""
+    return not outcome_columns(spec).isdisjoint(name for own in variables for name in _at_same_case(own))
+
+
+def _at_same_case(expression: Expression) -> list[str]:
+    if not isinstance(expression, Call):
+        return list(columns_in(expression))
+    parts = expression.arguments if FUNCTIONS[expression.function].same_case else ()
+    return [name for part in parts for name in _at_same_case(part)]
+
+
+def circular_notes(spec: ModelSpec) -> list[str]:
+    own = outcome_columns(spec)
+    suspects = (term for term in spec.terms if not own.isdisjoint(term.columns))
+    names = [term.name for term in suspects if made_from_response(spec, term.variables)]
+    if not names:
+        return []
+    verb = "is" if len(names) == 1 else "are"
+    return [
+        f"{listed(names)} {verb} made from the response's own values, so the fit and the tests partly "
+        "measure the response against itself, and no new case can be predicted without knowing it."
+    ]
