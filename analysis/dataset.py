@@ -1,7 +1,7 @@
 """A typed table. A *row* is a position in its arrays; a *case* is the number that a row was read with."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from analysis.case_list import CaseList
+from analysis.provenance import Provenance
 from problems import Problem, did_you_mean
 
 Floats = NDArray[np.float64]
@@ -110,6 +111,7 @@ class Dataset:
     cases: Ints  # The case number of each row, ascending. It has gaps only after `take`.
     label: str | None = None  # The column that names the cases.
     notes: tuple[str, ...] = ()  # What the reader skipped or converted.
+    provenance: Provenance = field(default_factory=Provenance)
 
     @classmethod
     def of(cls, columns: Iterable[Column], label: str | None = None, notes: Iterable[str] = ()) -> "Dataset":
@@ -152,4 +154,5 @@ class Dataset:
     def take(self, rows: Ints) -> "Dataset":
         """The same table with only some rows (ascending), which keep their case numbers."""
         columns = {name: column.take(rows) for name, column in self.columns.items()}
-        return replace(self, columns=columns, cases=self.cases[rows])
+        provenance = replace(self.provenance, rows=(), questions=())  # They may quote the other rows.
+        return replace(self, columns=columns, cases=self.cases[rows], provenance=provenance)
