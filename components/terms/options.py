@@ -68,7 +68,7 @@ def options_dialog(view: View) -> Node:
     )
     choices = [
         option("weights", "Weights", weights, "Larger for cases with less variance."),
-        option("standard_errors", "Standard errors", ERRORS, "HC3 allows for uneven spread."),
+        option("standard_errors", "Standard errors", ERRORS, "Robust ones allow for uneven spread."),
         option("confidence", "Confidence level", levels, "For every interval."),
         option(
             "alternative", "Tests of coefficients", ALTERNATIVES, "Choose a side before you see the data."
