@@ -51,6 +51,23 @@ class Classical(Covariance):
 
 
 @dataclass(frozen=True)
+class HC1(Covariance):
+    """White's sandwich, scaled by n / (n - p) (Hinkley 1977). It is what Stata calls robust."""
+
+    key, name = "hc1", "HC1"
+    spelling = Spelling(
+        "covariance <- crossprod(scores) * nobs(model) / df.residual(model)",
+        "covariance = scores.T @ scores * model.nobs / model.df_resid",
+    )
+
+    def matrix(self, fit: "Fit") -> Floats:
+        meat: Floats = np.zeros((fit.solution.rank,) * 2)
+        for _, scores in fit.scores():
+            meat += scores @ scores.T
+        return meat * fit.model.n / fit.model.df_residual
+
+
+@dataclass(frozen=True)
 class HC3(Covariance):
     """MacKinnon and White (1985)."""
 
@@ -69,4 +86,4 @@ class HC3(Covariance):
         return meat
 
 
-COVARIANCES: dict[str, type[Covariance]] = {kind.key: kind for kind in (Classical, HC3)}
+COVARIANCES: dict[str, type[Covariance]] = {kind.key: kind for kind in (Classical, HC1, HC3)}
