@@ -132,7 +132,7 @@ def _axis(axes: Axes, direction: str, options: dict[str, Any]) -> None:
     axis.set_label_text(_plain(options.get("title", {}).get("text", "")), **_lettering(12))
     axis.set_tick_params(length=0, labelsize=lettering["size"], labelcolor=INK)
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:z,.9g}".replace("-", "−")))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:z,.12g}".replace("-", "−")))
     if options.get("showgrid", True):
         axis.grid(color=GRID, linewidth=0.6)
     if "ticktext" in options:

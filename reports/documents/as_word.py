@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Pt, RGBColor
 
 from reports.documents.document import PAGE_INCHES, Document, Paragraph, Pictures, Title
-from reports.table import Cell, Table, decimal_padding, table_notes
+from reports.documents.table_layout import CELL_MARGIN_INCHES, Layout, layouts
+from reports.table import Table, table_notes
 
 INK, SOFT, BRAND, FLAGGED = "1D2730", "56626E", "23527C", "7D3F99"
 # The size, colour and weight of each style, and the space before and after it, in points.
@@ -32,8 +34,7 @@ STYLES = {
 }
 PARAGRAPH_STYLES = {"plain": "Normal", "formula": "Formula", "quote": "Quote"}
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-CHARACTER_INCHES, CELL_MARGIN_INCHES = 0.072, 0.16
-UNUSUAL_WIDTHS = {".": 0.5, ",": 0.5, " ": 0.5, "%": 2, "★": 2}  # In digits.
+PICTURE_MARGIN_INCHES = 0.16
 
 
 def write_word(document: Document, target: Path) -> None:
@@ -51,7 +52,8 @@ def write_word(document: Document, target: Path) -> None:
             case Pictures():
                 _pictures(word, block)
             case Table():
-                _table(word, block)
+                for layout in layouts(replace(block, notes=table_notes(block))):
+                    _table(word, layout)
     word.save(str(target))
 
 
@@ -97,7 +99,7 @@ def _pictures(word: Any, block: Pictures) -> None:
     row = word.add_table(1, block.places).rows[0]
     row._tr.get_or_add_trPr().append(_element("cantSplit"))
     for cell, picture in zip(row.cells, block.row, strict=False):
-        width = Inches(PAGE_INCHES / block.places - CELL_MARGIN_INCHES)
+        width = Inches(PAGE_INCHES / block.places - PICTURE_MARGIN_INCHES)
         cell.paragraphs[0].style = "Note"
         shape = cell.paragraphs[0].add_run().add_picture(io.BytesIO(picture.png), width)
         shape._inline.docPr.set("descr", _clean(picture.description))
@@ -106,58 +108,41 @@ def _pictures(word: Any, block: Pictures) -> None:
         caption.add_run(_clean(picture.caption))
 
 
-def _widths(table: Table) -> list[float]:
-    """In inches. Numbers get what they need; words share what is left, and wrap."""
-    cells, needs = table.cells, []
-    for index, heading in enumerate(table.headings):
-        texts = [row[index].text for row in cells]
-        padding = decimal_padding(texts) if heading.numeric else [0] * len(texts)
-        sizes = [
-            pad + sum(UNUSUAL_WIDTHS.get(c, 1) for c in text)
-            for text, pad in zip(texts, padding, strict=True)
-        ]
-        longest = max([*sizes, *map(len, heading.text.split() if len(heading.text) > 9 else [heading.text])])
-        needs.append(CELL_MARGIN_INCHES + CHARACTER_INCHES * min(longest + 0.5, 70))
-    wraps = [not heading.numeric and need > 1.7 for heading, need in zip(table.headings, needs, strict=True)]
-    wrapping = sum(need for need, wrap in zip(needs, wraps, strict=True) if wrap)
-    if wrapping and (excess := sum(needs) - PAGE_INCHES) > 0:
-        share = 1 - excess / wrapping
-        needs = [max(need * share, 1.3) if wrap else need for need, wrap in zip(needs, wraps, strict=True)]
-    return [need * PAGE_INCHES / sum(needs) for need in needs]
-
-
-def _table(word: Any, table: Table) -> None:
+def _table(word: Any, layout: Layout) -> None:
+    table = layout.table
     word.add_paragraph(_clean(table.title), "Caption")
     grid = word.add_table(0, len(table.headings))
     grid.autofit = False
     rules = {"top": SOFT, "bottom": SOFT, "insideH": "E0E4E9"}
     borders = "".join(f'<w:{side} w:val="single" w:sz="4" w:color="{hue}"/>' for side, hue in rules.items())
-    grid._tbl.tblPr.xpath("w:tblLayout")[0].addprevious(_element("tblBorders", content=borders))
-    for column, width in zip(grid.columns, _widths(table), strict=True):
+    margin = f'w:w="{Inches(CELL_MARGIN_INCHES).twips}" w:type="dxa"'
+    (fixed,) = grid._tbl.tblPr.xpath("w:tblLayout")
+    fixed.addprevious(_element("tblBorders", content=borders))
+    fixed.addnext(_element("tblCellMar", content=f"<w:left {margin}/><w:right {margin}/>"))
+    for column, width in zip(grid.columns, layout.widths, strict=True):
         column.width = Inches(width)
-    cells, notes = table.cells, table_notes(table)
-    padding = [
-        [0, *decimal_padding([row[index].text if heading.numeric else "" for row in cells])]
-        for index, heading in enumerate(table.headings)
-    ]
-    for line, values in enumerate([[Cell(h.text, tone="strong") for h in table.headings], *cells]):
+    texts = [[heading.text, *layout.texts(place)] for place, heading in enumerate(table.headings)]
+    tones = [["strong"] * len(texts), *([cell.tone for cell in row] for row in table.cells)]
+    for line, own in enumerate(tones):
         row = grid.add_row()
-        row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit", "tblHeader"][: 2 - bool(line)]))
+        row._tr.get_or_add_trPr().extend(map(_element, ["cantSplit"] if line else ["cantSplit", "tblHeader"]))
         # A short table stays on one page, with its first note.
-        together = not line or (len(cells) <= 15 and (line < len(cells) or bool(notes)))
-        for box, cell, heading, pads in zip(row.cells, values, table.headings, padding, strict=True):
+        together = not line or (len(table.rows) <= 15 and (line < len(table.rows) or bool(table.notes)))
+        for box, tone, heading, column in zip(row.cells, own, table.headings, texts, strict=True):
             paragraph = box.paragraphs[0]
             # By its id: looking a style up by name takes longer than all the rest.
             paragraph._p.style = "TableNumber" if heading.numeric else "TableWords"
             paragraph.paragraph_format.keep_with_next = together or None
-            _cell_text(paragraph, cell, pads[line])
-    for note in notes:
+            _cell_text(paragraph, column[line], tone, layout.points)
+    for note in table.notes:
         word.add_paragraph(_clean(note), "Note")
 
 
-def _cell_text(paragraph: Any, cell: Cell, padding: int) -> None:
-    run = paragraph.add_run("◆ " * (cell.tone == "flagged") + _clean(cell.text) + "\u2007" * padding)
-    if cell.tone in ("strong", "alert"):
+def _cell_text(paragraph: Any, text: str, tone: str, points: float) -> None:
+    run = paragraph.add_run(_clean(text))
+    if points != STYLES["Table Number"][0]:
+        run.font.size = Pt(points)
+    if tone in ("strong", "alert"):
         run.bold = True
-    elif cell.tone:
-        run.font.color.rgb = RGBColor.from_string(FLAGGED if cell.tone == "flagged" else SOFT)
+    elif tone:
+        run.font.color.rgb = RGBColor.from_string(FLAGGED if tone == "flagged" else SOFT)
