@@ -19,8 +19,8 @@ class Entry(Generic[Value]):
 class BoundedCache(Generic[Value]):
     """The least recently used go first. The newest two, a model and the one before it, always stay."""
 
-    def __init__(self, most_entries: int, most_bytes: int, size_of: Callable[[Value], int]) -> None:
-        self.most_entries, self.most_bytes, self.size_of = most_entries, most_bytes, size_of
+    def __init__(self, max_entries: int, max_bytes: int, size_of: Callable[[Value], int]) -> None:
+        self.max_entries, self.max_bytes, self.size_of = max_entries, max_bytes, size_of
         self.entries: OrderedDict[Hashable, Entry[Value]] = OrderedDict()
         self.lock = threading.Lock()
 
@@ -42,7 +42,7 @@ class BoundedCache(Generic[Value]):
         with self.lock:
             # The plain dict's values, since an OrderedDict would hash every key again to walk them.
             total = sum(entry.size for entry in dict.values(self.entries))
-            while len(self.entries) > (2 if total > self.most_bytes else self.most_entries):
+            while len(self.entries) > (2 if total > self.max_bytes else self.max_entries):
                 total -= self.entries.popitem(last=False)[1].size
 
     def forget(self, unwanted: Callable[[Hashable], bool]) -> None:

@@ -5,6 +5,7 @@ import os
 import shutil
 import threading
 from argparse import Namespace
+from pathlib import Path
 
 import pytest
 
@@ -17,7 +18,7 @@ from workspace.classroom.people import host_person
 from workspace.history.steps import add_step, steps_of
 from workspace.storage import files
 from workspace.storage.datasets import dataset_of
-from workspace.workspaces import delete_workspace, rename_workspace
+from workspace.workspaces import delete_workspace, recent_workspaces, rename_workspace
 
 
 def back_up(folder, home):
@@ -78,6 +79,13 @@ def test_a_workspace_deleted_during_a_backup_is_not_in_it(open_store, tmp_path, 
     copy = open_store(home=tmp_path / "backup")
     assert values_in(copy, kept) == Y
     assert {path.name for path in copy.folder.iterdir()} == {path.name for path in store.folder.iterdir()}
+
+
+def test_a_backup_by_release_0_1_restores(open_store, tmp_path):
+    shutil.copytree(Path(__file__).with_name("homes") / "0.1", tmp_path / "backup")
+    restore(tmp_path / "backup", tmp_path / "home")
+    (workspace,) = recent_workspaces(store := open_store(), host_person(store))
+    assert (workspace.name, len(dataset_of(store, workspace))) == ("Crime", 51)
 
 
 def test_a_killed_backup_neither_restores_nor_serves(open_store, tmp_path, monkeypatch):
