@@ -1,7 +1,7 @@
 """A list of case numbers as a value that stays cheap however long it is."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -64,3 +64,12 @@ class CaseList:
 
 
 NO_CASES = CaseList()
+
+
+def piece_bytes(numbers: NDArray[Any]) -> bytes:
+    """The gaps between case numbers, which compress well."""
+    return np.diff(numbers, prepend=0).astype("<i4").tobytes()
+
+
+def joined_pieces(pieces: Iterable[bytes]) -> CaseList:
+    return CaseList(np.concatenate([np.cumsum(np.frombuffer(piece, "<i4")) for piece in pieces]))

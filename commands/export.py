@@ -1,6 +1,5 @@
 """`fittingroom export`: one model's report, scripts or data with fits, as a file."""
 
-import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from problems import Problem
 from reports.documents.report import Choice
 from reports.exports import EXPORTS
 from reports.spreadsheets import unheeded
-from workspace.history.steps import Step
+from workspace.history.step import Figures, Step
 
 KINDS = ".html or .docx for a report, .zip for scripts, .csv or .xlsx for the data with fits"
 
@@ -32,8 +31,7 @@ def run(arguments: Namespace) -> None:
         raise Problem(f"There is no folder {target.parent}.", "Make it first.")
     dataset = labelled_dataset(arguments)
     spec = spec_from(arguments, arguments.formula, dataset)
-    model = fit_model(dataset, spec).model
-    step = Step(1, None, spec.formula, model.n, model.adj_r_squared, model.sigma, "", False, time.time())
+    step = Step(1, figures=Figures.of(fit_model(dataset, spec).model))
     export.write(dataset, Choice(Path(arguments.file).name, [step], {1: spec}), target, unheeded)
     if arguments.json:
         print_json({"file": str(target)})

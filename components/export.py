@@ -12,7 +12,7 @@ from reports.documents.report import MAX_CHOSEN_STEPS
 from server.context import workspace_address
 from server.exports import ORIGINAL, STEPS
 from workspace.history.archive import owns_data
-from workspace.history.steps import Step
+from workspace.history.step import Step
 from workspace.storage.datasets import source_of
 
 

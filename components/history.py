@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from dash import html
 
@@ -10,7 +11,9 @@ from components.framework.actions import Action
 from components.framework.controls import button, captioned, form, icon_button, opens, sends, sets, text_area
 from components.framework.frame import Dialog, Element, Node
 from components.framework.view import View
-from workspace.history.steps import Step, annotate, step_of
+from reports.history import remarks_on
+from workspace.history.step import Step
+from workspace.history.steps import annotate, step_of
 from workspace.history.windows import Window
 
 NEARBY = 25  # Steps shown on each side of the current one before the rest fold away.
@@ -23,14 +26,16 @@ class GoToStep(Action):
 
     def run(self, view: View) -> Window:
         number = step_of(view.store, view.workspace, self.step).number
-        ahead = number in path_to(view.steps, view.window.tip)
-        return replace(view.window, step=number, tip=view.window.tip if ahead else number)
+        # Redo leads back to the furthest step of the line that this one is on.
+        left = view.window.step
+        tip = view.window.tip if left in path_to(view.steps, view.window.tip) else left
+        return replace(view.window, step=number, tip=tip if number in path_to(view.steps, tip) else number)
 
 
 @dataclass(frozen=True)
 class Undo(Action):
     def run(self, view: View) -> Window:
-        return replace(view.window, step=view.step.parent or view.window.step)
+        return GoToStep(view.step.parent or view.window.step).run(view)
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,8 @@ def outline(steps: list[Step]) -> list[tuple[Step, int, bool]]:
         step, depth, _ = row = stack.pop()
         rows.append(row)
         after = sorted(children[step.number], key=lambda child: -newest[child.number])
-        stack += [(child, depth + bool(index), bool(index)) for index, child in enumerate(after)]
+        stack += [(child, depth, False) for child in after[:1]]
+        stack += [(child, depth + 1, True) for child in after[1:]]
     return rows
 
 
@@ -90,28 +96,23 @@ def history(view: View) -> Node:
         view.visit.option("history.starred", False),
         view.visit.option("history.reach", NEARBY),
     )
+
+    def listed(index: int, step: Step) -> bool:
+        near = abs(index - here) <= reach or index == 0 or bool(step.note or step.lapses)
+        return step.starred or step.number == current or (near and not starred_only)
+
+    changes = view.changes([step for index, (step, _, _) in enumerate(rows) if listed(index, step)])
     items: list[Node] = []
-    folded = 0
-
-    def close_fold() -> None:
-        if folded and not starred_only:
-            more = button(f"Show {folded:,} more", sets({"history.reach": reach * 10}), look="link")
+    for shown, run in groupby(rows, lambda row: row[0].number in changes):
+        if shown:
+            for step, depth, branches in run:
+                marks = {"branch": branches, "on-path": step.number in path}
+                classes = " ".join(["step", f"depth-{min(depth, DEEPEST)}", *filter(marks.get, marks)])
+                parts = _step(view, step, changes[step.number])
+                items.append(Element("li", parts, className=classes, key=step.number))
+        elif not starred_only:
+            more = button(f"Show {len(list(run)):,} more", sets({"history.reach": reach * 10}), look="link")
             items.append(html.Li(more, className="fold", key=f"fold {len(items)}"))
-
-    for index, (step, depth, branches) in enumerate(rows):
-        near = not starred_only and (abs(index - here) <= reach or index == 0 or step.note)
-        if near or step.starred or step.number == current:
-            close_fold()
-            folded = 0
-            classes = (
-                f"step depth-{min(depth, DEEPEST)}"
-                + " branch" * branches
-                + " on-path" * (step.number in path)
-            )
-            items.append(Element("li", _step(view, step), className=classes, key=step.number))
-        else:
-            folded += 1
-    close_fold()
     only = sets({"history.starred": not starred_only}) | {"aria-pressed": starred_only}
     title = [
         html.H2("History"),
@@ -120,17 +121,14 @@ def history(view: View) -> Node:
     return [html.Header(title), html.Ol(items, className="steps")]
 
 
-def _step(view: View, step: Step) -> Node:
-    figures = (
-        f"n {step.n:,} · adj.\u00a0{percent(step.adj_r_squared)} · s\u00a0{number(step.sigma, 3)}"
-        if step.n
-        else None
-    )
+def _step(view: View, step: Step, change: str) -> Node:
+    adjusted, sigma = percent(step.figures.adj_r_squared), number(step.figures.sigma, 3)
+    figures = f"n {step.n:,} · adj.\u00a0{adjusted} · s\u00a0{sigma}" if step.n else None
     text = [
         Element("span", step.number, className="step-number"),
-        Element("span", step.change, className="change"),
+        Element("span", change, className="change"),
         figures and Element("span", figures, className="figures"),
-        Element("span", step.note, className="step-note") if step.note else None,
+        Element("span", remarks, className="step-note") if (remarks := remarks_on(step)) else None,
     ]
     current = {"aria-current": "step"} if step.number == view.window.step else {}
     go = button(text, sends(GoToStep(step.number)), current, look="go")
@@ -150,7 +148,8 @@ def note_dialog(view: View) -> Node:
     step = step_of(view.store, view.workspace, view.visit.option("step", view.window.step))
     fields = [
         captioned(
-            step.change, text_area(step.note, name="note", autoFocus=True, placeholder="What did you see?")
+            view.change(step),
+            text_area(step.note, name="note", autoFocus=True, placeholder="What did you see?"),
         ),
         html.Footer(button("Save note", look="primary", type="submit")),
     ]

@@ -41,7 +41,7 @@ def by_response(students: Sequence[Student]) -> dict[str, list[Student]]:
     exact: dict[str, list[Student]] = defaultdict(list)
     by_column: dict[str, list[Student]] = defaultdict(list)
     for student in students:
-        if student.n and (response := student.spec.response):
+        if student.figures.n and (response := student.spec.response):
             exact[display_name(response)].append(student)
             if len(columns := columns_in(response)) == 1:
                 by_column[f"{columns[0]}, in any form"].append(student)
@@ -104,7 +104,7 @@ def compared_tables(
 
 def _apart_table(students: Sequence[Student], ticked: bool) -> Table:
     headings = [Heading("Model", numeric=False), Heading("Formula", numeric=False), Heading("Own n")]
-    rows = [[student.name, _described(student.spec), f"{student.n:,}"] for student in students]
+    rows = [[student.name, _described(student.spec), f"{student.figures.n:,}"] for student in students]
     why = "These share too few cases with the models below."
     advice = "" if ticked else " To compare a few on whatever they share, tick them in the gallery."
     return Table("Not compared", headings, rows, [why + advice])
@@ -115,9 +115,7 @@ def scored_tables(
 ) -> list[Table]:
     """The students are one group of `by_response`. `path` holds the whole dataset."""
     fits, whole = _fits(dataset, students, "Download the table, which has every score."), load_dataset(path)
-    score = partial(
-        score_models, whole=whole, rows=sealed_rows(seal, len(whole)), scale=_common_column(students)
-    )
+    score = partial(score_models, whole=whole, rows=sealed_rows(seal, whole), scale=_common_column(students))
     # As in comparing, one narrow filter must not take the shared cases from everyone.
     together = overlapping(fits, LEAST_SHARED)
     scores = score([*compress(fits, together)])
@@ -154,7 +152,7 @@ def scores_one_by_one(
     """Each on the scale of the largest group that it is in. None where there is nothing to score."""
     whole, groups = load_dataset(path), reversed(by_response(students).values())
     scales = {student.spec.response: _common_column(group) for group in groups for student in group}
-    rows = sealed_rows(seal, len(whole))
+    rows = sealed_rows(seal, whole)
     for done, student in enumerate(students):
         progress(done / len(students), "")
         try:

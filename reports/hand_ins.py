@@ -56,8 +56,13 @@ def _utc(hand_in: HandIn) -> str:
 
 def _row(student: Student, scoring: Scoring | None) -> Row:
     spec, handed = student.spec, student.hand_in
-    model: list[Value] = [spec.short_formula, str(spec.filter or ""), str(spec.weights or ""), student.n]
-    model += [student.adj_r_squared, student.sigma, len(spec.flagged), len(spec.omitted)]
+    model: list[Value] = [
+        spec.short_formula,
+        str(spec.filter or ""),
+        str(spec.weights or ""),
+        student.figures.n,
+    ]
+    model += [student.figures.adj_r_squared, student.figures.sigma, len(spec.flagged), len(spec.omitted)]
     row: Row = {"Step": student.step, **dict(zip(MODEL_HEADINGS, model, strict=True))}
     if handed:
         row |= dict(zip(HAND_IN_HEADINGS, [handed.version, _utc(handed), handed.note], strict=True))

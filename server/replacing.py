@@ -8,7 +8,8 @@ from server.context import current_store, go_to, workspace_address
 from server.rules import allow
 from server.uploads import received_upload
 from workspace.access import Workspace
-from workspace.history.replay import options_from_json, replay_history, upload_of
+from workspace.history.reading import options_from_json, upload_of
+from workspace.history.replay import replay_history
 from workspace.storage.datasets import read_upload, source_of
 from workspace.storage.files import release_dataset
 from workspace.workspaces import require_own_data

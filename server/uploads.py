@@ -19,7 +19,7 @@ from server.rules import allow
 from workspace.access import Workspace
 from workspace.classroom.people import MAX_NAME_CHARACTERS
 from workspace.history.archive import is_archive, open_archive
-from workspace.history.replay import options_from_json
+from workspace.history.reading import options_from_json
 from workspace.storage.datasets import (
     Upload,
     example_dataset,

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, exists, select
 from workspace.classroom.people import Person
 from workspace.history.seal import Seal, seal_in
 from workspace.refusals import Forbidden, NotFound
+from workspace.storage.case_lists import StoredLists
 from workspace.storage.store import Store
 from workspace.storage.tables import classes, datasets, enrolments, readers, workspaces
 
@@ -24,6 +25,7 @@ class Workspace:
     rows: int  # Sealed ones included.
     label: str | None
     step: int  # Where its owner last was.
+    tip: int  # The step that redo led towards from there.
     step_count: int
     seal: Seal | None
     models_searched: int
@@ -68,8 +70,9 @@ def open_workspace(store: Store, person: Person, workspace_id: str, need: Need =
         rows=row.rows,
         label=row.label,
         step=row.step,
+        tip=row.tip,
         step_count=row.step_count,
-        seal=seal_in(row),
+        seal=seal_in(row, StoredLists(store, row.dataset)),
         models_searched=int(row.models_searched),
         class_id=row.class_id,
         student=row.student if owns or teaches else None,

@@ -8,57 +8,50 @@ from sqlalchemy import func, literal, select
 
 from analysis.dataset import Dataset
 from analysis.model.spec import ModelSpec
-from analysis.model.spec_json import spec_to_json
 from analysis.pipeline.fitting import fit_model
+from data.matching import match_cases
 from problems import Problem
 from workspace.access import Workspace, open_workspace
 from workspace.classroom.people import MAX_NAME_CHARACTERS, Person, checked_name
-from workspace.history.seal import Seal, seal_values
-from workspace.history.steps import figure_values
+from workspace.history.documents import documents_of, drop_documents, put_documents
+from workspace.history.seal import Seal, carried_seal, seal_values
+from workspace.history.step import NO_FIGURES, Figures, Step
+from workspace.history.steps import restore_history
 from workspace.refusals import Forbidden, Unavailable
-from workspace.storage.datasets import stored_dataset
+from workspace.storage.case_lists import StoredLists
+from workspace.storage.datasets import stored_dataset, whole_dataset_of
 from workspace.storage.files import release_dataset
 from workspace.storage.schema import new_id
 from workspace.storage.store import Store
 from workspace.storage.tables import datasets, steps, workspaces
 
-Figures = tuple[int | None, float | None, float | None]
-NO_FIGURES: Figures = (None, None, None)
-
 
 def figures_of(dataset: Dataset, spec: ModelSpec) -> Figures:
-    """The n, adjusted R² and s that a step shows."""
-    if spec.response is None:
-        return NO_FIGURES
     try:
-        model = fit_model(dataset, spec).model
+        return Figures.of(fit_model(dataset, spec).model)
     except Problem:
         return NO_FIGURES
-    return model.n, model.adj_r_squared, model.sigma
 
 
-def insert_workspace(store: Store, owner: Person, name: str, **values: Any) -> str:
+def insert_workspace(
+    store: Store, owner: Person, name: str, dataset_id: str, seal: Seal | None, **values: Any
+) -> Workspace:
+    """Its steps are the caller's to add, in the same transaction."""
     now, workspace_id, most = time.time(), new_id(), store.settings.most_workspaces
     name = " ".join(name.split())[:MAX_NAME_CHARACTERS] or "Untitled"
+    values = {"step": 1, "step_count": 1, "dataset": dataset_id} | values
     values |= {"id": workspace_id, "owner": owner.id, "name": name, "created": now, "changed": now}
     with store.transaction() as connection:
         if owner.role != "host" and workspace_count(store, owner) >= most:
             raise Problem(
                 f"Each person can keep {most:,} workspaces here.", "Delete one that you no longer need."
             )
-        connection.execute(workspaces.insert(), values)
-    return workspace_id
+        connection.execute(workspaces.insert(), values | seal_values(seal, StoredLists(store, dataset_id)))
+        return open_workspace(store, owner, workspace_id)
 
 
-def start_history(
-    store: Store, owner: Person, name: str, first: ModelSpec, figures: Figures, **values: Any
-) -> str:
-    """The id of a new workspace that has one step."""
-    step = {"number": 1, "change": first.formula or "Start", "spec": spec_to_json(first), "time": time.time()}
-    with store.transaction() as connection:
-        workspace_id = insert_workspace(store, owner, name, step=1, step_count=1, **values)
-        connection.execute(steps.insert(), step | figure_values(*figures) | {"workspace": workspace_id})
-    return workspace_id
+def start_history(store: Store, workspace: Workspace, first: ModelSpec, figures: Figures) -> None:
+    restore_history(store, workspace, [(Step(1, figures=figures, time=time.time()), first)], 1, 1)
 
 
 def create_workspace(
@@ -68,10 +61,9 @@ def create_workspace(
     figures = figures_of(stored_dataset(store, dataset_id), first) if first else NO_FIGURES
     with store.transaction() as connection:
         label = connection.scalar(select(datasets.c.label).where(datasets.c.id == dataset_id))
-        made = start_history(
-            store, owner, name, first or ModelSpec(), figures, dataset=dataset_id, label=label
-        )
-        return open_workspace(store, owner, made)
+        made = insert_workspace(store, owner, name, dataset_id, None, label=label)
+        start_history(store, made, first or ModelSpec(), figures)
+        return made
 
 
 def workspace_count(store: Store, person: Person) -> int:
@@ -128,21 +120,20 @@ def set_seal(store: Store, workspace: Workspace, seal: Seal | None) -> Workspace
     require_own_data(workspace)
     if seal and not (0 < seal.share < 1 and workspace.rows > 1):
         raise Problem("That share would seal no case, or all of them.", "Choose one between 0% and 100%.")
-    return update_workspace(store, workspace, **seal_values(seal))
+    return update_workspace(store, workspace, **seal_values(seal, StoredLists(store, workspace.dataset_id)))
 
 
 def swap_dataset(store: Store, workspace: Workspace, dataset_id: str) -> Workspace:
     """Puts another reading of the file beneath the history. The steps' figures are the caller's to renew."""
     require_own_data(workspace)
-    dataset = stored_dataset(store, dataset_id)
-    if workspace.seal and len(dataset) != workspace.rows:
-        raise Problem(
-            "Read that way, the file has other cases, so the sealed ones would come into view.",
-            "Upload the file again as a new workspace.",
-        )
+    dataset, seal = stored_dataset(store, dataset_id), workspace.seal
+    if seal:
+        seal, _ = carried_seal(seal, match_cases(whole_dataset_of(store, workspace), dataset), fitted=False)
     label = workspace.label if workspace.label in dataset.columns else dataset.label
     with store.transaction():
-        swapped = update_workspace(store, workspace, dataset=dataset_id, label=label)
+        sealed = seal_values(seal, StoredLists(store, dataset_id))
+        swapped = update_workspace(store, workspace, dataset=dataset_id, label=label, **sealed)
+        drop_documents(store, workspace, "cases", "data")
         release_dataset(store, workspace.dataset_id)
     return swapped
 
@@ -152,19 +143,19 @@ def fork_workspace(store: Store, workspace: Workspace) -> Workspace:
     seal = workspace.seal
     if seal and workspace.role == "reader":
         seal = replace(seal, may_open=False)
-    kept = {"dataset": workspace.dataset_id, "label": workspace.label, **seal_values(seal)}
-    kept |= {"step": workspace.step, "step_count": workspace.step_count}
+    kept = {name: getattr(workspace, name) for name in ("label", "step", "tip", "step_count")}
     kept |= {"models_searched": float(workspace.models_searched)}
-    columns = [column for column in steps.c if column.name != "workspace"]
+    name, columns = f"Copy of {workspace.name}", [column for column in steps.c if column.name != "workspace"]
     with store.transaction() as connection:
-        made = insert_workspace(store, workspace.person, f"Copy of {workspace.name}", **kept)
-        history = select(literal(made), *columns).where(
+        made = insert_workspace(store, workspace.person, name, workspace.dataset_id, seal, **kept)
+        history = select(literal(made.id), *columns).where(
             steps.c.workspace == workspace.id, steps.c.number <= workspace.step_count
         )
         connection.execute(steps.insert().from_select([steps.c.workspace, *columns], history))
-        if connection.scalar(select(func.count()).where(steps.c.workspace == made)) != workspace.step_count:
+        put_documents(store, made, documents_of(store, workspace))
+        if connection.scalar(select(func.count()).where(steps.c.workspace == made.id)) != made.step_count:
             raise Unavailable("The workspace was deleted while it was being copied.", "Reload the page.")
-        return open_workspace(store, workspace.person, made)
+        return made
 
 
 def delete_workspace(store: Store, workspace: Workspace) -> None:

@@ -2,7 +2,8 @@
 
 Each field of a spec holds one part or a tuple of them. A part is a plain value, an expression, a case
 list, or a frozen dataclass of these. Storage, replay and export walk the parts, so a new field needs no code
-there, provided that it names columns by expressions and cases by case lists.
+there, provided that it names columns by expressions and cases by case lists. A part's str() names it to the
+user.
 """
 
 from collections.abc import Callable, Iterator

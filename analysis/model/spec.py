@@ -12,12 +12,11 @@ from analysis.dataset import Dataset, Ints
 from analysis.grammar.expression import (
     Expression,
     abbreviated,
-    cases_in,
     columns_in,
     display_name,
     formula_text,
 )
-from analysis.grammar.variables import evaluate
+from analysis.grammar.variables import evaluate, is_condition
 from analysis.model.parts import AppliesToData, named_in
 from analysis.pipeline.covariance import Classical, Covariance
 from analysis.pipeline.families import Family, LeastSquares
@@ -111,10 +110,11 @@ class ModelSpec:
         return list(dict.fromkeys(named for named in named_in(self) if not isinstance(named, CaseList)))
 
     @property
-    def named_cases(self) -> set[int]:
-        """Every case that the model knows by its number."""
-        lists = (named if isinstance(named, CaseList) else cases_in(named) for named in named_in(self))
-        return {case for cases in lists for case in cases}
+    def well_formed(self) -> bool:
+        """What edits ensure, and the annotations cannot."""
+        marked_once = self.flagged - self.omitted is self.flagged
+        filtered = self.filter is None or is_condition(self.filter)
+        return marked_once and filtered and 0 < self.confidence < 1 and all(t.variables for t in self.terms)
 
     @property
     def baseline_levels(self) -> dict[Expression, str]:

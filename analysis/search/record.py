@@ -1,12 +1,11 @@
 """A search as a job runs it and stores it."""
 
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 from analysis.dataset import Dataset
+from analysis.model.as_json import to_json
 from analysis.model.spec import ModelSpec, Term
-from analysis.model.spec_json import spec_from_json, spec_to_json
 from analysis.search.candidates import make_pool
 from analysis.search.hierarchy import members
 from analysis.search.run import Findings, Progress, Rule, search
@@ -15,21 +14,17 @@ from analysis.search.shuffles import check_against_noise
 
 @dataclass(frozen=True)
 class Record:
-    stored_spec: dict[str, Any]  # With every candidate.
+    terms: tuple[Term, ...]  # Every candidate.
     forced: list[int]
     rule: Rule
     findings: Findings
 
-    @cached_property
-    def spec(self) -> ModelSpec:
-        return spec_from_json(self.stored_spec)
-
     @property
     def names(self) -> list[str]:
-        return [term.name for term in self.spec.terms]
+        return [term.name for term in self.terms]
 
-    def spec_with(self, terms: list[int]) -> ModelSpec:
-        return replace(self.spec, terms=tuple(self.spec.terms[term] for term in terms))
+    def terms_at(self, positions: list[int]) -> tuple[Term, ...]:
+        return tuple(self.terms[position] for position in positions)
 
 
 def search_job(
@@ -39,12 +34,14 @@ def search_job(
     forced: tuple[Term, ...],
     rule: Rule,
     seconds: float,
-) -> dict[str, Any]:
+) -> Any:
     pool = make_pool(dataset, spec, forced)
     findings = search(pool, rule, seconds, progress)
-    return asdict(Record(spec_to_json(pool.full.spec), list(members(pool.forced)), rule, findings))
+    return to_json(Record(pool.terms, list(members(pool.forced)), rule, findings))
 
 
-def noise_job(dataset: Dataset, progress: Progress, record: Record, seconds: float) -> dict[str, Any]:
-    pool = make_pool(dataset, record.spec, record.spec_with(record.forced).terms)
-    return asdict(check_against_noise(pool, record.rule, seconds=seconds, progress=progress))
+def noise_job(
+    dataset: Dataset, progress: Progress, searched: ModelSpec, record: Record, seconds: float
+) -> Any:
+    pool = make_pool(dataset, replace(searched, terms=record.terms), record.terms_at(record.forced))
+    return to_json(check_against_noise(pool, record.rule, seconds=seconds, progress=progress))

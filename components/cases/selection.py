@@ -62,7 +62,7 @@ class EditSelection(Action):
             )
         edits = {"flag": FlagCases(cases, self.reason), "omit": OmitCases(cases, self.reason)}
         edit = edits.get(self.how, RestoreCases(cases))
-        return replace(take_step(view, edit.apply(view.spec, view.dataset)), selection=b"")
+        return replace(take_step(view, edit.apply), selection=b"")
 
 
 def selection_bar(view: View, tools: Node) -> Node:

@@ -10,7 +10,8 @@ from workspace.history.models_tried import follows_search
 
 def search_notes(view: View, *steps: int) -> list[str]:
     """For the current step, or for any of some others. Empty where no search lies behind them."""
-    return [FOLLOWS_SEARCH] * any(follows_search(view.steps, step) for step in steps or [view.window.step])
+    searched = any(follows_search(view.steps, step) for step in steps or [view.window.step])
+    return [FOLLOWS_SEARCH] if searched else []
 
 
 def cautioned(view: View, table: Table, *steps: int) -> Table:

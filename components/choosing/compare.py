@@ -57,7 +57,7 @@ def comparison(view: View, chosen: list[int]) -> Node:
     except Problem as problem:
         intervals = message(problem)
     height = min(len(coefficients), MAX_INTERVALS) * max(24, 9 * len(chosen)) + 70
-    width = "wide" * (len(chosen) > 3)
+    width = "wide" if len(chosen) > 3 else ""
     return [
         card(
             "Fit on the shared cases",

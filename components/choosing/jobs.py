@@ -1,42 +1,57 @@
-"""Starting, watching and reading the jobs that search and that shuffle."""
+"""Starting and watching the jobs that search and that shuffle, and keeping what they find."""
 
+import time
 from dataclasses import dataclass, replace
 from typing import Any
 
 from dash import html
-from pydantic import TypeAdapter
 
+from analysis.dataset import Dataset
+from analysis.grammar.expression import display_name
 from analysis.grammar.formula import parse_terms
-from analysis.model.changes import describe_change
-from analysis.model.edits import AddTerms
+from analysis.model.as_json import from_json
+from analysis.model.edits import AddTerms, SetResponse
+from analysis.model.spec import ModelSpec
 from analysis.search.record import Record, noise_job, search_job
 from analysis.search.run import Method, Rule
+from analysis.search.shuffles import NoiseCheck
 from analysis.search.stepwise import Criterion
 from components.framework.actions import Action, take_step
 from components.framework.controls import button, labelled, sends
 from components.framework.frame import Node
 from components.framework.view import View
 from problems import Problem
-from reports.search_tables import rule_text
-from workspace.history.models_tried import FROM_SEARCH
+from workspace.history.documents import Document
+from workspace.history.step import Origin
 from workspace.history.windows import Window
-from workspace.jobs.runner import Job, cancel_job, job_of, latest_job, start_job
+from workspace.jobs.runner import Job, cancel_job, latest_job, start_job
 from workspace.workspaces import count_searched
 
 SEARCH, NOISE = "search", "noise"
 POLL_SECONDS = 0.25
 
 
-def record_of(job: Job | None) -> Record:
-    if job is None or job.kind != SEARCH or job.state != "done":
+@dataclass(frozen=True)
+class Search:
+    made: float  # When it ended, which tells it from any other.
+    step: int  # The one that it was run on.
+    record: Record
+    noise: NoiseCheck | None = None
+
+
+LAST_SEARCH = Document("search", Search, rests_on="cases")
+
+
+def _search_made_at(view: View, made: float) -> Search:
+    search = LAST_SEARCH.of(view.store, view.workspace)
+    if search is None or search.made != made:
         raise Problem("That search has been replaced, or its cases have changed.", "Search again.")
-    return TypeAdapter(Record).validate_python(job.result)
+    return search
 
 
-def noise_job_after(view: View, search: Job) -> Job | None:
-    """A check that was made of an earlier search says nothing of this one."""
-    job = latest_job(view.store, view.workspace, NOISE)
-    return job if job and job.created >= search.created else None
+def _stop_noise(view: View) -> None:
+    if noise := latest_job(view.store, view.workspace, NOISE):
+        cancel_job(view.store, view.workspace, noise.id)
 
 
 def job_progress(view: View, job: Job, doing: str) -> Node:
@@ -76,22 +91,30 @@ class StartSearch(Action):
         if set(spec.terms) <= set(forced):
             raise Problem("There is nothing to search among.", "Offer at least one term that need not stay.")
 
-        def count(result: Any) -> None:
-            count_searched(store, workspace, min(result["findings"]["tried"], 10**300))
+        def keep(result: Any) -> None:
+            record = from_json(Record, result)
+            _stop_noise(view)
+            LAST_SEARCH.put(store, workspace, Search(time.time(), view.window.step, record))
+            count_searched(store, workspace, min(record.findings.tried, 10**300))
 
-        if noise := latest_job(store, workspace, NOISE):
-            cancel_job(store, workspace, noise.id)
+        _stop_noise(view)
         seconds = store.settings.search_seconds
-        start_job(store, workspace, SEARCH, search_job, spec, forced, rule, seconds, on_done=count)
+        start_job(store, workspace, SEARCH, search_job, spec, forced, rule, seconds, on_done=keep)
 
 
 @dataclass(frozen=True)
 class CheckNoise(Action):
-    search: str
+    search: float
 
     def run(self, view: View) -> None:
-        record = record_of(job_of(view.store, view.workspace, self.search))
-        start_job(view.store, view.workspace, NOISE, noise_job, record, view.store.settings.search_seconds)
+        store, workspace, search = view.store, view.workspace, _search_made_at(view, self.search)
+
+        def keep(result: Any) -> None:
+            checked = replace(_search_made_at(view, self.search), noise=from_json(NoiseCheck, result))
+            LAST_SEARCH.put(store, workspace, checked)
+
+        arguments = (view.spec_at(search.step), search.record, store.settings.search_seconds)
+        start_job(store, workspace, NOISE, noise_job, *arguments, on_done=keep)
 
 
 @dataclass(frozen=True)
@@ -104,13 +127,26 @@ class CancelJob(Action):
 
 @dataclass(frozen=True)
 class UseFound(Action):
-    search: str
+    """Takes a found model's terms. All else stays as the current step has it."""
+
+    search: float
     index: int
 
     def run(self, view: View) -> Window:
-        record = record_of(job_of(view.store, view.workspace, self.search))
+        search = _search_made_at(view, self.search)
+        record, searched = search.record, view.spec_at(search.step)
         if not 0 <= self.index < len(record.findings.models):
             raise Problem("The search has no such model.", "Choose one in its table.")
-        spec = record.spec_with(record.findings.models[self.index].terms)
-        change = describe_change(view.spec, spec, view.dataset)
-        return take_step(view, spec, f"{FROM_SEARCH}{change} ({rule_text(record.rule)})")
+        terms = record.terms_at(record.findings.models[self.index].terms)
+
+        def with_terms(spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+            found = replace(spec, terms=terms)
+            other = spec.response if spec.response != searched.response else None
+            if other and SetResponse(str(other)).apply(found, dataset) != found:
+                raise Problem(
+                    f"That model cannot explain {display_name(other)}, which it has among its predictors.",
+                    "Search again, or go back to the step that was searched.",
+                )
+            return found
+
+        return take_step(view, with_terms, Origin(search=record.rule))

@@ -6,7 +6,7 @@ from dash import html
 
 from analysis.comparing.holdout import Scores, score_models
 from components.choosing.caution import search_notes
-from components.choosing.jobs import SEARCH, record_of
+from components.choosing.jobs import LAST_SEARCH
 from components.choosing.noise import NOISE_MEANING, noise_check
 from components.choosing.steps import chosen_steps, fits_of_steps, step_chooser, step_names
 from components.framework.actions import Action
@@ -21,7 +21,6 @@ from reports.models_tried import count_sentence, seal_sentences, short_count
 from reports.search_tables import rule_text
 from workspace.history.models_tried import ModelsTried, models_tried, reseal
 from workspace.history.seal import Seal, sealed_rows
-from workspace.jobs.runner import latest_job
 from workspace.storage.datasets import whole_dataset_of
 from workspace.workspaces import set_seal
 
@@ -61,15 +60,15 @@ def models_tried_dialog(view: View) -> Node:
 
 
 def last_search(view: View) -> Node:
-    job = latest_job(view.store, view.workspace, SEARCH)
-    if job is None or job.state != "done":
+    search = LAST_SEARCH.of(view.store, view.workspace)
+    if search is None:
         go = button("Go to Search", sets({"tab": "Search", "dialog": None}))
         return html.Div(
             [html.P("After a search, run it again on shuffled responses here."), go], className="found"
         )
-    record = record_of(job)
+    record = search.record
     chosen = record.findings.models[record.findings.chosen].model.formula
-    return [note(f"{rule_text(record.rule)} chose {chosen}."), noise_check(view, job)]
+    return [note(f"{rule_text(record.rule)} chose {chosen}."), noise_check(view, search)]
 
 
 def _seal(view: View, account: ModelsTried) -> list[Node]:
@@ -114,7 +113,7 @@ def _scores(view: View, steps: list[int]) -> Scores:
     if not (seal and steps):
         raise Problem("Tick the steps to score." if seal else "No cases are set aside.", "")
     whole = whole_dataset_of(view.store, view.workspace)
-    return score_models(fits_of_steps(view, steps), whole, sealed_rows(seal, len(whole)))
+    return score_models(fits_of_steps(view, steps), whole, sealed_rows(seal, whole))
 
 
 def sealed_scores(view: View, steps: list[int]) -> Node:

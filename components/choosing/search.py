@@ -5,9 +5,10 @@ from dataclasses import replace
 from dash import html
 
 from analysis.grammar.expression import display_name
+from analysis.model.changes import describe_change
 from analysis.search.record import Record
 from analysis.wording.formats import percent
-from components.choosing.jobs import POLL_SECONDS, SEARCH, UseFound, job_progress, record_of
+from components.choosing.jobs import LAST_SEARCH, POLL_SECONDS, SEARCH, Search, UseFound, job_progress
 from components.choosing.noise import NOISE_MEANING, noise_check
 from components.choosing.search_form import MOVE, search_form
 from components.framework.cards import card, explained, html_table, note
@@ -19,9 +20,9 @@ from problems import Problem
 from reports.models_tried import models_text
 from reports.search_tables import move_text, moves_table, path_table, rule_text, subsets_table, terms_text
 from workspace.access import open_workspace
-from workspace.jobs.runner import Job, latest_job
+from workspace.jobs.runner import latest_job
 
-USE_MEANING = "Make this model a step. There it uses every case that it can."
+USE_MEANING = "Give the current step these terms. There the model uses every case that it can."
 
 
 def search_tab(view: View) -> Node:
@@ -35,53 +36,67 @@ def outcome(view: View) -> Node:
     job = latest_job(view.store, view.workspace, SEARCH)
     if job and job.active:
         return card("Result", job_progress(view, job, "Searching."))
-    if job and job.state == "done":
-        counted = open_workspace(view.store, view.visit.person, view.workspace.id).models_searched
-        if counted != view.workspace.models_searched:
-            view.visit.poll(POLL_SECONDS)  # It ended during this request, whose count of models is behind.
-        key = (job.id, view.workspace.can_edit)
-        return [
-            Panel(found_models, view, job, depends=key),
-            Panel(one_move, view, job, depends=(key, view.visit.option(MOVE, 0))),
-            card("Could noise do this?", Panel(noise_check, view, job), NOISE_MEANING),
-            Panel(picture, job, depends=key),
-        ]
-    start = (
-        "Choose the candidates and press Search." if view.workspace.can_edit else "Fork a copy to run one."
-    )
-    return card(
-        "Result",
-        message(
-            (job and job.problem) or Problem("The search was cancelled." if job else "No search yet.", start)
-        ),
+    stopped = job and (job.problem or (job.state == "cancelled" and Problem("The search was cancelled.", "")))
+    if (search := LAST_SEARCH.of(view.store, view.workspace)) is None:
+        start = (
+            "Choose the candidates and press Search."
+            if view.workspace.can_edit
+            else "Fork a copy to run one."
+        )
+        return card("Result", message(stopped or Problem("No search yet.", start)))
+    counted = open_workspace(view.store, view.visit.person, view.workspace.id).models_searched
+    if counted != view.workspace.models_searched:
+        view.visit.poll(POLL_SECONDS)  # It ended during this request, whose count of models is behind.
+    key = (search.made, view.workspace.can_edit)
+    return [
+        note(f"{str(stopped).strip()} This is the last result.", "alert") if stopped else None,
+        _since(view, search),
+        Panel(found_models, view, search, depends=key),
+        Panel(one_move, view, search, depends=(key, view.visit.option(MOVE, 0))),
+        card("Could noise do this?", Panel(noise_check, view, search), NOISE_MEANING),
+        Panel(picture, search, depends=key),
+    ]
+
+
+def _since(view: View, search: Search) -> Node:
+    """What, other than its terms, sets the current step apart from the one that was searched."""
+    then, now = (replace(spec, terms=()) for spec in (view.spec_at(search.step), view.spec))
+    if then == now:
+        return None
+    return note(
+        f"These figures are for step {search.step}. The current step differs: "
+        f"{describe_change(then, now, view.dataset)}. Using a model takes only its terms; "
+        "search again for figures that hold now.",
+        "alert",
     )
 
 
-def _use(view: View, job: Job, index: int, label: str, name: str, look: str) -> Node:
+def _use(view: View, search: Search, index: int, label: str, name: str, look: str) -> Node:
     if not view.workspace.can_edit:
         return None
-    return button(label, sends(UseFound(job.id, index)), labelled(name), look=look)
+    return button(label, sends(UseFound(search.made, index)), labelled(name), look=look)
 
 
-def found_models(view: View, job: Job) -> Node:
-    record = record_of(job)
+def found_models(view: View, search: Search) -> Node:
+    record = search.record
     findings, rule, names = record.findings, record.rule, record.names
     chosen = findings.models[findings.chosen]
     table = subsets_table(findings, rule, names) if rule.method == "subsets" else path_table(findings, names)
     uses = [
-        _use(view, job, index, "Use", f"Use {terms_text(found, names)}", "link")
+        _use(view, search, index, "Use", f"Use {terms_text(found, names)}", "link")
         for index, found in enumerate(findings.models)
     ]
-    assert record.spec.response
+    response = view.spec_at(search.step).response
+    assert response
     words = [
-        html.B(f"{display_name(record.spec.response)} ~ {terms_text(chosen, names)}"),
+        html.B(f"{display_name(response)} ~ {terms_text(chosen, names)}"),
         html.Span(
             f"{'Chosen' if findings.finished else 'The best so far'} among {models_text(findings.tried)}; "
             f"adj. R² {percent(chosen.model.adj_r_squared)}",
             className="hint",
         ),
     ]
-    use = _use(view, job, findings.chosen, "Use this model", "Use this model", "primary")
+    use = _use(view, search, findings.chosen, "Use this model", "Use this model", "primary")
     body = [
         html.Div([html.P(words), use], className="found"),
         *(note(warning, "alert") for warning in findings.warnings),
@@ -91,8 +106,8 @@ def found_models(view: View, job: Job) -> Node:
     return card(rule_text(rule), body, className="found-models")
 
 
-def picture(job: Job) -> Node:
-    record = record_of(job)
+def picture(search: Search) -> Node:
+    record = search.record
     figure = terms_figure(
         record.findings, record.names, "Size" if record.rule.method == "subsets" else "Move"
     )
@@ -102,8 +117,8 @@ def picture(job: Job) -> Node:
     )
 
 
-def one_move(view: View, job: Job) -> Node:
-    record = record_of(job)
+def one_move(view: View, search: Search) -> Node:
+    record = search.record
     if record.rule.method == "subsets":
         return None
     models, names = record.findings.models, record.names
@@ -121,7 +136,7 @@ def one_move(view: View, job: Job) -> Node:
     words = [html.B(terms_text(models[index], names)), html.Span(_decision(record, index), className="hint")]
     body = [
         html.Div(
-            [html.P(words), _use(view, job, index, "Stop here", "Stop here", "quiet")], className="found"
+            [html.P(words), _use(view, search, index, "Stop here", "Stop here", "quiet")], className="found"
         ),
         html_table(moves_table(models[index], record.rule, names, index < last))
         if models[index].moves

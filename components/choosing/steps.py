@@ -28,16 +28,16 @@ def step_chooser(view: View, option: str, chosen: list[int]) -> Node:
         for step in view.steps
         if step.number in chosen or ((step.n or step.parent) and (step.number > earliest or step.starred))
     ]
-    rows = []
-    for step, change in zip(steps, fitted_names([step.change for step in steps], 26), strict=True):
+    rows, changes = [], view.changes(steps)
+    for step, change in zip(steps, fitted_names(list(changes.values()), 26), strict=True):
         words = [
             Element("span", step.number, className="numbered"),
-            Element("span", [change, " ★" * step.starred], className="what"),
-            Element("span", percent(step.adj_r_squared), className="hint", title="Adjusted R²")
+            Element("span", [change, " ★" if step.starred else ""], className="what"),
+            Element("span", percent(step.figures.adj_r_squared), className="hint", title="Adjusted R²")
             if step.n
             else None,
         ]
-        name = labelled(f"Step {step.number}: {step.change}")
+        name = labelled(f"Step {step.number}: {changes[step.number]}")
         box = checkbox(words, step.number in chosen, binds(option), name, value=str(step.number))
         rows.append(Element("li", box, key=step.number))
     return html.Ul(rows, className="step-choices")

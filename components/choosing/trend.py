@@ -10,7 +10,7 @@ from components.framework.controls import button, icon, labelled, sets
 from components.framework.frame import Element, Node
 from components.framework.view import View
 from components.history import path_to
-from workspace.history.steps import Step
+from workspace.history.step import Step
 
 MAX_POINTS = 24
 WIDTH, HEIGHT, EDGE = 200, 44, 5
@@ -20,7 +20,7 @@ UNLIKE = "Its cases, response or weights differ from the current step's, so the 
 
 def history_foot(view: View) -> Node:
     steps = [view.steps[number - 1] for number in sorted(path_to(view.steps, view.window.step))]
-    steps = [step for step in steps if step.sigma is not None][-MAX_POINTS:]
+    steps = [step for step in steps if step.figures.sigma is not None][-MAX_POINTS:]
     compare = button([icon("layout-three-columns"), "Compare steps"], sets({"tab": "Compare"}))
     if len(steps) < 2:
         return html.Div(compare, className="aside-foot")
@@ -38,13 +38,14 @@ def history_foot(view: View) -> Node:
 
 def alike(one: Step, other: Step) -> bool:
     """s² / (1 − adjusted R²) is the response's variance, which changes with its scale, cases or weights."""
-    products = [(a.sigma or 0) ** 2 * (1 - (b.adj_r_squared or 0)) for a, b in ((one, other), (other, one))]
+    pairs = (one.figures, other.figures), (other.figures, one.figures)
+    products = [(a.sigma or 0) ** 2 * (1 - (b.adj_r_squared or 0)) for a, b in pairs]
     return one.n == other.n and math.isclose(*products, rel_tol=1e-6)
 
 
 def _chart(steps: list[Step], shows_s: bool) -> Node:
     """Plain SVG, since it is drawn after every click."""
-    values = [(step.sigma if shows_s else step.adj_r_squared) or 0.0 for step in steps]
+    values = [(step.figures.sigma if shows_s else step.figures.adj_r_squared) or 0.0 for step in steps]
     texts = [number(value, 3) if shows_s else percent(value) for value in values]
     low, spread = min(values), max(values) - min(values)
     places = [

@@ -47,7 +47,7 @@ def class_banner(view: View) -> Node:
     back = url_for("classes.page", class_id=view.workspace.class_id)
     if view.projected:
         view.visit.answer["title"] = assignment.class_name
-        words = html.P([html.B(f"Step {view.window.step}: "), view.step.change])
+        words = html.P([html.B(f"Step {view.window.step}: "), view.change(view.step)])
         return banner(words, *moving, link_button("x-lg", "Close", back))
     handed = assignment.hand_in
     whose = [icon("eye"), " ", html.B(assignment.student_name), ", read-only. ", _handed(assignment)]

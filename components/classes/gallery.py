@@ -21,7 +21,9 @@ from workspace.classroom.students import Student
 
 ORDERS: dict[str, Callable[[Student], float]] = {
     "Name": lambda student: 0,
-    "Adjusted R²": lambda student: float("inf") if student.adj_r_squared is None else -student.adj_r_squared,
+    "Adjusted R²": lambda student: (
+        float("inf") if student.figures.adj_r_squared is None else -student.figures.adj_r_squared
+    ),
     "Fewest steps": lambda student: student.step_count,
     "Longest idle": lambda student: student.changed,
 }
@@ -63,9 +65,9 @@ def _card(roster: Roster, student: Student, ticked: bool) -> Node:
         student.hand_in and Element("span", [icon("check-circle-fill"), " Handed in"], className="handed"),
     ]
     figures = {
-        "n": number(student.n, 1),
-        "adj. R²": percent(student.adj_r_squared),
-        "s": number(student.sigma, 3),
+        "n": number(student.figures.n, 1),
+        "adj. R²": percent(student.figures.adj_r_squared),
+        "s": number(student.figures.sigma, 3),
         "flags": f"{len(spec.flagged):,}",
         "steps": f"{student.step_count:,}",
     }

@@ -64,7 +64,11 @@ def _row(roster: Roster, student: Student, latest: bool) -> Node:
         Element("a", student.name, href=address),
         [f"Step {student.step}, {ago(handed.time)}", Element("small", ", ".join(remarks))],
         [student.spec.formula[:300], Element("small", conditions_text(student.spec)[:200])],
-        *(number(student.n, 1), percent(student.adj_r_squared), number(student.sigma)),
+        *(
+            number(student.figures.n, 1),
+            percent(student.figures.adj_r_squared),
+            number(student.figures.sigma),
+        ),
         "Hidden with the names" if hidden else handed.note,  # Students sign their notes.
     ]
     tone = None if latest else "muted"

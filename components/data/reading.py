@@ -19,7 +19,7 @@ from data.options import SEPARATOR_NAMES, ReadOptions
 from data.read import format_of, sheets_in
 from problems import Problem
 from server.context import workspace_address
-from workspace.history.replay import options_from_json, options_to_json, upload_of
+from workspace.history.reading import options_from_json, options_to_json, upload_of
 from workspace.history.windows import Window
 from workspace.jobs.runner import forget_jobs
 from workspace.storage.datasets import Upload, read_upload, source_of

@@ -1,6 +1,7 @@
 """What a control can ask of a workspace: an Edit, which adds a step, or any other Action."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from types import GenericAlias
@@ -9,14 +10,15 @@ from typing import Any
 import orjson
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from analysis.model.changes import describe_change
+from analysis.dataset import Dataset
 from analysis.model.edits import Edit
 from analysis.model.spec import ModelSpec
 from components.framework.view import View
 from components.framework.visit import Command, Visit
 from problems import Problem, explained
 from workspace.access import open_workspace
-from workspace.history.steps import add_step
+from workspace.history.step import BY_HAND, NO_FIGURES, Figures, Origin
+from workspace.history.steps import add_step, visible_spec, whole_spec_of
 from workspace.history.windows import Window, apply_once, window_of
 from workspace.refusals import Unavailable
 
@@ -41,17 +43,21 @@ def command_json(command: Sendable, then: dict[str, Any] | None = None, **argume
     return orjson.dumps(described, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
-def take_step(view: View, spec: ModelSpec, change: str = "") -> Window:
-    """Stores a model as a step from the current one. A model that cannot be fitted leaves no step."""
-    view.workspace.require("edit")
-    if spec == view.spec:
+def take_step(
+    view: View, edit: Callable[[ModelSpec, Dataset], ModelSpec], origin: Origin = BY_HAND
+) -> Window:
+    """Stores the edited model as a step from the current one. One that cannot be fitted leaves no step."""
+    store, workspace = view.store, view.workspace
+    workspace.require("edit")
+    before = whole_spec_of(store, workspace, view.window.step)
+    if (spec := edit(before, view.dataset)) == before:
         return view.window
     if spec.response is None and spec.terms:
         raise Problem("There is no response yet.", "First choose the variable to explain.")
-    model = spec.response and view.fit_of(spec).model
-    figures = (model.n, model.adj_r_squared, model.sigma) if model else (None, None, None)
-    change = change or describe_change(view.spec, spec, view.dataset)
-    number = add_step(view.store, view.workspace, view.window.step, change, spec, *figures)
+    figures = (
+        Figures.of(view.fit_of(visible_spec(store, workspace, spec)).model) if spec.response else NO_FIGURES
+    )
+    number = add_step(store, workspace, view.window.step, spec, figures, origin)
     return replace(view.window, step=number, tip=number)
 
 
@@ -64,12 +70,12 @@ def run_commands(visit: Visit, workspace_id: str) -> View:
     def shown(window: Window) -> Window:
         """Until its first command a window has no stored place, and another may have moved the workspace."""
         placed = window.applied or not 0 < (request.step or 0) <= workspace.step_count
-        return window if placed or not request.step else replace(window, step=request.step, tip=request.step)
+        return window if placed or not request.step else replace(window, step=request.step)
 
     def run(command: Command, window: Window) -> Window:
         view, parsed = View(visit, workspace, shown(window)), _parsed(command)
         if isinstance(parsed, Edit):
-            return take_step(view, parsed.apply(view.spec, view.dataset))
+            return take_step(view, parsed.apply)
         return parsed.run(view) or view.window
 
     for command in request.commands:

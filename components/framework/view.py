@@ -5,17 +5,18 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
+from analysis.case_list import joined_pieces, piece_bytes
 from analysis.dataset import Column, Dataset, Ints
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.result import Result
 from components.framework.visit import Visit
 from figures.points import ALL_DRAWN_UP_TO, NO_ROWS, Drawn, choose_drawn
 from problems import Problem
+from reports.history import change_texts
 from workspace.access import Workspace
 from workspace.history.fits import fit_of
-from workspace.history.steps import Step, spec_of, steps_of
+from workspace.history.step import Step
+from workspace.history.steps import spec_of, steps_of
 from workspace.history.windows import Window
 from workspace.storage.datasets import dataset_of
 from workspace.storage.store import Store
@@ -44,6 +45,13 @@ class View:
     def step(self) -> Step:
         return self.steps[self.window.step - 1]
 
+    def changes(self, steps: list[Step]) -> dict[int, str]:
+        """What each of some steps changed, in words, by its number."""
+        return change_texts(self.store, self.workspace, steps)
+
+    def change(self, step: Step) -> str:
+        return self.changes([step])[step.number]
+
     @cached_property
     def spec(self) -> ModelSpec:
         return self.spec_at(self.window.step)
@@ -71,8 +79,7 @@ class View:
         """The selected rows, ascending."""
         if not self.window.selection:
             return NO_ROWS
-        cases = np.cumsum(np.frombuffer(zlib.decompress(self.window.selection), "<i4"))
-        return np.flatnonzero(np.isin(self.dataset.cases, cases, kind="table"))
+        return self.dataset.rows_of(joined_pieces([zlib.decompress(self.window.selection)]))
 
     @property
     def selected_cases(self) -> tuple[int, ...]:
@@ -80,8 +87,8 @@ class View:
 
     def selecting(self, rows: Ints) -> Window:
         """This window with these rows, which ascend, as its selection."""
-        gaps = np.diff(self.dataset.cases[rows], prepend=0).astype("<i4")
-        return replace(self.window, selection=zlib.compress(gaps.tobytes(), 1) if len(rows) else b"")
+        cases = zlib.compress(piece_bytes(self.dataset.cases[rows]), 1) if len(rows) else b""
+        return replace(self.window, selection=cases)
 
     @cached_property
     def drawn(self) -> Drawn:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from dash import html
 
@@ -9,7 +10,6 @@ from analysis.building.edits import CompleteSecondOrder, Derive
 from analysis.building.groups import with_shared_indicator
 from analysis.grammar.expression import Name, display_name
 from analysis.grammar.formula import parse_variable
-from analysis.wording.phrases import cases_text
 from components.framework.actions import Action, take_step
 from components.framework.cards import note
 from components.framework.controls import (
@@ -37,6 +37,7 @@ from components.terms.fields import (
     submit,
     variable_choices,
 )
+from workspace.history.step import Origin
 from workspace.history.windows import Window
 
 OPERATORS = {"/": "divided by", "*": "times", "+": "plus", "-": "minus", "^": "to the power"}
@@ -125,9 +126,8 @@ def add_term_dialog(view: View) -> Node:
 @dataclass(frozen=True)
 class IndicateSelection(Action):
     def run(self, view: View) -> Window:
-        spec = with_shared_indicator(view.spec, view.dataset, view.selected)
-        change = f"+ One indicator for {cases_text(len(view.selected))}"
-        return replace(take_step(view, spec, change), selection=b"")
+        edit = partial(with_shared_indicator, rows=view.selected)
+        return replace(take_step(view, edit, Origin(grouped=len(view.selected))), selection=b"")
 
 
 def indicator_button(view: View) -> Node:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from analysis.comparing.comparison import compare_models
 from analysis.dataset import Dataset
@@ -16,12 +16,14 @@ from problems import Problem
 from reports.compare_tables import fit_table, side_by_side_table, tests_table
 from reports.documents.document import Block, Document, Paragraph, Title
 from reports.documents.model_section import model_section
+from reports.history import change_texts, remarks_on
 from reports.models_tried import account_sentences
 from reports.spreadsheets import Advance, unheeded
 from reports.table import Cell, Heading, Table
 from workspace.access import Workspace
 from workspace.history.models_tried import ModelsTried, follows_search, models_tried
-from workspace.history.steps import Step, spec_of, steps_of
+from workspace.history.step import Step
+from workspace.history.steps import spec_of, steps_of
 from workspace.storage.store import Store
 
 MAX_CHOSEN_STEPS = 20
@@ -36,6 +38,7 @@ class Choice:
     steps: Sequence[Step]  # The whole history.
     models: dict[int, ModelSpec]  # The chosen ones, by step.
     account: ModelsTried | None = None
+    changes: dict[int, str] = field(default_factory=dict)  # What each step changed, for the history.
 
 
 def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choice:
@@ -44,7 +47,8 @@ def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choic
         raise Problem(f"At most {MAX_CHOSEN_STEPS} steps can be exported at once.", "Choose fewer.")
     models = {step: spec_of(store, workspace, step) for step in numbers}
     history = steps_of(store, workspace)
-    return Choice(workspace.name, history, models, models_tried(store, workspace, history))
+    account = models_tried(store, workspace, history)
+    return Choice(workspace.name, history, models, account, change_texts(store, workspace, history))
 
 
 def report_of(dataset: Dataset, choice: Choice, advance: Advance = unheeded) -> Document:
@@ -70,8 +74,8 @@ def _opening(choice: Choice, step: Step, spec: ModelSpec) -> Iterator[Block]:
     yield Title(f"The model at step {step.number}" if len(choice.steps) > 1 else "The model")
     if spec.formula:
         yield Paragraph(spec.short_formula, "formula")
-    if step.note:
-        yield Paragraph(step.note, "quote")
+    if remarks := remarks_on(step):
+        yield Paragraph(remarks, "quote")
     if follows_search(choice.steps, step.number):
         yield Paragraph(FOLLOWS_SEARCH)
 
@@ -107,15 +111,18 @@ def _history(choice: Choice) -> Table:
         [
             Cell("★ " * step.starred + str(step.number), tone="strong" * (step.number in choice.models)),
             Cell(str(step.parent or ""), tone="muted"),
-            Cell(step.change, tone="strong" * (step.number in choice.models)),
+            Cell(choice.changes[step.number], tone="strong" * (step.number in choice.models)),
             *map(
-                Cell, [f"{step.n:,}", percent(step.adj_r_squared), number(step.sigma)] if step.n else [""] * 3
+                Cell,
+                [f"{step.n:,}", percent(step.figures.adj_r_squared), number(step.figures.sigma)]
+                if step.n
+                else [""] * 3,
             ),
-            Cell(step.note),
+            Cell(remarks_on(step)),
         ]
         for step in choice.steps
     ]
-    shown = len(headings) - (not any(step.note for step in choice.steps))
+    shown = len(headings) - (not any(map(remarks_on, choice.steps)))
     legend = "Each step changes the one that it comes from. Those in bold are reported above."
     legend += " ★ marks a starred step." * any(step.starred for step in choice.steps)
     return Table("History", headings[:shown], [row[:shown] for row in rows], [legend])

@@ -9,7 +9,6 @@ from analysis.dataset import Column, Dataset
 from analysis.grammar.expression import columns_in
 from analysis.grammar.variables import category
 from analysis.model.spec import ModelSpec
-from analysis.pipeline.sample import needed_variables
 from reports.spreadsheets import inert
 
 DATA_FILE = "data.csv"
@@ -32,8 +31,7 @@ def new_name(text: str, taken: Iterable[str]) -> str:
 
 
 def columns_used(spec: ModelSpec) -> list[str]:
-    parts = filter(None, (*needed_variables(spec), spec.filter))
-    return list(dict.fromkeys(name for part in parts for name in columns_in(part)))
+    return list(dict.fromkeys(name for expression in spec.expressions for name in columns_in(expression)))
 
 
 def file_names(dataset: Dataset, specs: Iterable[ModelSpec]) -> dict[str, str]:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from components import workbench
+from components.choosing.jobs import LAST_SEARCH
 from problems import FAULT
 from tests.builders import random_model
 from workspace.history import seal
@@ -16,7 +17,7 @@ from workspace.jobs.runner import latest_job
 
 SEED = 7
 FRAME = random_model(1, 80).frame.dropna().reset_index(drop=True).round(4)
-SEALED = seal.sealed_rows(seal.Seal(0.25, SEED), len(FRAME))
+SEALED = seal.drawn_rows(seal.Seal(0.25, SEED), len(FRAME))
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +27,8 @@ def fixed_seal(monkeypatch):
 
 def searched(page, method="subsets", offered=("a", "b", "c", "g")):
     assert page.send("StartSearch", method=method, offered=offered) is None
-    return page.finished("search")
+    page.finished("search")
+    return LAST_SEARCH.of(page.store, page.workspace)
 
 
 def sealed_pages(open_page, frame):
@@ -35,9 +37,9 @@ def sealed_pages(open_page, frame):
     page.send("AddTerms", terms="g")
     searched(page)
     assert page.send("SealCases", percent=25) is None
-    assert latest_job(page.store, page.workspace, "search") is None
+    assert LAST_SEARCH.of(page.store, page.workspace) is None
     page.send("AddTerms", terms="b")
-    ids = f"{page.first.id}|{page.first.dataset_id}|{searched(page).id}"
+    ids = f"{page.first.id}|{page.first.dataset_id}|{searched(page).made}"
     texts = {tab: page.text(tab=tab, **{"cases.open": True}) for tab in workbench.TABS}
     texts |= {dialog: page.text(dialog=dialog) for dialog in workbench.DIALOGS}
     assert not [name for name, text in texts.items() if FAULT.problem in text]
@@ -86,7 +88,7 @@ def test_models_are_counted_and_p_values_say_that_they_follow_a_search(open_page
     page.send("DropColumn", column="h")
     assert "follow a search" not in page.text()
     searched(page)
-    page.send("UseFound", search=searched(page).id, index=2)
+    page.send("UseFound", search=searched(page).made, index=2)
     assert "follow a search" in page.text()
     page.send("AddTerms", terms="h")
     assert "follow a search" in page.text() and "follow a search" in page.text(tab="Compare")
@@ -98,7 +100,7 @@ def test_models_are_counted_and_p_values_say_that_they_follow_a_search(open_page
 
 def test_a_check_against_noise_belongs_to_one_search(open_page):
     page = open_page(FRAME, "y ~ 1")
-    page.send("CheckNoise", search=searched(page, "forward").id)
+    page.send("CheckNoise", search=searched(page, "forward").made)
     assert len(page.finished("noise").result["shuffled"]) == 199
     assert "did as well in none (p = 0.005" in page.text(tab="Search")
     searched(page, "backward")

@@ -12,6 +12,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
 from analysis.model.spec import ModelSpec
+from analysis.search.run import Rule
 from cli import main
 from figures.figure import FLAGGED, Figure, axis
 from figures.static import picture
@@ -21,16 +22,23 @@ from reports.documents.report import Choice, report_of
 from tests.builders import EDGE_CASES, dataset_of, edge_cases, spec_of
 from tests.workspace.stores import CSV
 from workspace.history.models_tried import ModelsTried
-from workspace.history.steps import Step
+from workspace.history.step import Figures, Origin, Step
 
 HOSTILE = '<script>alert(1)</script> $\\bad{$ & "x"'
 
 
 def document_of(dataset, *specs, note=""):
-    steps = [Step(at, at - 1 or None, f"Change {at}", 8, 0.5, 1.0, note, False, 0) for at in (1, 2)]
-    steps[1] = replace(steps[1], change="Search: + z")
+    steps = [Step(at, at - 1 or None, Figures(8, 0.5, 1.0), note=note) for at in (1, 2)]
+    steps[1] = replace(steps[1], origin=Origin(Rule("forward")))
     return report_of(
-        dataset, Choice(note or "Sites", steps, dict(enumerate(specs, 1)), ModelsTried(2, 64, None, 0))
+        dataset,
+        Choice(
+            note or "Sites",
+            steps,
+            dict(enumerate(specs, 1)),
+            ModelsTried(2, 64, None, 0),
+            {1: "Change 1", 2: "Search: + z"},
+        ),
     )
 
 

@@ -21,7 +21,7 @@ from workspace.classroom.classes import create_class
 from workspace.classroom.joining import join_class
 from workspace.classroom.people import host_person, new_person
 from workspace.classroom.students import hand_in, students_of
-from workspace.history.seal import sealed_rows
+from workspace.history.seal import drawn_rows
 from workspace.history.steps import add_step
 from workspace.storage.datasets import dataset_of
 from workspace.workspaces import figures_of
@@ -34,9 +34,7 @@ def handing_in(store, taught, name, formula, condition=None):
     workspace = open_workspace(store, person, join_class(store, person, taught.key, name))
     dataset = dataset_of(store, workspace)
     spec = spec_of(dataset, formula, filter=condition)
-    hand_in(
-        store, workspace, add_step(store, workspace, 1, "Mine", spec, *figures_of(dataset, spec)), "@<b>Why"
-    )
+    hand_in(store, workspace, add_step(store, workspace, 1, spec, figures_of(dataset, spec)), "@<b>Why")
     return workspace
 
 
@@ -51,7 +49,7 @@ def lesson(site):
         workspace = handing_in(store, taught, name, formula, condition)
     join_class(store, new_person(store), taught.key, "Student 4")
     models = students_of(store, taught, handed_in=True)
-    sealed = frame.iloc[sealed_rows(taught.seal, 60)]
+    sealed = frame.iloc[drawn_rows(taught.seal, 60)]
     facts = {"path": store.folder / workspace.dataset_id, "seen": frame.drop(sealed.index), "sealed": sealed}
     return SimpleNamespace(taught=taught, dataset=dataset_of(store, workspace), models=models, **facts)
 

@@ -14,7 +14,7 @@ from server.opening import open_file
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.classroom.people import new_person
-from workspace.history.replay import upload_of
+from workspace.history.reading import upload_of
 from workspace.history.steps import spec_of
 from workspace.sharing import become_reader, share, share_key
 from workspace.storage.datasets import dataset_of, source_of

@@ -12,7 +12,7 @@ from workspace.access import open_workspace
 from workspace.classroom.classes import create_class
 from workspace.classroom.joining import join_class
 from workspace.classroom.people import host_person, new_person
-from workspace.history.seal import Seal, sealed_rows
+from workspace.history.seal import Seal, drawn_rows
 from workspace.sharing import become_reader, share, share_key
 from workspace.workspaces import fork_workspace, set_seal
 
@@ -22,7 +22,7 @@ SEAL = Seal(0.4, seed=123456789)
 @pytest.fixture
 def prepared(site):
     """Sealed cases are marked in their names, and in entries that the reader's notes quote."""
-    sealed = sealed_rows(SEAL, 20).tolist()
+    sealed = drawn_rows(SEAL, 20).tolist()
     rows = [[f"Site {row}", row, row * row % 17 + 0.5, row % 7] for row in range(20)]
     for row in sealed:
         rows[row][0] = rows[row][3] = f"SEALED {row}"

@@ -7,13 +7,14 @@ from typing import Any
 
 from sqlalchemy import exists, func, select
 
-from analysis.model.spec_json import spec_to_json
+from analysis.model.as_json import to_json
 from problems import Problem
 from workspace.access import Workspace
 from workspace.classroom.people import Person, checked_name, require_instructor
 from workspace.history.seal import Seal, seal_in, seal_values
 from workspace.history.steps import checked_note, spec_of
 from workspace.refusals import NotFound
+from workspace.storage.case_lists import StoredLists
 from workspace.storage.files import release_dataset
 from workspace.storage.schema import new_id, new_key
 from workspace.storage.store import Store
@@ -61,7 +62,7 @@ def taught_by(store: Store, person: Person, *conditions: Any) -> list[Class]:
     return [
         Class(
             *(r.id, r.name, r.task, r.code, r.key, r.closed, r.names_hidden, r.scored),
-            *(r.dataset, r.label, seal_in(r), r.students, person),
+            *(r.dataset, r.label, seal_in(r, StoredLists(store, r.dataset)), r.students, person),
         )
         for r in rows
     ]
@@ -130,12 +131,15 @@ def create_class(
         "task": checked_note(task).strip(),
         **new_code(),
     }
-    values |= {"dataset": workspace.dataset_id, "label": workspace.label, "spec": spec_to_json(first)}
+    values |= {"dataset": workspace.dataset_id, "label": workspace.label}
+    lists = StoredLists(store, workspace.dataset_id)
     with store.transaction() as connection:
         # A write, to lock the instructor: the second click of a double click waits for the first.
         connection.execute(people.update().where(people.c.id == instructor.id).values(role=people.c.role))
         if not taught_by(store, instructor, classes.c.id == class_id):
-            connection.execute(classes.insert(), values | seal_values(seal))
+            connection.execute(
+                classes.insert(), values | {"spec": to_json(first, lists)} | seal_values(seal, lists)
+            )
         return open_class(store, instructor, class_id)
 
 

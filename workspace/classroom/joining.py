@@ -8,22 +8,22 @@ from dataclasses import dataclass, field, replace
 
 from sqlalchemy import ColumnElement, exists, func, or_, select
 
-from analysis.case_list import CaseList
-from analysis.dataset import Dataset
+from analysis.model.as_json import from_json
+from analysis.model.parts import within
 from analysis.model.spec import ModelSpec
-from analysis.model.spec_json import spec_from_json
 from problems import Problem
 from workspace.access import Workspace
 from workspace.classroom.belongings import Enrolment, belongings_of
 from workspace.classroom.classes import Class
 from workspace.classroom.people import Person, checked_name, same_name
-from workspace.history.seal import seal_in, seal_values
+from workspace.history.seal import seal_in
 from workspace.refusals import Forbidden, NotFound, TooMany
+from workspace.storage.case_lists import StoredLists
 from workspace.storage.datasets import cached_view
 from workspace.storage.schema import new_key
 from workspace.storage.store import Store
 from workspace.storage.tables import classes, enrolments, workspaces, wrong_codes
-from workspace.workspaces import figures_of, start_history
+from workspace.workspaces import figures_of, insert_workspace, start_history
 
 GUESS_SECONDS = 600
 MAX_GUESSES_EACH = 10
@@ -96,12 +96,6 @@ def _joined_as(store: Store, person: Person, key: str, name: str) -> str | None:
     return found
 
 
-def _for_students(spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-    """Without the instructor's reasons, and with no mark on a sealed case."""
-    sealed = (spec.flagged | spec.omitted) - CaseList(dataset.cases)
-    return replace(spec, flagged=spec.flagged - sealed, omitted=spec.omitted - sealed, reasons=())
-
-
 def _unused_number(used: set[int]) -> int:
     """At random, so that it tells nothing of who joined when."""
     return secrets.choice([number for number in range(10, max(100, 2 * len(used))) if number not in used])
@@ -114,8 +108,10 @@ def join_class(store: Store, person: Person, key: str, name: str, network: str =
         return joined
     with store.transaction() as connection:
         row = connection.execute(classes.select().where(classes.c.key == key)).one()
-        dataset = cached_view(store, row.dataset, row.label, seal_in(row))
-        first = _for_students(spec_from_json(row.spec), dataset)
+        lists = StoredLists(store, row.dataset)
+        dataset = cached_view(store, row.dataset, row.label, seal_in(row, lists))
+        # Without the instructor's reasons, and with no mark on a sealed case.
+        first = replace(within(from_json(ModelSpec, row.spec, lists), dataset), reasons=())
         figures = figures_of(dataset, first)
         # A write, to lock the class: those who join together are checked one at a time.
         lock = classes.update().where(classes.c.id == row.id).values(key=classes.c.key)
@@ -131,12 +127,13 @@ def join_class(store: Store, person: Person, key: str, name: str, network: str =
             )
         if len(classmates) >= store.settings.most_students:
             raise Problem("This class is full.", "Tell your instructor.")
-        shared = {"dataset": row.dataset, "label": row.label, **seal_values(seal_in(locked))}
-        workspace_id = start_history(store, person, row.name, first, figures, **shared)
+        person = replace(person, admitted=True)  # Joining admits them, even to a closed server.
+        made = insert_workspace(store, person, row.name, row.dataset, seal_in(locked, lists), label=row.label)
+        start_history(store, made, first, figures)
         number = _unused_number({classmate.number for classmate in classmates})
-        student = {"class_id": row.id, "workspace": workspace_id, "name": name, "number": number}
+        student = {"class_id": row.id, "workspace": made.id, "name": name, "number": number}
         connection.execute(enrolments.insert(), student | {"network": network, "joined": time.time()})
-    return workspace_id
+    return made.id
 
 
 def new_recovery_key(store: Store, taught: Class, workspace: Workspace) -> str:

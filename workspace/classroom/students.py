@@ -6,12 +6,16 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, select
 
+from analysis.model.as_json import from_json
+from analysis.model.parts import within
 from analysis.model.spec import ModelSpec
-from analysis.model.spec_json import spec_from_json
 from problems import Problem
 from workspace.access import Workspace
 from workspace.classroom.classes import Class
+from workspace.history.step import Figures
 from workspace.history.steps import checked_note, spec_of
+from workspace.storage.case_lists import StoredLists
+from workspace.storage.datasets import cached_view
 from workspace.storage.store import Store
 from workspace.storage.tables import classes, enrolments, hand_ins, steps, workspaces
 
@@ -38,9 +42,7 @@ class Student:
     hand_in: HandIn | None  # Of this step, where the step is a handed-in one; otherwise their latest.
     step: int
     spec: ModelSpec
-    n: int | None
-    adj_r_squared: float | None
-    sigma: float | None
+    figures: Figures
 
 
 @dataclass(frozen=True)
@@ -75,17 +77,24 @@ def _hand_in_of(row: Any) -> HandIn | None:
 def _students(store: Store, taught: Class, source: Any, step: Any) -> list[Student]:
     query = (
         select(enrolments, *HAND_IN, workspaces.c.step_count, workspaces.c.changed)
-        .add_columns(step.label("shown"), steps.c.spec, steps.c.n, steps.c.adj_r_squared, steps.c.sigma)
+        .add_columns(step.label("shown"), steps.c.spec, steps.c.figures)
         .select_from(source.join(workspaces, workspaces.c.id == enrolments.c.workspace))
         .join(steps, (steps.c.workspace == workspaces.c.id) & (steps.c.number == step))
         .where(enrolments.c.class_id == taught.id)
     )
     with store.transaction() as connection:
         rows = connection.execute(query).all()
+
+    def spec(row: Any) -> ModelSpec:
+        whole = from_json(ModelSpec, row.spec, StoredLists(store, taught.dataset_id))
+        if taught.seal is None:
+            return whole
+        return within(whole, cached_view(store, taught.dataset_id, taught.label, taught.seal))
+
     return [
         Student(
             *(row.name, row.number, row.workspace, row.step_count, row.changed, _hand_in_of(row)),
-            *(row.shown, spec_from_json(row.spec), row.n, row.adj_r_squared, row.sigma),
+            *(row.shown, spec(row), from_json(Figures, row.figures)),
         )
         for row in sorted(rows, key=lambda row: (row.name.casefold(), row.version or 0))
     ]

@@ -1,19 +1,22 @@
 """A whole workspace as one file: a zip of JSON and Arrow. Every later release must go on reading it."""
 
+import json
 import os
 import shutil
 import zlib
 from dataclasses import asdict, dataclass, replace
 from errno import EINVAL
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_type_hints
+from typing import Annotated, Any, Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-import orjson
+import numpy as np
 from pydantic import ConfigDict, Field, TypeAdapter
 
+from analysis.case_list import CaseList, joined_pieces, piece_bytes
+from analysis.model.as_json import from_json, stored_by_later_release, to_json
+from analysis.model.parts import named_in
 from analysis.model.spec import ModelSpec
-from analysis.model.spec_json import spec_from_json, spec_to_json
 from analysis.wording.phrases import cases_text
 from data.limits import check_bytes, check_shape, check_unpacked, too_large
 from data.options import ReadOptions
@@ -22,8 +25,11 @@ from problems import Problem
 from settings import Settings
 from workspace.access import Workspace, open_workspace
 from workspace.classroom.people import MAX_NAME_CHARACTERS, Person
-from workspace.history.seal import Seal, seal_values
-from workspace.history.steps import Step, checked_note, restore_history, specs_of, steps_of
+from workspace.history.documents import StoredDocument, documents_of, put_documents
+from workspace.history.first_format import upgraded_manifest
+from workspace.history.seal import Seal, open_rows
+from workspace.history.step import Step
+from workspace.history.steps import checked_note, restore_history, steps_of, visible_spec, whole_specs_of
 from workspace.jobs.calls import visible_part
 from workspace.jobs.pool import Progress
 from workspace.storage.datasets import new_file, record, run_on_file, source_of
@@ -32,9 +38,10 @@ from workspace.storage.tables import datasets, uploads
 from workspace.workspaces import insert_workspace
 
 SUFFIX = ".fittingroom"
-VERSION = 1
-MANIFEST, DATA, ORIGINAL = "fittingroom.json", "data.arrow", "original"
+VERSION = 2
+MANIFEST, DATA, ORIGINAL, PIECES = "fittingroom.json", "data.arrow", "original", "cases/"
 MAX_MANIFEST_MB = 128
+MAX_LISTED_CASES = 100_000_000  # Over all the distinct lists, which are in memory together.
 
 
 @dataclass(frozen=True)
@@ -43,16 +50,46 @@ class Manifest:
 
     __pydantic_config__ = ConfigDict(allow_inf_nan=False)
 
-    version: Literal[1]
+    version: Literal[2]
     name: str
     label: str | None
     step: int
+    tip: int
     models_searched: Annotated[float, Field(ge=0)]
-    seal: Seal | None
+    seal: dict[str, Any] | None
     file_name: str | None  # Of the file that the data were read from, where that is included.
     options: ReadOptions
-    steps: list[Step]
+    steps: list[dict[str, Any]]
     models: list[dict[str, Any]]  # One for each step.
+    documents: list[StoredDocument]
+
+
+class ZippedLists:
+    """Long case lists as members of the zip, a piece in each."""
+
+    def __init__(self, archive: ZipFile | None = None) -> None:
+        self.archive, self.size = archive, 0
+        self.lists: dict[tuple[str, ...], CaseList] = {}
+
+    def put(self, cases: CaseList) -> None:
+        if (pieces := tuple(cases.pieces)) not in self.lists:
+            self._count(len(cases))
+            self.lists[pieces] = cases
+
+    def get(self, pieces: tuple[str, ...]) -> CaseList:
+        if pieces not in self.lists and self.archive:
+            self._count(sum(self.archive.getinfo(PIECES + name).file_size for name in pieces) // 4)
+            self.lists[pieces] = joined_pieces(self.archive.read(PIECES + name) for name in pieces)
+        return self.lists[pieces]
+
+    def members(self) -> dict[str, bytes]:
+        pieces = {name: piece for cases in self.lists.values() for name, piece in cases.pieces.items()}
+        return {PIECES + name: piece_bytes(piece) for name, piece in pieces.items()}
+
+    def _count(self, cases: int) -> None:
+        self.size += cases
+        if self.size > MAX_LISTED_CASES:
+            raise _history_too_large()
 
 
 @dataclass(frozen=True)
@@ -60,6 +97,7 @@ class Packing:
     """What a worker needs to write an archive."""
 
     manifest: Manifest
+    pieces: dict[str, bytes]
     data: Path
     original: Path | None
     withheld: Seal | None  # Its cases are not this person's to see.
@@ -75,25 +113,31 @@ def packing_of(store: Store, workspace: Workspace, with_original: bool = False) 
     seal, (upload, options) = workspace.seal, source_of(store, workspace)
     own = owns_data(workspace)
     upload = upload if own and with_original else None
-    steps = steps_of(store, workspace)
+    steps, lists = steps_of(store, workspace), ZippedLists()
+    specs = whole_specs_of(store, workspace)[: len(steps)]
+    if seal and not own:
+        steps = [replace(step, origin=replace(step.origin, words="")) for step in steps]
+        specs = [visible_spec(store, workspace, spec) for spec in specs]
     manifest = Manifest(
-        version=1,
+        version=2,
         name=workspace.name,
         label=workspace.label,
         step=workspace.step,
+        tip=workspace.tip,
         models_searched=float(workspace.models_searched),
-        seal=seal if own else None,
+        seal=to_json(seal, lists) if own else None,
         file_name=upload.name if upload else None,
         options=options,
-        steps=steps,
-        models=[spec_to_json(spec) for spec in specs_of(store, workspace)[: len(steps)]],
+        steps=to_json(steps),
+        models=to_json(specs, lists),
+        documents=documents_of(store, workspace),
     )
     data = store.folder / workspace.dataset_id
-    return Packing(manifest, data, upload.path if upload else None, None if own else seal)
+    return Packing(manifest, lists.members(), data, upload.path if upload else None, None if own else seal)
 
 
 def write_archive(progress: Progress, packing: Packing, target: Path) -> None:
-    manifest = orjson.dumps(packing.manifest)
+    manifest = json.dumps(asdict(packing.manifest))
     if len(manifest) > MAX_MANIFEST_MB * MEGABYTE:
         raise _history_too_large()
     files = {DATA: packing.data} | ({ORIGINAL: packing.original} if packing.original else {})
@@ -104,7 +148,8 @@ def write_archive(progress: Progress, packing: Packing, target: Path) -> None:
             files[DATA] = scratch
         size, done = sum(path.stat().st_size for path in files.values()), 0
         with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(MANIFEST, manifest)
+            for name, content in {MANIFEST: manifest.encode(), **packing.pieces}.items():
+                archive.writestr(name, content)
             for name, path in files.items():
                 with path.open("rb") as source, archive.open(name, "w", force_zip64=True) as member:
                     while block := source.read(MEGABYTE):
@@ -136,22 +181,24 @@ def open_archive(store: Store, person: Person, source: Path) -> Workspace:
     """Makes a new workspace, or else stores nothing."""
     with new_file(store) as data, new_file(store) as original:
         most = store.settings.most_unpacked_mb if person.role == "host" else store.settings.person_quota_mb
-        manifest, specs, facts = run_on_file(store, _unpack, source, data, original, store.settings, most)
+        manifest, history, seal, facts = run_on_file(
+            store, _unpack, source, data, original, store.settings, most
+        )
         with store.transaction():
             if manifest.file_name is not None:
                 record(store, uploads, person, original, name=manifest.file_name[-MAX_NAME_CHARACTERS:])
                 facts["upload"] = original.name
             record(store, datasets, person, data, options=asdict(manifest.options), **facts)
-            values = {"dataset": data.name, "label": manifest.label, "step": 1, "step_count": 1}
-            values |= {"models_searched": manifest.models_searched, **seal_values(manifest.seal)}
-            made = open_workspace(store, person, insert_workspace(store, person, manifest.name, **values))
-            restore_history(store, made, zip(manifest.steps, specs, strict=True), manifest.step)
+            values = {"label": manifest.label, "models_searched": manifest.models_searched}
+            made = insert_workspace(store, person, manifest.name, data.name, seal, **values)
+            restore_history(store, made, history, manifest.step, manifest.tip)
+            put_documents(store, made, manifest.documents)
             return open_workspace(store, person, made.id)
 
 
 def _unpack(
     _progress: Progress, source: Path, data: Path, original: Path, settings: Settings, most_mb: int
-) -> tuple[Manifest, list[ModelSpec], dict[str, Any]]:
+) -> tuple[Manifest, list[tuple[Step, ModelSpec]], Seal | None, dict[str, Any]]:
     """Members are read by name, never past their declared sizes, and into files of our own naming."""
     try:
         check_bytes(source.stat().st_size, settings)
@@ -161,7 +208,9 @@ def _unpack(
             check_unpacked(size, settings)
             if size > most_mb * MEGABYTE:
                 raise too_large("Once unpacked, it is larger than", f"{most_mb:,} MB", "person_quota_mb")
-            manifest = _manifest_in(archive)
+            manifest, lists = _manifest_in(archive), ZippedLists(archive)
+            specs = from_json(list[ModelSpec], manifest.models, lists)
+            seal = from_json(Seal, manifest.seal, lists) if manifest.seal else None
             for name, path in [(DATA, data), (ORIGINAL, original)][: 1 + (manifest.file_name is not None)]:
                 with archive.open(name) as member, path.open("wb") as file:
                     shutil.copyfileobj(member, file)
@@ -169,12 +218,12 @@ def _unpack(
                     os.fsync(file.fileno())
         dataset = load_dataset(data, validate=True)
         check_shape(len(dataset), len(dataset.columns), settings)
-        specs = list(map(spec_from_json, manifest.models))
+        history = list(zip(from_json(list[Step], manifest.steps), specs, strict=True))
         require(manifest.label is None or manifest.label in dataset.columns)
-        require(not manifest.seal or (0 < manifest.seal.share < 1 < len(dataset)))
-        require(not manifest.seal or 0 <= manifest.seal.seed < 2**63)
-        for step, spec in zip(manifest.steps, specs, strict=True):
-            _check_step(step, spec)
+        _check_history(history, seal)
+        if seal:
+            require(0 < seal.share < 1 and 0 <= seal.seed < 2**63)
+            require(0 < len(open_rows(seal, dataset)) < len(dataset))
     except Problem:
         raise
     # RuntimeError is zipfile's word for a password; it and the others are how bad content shows.
@@ -183,6 +232,7 @@ def _unpack(
         zlib.error,
         EOFError,
         LookupError,
+        OverflowError,
         TypeError,
         ValueError,
         RuntimeError,
@@ -192,34 +242,37 @@ def _unpack(
             raise
         problem = "This saved workspace is damaged or incomplete."
         raise Problem(problem, "Download it again from where it was saved.") from None
-    return replace(manifest, models=[]), specs, {"rows": len(dataset), "label": dataset.label}
+    return (
+        replace(manifest, steps=[], models=[]),
+        history,
+        seal,
+        {"rows": len(dataset), "label": dataset.label},
+    )
 
 
 def _manifest_in(archive: ZipFile) -> Manifest:
     if (size := archive.getinfo(MANIFEST).file_size) > MAX_MANIFEST_MB * MEGABYTE:
         raise _history_too_large()
     with archive.open(MANIFEST) as member:
-        stored = orjson.loads(member.read(size + 1))
+        stored = json.loads(member.read(size + 1), parse_constant=str)
     if stored["version"] > VERSION:
-        raise Problem("This workspace was saved by a later Fitting Room.", "Upgrade this one to open it.")
-    return TypeAdapter(Manifest).validate_python(stored)
+        raise stored_by_later_release()
+    return TypeAdapter(Manifest).validate_python(
+        upgraded_manifest(stored) if stored["version"] == 1 else stored
+    )
 
 
 def _history_too_large() -> Problem:
     return Problem(
-        f"The history is larger than the {MAX_MANIFEST_MB} MB that a saved workspace can hold.",
+        "The history is larger than a saved workspace can hold.",
         "Leave cases out with a filter, which takes less room than omitting them.",
     )
 
 
-CHOICES = {name: get_args(get_type_hints(ModelSpec)[name]) for name in ("coding", "alternative")}
-
-
-def _check_step(step: Step, spec: ModelSpec) -> None:
-    checked_note(step.note)
-    require(0 <= (step.n or 0) < 2**31 and 0 <= step.time < 2**35)
-    require(all(getattr(spec, name) in choices for name, choices in CHOICES.items()))
-    require(all(part is None or part for part in (spec.response, spec.filter, spec.weights)))
-    require(0 < spec.confidence < 1 and all(term.variables for term in spec.terms))
-    marked = [*spec.flagged, *spec.omitted]
-    require(len(set(marked)) == len(marked) and all(0 < case < 2**31 for case in marked))
+def _check_history(history: list[tuple[Step, ModelSpec]], seal: Seal | None) -> None:
+    for step, spec in history:
+        checked_note(step.note)
+        require(0 <= (step.n or 0) < 2**31 and 0 <= step.time < 2**35 and spec.well_formed)
+    named = set(named_in((seal, *(spec for _, spec in history))))
+    for numbers in (cases.numbers for cases in named if isinstance(cases, CaseList)):
+        require(numbers.ndim == 1 and bool((np.diff(np.sort(numbers), prepend=0) > 0).all()))

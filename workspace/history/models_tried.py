@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from analysis.model.as_json import to_json
 from analysis.model.spec import ModelSpec
 from workspace.access import Workspace
+from workspace.history.documents import drop_documents
 from workspace.history.seal import Seal
-from workspace.history.steps import Step, set_figures, specs_of, steps_of
+from workspace.history.step import NO_FIGURES, Figures, Step
+from workspace.history.steps import steps_of, update_step, whole_specs_of
 from workspace.jobs.runner import forget_jobs
 from workspace.storage.datasets import dataset_of
 from workspace.storage.store import Store
-from workspace.workspaces import NO_FIGURES, Figures, figures_of, set_seal
+from workspace.workspaces import figures_of, set_seal
 
-# A step taken from a search says so in its change, which goes with it into copies, exports and replays.
-FROM_SEARCH = "Search: "
 # Other people's edits wait for a reseal, so the oldest steps of a large history lose their figures instead.
 REFIT_SECONDS = 3
 
@@ -34,11 +35,10 @@ class ModelsTried:
 
 def models_tried(store: Store, workspace: Workspace, steps: Sequence[Step] | None = None) -> ModelsTried:
     """`steps` spares reading the history again."""
-    # Steps with the same figures are one fit, however it was reached or coded.
     fits = {
-        (step.n or -step.number, round(step.adj_r_squared or 0, 10), f"{step.sigma or 0:.9e}")
+        step.figures.rounded if step.n else step.number
         for step in steps or steps_of(store, workspace)
-        if (step.n or step.parent) and not step.change.startswith(FROM_SEARCH)
+        if (step.n or step.parent) and not step.origin.search
     }
     sealed = workspace.rows - len(dataset_of(store, workspace)) if workspace.seal else 0
     return ModelsTried(len(fits), workspace.models_searched, workspace.seal, sealed)
@@ -46,7 +46,7 @@ def models_tried(store: Store, workspace: Workspace, steps: Sequence[Step] | Non
 
 def follows_search(steps: Sequence[Step], number: int | None) -> bool:
     """Whether a step's model came from a search, or descends from one that did."""
-    while number and not steps[number - 1].change.startswith(FROM_SEARCH):
+    while number and not steps[number - 1].origin.search:
         number = steps[number - 1].parent
     return bool(number)
 
@@ -56,11 +56,12 @@ def reseal(store: Store, workspace: Workspace, seal: Seal | None) -> None:
     with store.transaction():
         workspace = set_seal(store, workspace, seal)
         forget_jobs(store, workspace)
+        drop_documents(store, workspace, "cases")
         dataset, deadline = dataset_of(store, workspace), time.monotonic() + REFIT_SECONDS
 
         @cache
         def figures(spec: ModelSpec) -> Figures:
             return figures_of(dataset, spec) if time.monotonic() < deadline else NO_FIGURES
 
-        for number, spec in reversed(list(enumerate(specs_of(store, workspace), 1))):
-            set_figures(store, workspace, number, *figures(spec))
+        for number, spec in reversed(list(enumerate(whole_specs_of(store, workspace), 1))):
+            update_step(store, workspace, number, {"figures": to_json(figures(spec))})

@@ -1,78 +1,61 @@
 """A history carried over to a corrected file, as a new workspace."""
 
-import json
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+import numpy as np
 
-from analysis.case_list import CaseList
+from analysis.case_list import NO_CASES, CaseList
 from analysis.dataset import Dataset
 from analysis.grammar.expression import (
     CASE_NUMBERS,
     Call,
     Expression,
+    abbreviated,
     call,
     cases_in,
     columns_in,
     with_case_groups,
 )
 from analysis.grammar.variables import evaluate
-from analysis.model.spec import Baseline, ModelSpec, Reason, Term
-from analysis.wording.phrases import listed
-from data.matching import match_cases
+from analysis.model.parts import AppliesToData, has_no_case, named_in, with_named, with_parts
+from analysis.model.spec import ModelSpec
+from data.matching import Matching, match_cases
 from data.notes import quoted
-from data.options import ReadOptions
 from problems import Problem
 from workspace.access import Workspace, open_workspace
-from workspace.history.seal import seal_values
-from workspace.history.steps import (
-    MAX_NOTE_CHARACTERS,
-    Step,
-    figure_values,
-    restore_history,
-    specs_of,
-    steps_of,
-)
-from workspace.storage.datasets import Upload, cached_view, source_of, stored_dataset, whole_dataset_of
+from workspace.history.documents import Document, documents_of, put_documents
+from workspace.history.seal import CarriedSeal, carried_seal
+from workspace.history.step import Lapse, Step
+from workspace.history.steps import restore_history, steps_of, whole_specs_of
+from workspace.storage.datasets import cached_view, dataset_of, stored_dataset, whole_dataset_of
 from workspace.storage.store import Store
 from workspace.workspaces import figures_of, insert_workspace, require_own_data
 
-LAPSE = "With the new data: "  # Starts a line of a step's note that says what first lapses there.
-NO_CASES = call(CASE_NUMBERS, 0.0)
-OPTIONS = TypeAdapter(ReadOptions)
+EMPTY_GROUP = call(CASE_NUMBERS, 0.0)
+MAX_NAMED_CASES = 20
 
 
-def options_to_json(options: ReadOptions) -> str:
-    return json.dumps(asdict(options))
+@dataclass(frozen=True)
+class Recount:
+    step: int
+    before: int
+    after: int
 
 
-def options_from_json(text: str) -> ReadOptions:
-    try:
-        options = OPTIONS.validate_json(text)
-        if all(0 <= (row or 0) < 2**31 for row in (options.header_row, options.last_row)):
-            return options
-    except ValidationError:
-        pass
-    raise Problem("The file cannot be read that way.", "Give a row as a whole number, or leave it blank.")
+@dataclass(frozen=True)
+class ReplayAccount:
+    """How the cases changed. What the models lost is in the steps."""
+
+    cases: int
+    gone: int  # Old cases that match no new one.
+    added: int  # New cases that match no old one.
+    recounts: tuple[Recount, ...]  # The steps whose n changed.
+    seal: CarriedSeal | None
 
 
-def upload_of(store: Store, workspace: Workspace) -> Upload:
-    """The original file, for someone who may have it read again."""
-    require_own_data(workspace)
-    upload, _ = source_of(store, workspace)
-    if upload is None:
-        raise Problem(
-            "These data came to you without their original file.",
-            "To read them another way, ask for the file and replace the data.",
-        )
-    return upload
-
-
-def lapses_in(steps: list[Step]) -> list[tuple[int, str]]:
-    lines = ((step.number, line) for step in steps for line in step.note.splitlines())
-    return [(number, line.removeprefix(LAPSE)) for number, line in lines if line.startswith(LAPSE)]
+REPLAY = Document("replay", ReplayAccount, rests_on="cases")
 
 
 def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: str) -> Workspace:
@@ -80,102 +63,130 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
     require_own_data(workspace)
     old, whole = whole_dataset_of(store, workspace), stored_dataset(store, dataset_id)
     label = workspace.label if workspace.label in whole.columns else whole.label
-    specs = specs_of(store, workspace)
-    rows = match_cases(old, whole).rows
-    matched = dict(zip(old.cases[rows >= 0].tolist(), whole.cases[rows[rows >= 0]].tolist(), strict=True))
-    seal = workspace.seal
-    if seal and workspace.step_count > 1 and (len(old) != len(whole) or (rows != range(len(old))).any()):
-        # A seal goes by position, so it now covers cases that the models have seen.
-        seal = replace(seal, fitted_before=True)
-    new = cached_view(store, dataset_id, label, seal)
-    carry = Replayer(old, new, {case: to for case, to in matched.items() if len(new.rows_of([to]))})
-    figures = cache(lambda spec: figure_values(*figures_of(new, spec)))
-    history = []
-    for step, spec in zip(steps_of(store, workspace), specs, strict=False):
-        known, carried = len(carry.lapsed), carry.model(spec)
-        lines = [line.replace(LAPSE, "With earlier data: ", 1) for line in step.note.splitlines()]
-        note = "\n".join(lines + [LAPSE + lapse for lapse in list(carry.lapsed)[known:]])[
-            :MAX_NOTE_CHARACTERS
-        ]
-        history.append((replace(step, note=note, **figures(carried)), carried))
-    kept = {"label": label, "models_searched": float(workspace.models_searched), **seal_values(seal)}
+    matching, steps = match_cases(old, whole), steps_of(store, workspace)
+    seal, carried = carried_seal(workspace.seal, matching, any(step.n for step in steps))
+    replayer = Replayer(matching, dataset_of(store, workspace), cached_view(store, dataset_id, label, seal))
+    history = replayer.history(steps, whole_specs_of(store, workspace))
+    recounts = tuple(
+        Recount(before.number, before.n, after.n)
+        for before, (after, _) in zip(steps, history, strict=True)
+        if before.n and after.n and before.n != after.n
+    )
+    account = ReplayAccount(
+        len(whole), int((matching.rows < 0).sum()), len(matching.added), recounts, carried
+    )
+    documents = [document for document in documents_of(store, workspace) if document.rests_on == "steps"]
+    kept = {"label": label, "models_searched": float(workspace.models_searched)}
     with store.transaction():
-        made = insert_workspace(
-            store, workspace.person, name, dataset=dataset_id, step=1, step_count=1, **kept
-        )
-        restore_history(store, open_workspace(store, workspace.person, made), history, workspace.step)
-        return open_workspace(store, workspace.person, made)
+        made = insert_workspace(store, workspace.person, name, dataset_id, seal, **kept)
+        restore_history(store, made, history, workspace.step, workspace.tip)
+        put_documents(store, made, documents)
+        REPLAY.put(store, made, account)
+        return open_workspace(store, workspace.person, made.id)
+
+
+class Losses:
+    """What one model lost."""
+
+    def __init__(self) -> None:
+        self.lapses: dict[Lapse, None] = {}  # An ordered set.
+        self.cases: dict[str, CaseList] = {}  # By field. A case stands under the first field that names it.
 
 
 class Replayer:
-    """Turns models of the old data into models of the new, and remembers what it had to leave behind."""
+    """Turns models of the old data into models of the new. Both datasets are without their sealed cases."""
 
-    def __init__(self, old: Dataset, new: Dataset, matched: dict[int, int]) -> None:
-        self.old, self.new, self.matched = old, new, matched
-        self.lapsed: dict[str, None] = {}
-        self.fault: Callable[[Expression], str] = cache(self.find_fault)
-        self.moved: Callable[[Expression], Expression] = cache(lambda own: with_case_groups(own, self.group))
+    def __init__(self, matching: Matching, old: Dataset, new: Dataset) -> None:
+        self.matching, self.old, self.new = matching, old, new
+        # Most steps share most of their parts.
+        self.renumbered, self.fault = cache(self._renumbered), cache(self._fault)
+        self.applied = cache(lambda part, dataset: part.applied_to(dataset))
 
-    def find_fault(self, variable: Expression) -> str:
-        if variable == NO_CASES:
+    def history(self, steps: list[Step], specs: list[ModelSpec]) -> list[tuple[Step, ModelSpec]]:
+        history, losses, figures = [], [], cache(partial(figures_of, self.new))
+        for step, spec in zip(steps, specs, strict=False):
+            spec, lost = self.model(spec)
+            losses.append(lost)
+            lapses = self.lapses(lost, losses[step.parent - 1] if step.parent else Losses())
+            if step.n and spec.response and not figures(spec).n:
+                lapses.append(Lapse(cause="Its model can no longer be fitted."))
+            lapses[:0] = (replace(lapse, earlier=True) for lapse in step.lapses)
+            origin = replace(step.origin, words="")
+            history.append((replace(step, figures=figures(spec), origin=origin, lapses=tuple(lapses)), spec))
+        return history
+
+    def lapses(self, lost: Losses, inherited: Losses) -> list[Lapse]:
+        """What a step lost that its parent had not."""
+        lapses = [lapse for lapse in lost.lapses if lapse not in inherited.lapses]
+        for field, cases in lost.cases.items():
+            if len(rows := self.old.rows_of(cases - inherited.cases.get(field, NO_CASES))):
+                labels = tuple(self.old.labels(rows[:MAX_NAMED_CASES]))
+                lapses.append(Lapse(field, cases=len(rows), labels=labels))
+        return lapses
+
+    def model(self, spec: ModelSpec) -> tuple[ModelSpec, Losses]:
+        lost, dataset = Losses(), self.new
+
+        def carried_cases(field: str, cases: CaseList) -> CaseList:
+            found, gone = self.renumbered(cases)
+            for other in lost.cases.values():
+                gone -= other
+            lost.cases[field] = lost.cases.get(field, NO_CASES) | gone
+            return found
+
+        def carried_named(field: str, named: Expression | CaseList) -> Expression | CaseList:
+            def group(listing: Call) -> Call:
+                cases = carried_cases(field, self.matching.old.present(dict.fromkeys(cases_in(listing))))
+                return call(CASE_NUMBERS, *map(float, cases.ascending())) if cases else EMPTY_GROUP
+
+            if isinstance(named, CaseList):
+                return carried_cases(field, named)
+            lost.lapses |= dict.fromkeys(self.changed_kinds(named))
+            return with_case_groups(named, group)
+
+        def carried_part(field: str, old: Any) -> Any:
+            nonlocal dataset
+            if has_no_case(part := with_named(old, partial(carried_named, field))):
+                return None
+            try:
+                for named in named_in(part):
+                    if not isinstance(named, CaseList) and (fault := self.fault(named, dataset)):
+                        raise Problem(fault, "")
+                if isinstance(part, AppliesToData):
+                    dataset = self.applied(part, dataset)
+            except Problem as error:
+                lost.lapses[Lapse(field, str(with_named(old, abbreviated)), error.problem)] = None
+                return None
+            return part
+
+        return with_parts(spec, carried_part), lost
+
+    def _renumbered(self, cases: CaseList) -> tuple[CaseList, CaseList]:
+        """The new numbers of those that are found, and the old ones of the rest."""
+        old, new = self.matching.old, self.matching.new
+        rows = old.rows_of(cases)
+        to = self.matching.rows[rows]
+        found = CaseList(new.cases[to[to >= 0]])
+        ascended = (np.diff(cases.numbers) > 0).all()
+        return found.ascending() if ascended else found, CaseList(old.cases[rows[to < 0]])
+
+    def changed_kinds(self, expression: Expression) -> list[Lapse]:
+        pairs = ((self.old.columns.get(name), self.new.columns.get(name)) for name in columns_in(expression))
+        return [
+            Lapse(cause=f"{quoted(new.name)} was a {old.kind} and is now a {new.kind}.")
+            for old, new in pairs
+            if old and new and new.kind not in (old.kind, "text")
+        ]
+
+    def _fault(self, expression: Expression, dataset: Dataset) -> str:
+        if expression == EMPTY_GROUP:
             return "None of its cases is left."
         try:
-            for name in columns_in(variable):
-                column, before = self.new.column(name), self.old.columns.get(name)
+            for name in columns_in(expression):
+                column, before = dataset.column(name), self.old.columns.get(name)
                 if column.kind == "text" and not (before and before.kind == "text"):
                     return f"{quoted(name)} is now text. {column.why_text}".strip()
-                if before and before.kind != column.kind:
-                    self.lapsed[f"{quoted(name)} was a {before.kind} and is now a {column.kind}."] = None
-            evaluate(variable, self.new)
+            evaluate(expression, dataset)
         except Problem as error:
             return error.problem
         return ""
-
-    def applies(self, what: str, variables: Iterable[Expression]) -> bool:
-        if fault := next(filter(None, map(self.fault, map(self.moved, variables))), ""):
-            self.lapsed[f"{what} no longer applies. {fault}"] = None
-        return not fault
-
-    def part(self, what: str, variable: Expression | None) -> Expression | None:
-        if variable and self.applies(f"{what} {quoted(str(variable))}", [variable]):
-            return self.moved(variable)
-        return None
-
-    def group(self, group: Call) -> Call:
-        members = self.old.cases[self.old.rows_of(cases_in(group))].tolist()
-        cases = sorted(self.cases(tuple(members), f"in {CASE_NUMBERS}(…)"))
-        return call(CASE_NUMBERS, *map(float, cases)) if cases else NO_CASES
-
-    def cases(self, cases: tuple[int, ...], done: str) -> tuple[int, ...]:
-        if lost := [case for case in cases if case not in self.matched]:
-            names = listed([*map(quoted, self.old.labels(self.old.rows_of(lost)))], 20)
-            self.lapsed[f"No longer {done}, for want of one matching case in the new data: {names}."] = None
-        return tuple(self.matched[case] for case in cases if case in self.matched)
-
-    def has_level(self, variable: Expression, level: str) -> bool:
-        if self.fault(variable):
-            return False
-        if not (found := level in evaluate(variable, self.new).levels):
-            self.lapsed[f"The baseline {quoted(level)} is no longer a level of {quoted(str(variable))}."] = (
-                None
-            )
-        return found
-
-    def model(self, spec: ModelSpec) -> ModelSpec:
-        terms = (term for term in spec.terms if self.applies(f"The term {quoted(term.name)}", term.variables))
-        baselines = ((self.moved(variable), level) for variable, level in spec.baseline_levels.items())
-        return replace(
-            spec,
-            response=self.part("The response", spec.response),
-            terms=tuple(Term(tuple(map(self.moved, term.variables))) for term in terms),
-            filter=self.part("The filter", spec.filter),
-            weights=self.part("Weighting by", spec.weights),
-            flagged=CaseList(self.cases(tuple(spec.flagged), "flagged")),
-            omitted=CaseList(sorted(self.cases(tuple(spec.omitted), "omitted"))),
-            reasons=tuple(
-                Reason(reason.text, CaseList(cases))
-                for reason in spec.reasons
-                if (cases := [self.matched[case] for case in reason.cases if case in self.matched])
-            ),
-            baselines=tuple(Baseline(*pair) for pair in baselines if self.has_level(*pair)),
-        )

@@ -1,12 +1,18 @@
-"""Cases set aside at random, to score models on later."""
+"""Cases set aside, to score models on later."""
 
 import secrets
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from analysis.dataset import Ints
+from analysis.case_list import CaseList
+from analysis.dataset import Dataset, Ints
+from analysis.model.as_json import ListStore, from_json, to_json
+from data.matching import Matching
+from problems import Problem
+
+IN_COLUMNS = ("share", "seed", "fitted_before", "spent", "may_open")  # Those fields that queries use.
 
 
 @dataclass(frozen=True)
@@ -16,10 +22,20 @@ class Seal:
     fitted_before: bool = False  # Models had already been fitted to these cases.
     spent: bool = False  # Models have been scored on them. They stay out of the fits.
     may_open: bool = True  # False for a seal that someone else set, such as a class's.
+    cases: CaseList | None = None  # The sealed cases, where they are not those that the seed draws.
 
 
-def sealed_rows(seal: Seal, size: int) -> Ints:
-    """The sealed rows among `size`, ascending. Stored seals depend on this choice never changing.
+def sealed_rows(seal: Seal, whole: Dataset) -> Ints:
+    """Ascending."""
+    return drawn_rows(seal, len(whole)) if seal.cases is None else whole.rows_of(seal.cases)
+
+
+def open_rows(seal: Seal, whole: Dataset) -> Ints:
+    return np.delete(np.arange(len(whole)), sealed_rows(seal, whole))
+
+
+def drawn_rows(seal: Seal, size: int) -> Ints:
+    """A random share of the rows among `size`, ascending. Stored seals depend on this choice never changing.
 
     Rows are ranked by SplitMix64 (Steele, Lea and Flood 2014), whose values never repeat, since NumPy
     does not promise that its samplers stay the same between versions.
@@ -33,14 +49,52 @@ def sealed_rows(seal: Seal, size: int) -> Ints:
     return np.flatnonzero(draws < np.partition(draws, count)[count])
 
 
-def open_rows(seal: Seal, size: int) -> Ints:
-    return np.delete(np.arange(size), sealed_rows(seal, size))
+@dataclass(frozen=True)
+class CarriedSeal:
+    """What became of the sealed cases in other data."""
+
+    found: int
+    lost: int
+    doubtful: int  # Unmatched new cases that were sealed, since they may be sealed ones.
 
 
-def seal_values(seal: Seal | None) -> dict[str, Any]:
+def carried_seal(
+    seal: Seal | None, matching: Matching, fitted: bool
+) -> tuple[Seal | None, CarriedSeal | None]:
+    """The same cases sealed in the new data. `fitted` says whether there have been models."""
+    if seal is None:
+        return None, None
+    old, new = matching.old, matching.new
+    sealed = sealed_rows(seal, old)
+    found, doubtful = matching.rows[sealed], matching.could_be(sealed)
+    found = found[found >= 0]
+    still_open = len(new) - len(matching.added) - len(found)
+    if not (len(found) and len(doubtful) < still_open):
+        raise Problem(
+            "The sealed cases cannot be told from the others in these data, so they might come into view.",
+            "Check that it is the same table, with its names or IDs. Or bring the cases back first.",
+        )
+    rows = np.union1d(found, doubtful)
+    # A doubtful case may just as well be an open one, which the models have seen.
+    seen = fitted and np.isin(doubtful, matching.could_be(open_rows(seal, old))).any()
+    seal = replace(
+        seal,
+        share=len(rows) / len(new),
+        cases=CaseList(new.cases[rows]),
+        fitted_before=seal.fitted_before or bool(seen),
+    )
+    return seal, CarriedSeal(len(found), len(sealed) - len(found), len(doubtful))
+
+
+def seal_values(seal: Seal | None, lists: ListStore) -> dict[str, Any]:
     """As the columns of a workspace or class."""
-    return {f"seal_{name}": value for name, value in asdict(seal or Seal(0.0, 0)).items()}
+    seal = seal or Seal(0.0, 0)
+    rest = {name: value for name, value in to_json(seal, lists).items() if name not in IN_COLUMNS}
+    return {f"seal_{name}": getattr(seal, name) for name in IN_COLUMNS} | {"seal_rest": rest or None}
 
 
-def seal_in(row: Any) -> Seal | None:
-    return Seal(*(getattr(row, f"seal_{part.name}") for part in fields(Seal))) if row.seal_share else None
+def seal_in(row: Any, lists: ListStore) -> Seal | None:
+    if not row.seal_share:
+        return None
+    stored = {name: getattr(row, f"seal_{name}") for name in IN_COLUMNS}
+    return from_json(Seal, stored | (row.seal_rest or {}), lists)

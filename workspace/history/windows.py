@@ -54,7 +54,7 @@ def window_of(store: Store, workspace: Workspace, window_id: str) -> Window:
     """A window that has sent no command yet is at the workspace's current step."""
     with store.transaction() as connection:
         row = connection.execute(READ, window_key(workspace, window_id)).first()
-    return Window(*row) if row else Window(window_id, 0, workspace.step, workspace.step, b"")
+    return Window(*row) if row else Window(window_id, 0, workspace.step, workspace.tip, b"")
 
 
 def apply_once(
@@ -86,7 +86,9 @@ def attempt(
         after = replace(action(before), id=window_id, applied=number)
         now = time.time()
         if workspace.can_edit:
-            connection.execute(MOVE, {"of": workspace.id, "step": after.step, "changed": now})
+            connection.execute(
+                MOVE, {"of": workspace.id, "step": after.step, "tip": after.tip, "changed": now}
+            )
         values = {"applied": number, "step": after.step, "tip": after.tip, "selection": after.selection}
         values["changed"] = now
         if before.applied:

@@ -17,7 +17,7 @@ from workspace.jobs.pool import Progress
 
 def visible_part(path: Path, label: str | None, seal: Seal | None) -> Dataset:
     dataset = replace(load_dataset(path), label=label)
-    return without_remarks(dataset.take(open_rows(seal, len(dataset)))) if seal else dataset
+    return without_remarks(dataset.take(open_rows(seal, dataset))) if seal else dataset
 
 
 def without_remarks(dataset: Dataset) -> Dataset:

@@ -184,7 +184,7 @@ def stored_dataset(store: Store, dataset_id: str) -> Dataset:
 
 
 def cached_view(store: Store, dataset_id: str, label: str | None, seal: Seal | None) -> Dataset:
-    key = (dataset_id, label, seal and (seal.share, seal.seed))
+    key = (dataset_id, label, seal and (seal.share, seal.seed, seal.cases))
     return store.datasets.get(key, lambda: visible_part(data_file(store, dataset_id), label, seal))
 
 

@@ -42,6 +42,9 @@ class Words(TypeDecorator[str]):
         return value and value.replace("\0", "").encode(errors="replace").decode()
 
 
+OPTIONAL_JSON = JSON(none_as_null=True)
+
+
 def required(name: str, kind: Any, *links: ForeignKey, **options: Any) -> Column[Any]:
     return Column(name, kind, *links, nullable=False, **options)
 
@@ -58,6 +61,7 @@ def seal_columns() -> list[Column[Any]]:
         required("seal_fitted_before", Boolean, default=False),
         required("seal_spent", Boolean, default=False),
         required("seal_may_open", Boolean, default=True),
+        Column("seal_rest", OPTIONAL_JSON),  # Its other fields, such as cases that are listed, not drawn.
     ]
 
 
@@ -108,6 +112,14 @@ datasets = Table(
     required("created", Double),
 )
 
+case_pieces = Table(
+    "case_pieces",
+    metadata,
+    part_of("dataset", "datasets", primary_key=True),
+    Column("id", Words, primary_key=True),  # A digest of the cases.
+    required("cases", LargeBinary),
+)
+
 classes = Table(
     "classes",
     metadata,
@@ -137,6 +149,7 @@ workspaces = Table(
     required("dataset", Words, ForeignKey("datasets.id"), index=True),
     Column("label", Words),
     required("step", Integer),
+    required("tip", Integer, server_default="1"),  # The step that redo leads towards.
     required("step_count", Integer),
     required("models_searched", Double, default=0.0),  # A count, but 2 ** 70 subsets fit no integer.
     *seal_columns(),
@@ -151,14 +164,23 @@ steps = Table(
     part_of("workspace", "workspaces", primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("parent", Integer),
-    required("change", Words),
-    Column("n", BigInteger),
-    Column("adj_r_squared", Double),
-    Column("sigma", Double),
+    Column("edit", OPTIONAL_JSON),  # How its model differs from its parent's. Release 0.1 stored none.
+    Column("figures", OPTIONAL_JSON),
+    Column("origin", OPTIONAL_JSON),
+    Column("lapses", OPTIONAL_JSON),
     required("note", Words, default=""),
     required("starred", Boolean, default=False),
     required("time", Double),
     required("spec", JSON),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    part_of("workspace", "workspaces", primary_key=True),
+    Column("name", Words, primary_key=True),
+    required("rests_on", Words),
+    required("content", JSON),
 )
 
 windows = Table(
@@ -220,7 +242,7 @@ hand_ins = Table(
     Column("version", Integer, primary_key=True),
     required("step", Integer),
     required("note", Words),
-    Column("document", JSON(none_as_null=True)),  # A composed report, as it stood.
+    Column("document", OPTIONAL_JSON),  # A composed report, as it stood.
     required("time", Double),
     ForeignKeyConstraint(["workspace", "step"], ["steps.workspace", "steps.number"], name="fk_hand_ins_step"),
 )

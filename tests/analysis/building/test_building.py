@@ -23,7 +23,8 @@ from analysis.building.groups import with_shared_indicator
 from analysis.building.ladder import ladder_of
 from analysis.grammar.expression import Name
 from analysis.grammar.variables import evaluate
-from analysis.model.spec_json import spec_from_json, spec_to_json
+from analysis.model.as_json import from_json, to_json
+from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model
 from problems import Problem
 from tests.builders import dataset_of, edge_cases, fit, spec_of
@@ -34,7 +35,7 @@ def edited(formula, *edits):
     spec = spec_of(dataset, formula)
     for edit in edits:
         spec = edit.apply(spec, dataset)
-    assert spec_from_json(spec_to_json(spec)) == spec
+    assert from_json(ModelSpec, to_json(spec)) == spec
     return spec
 
 
@@ -86,7 +87,7 @@ def test_a_large_selection_becomes_a_short_condition_or_a_list():
     groups = [np.arange(0, 40_000, 2), np.append(np.arange(0, 39_998, 2), 44_999)]
     for rows in groups:
         spec = with_shared_indicator(spec, dataset, rows)
-    model = fit_model(dataset, pickle.loads(pickle.dumps(spec_from_json(spec_to_json(spec)))))
+    model = fit_model(dataset, pickle.loads(pickle.dumps(from_json(ModelSpec, to_json(spec)))))
     names, estimates = zip(*((row.name, row.estimate) for row in model.per_coefficient), strict=True)
     assert len(set(names)) == 4 and max(map(len, names)) < 40 and len(spec.short_formula) < 100
     design = np.column_stack([np.ones(len(x)), x, *(np.isin(np.arange(len(x)), rows) for rows in groups)])

@@ -16,7 +16,8 @@ from analysis.grammar.expression import Call, Constant, Name, formula_text, nega
 from analysis.grammar.formula import parse_condition, parse_formula, parse_variable
 from analysis.grammar.variables import FUNCTIONS, evaluate
 from analysis.inference.terms import term_table
-from analysis.model.spec_json import spec_from_json, spec_to_json
+from analysis.model.as_json import from_json, to_json
+from analysis.model.spec import ModelSpec
 from analysis.pipeline.notes import model_notes
 from problems import Problem
 from reports.model_tables import cases_table, coefficients_table
@@ -73,7 +74,7 @@ def test_any_column_name_can_be_typed_and_stored(name):
     spec = spec_of(dataset, f"y ~ {typed} * x + log({typed})", filter=condition, weights=str(typed))
     assert [term.name for term in spec.terms] == [name, "x", f"log({typed})", f"{name}:x"]
     assert parse_formula(spec.formula, dataset).terms == spec.terms
-    assert spec_from_json(json.loads(json.dumps(spec_to_json(spec)))) == spec
+    assert from_json(ModelSpec, json.loads(json.dumps(to_json(spec)))) == spec
 
 
 def calls(parts):
@@ -116,7 +117,7 @@ def test_every_setting_is_stored():
         confidence=0.9,
         alternative="less",
     )
-    restored = spec_from_json(json.loads(json.dumps(spec_to_json(spec))))
+    restored = from_json(ModelSpec, json.loads(json.dumps(to_json(spec))))
     assert (restored, restored.formula) == (spec, spec.formula)
 
 
@@ -245,6 +246,6 @@ def test_any_text_is_fitted_or_refused(seed):
             )
             shown = coefficients_table(model, model), cases_table(model, model.sample.rows), model.headline
             assert "nan" not in repr([shown, term_table(model), model.press, model.model])
-            assert spec_from_json(spec_to_json(model.spec)) == model.spec
+            assert from_json(ModelSpec, to_json(model.spec)) == model.spec
             fitted += 1
     assert fitted > 100

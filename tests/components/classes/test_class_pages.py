@@ -41,7 +41,7 @@ class Room:
     def fit(self, workspace, formula):
         dataset = dataset_of(self.store, workspace)
         spec = spec_of(dataset, formula)
-        return add_step(self.store, workspace, 1, formula, spec, *figures_of(dataset, spec))
+        return add_step(self.store, workspace, 1, spec, figures_of(dataset, spec))
 
     def see(self, person, path, options=None, **request):
         """A window's answer, with its panels as text."""

@@ -23,7 +23,7 @@ from workspace.workspaces import delete_workspace, fork_workspace, recent_worksp
 @pytest.fixture
 def taught(store):
     prepared = make_workspace(store, host_person(store))
-    add_step(store, prepared, 1, "The answer", ModelSpec())
+    add_step(store, prepared, 1, ModelSpec())
     made = create_class(store, prepared, "Regression 1", "Explain y.", 0.25)
     delete_workspace(store, prepared)
     return made
@@ -39,7 +39,7 @@ def test_students_branch_from_one_copy_of_the_data(store, taught):
         first, second, *_ = threads.map(lambda k: join(store, taught, f"Student {k}"), range(12))
     assert len(students_of(store, taught)) == 12 and len(list(store.folder.iterdir())) == 2
     assert dataset_of(store, first) is dataset_of(store, second)
-    assert [(step.change, step.n) for step in steps_of(store, first)] == [("y ~ x", 6)]
+    assert ([step.n for step in steps_of(store, first)], spec_of(store, first, 1).formula) == ([6], "y ~ x")
     assert join_class(store, first.person, taught.key, "STUDENT  0") == first.id
     with pytest.raises(Problem, match="already joined"):
         join(store, taught, " student  1")
@@ -76,7 +76,7 @@ def test_a_fork_does_not_give_away_the_instructor_s_original_file(store):
 def test_a_hand_in_stays_at_its_step_and_closing_freezes_the_class(store, taught):
     theirs = join(store, taught, "Student 1")
     join(store, taught, "Student 2")
-    number = add_step(store, theirs, 1, "Again", spec_of(store, theirs, 1))
+    number = add_step(store, theirs, 1, spec_of(store, theirs, 1))
     hand_in(store, theirs, number, "Mine")
     (student,) = students_of(store, taught, handed_in=True)
     assert (student.name, student.step, assignment_of(store, theirs).hand_in.note) == ("Student 1", 2, "Mine")

@@ -54,7 +54,7 @@ def test_no_sequence_of_joins_recoveries_and_merges_loses_a_hand_in(store, taugh
     def hand(_):
         workspace_id, note = draw.choice(list(owners)), f"Note {len(handed)}"
         workspace = open_workspace(store, owners[workspace_id], workspace_id)
-        step = add_step(store, workspace, 1, "Again", spec_of(store, workspace, 1))
+        step = add_step(store, workspace, 1, spec_of(store, workspace, 1))
         hand_in(store, workspace, step, note)
         handed.append((workspace_id, step, note))
 

@@ -9,10 +9,13 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 import numpy as np
 import pytest
 
+from analysis.case_list import CaseList
 from analysis.grammar.expression import Name
 from analysis.model.edits import AddTerms, FlagCases, OmitCases, SetFilter
+from analysis.search.run import Rule
 from data.options import ReadOptions
 from problems import Problem
+from reports.history import change_texts
 from server.opening import open_file
 from tests.builders import random_model, spec_of
 from tests.workspace.stores import make_workspace
@@ -21,7 +24,8 @@ from workspace.history.archive import DATA, MANIFEST, open_archive, packing_of, 
 from workspace.history.fits import fit_of
 from workspace.history.models_tried import models_tried
 from workspace.history.seal import Seal
-from workspace.history.steps import add_step, annotate, specs_of, steps_of
+from workspace.history.step import Origin
+from workspace.history.steps import add_step, annotate, steps_of, whole_specs_of
 from workspace.storage.datasets import dataset_of, source_of, store_dataset, store_upload, whole_dataset_of
 from workspace.workspaces import (
     count_searched,
@@ -46,10 +50,16 @@ def everything(store, workspace):
     whole = whole_dataset_of(store, workspace)
     return {
         "facts": [
-            getattr(workspace, name) for name in ("name", "label", "step", "step_count", "seal", "rows")
+            getattr(workspace, name)
+            for name in ("name", "label", "step", "tip", "step_count", "seal", "rows")
         ],
-        "history": (steps_of(store, workspace), specs_of(store, workspace), models_tried(store, workspace)),
-        "formulas": [spec.formula for spec in specs_of(store, workspace)],
+        "history": (
+            steps_of(store, workspace),
+            whole_specs_of(store, workspace),
+            models_tried(store, workspace),
+        ),
+        "changes": change_texts(store, workspace, steps_of(store, workspace)),
+        "formulas": [spec.formula for spec in whole_specs_of(store, workspace)],
         "source": (options, upload and (upload.name, upload.path.read_bytes())),
         "columns": [(c.name, c.kind, c.levels, c.values.tobytes()) for c in whole.columns.values()],
         "visible": dataset_of(store, workspace).cases.tolist(),
@@ -66,18 +76,26 @@ def random_workspace(store, seed):
     specs = [spec_of(dataset, model.formula, confidence=choose.random(), **settings if seed % 2 else {})]
     workspace = create_workspace(store, person, choose.choice(words), dataset_id, specs[0])
     for _ in range(choose.randrange(12)):
-        cases, parent = tuple(choose.sample(range(1, 70), 2)), choose.randrange(len(specs))
+        cases, parent = (
+            tuple(choose.sample(range(1, 70), choose.choice([2, 2, 55]))),
+            choose.randrange(len(specs)),
+        )
         edits = [FlagCases(cases, choose.choice(words)), OmitCases(cases), SetFilter('g != "p" or a > 9.5')]
         edit = choose.choice([*edits, AddTerms("h:log(c)"), AddTerms("cases(3, 4)")])
         specs.append(spec := edit.apply(specs[parent], dataset))
-        change = choose.choice(["Search: + c", *words])
-        step = add_step(store, workspace, parent + 1, change, spec, *figures_of(dataset, spec))
+        origin = choose.choice([Origin(), Origin(Rule("forward", "p", 0.1)), Origin(grouped=2)])
+        step = add_step(store, workspace, parent + 1, spec, figures_of(dataset, spec), origin)
         annotate(store, workspace, step, choose.choice(words), choose.random() < 0.5)
     if choose.random() < 0.6:
-        set_seal(store, workspace, Seal(0.25, choose.getrandbits(48), *choose.choices([True, False], k=2)))
+        listed = choose.choice([None, CaseList(range(2, 60))])
+        set_seal(
+            store,
+            workspace,
+            Seal(0.25, choose.getrandbits(48), *choose.choices([True, False], k=2), cases=listed),
+        )
     set_label(store, workspace, choose.choice([None, "g", "w"]))
     count_searched(store, workspace, choose.choice([0, 64, 2**70]))
-    return update_workspace(store, workspace, step=choose.randint(1, len(specs)))
+    return update_workspace(store, workspace, step=choose.randint(1, len(specs)), tip=len(specs))
 
 
 def test_export_then_import_gives_an_equal_workspace(open_store, tmp_path):
@@ -94,7 +112,7 @@ def test_a_file_of_the_first_version_opens_whole(open_store):
 
     store = open_store()
     workspace = open_file(store, VERSION_1, None)
-    steps, specs = steps_of(store, workspace), specs_of(store, workspace)
+    steps, specs = steps_of(store, workspace), whole_specs_of(store, workspace)
     assert (workspace.name, workspace.label, workspace.step) == ("Crime in the US states", "state", 3)
     assert [(step.parent, step.starred) for step in steps] == [(None, False), (1, True), (1, False)]
     assert steps[1].note == "Compare this with step 1."
@@ -144,15 +162,22 @@ BAD_FILES = {
     "deep": (lambda good: rewritten(good, **{MANIFEST: "[" * 100_000}), "damaged"),
     "bzip2": (lambda good: rewritten(good, compression=ZIP_BZIP2), "damaged"),
     "a bomb": (lambda good: rewritten(good, original=bytes(3 << 20)), "Once unpacked"),
-    "later": (with_facts(version=2), "later Fitting Room"),
+    "later": (with_facts(version=3), "later Fitting Room"),
     "no such label": (with_facts(label="nope"), "damaged"),
     "no such step": (with_facts(step=9), "damaged"),
     "no steps": (with_facts(steps=[], models=[]), "damaged"),
     "all sealed": (with_facts(seal={"share": 1}), "damaged"),
     "its own parent": (with_step(parent=1), "damaged"),
-    "a vast n": (with_step(n=10**30), "damaged"),
+    "a vast n": (with_step(figures={"n": 10**30}), "damaged"),
     "unknown coding": (with_model(coding="other"), "damaged"),
-    "a blank filter": (with_model(filter=""), "damaged"),
+    "a blank filter": (with_model(filter=""), "Nothing was typed"),
+    "a later part": (with_model(knots=[1]), "later Fitting Room"),
+    "a later family": (with_model(family={"key": "gamma"}), "later Fitting Room"),
+    "no condition": (with_model(filter="x + 1"), "damaged"),
+    "a lost piece": (with_model(omitted={"pieces": ["0"]}), "damaged"),
+    "a vast case": (with_model(omitted=[2**40]), "damaged"),
+    "flagged and omitted": (with_model(flagged=[1], omitted=[1]), "damaged"),
+    "no case sealed": (with_facts(seal={"share": 0.5, "cases": [99]}), "damaged"),
     "flagged twice": (with_model(flagged=[1, 1]), "damaged"),
     "code": (with_model(response="__import__('os')"), "__import__"),
 }

@@ -9,20 +9,31 @@ import pytest
 from analysis.case_list import CaseList
 from analysis.model.spec import ModelSpec
 from problems import Problem
+from reports.history import change_texts
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.classroom.people import new_person
-from workspace.history.steps import add_step, annotate, restore_history, spec_of, specs_of, step_of, steps_of
+from workspace.history.step import Figures
+from workspace.history.steps import (
+    add_step,
+    annotate,
+    restore_history,
+    spec_of,
+    step_of,
+    steps_of,
+    whole_specs_of,
+)
 from workspace.history.windows import Window, apply_once, window_of
 from workspace.refusals import Forbidden
 from workspace.sharing import become_reader, share, share_key
+from workspace.workspaces import insert_workspace
 
 
 def omit(store, workspace, case, before=lambda: None):
     def action(window):
         spec = replace(spec_of(store, workspace, window.step), omitted=CaseList([case]))
         before()
-        number = add_step(store, workspace, window.step, f"Omit {case}", spec, 7, 0.5, 1.0)
+        number = add_step(store, workspace, window.step, spec, Figures(7, 0.5, 1.0))
         return replace(window, step=number, tip=number, selection=b"\x00\x01")
 
     return action
@@ -32,7 +43,7 @@ def test_the_first_step_holds_the_first_model(store, workspace):
     (first,) = steps_of(store, workspace)
     # Oracle: R, lm(y ~ x), R² 0.854245 on 8 cases.
     assert (first.parent, first.n) == (None, 8)
-    assert first.adj_r_squared == pytest.approx(1 - (1 - 0.854245) * 7 / 6, abs=1e-6)
+    assert first.figures.adj_r_squared == pytest.approx(1 - (1 - 0.854245) * 7 / 6, abs=1e-6)
     assert spec_of(store, make_workspace(store, formula=None), 1) == ModelSpec()
 
 
@@ -54,7 +65,10 @@ def test_racing_requests_apply_each_command_once(store, workspace):
         with ThreadPoolExecutor(4) as threads:
             racing = [threads.submit(apply_once, store, workspace, window, number, action) for _ in range(4)]
         assert {request.result().step for request in racing} == {number + 1}
-    assert [step.change for step in steps_of(store, workspace)[1:]] == ["Omit 1", "Omit 2"]
+    assert change_texts(store, workspace, steps_of(store, workspace)[1:]) == {
+        2: "Omit Site 1",
+        3: "Omit Site 2; Restore Site 1",
+    }
 
 
 def test_windows_editing_together_each_keep_their_own_branch(store, workspace):
@@ -67,7 +81,8 @@ def test_windows_editing_together_each_keep_their_own_branch(store, workspace):
         list(threads.map(edit, range(1, 5)))
     steps = steps_of(store, workspace)
     assert [step.number for step in steps] == list(range(1, 42))
-    assert all(step.parent == 1 or steps[step.parent - 1].change == step.change for step in steps[1:])
+    specs = whole_specs_of(store, workspace)
+    assert all(step.parent == 1 or specs[step.parent - 1] == specs[step.number - 1] for step in steps[1:])
 
 
 def test_a_slow_action_does_not_hold_up_other_people(store, workspace):
@@ -75,7 +90,7 @@ def test_a_slow_action_does_not_hold_up_other_people(store, workspace):
 
     def someone_else_edits():
         with ThreadPoolExecutor(1) as threads:
-            threads.submit(add_step, store, other, 1, "Meanwhile", ModelSpec()).result(10)
+            threads.submit(add_step, store, other, 1, ModelSpec()).result(10)
 
     apply_once(
         store, workspace, window_of(store, workspace, "a"), 1, omit(store, workspace, 1, someone_else_edits)
@@ -91,7 +106,7 @@ def test_a_failed_command_stores_nothing(store, workspace):
     with pytest.raises(Problem):
         apply_once(store, workspace, window_of(store, workspace, "a"), 1, fail)
     assert window_of(store, workspace, "a").applied == 0
-    assert add_step(store, workspace, 1, "Next", ModelSpec()) == 2
+    assert add_step(store, workspace, 1, ModelSpec()) == 2
 
 
 def test_a_reader_moves_only_their_own_window(store, workspace):
@@ -120,14 +135,14 @@ def test_an_absent_step_is_a_problem(store, workspace):
         with pytest.raises(Problem, match="no such step"):
             spec_of(store, workspace, number)
     with pytest.raises(Problem, match="no such step"):
-        add_step(store, workspace, 2, "Its own parent", ModelSpec())
+        add_step(store, workspace, 2, ModelSpec())
 
 
 def test_a_history_can_be_restored_whole(store, workspace):
-    annotate(store, workspace, add_step(store, workspace, 1, "Clear", ModelSpec()), "Why", True)
-    history = list(zip(steps_of(store, workspace), specs_of(store, workspace), strict=True))
-    copy = make_workspace(store, formula=None)
-    restore_history(store, copy, history, 2)
-    assert list(zip(steps_of(store, copy), specs_of(store, copy), strict=True)) == history
+    annotate(store, workspace, add_step(store, workspace, 1, ModelSpec()), "Why", True)
+    history = list(zip(steps_of(store, workspace), whole_specs_of(store, workspace), strict=True))
+    copy = insert_workspace(store, workspace.person, "Copy", workspace.dataset_id, None)
+    restore_history(store, copy, history, 2, 2)
+    assert list(zip(steps_of(store, copy), whole_specs_of(store, copy), strict=True)) == history
     with pytest.raises(Problem, match="tree"):
-        restore_history(store, copy, history[1:], 1)
+        restore_history(store, copy, history[1:], 1, 1)

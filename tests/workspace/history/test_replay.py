@@ -1,68 +1,264 @@
 """Replacing the data. Oracle: the cases that each test moved, and NumPy's least squares."""
 
-import io
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from statsmodels.datasets import statecrime
 
-from analysis.model.edits import FlagCases, OmitCases, SetFilter
+from analysis.case_list import CaseList
+from analysis.dataset import Column
+from analysis.grammar.expression import Expression, Name
+from analysis.grammar.formula import parse_variable
+from analysis.grammar.variables import evaluate
+from analysis.model.as_json import from_json, to_json
+from analysis.model.edits import AddTerms, FlagCases, OmitCases, SetFilter
+from analysis.model.parts import AppliesToData, within
+from analysis.model.spec import ModelSpec
+from data.matching import match_cases
+from problems import Problem
+from reports.history import (
+    change_texts,
+    lapse_text,
+    latest_lapses,
+    remarks_on,
+    replay_doubt,
+    replay_sentences,
+)
+from tests import builders
 from tests.workspace.stores import make_workspace
-from workspace.history.replay import LAPSE, lapses_in, replay_history
+from workspace.history.documents import Document
+from workspace.history.models_tried import reseal
+from workspace.history.replay import REPLAY, Losses, Recount, Replayer, replay_history
 from workspace.history.seal import Seal
-from workspace.history.steps import add_step, annotate, spec_of, specs_of, steps_of
-from workspace.storage.datasets import dataset_of, store_dataset, store_upload
-from workspace.workspaces import set_seal, update_workspace
+from workspace.history.steps import add_step, annotate, spec_of, steps_of, whole_specs_of
+from workspace.storage.datasets import dataset_of, store_dataset, whole_dataset_of
+from workspace.workspaces import figures_of, fork_workspace, set_seal, update_workspace
 
-ROWS = [
-    "Ash,1,2,3.1",
-    "Box,2,1,3.9",
-    "Elm,3,5,6.2",
-    "Fir,4,3,7.8",
-    "Oak,5,8,10.1",
-    "Yew,6,4,11.7",
-    "Bay,7,9,20",
-]
+SITES = pd.DataFrame(builders.EDGE_CASES | {"name": [f"Site {number}" for number in range(1, 9)]})
+CRIME = statecrime.load_pandas().data.reset_index()
 
 
-def csv(rows, columns=(0, 1, 2, 3)):
-    return "".join(",".join(row.split(",")[at] for at in columns) + "\n" for row in ["tree,x,z,y", *rows])
+@pytest.fixture
+def store(open_store):
+    return open_store()
 
 
-@pytest.mark.parametrize(("rows", "seen"), [(ROWS, False), (ROWS[::-1], True)])
-def test_a_seal_is_kept_and_says_if_its_cases_were_seen(rows, seen, open_store, read):
-    store = open_store()
-    old = set_seal(store, make_workspace(store, csv=csv(ROWS).encode()), Seal(0.3))
-    add_step(store, old, 1, "Again", spec_of(store, old, 1))
-    old = update_workspace(store, old, step=2)
-    done = replay_history(store, old, store_dataset(store, old.person, read(csv(rows))), "Corrected")
-    assert done.seal == replace(old.seal, fitted_before=seen)
-    assert steps_of(store, done)[1].n == 5
+@pytest.fixture
+def replaced(store, read):
+    def replay(workspace, frame):
+        dataset_id = store_dataset(store, workspace.person, read(frame.to_csv(index=False)))
+        return replay_history(store, workspace, dataset_id, "Corrected")
+
+    return replay
 
 
-def test_history_is_replayed_and_what_lapsed_is_listed(open_store, read):
-    store = open_store()
-    old = make_workspace(store, formula="y ~ x + z", csv=csv(ROWS).encode())
-    dataset, spec = dataset_of(store, old), spec_of(store, old, 1)
-    flagged = FlagCases((7,), "A misprint").apply(spec, dataset)
-    add_step(store, old, 1, "Flag Bay", flagged)
-    add_step(store, old, 2, "Omit Box", OmitCases((2,)).apply(flagged, dataset))
-    add_step(store, old, 1, "Filter", SetFilter("z < 9").apply(spec, dataset))
-    annotate(store, old, 3, "Best so far", starred=True)
-    old, before = update_workspace(store, old, step=3), specs_of(store, old)
+def started(store, frame, formula):
+    return make_workspace(store, formula=formula, csv=frame.to_csv(index=False).encode())
 
-    corrected = csv([ROWS[6], ROWS[0], *ROWS[2:6]], (0, 1, 3))
-    upload = store_upload(store, old.person, io.BytesIO(corrected.encode()), "corrected.csv")
-    done = replay_history(store, old, store_dataset(store, old.person, read(corrected), upload), upload.name)
 
-    steps, specs = steps_of(store, done), specs_of(store, done)
-    assert [step.parent for step in steps] == [None, 1, 2, 1]
-    lapsed = [lapse for _, lapse in lapses_in(steps)]
-    assert done.step == 3
-    assert specs[2] == FlagCases((1,), "A misprint").apply(replace(spec, terms=spec.terms[:1]), dataset)
-    assert specs[3].filter is None
-    residual_ss = np.polyfit([1, 3, 4, 5, 6], [3.1, 6.2, 7.8, 10.1, 11.7], 1, full=True)[1][0]
-    assert (steps[2].n, steps[2].sigma) == (6, pytest.approx(np.sqrt(residual_ss / 3)))
-    assert [word in line for word, line in zip(["“z”", "“Box”", "z < 9"], lapsed, strict=True)] == [True] * 3
-    assert (steps[2].note, steps[2].starred) == (f"Best so far\n{LAPSE}{lapsed[1]}", True)
-    assert specs_of(store, old) == before
+def edited(store, workspace, parent, edit):
+    dataset = dataset_of(store, workspace)
+    spec = edit.apply(spec_of(store, workspace, parent), dataset)
+    number = add_step(store, workspace, parent, spec, figures_of(dataset, spec))
+    return update_workspace(store, workspace, step=number)
+
+
+def account_of(store, workspace):
+    account, steps = REPLAY.of(store, workspace), steps_of(store, workspace)
+    return replay_doubt(account, steps), " ".join(replay_sentences(account, steps[workspace.step - 1]))
+
+
+def sealed_values(store, workspace, name):
+    whole, visible = whole_dataset_of(store, workspace), dataset_of(store, workspace)
+    return set(whole.column(name).texts(np.flatnonzero(~np.isin(whole.cases, visible.cases))))
+
+
+def test_history_is_replayed_and_what_lapsed_is_listed(store, replaced):
+    old = started(store, SITES, "y ~ x + z")
+    for parent, edit in [(1, SetFilter("z < 9")), (1, FlagCases((8,), "A misprint")), (3, OmitCases((2,)))]:
+        old = edited(store, old, parent, edit)
+    annotate(store, old, 4, "With the new data: my own words", starred=True)
+    before = whole_specs_of(store, old)
+    done = replaced(old, SITES.iloc[[7, 0, 2, 3, 4, 5, 6]].drop(columns="z"))
+
+    steps, specs = steps_of(store, done), whole_specs_of(store, done)
+    assert ([step.parent for step in steps], done.step) == ([None, 1, 1, 3], 4)
+    assert specs[3] == builders.spec_of(
+        dataset_of(store, done), "y ~ x", flagged=[1], reasons=[(1, "A misprint")]
+    )
+    rest = SITES.drop(index=[1, 7])
+    residual_ss = np.polyfit(rest.x, rest.y, 1, full=True)[1][0]
+    assert (steps[3].n, steps[3].figures.sigma) == (7, pytest.approx(np.sqrt(residual_ss / 4)))
+    assert latest_lapses(steps) == [
+        "Step 1: The term “z” no longer applies. There is no column “z”.",
+        "Step 2: The filter “z < 9” no longer applies. There is no column “z”.",
+        "Step 4: No longer omitted, for want of one matching case in the new data: “Site 2”.",
+    ]
+    assert (steps[3].note, steps[3].starred) == ("With the new data: my own words", True)
+    assert change_texts(store, done, steps)[3] == "Flag Site 8"
+    assert whole_specs_of(store, old) == before
+
+    again = steps_of(store, replaced(done, SITES.drop(index=1)))
+    assert not latest_lapses(again)
+    assert remarks_on(again[0]).startswith("With earlier data: The term “z”")
+
+
+@pytest.mark.parametrize(
+    ("frame", "doubt", "words"),
+    [
+        (SITES.assign(y=SITES.y.replace(25, 15)), "", "8 cases, as before. n is still 8 at step 2"),
+        (SITES.assign(y=SITES.y.replace(25, None)), "not the same", "At step 2, n went from 8 to 7."),
+        (pd.concat([SITES, SITES[:1].assign(name="All", x=36)]), "not the same", "9 cases, where they had 8"),
+        (SITES.assign(z=None), "Not everything", "n is still 8"),
+    ],
+    ids=["corrected", "blanked", "a total row", "no longer fits"],
+)
+def test_the_account_says_how_n_changed(store, replaced, frame, doubt, words):
+    old = edited(store, started(store, SITES, "y ~ z"), 1, builders.SetFormula("y ~ x"))
+    verdict, sentences = account_of(store, replaced(old, frame))
+    assert doubt in verdict and bool(doubt) == bool(verdict) and words in sentences
+
+
+@pytest.mark.parametrize("columns", [CRIME.columns, CRIME.columns[1:]], ids=["labelled", "unlabelled"])
+@pytest.mark.parametrize("seed", range(4))
+def test_sealed_cases_stay_sealed_wherever_they_move(store, replaced, columns, seed):
+    old = set_seal(store, started(store, CRIME[columns], "murder ~ poverty"), Seal(0.2, seed))
+    sealed = sealed_values(store, old, "violent")
+    new = CRIME[columns][1:].sample(frac=1, random_state=seed) if seed % 2 else CRIME[columns][1:]
+    done = replaced(old, new)
+    assert sealed_values(store, done, "violent") == sealed - {str(CRIME.violent[0])}
+    assert not (done.seal.spent or done.seal.fitted_before)
+    assert sealed_values(store, replaced(done, new[::-1]), "violent") == sealed - {str(CRIME.violent[0])}
+    assert "were found again and stay sealed" in account_of(store, done)[1]
+
+
+def test_a_new_case_is_sealed_only_if_it_may_be_a_sealed_one(store, replaced):
+    seal, stranger = (
+        Seal(0.25, cases=CaseList([2, 9])),
+        CRIME[:1].assign(state="Guam", violent=7.5, white=9.5),
+    )
+    named = set_seal(store, started(store, CRIME, "murder ~ poverty"), seal)
+    done = replaced(named, pd.concat([stranger, CRIME.drop(index=1)]))
+    assert sealed_values(store, done, "state") == {"District of Columbia"}
+    assert (
+        "Of the 2 cases set aside, 1 was found again and stays sealed. Not sealed: 1"
+        in account_of(store, done)[1]
+    )
+
+    unnamed = set_seal(store, started(store, CRIME.iloc[:, 1:], "murder ~ poverty"), seal)
+    moved = pd.concat([CRIME.drop(index=1), CRIME[1:2].assign(murder=99)]).iloc[:, 1:]
+    done = replaced(unnamed, moved)
+    assert (sealed_values(store, done, "murder"), done.seal.fitted_before) == ({"24.2", "99"}, False)
+    assert "may be among them: 1 case" in account_of(store, done)[1]
+    assert replaced(unnamed, moved.drop(index=20)).seal.fitted_before  # It may as well be that open one.
+    with pytest.raises(Problem, match="cannot be told from the others"):
+        replaced(unnamed, CRIME.iloc[:, 1:] * 2)
+
+
+def test_a_flag_on_a_sealed_case_is_carried_but_never_named(store, replaced):
+    old = edited(store, started(store, SITES, "y ~ x"), 1, FlagCases((2, 3)))
+    done = replaced(set_seal(store, old, Seal(0.4, cases=CaseList([2, 3, 4]))), SITES.drop(index=1))
+    assert (latest_lapses(steps_of(store, done)), list(spec_of(store, done, 2).flagged)) == ([], [])
+    assert list(spec_of(store, set_seal(store, done, None), 2).flagged) == [2]
+
+
+def test_a_document_lasts_as_long_as_what_it_rests_on(store, replaced):
+    documents = [Document(basis, Recount, basis) for basis in ("cases", "data", "steps")]
+    workspace = started(store, SITES, "y ~ x")
+    for document in documents:
+        document.put(store, workspace, Recount(0, 0, 0))
+        document.put(store, workspace, Recount(1, 2, 3))
+
+    def kept(own):
+        return [document.name for document in documents if document.of(store, own) == Recount(1, 2, 3)]
+
+    assert kept(fork_workspace(store, workspace)) == ["cases", "data", "steps"]
+    assert kept(replaced(workspace, SITES)) == ["steps"]
+    reseal(store, workspace, Seal(0.25))
+    assert kept(workspace) == ["data", "steps"]
+
+
+def carried(spec, frame):
+    old, new = builders.dataset_of(SITES, "name"), builders.dataset_of(frame, "name")
+    replayer = Replayer(match_cases(old, new), old, new)
+    spec, lost = replayer.model(spec)
+    return spec, " ".join(map(lapse_text, replayer.lapses(lost, Losses())))
+
+
+def model(formula, **fields):
+    return builders.spec_of(builders.dataset_of(SITES, "name"), formula, **fields)
+
+
+def test_listed_cases_follow_their_rows_in_every_part_of_a_model():
+    parts = {"filter": "x > 0 and not cases(3)", "weights": "1 + cases(4)"}
+    spec, lapsed = carried(model("I(y - cases(1)) ~ x * cases(1, 2)", **parts), SITES[::-1])
+    assert spec.formula == "I(y - cases(8)) ~ x + cases(7, 8) + x:cases(7, 8)"
+    assert (str(spec.filter), str(spec.weights), lapsed) == ("x > 0 and not cases(6)", "1 + cases(5)", "")
+
+
+def test_a_case_that_is_gone_leaves_its_group_and_an_empty_group_lapses():
+    spec, lapsed = carried(
+        model("y ~ x + cases(1, 2) + cases(2, 8)", filter="x < 9 and not cases(1)"), SITES[2:]
+    )
+    assert (spec.formula, str(spec.filter)) == ("y ~ x + cases(6)", "x < 9 and not cases(0)")
+    assert "“Site 1” and “Site 2”" in lapsed and "None of its cases is left." in lapsed
+
+
+def test_a_baseline_lapses_with_its_level():
+    spec, lapsed = carried(
+        model("y ~ g + k", baselines=[(Name("g"), "b"), (Name("k"), "r")]), SITES[SITES.k < "r"]
+    )
+    assert spec.baseline_levels == {Name("g"): "b"}
+    assert lapsed == "The baseline “k: r” no longer applies. k is never “r”."
+
+
+@dataclass(frozen=True)
+class Correction:
+    column: Name
+    cases: CaseList
+    value: float | str
+
+
+@dataclass(frozen=True)
+class NamedVariable(AppliesToData):
+    name: str
+    expression: Expression
+
+    def __str__(self):
+        return self.name
+
+    def applied_to(self, dataset):
+        column = Column(self.name, "number", evaluate(self.expression, dataset).values)
+        return replace(dataset, columns=dataset.columns | {self.name: column})
+
+
+@dataclass(frozen=True)
+class Prepared:
+    corrections: tuple[Correction, ...] = field(default=(), kw_only=True)
+    variables: tuple[NamedVariable, ...] = field(default=(), kw_only=True)
+
+
+@dataclass(frozen=True)
+class LaterSpec(ModelSpec, Prepared):
+    time: Expression | None = None
+
+
+def test_new_parts_of_a_model_are_stored_replayed_and_sealed_with_no_code_of_their_own():
+    corrections = tuple(
+        Correction(Name("y"), CaseList([case]), value) for case, value in ((1, 2.0), (8, "2"))
+    )
+    variables = tuple(NamedVariable(f"{name}2", parse_variable(f"{name}^2")) for name in "xz")
+    terms = AddTerms("x + z").apply(ModelSpec(), builders.edge_cases()).terms
+    terms = tuple(replace(term, variables=(Name(f"{term}2"),)) for term in terms)
+    spec = LaterSpec(Name("y"), terms, corrections=corrections, variables=variables, time=Name("k"))
+    assert from_json(LaterSpec, to_json(spec)) == spec
+    assert from_json(LaterSpec, to_json(ModelSpec(Name("y")))) == LaterSpec(Name("y"))
+    assert Name("k") in spec.expressions
+    assert within(spec, builders.edge_cases().take(np.arange(1, 8))).corrections == corrections[1:]
+
+    moved, lapsed = carried(spec, SITES[:0:-1].drop(columns=["z", "k"]))
+    assert (moved.formula, moved.time, moved.variables) == ("y ~ x2", None, variables[:1])
+    assert moved.corrections == (Correction(Name("y"), CaseList([1]), "2"),)
+    assert "The time “k” no longer applies" in lapsed and "No longer in the corrections" in lapsed

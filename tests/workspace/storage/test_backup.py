@@ -44,7 +44,7 @@ def test_a_backup_made_during_edits_is_whole_and_restores(
 
     def edit():
         while not done.wait(0.002):
-            add_step(store, workspace, 1, "Busy", ModelSpec())
+            add_step(store, workspace, 1, ModelSpec())
 
     monkeypatch.setenv("FITTINGROOM_DATABASE_URL", store.settings.database_url)
     (editor := threading.Thread(target=edit)).start()

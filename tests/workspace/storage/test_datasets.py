@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 from data.options import ReadOptions
 from problems import Problem
+from tests import builders
 from tests.workspace.stores import CSV, Y, make_workspace
 from workspace.classroom.people import host_person, new_person
-from workspace.history.seal import Seal, open_rows, sealed_rows
+from workspace.history.seal import Seal, drawn_rows, open_rows, sealed_rows
 from workspace.refusals import Unavailable
 from workspace.storage import files
 from workspace.storage.cache import BoundedCache
@@ -47,15 +48,16 @@ def test_reading_again_keeps_the_file_and_drops_the_old_dataset(store, workspace
 
 def test_sealed_cases_are_out_of_sight_and_the_rest_keep_their_numbers(store, workspace):
     sealed = set_seal(store, set_label(store, workspace, "z"), Seal(0.25, 7))
-    hidden = set(sealed_rows(sealed.seal, 8) + 1)
+    hidden = set(drawn_rows(sealed.seal, 8) + 1)
     assert set(dataset_of(store, sealed).cases) == set(range(1, 9)) - hidden
     assert (len(hidden), len(whole_dataset_of(store, sealed)), dataset_of(store, sealed).label) == (2, 8, "z")
     assert dataset_of(store, set_seal(store, sealed, replace(sealed.seal, spent=True))) is dataset_of(
         store, sealed
     )
-    shorter = make_workspace(store, csv=CSV.rsplit(b"Site", 1)[0])
-    with pytest.raises(Problem, match="sealed"):
-        swap_dataset(store, sealed, shorter.dataset_id)
+    first_open = min(dataset_of(store, sealed).cases)
+    lines = [line for case, line in enumerate(CSV.splitlines(True)) if case != first_open]
+    swapped = swap_dataset(store, sealed, make_workspace(store, csv=b"".join(lines)).dataset_id)
+    assert set(dataset_of(store, swapped).column("x").values) == set(range(1, 9)) - hidden - {first_open}
 
 
 def test_the_sealed_rows_follow_splitmix64():
@@ -69,12 +71,13 @@ def test_the_sealed_rows_follow_splitmix64():
 
     assert next(draws(0, 1)) == 0xE220A8397B1DCDAF
     ranked = sorted(range(100), key=list(draws(12345, 100)).__getitem__)
-    assert sealed_rows(Seal(0.2, 12345), 100).tolist() == sorted(ranked[:20])
+    assert drawn_rows(Seal(0.2, 12345), 100).tolist() == sorted(ranked[:20])
 
 
 @given(st.floats(0.001, 0.999), st.integers(0, 2**48), st.integers(2, 500))
 def test_a_seal_splits_the_rows_in_two(share, seed, size):
-    sealed, rest = sealed_rows(Seal(share, seed), size), open_rows(Seal(share, seed), size)
+    whole = builders.dataset_of({"x": range(size)})
+    sealed, rest = sealed_rows(Seal(share, seed), whole), open_rows(Seal(share, seed), whole)
     assert len(sealed) and len(rest) and abs(len(sealed) - share * size) <= 1
     assert sorted(np.r_[sealed, rest]) == list(range(size))
 

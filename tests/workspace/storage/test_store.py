@@ -9,6 +9,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from analysis.grammar.expression import Name
 from analysis.model.spec import ModelSpec
 from problems import Problem
 from tests.workspace.stores import make_workspace
@@ -61,9 +62,9 @@ def test_a_full_database_is_unavailable_and_then_recovers(open_store):
     workspace = make_workspace(store := open_store())
     with pytest.raises(Unavailable, match="out of disk space"), store.transaction() as connection:
         connection.exec_driver_sql("PRAGMA max_page_count = 1")
-        add_step(store, workspace, 1, "x" * 100_000, ModelSpec())
+        add_step(store, workspace, 1, ModelSpec(Name("x" * 100_000)))
     store.engine.dispose()
-    assert add_step(store, workspace, 1, "Room again", ModelSpec()) == 2
+    assert add_step(store, workspace, 1, ModelSpec()) == 2
 
 
 def test_the_keys_are_private_in_a_folder_that_is_not(open_store, tmp_path):

@@ -17,7 +17,7 @@ from workspace.access import open_workspace
 from workspace.classroom.classes import taught_by
 from workspace.classroom.people import host_person
 from workspace.classroom.students import students_of
-from workspace.history.steps import specs_of, steps_of
+from workspace.history.steps import steps_of, whole_specs_of
 from workspace.storage.datasets import dataset_of, source_of
 from workspace.workspaces import recent_workspaces
 
@@ -33,7 +33,7 @@ def stored(request, tmp_path, open_store):
 
 def test_the_host_s_workspace_opens_whole(stored):
     (workspace,) = recent_workspaces(stored, host_person(stored))
-    steps, (_, busy, _) = steps_of(stored, workspace), specs_of(stored, workspace)
+    steps, (_, busy, _) = steps_of(stored, workspace), whole_specs_of(stored, workspace)
     assert (workspace.name, workspace.step, workspace.label, workspace.shared) == ("Crime", 3, "state", True)
     assert [(step.parent, step.starred) for step in steps] == [(None, False), (1, False), (1, True)]
     assert (steps[2].note, busy.reasons_for(np.arange(52)), busy.covariance.key) == (
@@ -61,4 +61,4 @@ def test_the_class_opens_with_the_same_cases_sealed(stored):
     seen = dataset_of(stored, open_workspace(stored, taught.instructor, student.workspace_id))
     # The stored figure came from the cases that were unsealed then.
     twin = smf.ols(student.spec.formula, CRIME.iloc[seen.cases - 1]).fit()
-    assert (student.n, student.adj_r_squared) == (41, pytest.approx(twin.rsquared_adj))
+    assert (student.figures.n, student.figures.adj_r_squared) == (41, pytest.approx(twin.rsquared_adj))

@@ -1,0 +1,118 @@
+"""A history in words: what each step changed, and what a replay on other data lost."""
+
+from collections.abc import Sequence
+
+from analysis.dataset import Dataset
+from analysis.model.changes import Difference, describe_change
+from analysis.model.parts import within
+from analysis.wording.phrases import cases_text, listed
+from data.notes import quoted
+from reports.search_tables import rule_text
+from workspace.access import Workspace
+from workspace.history.replay import MAX_NAMED_CASES, ReplayAccount
+from workspace.history.step import Lapse, Step
+from workspace.history.steps import edits_of
+from workspace.storage.datasets import dataset_of
+from workspace.storage.store import Store
+
+PARTS = {"terms": "The term", "weights": "Weighting by", "baselines": "The baseline"}
+
+
+def change_texts(store: Store, workspace: Workspace, steps: Sequence[Step]) -> dict[int, str]:
+    """What each of some steps changed, by its number. No sealed case is named or counted."""
+    # Old words may name a case that has since been sealed, which only the edit can tell.
+    unworded = [step for step in steps if workspace.seal or not step.origin.words]
+    edits, dataset = edits_of(store, workspace, unworded), dataset_of(store, workspace)
+    texts = {step.number: step.origin.words for step in steps}
+    return texts | {step.number: _change_text(step, edits[step.number], dataset) for step in unworded}
+
+
+def _change_text(step: Step, edit: Difference, dataset: Dataset) -> str:
+    origin = step.origin
+    if origin.words and all(within(side, dataset) is side for side in (edit.before, edit.after)):
+        return origin.words
+    if step.parent is None:
+        return edit.after.short_formula or "Start"
+    if origin.grouped:
+        return f"+ One indicator for {cases_text(origin.grouped)}"
+    change = describe_change(edit.before, edit.after, dataset)
+    return f"Search: {change} ({rule_text(origin.search)})" if origin.search else change
+
+
+def lapse_text(lapse: Lapse) -> str:
+    if lapse.cases:
+        state = lapse.field if lapse.field in ("flagged", "omitted") else f"in the {lapse.field}"
+        names = listed(list(map(quoted, lapse.labels)), MAX_NAMED_CASES, lapse.cases)
+        return f"No longer {state}, for want of one matching case in the new data: {names}."
+    if lapse.part:
+        part = PARTS.get(lapse.field, f"The {lapse.field}")
+        return f"{part} {quoted(lapse.part)} no longer applies. {lapse.cause}"
+    return lapse.cause
+
+
+def remarks_on(step: Step) -> str:
+    """Its note, and below that what it lost in replays."""
+    lapses = [
+        f"With {'earlier' if own.earlier else 'the new'} data: {lapse_text(own)}" for own in step.lapses
+    ]
+    return "\n".join(filter(None, [step.note, *lapses]))
+
+
+def latest_lapses(steps: Sequence[Step]) -> list[str]:
+    return [
+        f"Step {step.number}: {lapse_text(lapse)}"
+        for step in steps
+        for lapse in step.lapses
+        if not lapse.earlier
+    ]
+
+
+def replay_doubt(account: ReplayAccount, steps: Sequence[Step]) -> str:
+    """Empty where everything still applies."""
+    if latest_lapses(steps):
+        return "Not everything carried over."
+    if account.gone or account.added or account.recounts:
+        return "The cases are not the same."
+    return ""
+
+
+def replay_sentences(account: ReplayAccount, step: Step) -> list[str]:
+    """How the cases changed: in the file, in the fits as seen from one step, and under the seal."""
+    cases = f"The data have {cases_text(account.cases)}"
+    before = account.cases - account.added + account.gone
+    cases += ", as before." if before == account.cases else f", where they had {before:,}."
+    if account.gone:
+        cases += f" {cases_text(account.gone)} of the old data could not be found in them."
+    if account.added:
+        cases += (
+            f" {cases_text(account.added)} {'is' if account.added == 1 else 'are'} new, or not recognised."
+        )
+    return list(filter(None, [cases, _fits_sentence(account, step), _seal_sentence(account)]))
+
+
+def _fits_sentence(account: ReplayAccount, step: Step) -> str:
+    if not account.recounts:
+        return (
+            f"n is still {step.n:,} at step {step.number}, and no other step's has changed." if step.n else ""
+        )
+    shown = next((own for own in account.recounts if own.step == step.number), account.recounts[-1])
+    sentence = f"At step {shown.step}, n went from {shown.before:,} to {shown.after:,}."
+    if others := len(account.recounts) - 1:
+        sentence += f" It changed at {others:,} other {'step' if others == 1 else 'steps'} too."
+    return sentence
+
+
+def _seal_sentence(account: ReplayAccount) -> str:
+    if not (seal := account.seal):
+        return ""
+    sentence = f"Of the {cases_text(seal.found + seal.lost)} set aside, {seal.found:,} "
+    sentence += (
+        "was found again and stays sealed." if seal.found == 1 else "were found again and stay sealed."
+    )
+    if seal.doubtful:
+        sentence += (
+            f" Sealed too, since the others may be among them: {cases_text(seal.doubtful)} not recognised."
+        )
+    if opened := account.added - seal.doubtful:
+        sentence += f" Not sealed: {opened:,} new {'case' if opened == 1 else 'cases'}."
+    return sentence

@@ -1,0 +1,65 @@
+"""What a step records beside its model and its edit. It is all data; reports/history.py puts it in words."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from analysis.pipeline.records import ModelSummary
+from analysis.search.run import Rule
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The few that the history shows. Those that a model's family lacks are None."""
+
+    n: int | None = None  # None where there is no fit.
+    adj_r_squared: float | None = None
+    sigma: float | None = None
+
+    @classmethod
+    def of(cls, model: ModelSummary) -> "Figures":
+        return cls(model.n, model.adj_r_squared, model.sigma)
+
+    @cached_property
+    def rounded(self) -> tuple[object, ...]:
+        """The same for steps that are one fit, however it was reached or coded."""
+        return self.n, round(self.adj_r_squared or 0, 10), f"{self.sigma or 0:.9e}"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a step came about, where its edit does not tell."""
+
+    search: Rule | None = None  # The search that found its model.
+    grouped: int = 0  # How many selected cases it gave one indicator.
+    words: str = ""  # How release 0.1, which stored no edit, described it.
+
+
+@dataclass(frozen=True)
+class Lapse:
+    """Something that a step lost when the history was replayed on other data."""
+
+    field: str = ""  # Of the spec. Empty where the cause says it all.
+    part: str = ""  # The part that was dropped, if one was.
+    cause: str = ""
+    cases: int = 0  # How many cases were not found, and the labels of the first.
+    labels: tuple[str, ...] = ()
+    earlier: bool = False  # In a replay before the last.
+
+
+NO_FIGURES, BY_HAND = Figures(), Origin()
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    number: int
+    parent: int | None = None
+    figures: Figures = NO_FIGURES
+    origin: Origin = BY_HAND
+    lapses: tuple[Lapse, ...] = ()
+    note: str = ""
+    starred: bool = False
+    time: float = 0.0  # Seconds since 1970.
+
+    @property
+    def n(self) -> int | None:
+        return self.figures.n
