@@ -38,6 +38,7 @@ from figures.figure import (
     on_axes,
 )
 from figures.points import Drawn, case_traces, variable_axis
+from problems import Problem
 
 NEAR_OPACITY, FAR_OPACITY = 0.32, 0.16
 
@@ -171,6 +172,11 @@ def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> 
                 _band(own.values, own.predictions.ci_low, own.predictions.ci_high, colour, FAR_OPACITY)
             )
         lines.append(line(own.values, own.predictions.fit, colour, 2.2))
+    if all(np.isfinite(trace["y"]).sum() < 2 for trace in lines if "fill" not in trace):
+        raise Problem(
+            f"The model cannot predict along {along.name} while the other predictors are held.",
+            "Drop a term that is not estimable.",
+        )
     x, y = along.column.values, adjusted_response(fit, held, shown, drawn.rows)
     cases = case_traces(drawn, x, y, colour_by=_groups(group))
     every = np.concatenate([fit.sample.rows, fit.sample.omitted])

@@ -1,6 +1,4 @@
-"""Every plot, check and finding gives sense or a reason, whatever the model."""
-
-from contextlib import suppress
+"""Every plot, check and finding gives sense, and refuses only where the test can see why."""
 
 import numpy as np
 import pandas as pd
@@ -14,11 +12,11 @@ from components.framework.frame import Drawing
 from figures.diagnostics import residuals as plots
 from figures.diagnostics.collinearity import correlation_figure, overlap_figure
 from figures.points import choose_drawn
-from problems import Problem
 from reports import conditions
 from reports.collinearity import collinearity_remarks, overlap_table
 from reports.table import plain_text
 from tests.builders import dataset_of, edge_cases, fit
+from tests.figures.checks import marks, refused_if
 
 pytestmark = pytest.mark.filterwarnings("error")
 FORMULAS = [
@@ -77,9 +75,9 @@ def test_nothing_fails_or_shows_nan(formula, changes, copies):
     figures += [overlap_figure(drawn, term) for term in single_columns(with_intercept(model))]
     words = [plain_text(overlap_table(model)), *collinearity_remarks(model)]
     words += [finding.headline + finding.evidence for finding in worth_a_look(model)]
-    with suppress(Problem):
+    with refused_if(all(column.levels for column in model.sample.variables.values())):
         figures.append(correlation_figure(model))
-    with suppress(Problem):
+    with refused_if(model.model.rss == 0 or model.model.df_residual < 2):
         require_residuals(model)
         figures += [plots.residuals_figure(drawn, column) for column in (None, *columns)]
         figures += [plots.order_figure(drawn, column) for column in (None, *columns[1:])]
@@ -90,6 +88,12 @@ def test_nothing_fails_or_shows_nan(formula, changes, copies):
         words += [conditions.independence(model, column) for column in (None, *columns[1:])]
         words += [conditions.equal_spread(model), conditions.normality(model)]
         figures.append(plots.normal_figure(drawn))
+    for figure in figures:
+        # Every case is drawn, but for those with no value of a column that the plot is against.
+        if "against empty" not in figure.name and figure.layout["xaxis"].get("title") != {"text": "empty"}:
+            assert marks(figure) >= (1 if figure.name == "Correlations" else len(model.core) // 3), (
+                figure.name
+            )
     assert len(Drawing("page", figures).figures) == len(figures)
     text = " ".join([*map(str, words), *(figure.description + figure.caption for figure in figures)])
     assert not {"nan", "inf", "–"} & set(

@@ -1,10 +1,15 @@
-"""Random awkward models on random awkward data: every table and sentence gives sense or a reason."""
+"""Random awkward models on random awkward data: every table and sentence gives sense.
+
+A feature may refuse only where the test itself can see a reason for that.
+"""
 
 import re
 from contextlib import suppress
 from dataclasses import astuple, replace
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from analysis.building.box_cox import box_cox
@@ -15,8 +20,11 @@ from analysis.comparing.holdout import score_models
 from analysis.diagnostics.residuals import require_residuals
 from analysis.findings.ranking import worth_a_look
 from analysis.grammar.expression import Name
+from analysis.grammar.variables import evaluate
 from analysis.influence.fragility import overturn
 from analysis.influence.without import with_and_without
+from analysis.model.edits import SetFormula
+from analysis.model.spec import Term
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.notes import model_notes, sample_notes
 from analysis.prediction.intervals import on_original_scale
@@ -41,32 +49,97 @@ from reports.table import Table
 from tests.awkward import awkward_data, awkward_fit
 
 pytestmark = pytest.mark.filterwarnings("error")
+SEEDS = range(200)
+TABLES = [
+    *(sentences_table, overlap_table, influence_tables.influential_table),
+    *(inference_tables.terms_table, inference_tables.correlations_table, inference_tables.slopes_table),
+]
 NONSENSE = re.compile(r"\b(nan|inf|None(?! given| of))\b")
 
 
-def about_one(model, previous, whole):
-    yield from (
-        lambda _: model.headline,
-        sample_notes,
-        model_notes,
-        sentences_table,
-        overlap_table,
-        collinearity_remarks,
-    )
-    yield from (inference_tables.terms_table, inference_tables.correlations_table)
-    yield from (inference_tables.slopes_table, influence_tables.influential_table, box_cox, gains)
-    yield lambda _: [*model_section.model_section(model)]
-    yield lambda _: coefficients_table(model, previous)
-    yield lambda _: cases_table(model, model.sample.rows)
-    yield lambda _: [cost_of_dropping(model, [term]) for term in model.spec.terms]
-    yield lambda _: [(found.headline, found.evidence) for found in worth_a_look(model, previous)]
-    yield lambda _: influence_tables.without_table(*with_and_without(model, np.array([0, 1])))
-    yield lambda _: predictions_table(model, whole, on_original_scale(model, model.predict(whole)))
-    yield lambda _: [column.name for column in saved_columns(model.dataset, {1: model})]
-    yield lambda _: [profile(model, typical(model), own).along.name for own in predictor_inputs(model)]
-    yield lambda _: astuple(parallel_test(model, "x", "g"))[2:]
-    yield lambda _: [rung.aic_gap or 0 for rung in ladder_of(model, Name("y"), True, refit(model))]
-    yield from (conditions_of, fragility_of)
+class Trial:
+    """A model, the one before it, and the data from which some cases were held out."""
+
+    def __init__(self, seed):
+        self.random = np.random.default_rng(seed)
+        self.whole = awkward_data(self.random)
+        self.held = np.arange(4, len(self.whole), 5)
+        dataset = self.whole.take(np.setdiff1d(np.arange(len(self.whole)), self.held))
+        self.previous, self.model = (awkward_fit(self.random, dataset) for _ in range(2))
+
+    def features(self):
+        """By name, what makes each, and whether it has a reason to refuse this model."""
+        model, previous, whole, spec = self.model, self.previous, self.whole, self.model.spec
+        exact, response = model.model.rss == 0, model.sample.response
+        always = {
+            "headline": lambda: [model.headline, sample_notes(model), model_notes(model)],
+            "report": lambda: [*model_section.model_section(model)],
+            "coefficients": lambda: coefficients_table(model, previous),
+            "cases": lambda: cases_table(model, model.sample.rows),
+            "remarks": lambda: collinearity_remarks(model),
+            "gains": lambda: gains(model),
+            "costs": lambda: ["Costs:", *(cost_of_dropping(model, [term]) for term in spec.terms)],
+            "findings": lambda: [
+                "Found:",
+                *((f.headline, f.evidence) for f in worth_a_look(model, previous)),
+            ],
+            "predictions": lambda: predictions_table(
+                model, whole, on_original_scale(model, model.predict(whole))
+            ),
+            "saved": lambda: [column.name for column in saved_columns(model.dataset, {1: model})],
+            "profiles": lambda: [
+                "Along:",
+                *(profile(model, typical(model), own).along.name for own in predictor_inputs(model)),
+            ],
+            "ladder": lambda: [rung.aic_gap or 0 for rung in ladder_of(model, Name("y"), True, refit(model))],
+            **{table.__name__: partial(table, model) for table in TABLES},
+        }
+        removed, shared = model.core[:2], model.sample.used & previous.sample.used
+        x, g = (model.dataset.columns[name].values[model.core] for name in "xg")
+        lines = SetFormula("y ~ x + g").apply(spec, model.dataset)
+        return {name: (make, False) for name, make in always.items()} | {
+            "Box-Cox": (
+                lambda: box_cox(model),
+                exact or not spec.intercept or response[model.core].min() <= 0,
+            ),
+            "conditions": (lambda: conditions_of(model), exact or model.model.df_residual < 2),
+            "fragility": (
+                lambda: fragility_of(model),
+                model.per_coefficient[len(model.encoding.columns) - 1].p is None,
+            ),
+            "without": (
+                lambda: influence_tables.without_table(*with_and_without(model, removed)),
+                len(set(response[model.core[2:]])) < 2,
+            ),
+            "parallel": (
+                lambda: astuple(parallel_test(refit(model)(lines), "x", "g"))[2:],
+                min(len(set(x[g == level])) for level in (0, 1)) < 3,
+            ),
+            "compared": (
+                lambda: compared([previous, model]),
+                any(
+                    len(set(fit.sample.response[fit.core[shared[fit.core]]])) < 2 for fit in (previous, model)
+                ),
+            ),
+            "nested": (
+                lambda: compared(
+                    [model, refit(model)(replace(spec, terms=spec.terms[:-1], flagged=NO_CASES))]
+                ),
+                not spec.intercept and len(spec.terms) < 2,
+            ),
+            "search": (
+                lambda: searched(model, self.random),
+                exact or len(spec.terms) < 2 or not spec.intercept or lacks_a_main_effect(spec),
+            ),
+            "scores": (
+                lambda: compare_tables.scores_table(score_models([model], whole, self.held), "A"),
+                np.isnan(evaluate(spec.response, whole).values[self.held]).all(),
+            ),
+        }
+
+
+def lacks_a_main_effect(spec):
+    return any(Term((variable,)) not in spec.terms for variable in spec.predictors)
 
 
 def typical(model):
@@ -128,27 +201,19 @@ def texts(result):
         yield str(result)
 
 
-@pytest.mark.parametrize("seed", range(200))
-def test_only_problems_are_raised_and_no_nonsense_is_shown(seed, monkeypatch):
+@pytest.mark.parametrize("seed", SEEDS)
+def test_every_feature_gives_sense_unless_it_has_a_reason_to_refuse(seed, monkeypatch):
     monkeypatch.setattr(model_section, "_plots", lambda _: [])  # Slow, and the figures have their own sweep.
-    random = np.random.default_rng(seed)
-    whole = awkward_data(random)
-    held = np.arange(4, len(whole), 5)
-    dataset, fits = whole.take(np.setdiff1d(np.arange(len(whole)), held)), []
-    while len(fits) < 2:
-        with suppress(Problem):
-            fits.append(awkward_fit(random, dataset))
-    previous, model = fits
-    with suppress(Problem):
-        fits.append(fit_model(dataset, replace(model.spec, terms=model.spec.terms[:-1], flagged=NO_CASES)))
-    work = [
-        *about_one(model, previous, whole),
-        *(lambda _: compared(fits), lambda _: compared(fits[1:]), lambda _: searched(model, random)),
-        lambda _: compare_tables.scores_table(score_models(fits[1:], whole, held), "AB"[: len(fits) - 1]),
-    ]
-    shown = []
-    for make in work:
-        with suppress(Problem):
-            shown += texts(make(model))
-    assert len(shown) > 100
-    assert [text for text in shown if NONSENSE.search(text)] == [], model.spec
+    trial = Trial(seed)
+    for name, (make, excused) in trial.features().items():
+        with suppress(*([Problem] if excused else [])):
+            shown = list(texts(make()))
+            assert shown, name
+            assert [text for text in shown if NONSENSE.search(text)] == [], (name, trial.model.spec)
+
+
+def test_every_feature_is_often_held_to_an_answer():
+    excuses = pd.DataFrame(
+        {name: excused for name, (_, excused) in Trial(seed).features().items()} for seed in SEEDS
+    )
+    assert (~excuses.astype(bool)).sum().min() >= 40
