@@ -34,7 +34,9 @@ def model_bar(view: View, beside_formula: Node, beside_figures: Node) -> Node:
     typed = [
         form(formula, sends(SetFormula), className="formula"),
         form(
-            [icon("funnel"), condition], sends(SetFilter), className="filter" + " applied" * bool(spec.filter)
+            [icon("funnel"), condition],
+            sends(SetFilter),
+            className="filter applied" if spec.filter else "filter",
         ),
         beside_formula,
     ]

@@ -46,14 +46,14 @@ def cost_shown(view: View, terms: Sequence[Term]) -> Shown | None:
 
 
 def _shown(preview: Preview, verb: str, tone: str) -> Shown:
-    lost = f" It would lose {cases_text(preview.lost)}" * bool(preview.lost)
+    lost = f" It would lose {cases_text(preview.lost)}" if preview.lost else ""
     if preview.change is None:
         return Shown(DASH, preview.why_undefined + (lost and f"{lost}."), preview.lost)
     change = change_text(preview.change)
     sentence = f"{verb} it would change adjusted R² by {change}"
     sentence += f", estimated from {cases_text(preview.sampled)}." if preview.sampled else "."
     sentence += lost and f"{lost}; both models are compared without them."
-    return Shown("≈" * bool(preview.sampled) + change, sentence, preview.lost, tone)
+    return Shown(("≈" if preview.sampled else "") + change, sentence, preview.lost, tone)
 
 
 def beside(shown: Shown | None, kind: str = "", tip: bool = True) -> Node:

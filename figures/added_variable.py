@@ -25,7 +25,7 @@ def added_variable_figure(drawn: Drawn, column: int, colour_by: Column | None = 
     pull = np.abs(dfbetas(fit, column, drawn.ordinary)[drawn.ordinary])
     named = drawn.ordinary[largest(pull, MAX_NAMED, above=2 / len(fit.core) ** 0.5)]
     summary = f"The line's slope is the coefficient, {number(slope)}."
-    remarks = [summary, "The fit is exact." * (not fit.model.rss), drawn.caption]
+    remarks = [summary, "" if fit.model.rss else "The fit is exact.", drawn.caption]
     return Figure(
         f"Partial regression plot of {name}",
         [

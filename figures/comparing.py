@@ -53,6 +53,7 @@ def intervals_figure(
     levels = " or ".join(
         dict.fromkeys(f"{100 * model.fit.spec.confidence:g}%" for model in comparison.models)
     )
+    scales = ", for each response" if len(set(responses)) > 1 else ""
     return Figure(
         "Intervals of the coefficients",
         traces,
@@ -63,8 +64,8 @@ def intervals_figure(
             "margin": {"t": 26, "b": 22},
         },
         "The table beside it holds the estimates.",
-        f"{levels} intervals. Each row has its own scale{', for each response' * (len(set(responses)) > 1)}."
-        + f" The first {len(shown)} of {len(slopes):,}." * (len(slopes) > len(shown)),
+        f"{levels} intervals. Each row has its own scale{scales}."
+        + (f" The first {len(shown)} of {len(slopes):,}." if len(slopes) > len(shown) else ""),
     )
 
 
@@ -75,7 +76,7 @@ def terms_figure(findings: Findings, names: Sequence[str], along: str) -> Figure
     order = np.argsort(-uses, kind="stable")[:MAX_TERMS_PICTURED].tolist()
     cells = [
         [
-            (1 + (index == findings.chosen)) * (term in found.terms) or None
+            None if term not in found.terms else 2 if index == findings.chosen else 1
             for index, found in enumerate(models)
         ]
         for term in order
@@ -84,7 +85,14 @@ def terms_figure(findings: Findings, names: Sequence[str], along: str) -> Figure
     labels = [len(found.terms) for found in models] if along == "Size" else list(range(len(models)))
     firsts = [labels.index(label) for label in dict.fromkeys(labels)]
     ticks = firsts[:: len(firsts) // 14 + 1]
-    grid = {"type": "heatmap", "z": cells, "zmin": 1, "zmax": 2, "xgap": 1 + (len(models) < 40), "ygap": 2}
+    grid = {
+        "type": "heatmap",
+        "z": cells,
+        "zmin": 1,
+        "zmax": 2,
+        "xgap": 2 if len(models) < 40 else 1,
+        "ygap": 2,
+    }
     look = {
         "colorscale": [[0, POINT], [1, ALERT]],
         "showscale": False,
@@ -100,7 +108,7 @@ def terms_figure(findings: Findings, names: Sequence[str], along: str) -> Figure
         },
         "The table lists the same terms.",
         "A column for each model; the chosen one is red."
-        + f" The {len(order)} most used terms." * (len(names) > len(order)),
+        + (f" The {len(order)} most used terms." if len(names) > len(order) else ""),
     )
 
 

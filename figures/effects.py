@@ -61,13 +61,13 @@ def profiler_figure(fit: Result, held: Held, shown: list[Input]) -> Figure:
         traces += [trace | on_axes(axes) | {"showlegend": False} for trace in drawn]
         left, top = place / across, 1 - row / down
         layout[f"xaxis{axes}"] = _input_axis(fit, own.along, 60 // across) | {
-            "domain": [left, left + 1 / across - 0.035 * (across > 1)],
+            "domain": [left, left + 1 / across - (0.035 if across > 1 else 0)],
             "anchor": f"y{axes}",
         }
         layout[f"yaxis{axes}"] = axis(
             "" if place else here.scale, 54 // down, fit.dataset.columns, showticklabels=not place
         ) | {
-            "domain": [max(top - 1 / down + 0.13 * (row < down - 1), 0), top],
+            "domain": [max(top - 1 / down + (0.13 if row < down - 1 else 0), 0), top],
             "anchor": f"x{axes}",
             "range": limits,
         }
@@ -181,7 +181,11 @@ def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> 
     cases = case_traces(drawn, x, y, colour_by=_groups(group))
     every = np.concatenate([fit.sample.rows, fit.sample.omitted])
     bands = f"Bands: {fit.spec.level} confidence intervals for the mean."
-    remarks = [fit.model.why_untestable or bands * (len(group.choices) <= 4), _adjustment(fit), drawn.caption]
+    remarks = [
+        fit.model.why_untestable or (bands if len(group.choices) <= 4 else ""),
+        _adjustment(fit),
+        drawn.caption,
+    ]
     return Figure(
         "Lines by group",
         [*lines, *(trace | {"showlegend": "name" in trace} for trace in cases)],

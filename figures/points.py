@@ -195,7 +195,9 @@ def named_cases(drawn: Drawn, rows: Ints, x: Floats, y: Floats, axes: str = "") 
     kept, texts, positions = [], [], []
     for row, label, left, height in zip(rows, drawn.short_labels(rows), across, up, strict=True):
         width = len(label) * 6.2 / 400
-        sides = [("right", left + 0.01), ("left", left - width - 0.01)][:: 1 if left < 0.6 else -1]
+        sides = [("right", left + 0.01), ("left", left - width - 0.01)]
+        if left >= 0.6:
+            sides.reverse()
         for lift, level in (("middle", 0.0), ("top", 0.045), ("bottom", -0.045)):
             free = [
                 (side, start)

@@ -39,7 +39,9 @@ def shares_figure(fit: Result) -> Figure:
     room = 0.2 * (high - low)
     layout = {
         "xaxis": axis(
-            "Share of the response's variation", ticksuffix="%", range=[low - room * (low < 0), high + room]
+            "Share of the response's variation",
+            ticksuffix="%",
+            range=[low - room if low < 0 else low, high + room],
         ),
         "yaxis": named_rows(names),
         "shapes": [guide("x", 0, "solid")],

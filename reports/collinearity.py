@@ -22,6 +22,9 @@ from reports.model_tables import inflation_text
 from reports.table import Cell, Heading, Table
 
 MAX_REMARKS = 3  # Of each kind.
+WITH_FLAGS = Heading(
+    "With flags", "The VIF with each flagged case and its indicator, as in the coefficient table."
+)
 
 
 @dataclass(frozen=True)
@@ -41,22 +44,17 @@ def overlap_table(fit: Result) -> Table:
             "VIF", "1 / (1 − that R²): how many times the overlap multiplies the coefficient's variance."
         ),
         Heading("SE ×", "How many times it multiplies the standard error: the root of VIF, per column."),
-        *[
-            Heading(
-                "With flags", "The VIF with each flagged case and its indicator, as in the coefficient table."
-            )
-        ]
-        * flagged,
+        *([WITH_FLAGS] if flagged else []),
         Heading("Mostly with", f"For a VIF of {NOTABLE_VIF:g} or more, the terms behind most of it.", False),
     ]
     reasons = {row.term: row.why_undefined for row in with_intercept(fit).per_coefficient}
-    rows = []
+    with_flags, rows = variance_inflation(with_intercept(fit)), []
     for term in fit.spec.terms:
         if (overlap := found.get(term)) is None:
             dashes = [Cell(DASH, reasons[term])] * (len(headings) - 2)
             rows.append([Cell(term.name), *dashes, Cell("not estimable", reasons[term], "muted")])
             continue
-        per_column, mark = overlap.gvif ** (1 / overlap.df), "G " * (overlap.df > 1)
+        per_column, mark = overlap.gvif ** (1 / overlap.df), ("G " if overlap.df > 1 else "")
         why = f"Generalized VIF of the term as a whole, on {overlap.df} df." if mark else ""
         rows.append(
             [
@@ -68,15 +66,19 @@ def overlap_table(fit: Result) -> Table:
                     "alert" if per_column >= SERIOUS_VIF else "strong",
                 ),
                 Cell(inflation_text(per_column**0.5)),
-                *[Cell(mark + inflation_text(variance_inflation(with_intercept(fit))[term]))] * flagged,
+                *([Cell(mark + inflation_text(with_flags[term]))] if flagged else []),
                 Cell(", ".join(partner.name for partner in overlap.partners)),
             ]
         )
-    notes = ["G marks a generalized VIF; its R² is for the contrast that the others predict best."] * several
-    notes += [
-        "Flagged cases are left out, but for “With flags”, which counts their indicators as columns."
-    ] * flagged
-    notes += ["The model has no intercept; these figures are as if it had one."] * (not fit.spec.intercept)
+    notes = []
+    if several:
+        notes.append("G marks a generalized VIF; its R² is for the contrast that the others predict best.")
+    if flagged:
+        notes.append(
+            "Flagged cases are left out, but for “With flags”, which counts their indicators as columns."
+        )
+    if not fit.spec.intercept:
+        notes.append("The model has no intercept; these figures are as if it had one.")
     return Table("Overlap among the terms", headings, rows, notes)
 
 

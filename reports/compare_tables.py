@@ -47,7 +47,7 @@ def ranked_cells(figures: Sequence[Figure], write: Write, best: Best | None) -> 
     if best is None or len(set(map(write, known))) < 2:
         return cells
     winner = write(best(known))
-    return [replace(cell, tone="strong" * (cell.text == winner)) for cell in cells]
+    return [replace(cell, tone="strong") if cell.text == winner else cell for cell in cells]
 
 
 def fit_table(comparison: Comparison, names: Sequence[str]) -> Table:

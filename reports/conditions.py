@@ -33,7 +33,7 @@ class Check:
 
 def _check(fit: Result, p: float | None, evidence: str, advice: str) -> Check:
     doubtful = None if p is None else p < DOUBT_LEVEL
-    return Check(doubtful, evidence, advice + SLIGHT * bool(doubtful and fit.model.n > MANY_CASES))
+    return Check(doubtful, evidence, advice + (SLIGHT if doubtful and fit.model.n > MANY_CASES else ""))
 
 
 def _f_text(test: Test) -> str:
@@ -75,13 +75,11 @@ def independence(fit: Result, by: Column | None = None) -> Check:
     evidence += f"; lag-1 r {fixed(test.lag_correlation)}."
     if test.unplaced:
         evidence += f" No p-value: {cases_text(test.unplaced)} cannot be put in order."
-    evidence += " Ties stand in case order." * test.tied
-    return _check(
-        fit,
-        test.p,
-        evidence,
-        advice + " A sorted file makes waves too." * (by is None and abs(test.statistic - 2) > 0.5),
-    )
+    if test.tied:
+        evidence += " Ties stand in case order."
+    if by is None and abs(test.statistic - 2) > 0.5:
+        advice += " A sorted file makes waves too."
+    return _check(fit, test.p, evidence, advice)
 
 
 def equal_spread(fit: Result) -> Check:

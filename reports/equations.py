@@ -49,7 +49,8 @@ def equation_text(fit: Result, equation: Equation) -> str:
     if len(equation.parts) > MAX_PARTS:
         words.append(f"+ … ({len(equation.parts) - MAX_PARTS:,} more)")
     right = " ".join(words) or "+\u00a00"
-    return f"predicted {spoken_name(fit.spec.response)} = {'−' * right.startswith('−')}{right[2:]}"
+    sign = "−" if right.startswith("−") else ""
+    return f"predicted {spoken_name(fit.spec.response)} = {sign}{right[2:]}"
 
 
 def _digits(fit: Result, equation: Equation) -> int:
@@ -70,13 +71,13 @@ def equations_table(fit: Result) -> Table:
         [
             ", ".join(setting_text(*setting) for setting in equation.group.items()) or "All",
             f"{equation.cases:,}",
-            equation_text(fit, equation) + " †" * (not equation.unique),
+            equation_text(fit, equation) + ("" if equation.unique else " †"),
         ]
         for equation in equations
     ]
     notes = []
     if fit.encoding.levels:
-        last = "−1 for the level that has no coefficient, " * (fit.spec.coding == "sum")
+        last = "−1 for the level that has no coefficient, " if fit.spec.coding == "sum" else ""
         notes.append(f"A name with a level in square brackets is 1 for that level, {last}and 0 otherwise.")
     if not all(equation.unique for equation in equations):
         notes.append(

@@ -160,7 +160,7 @@ def correlations_table(fit: Result) -> Table:
     ]
     rows = []
     for share in shares_of(fit).terms:
-        signless = "A term of several columns has no sign." * (len(fit.encoding.spans[share.term]) > 1)
+        signless = "A term of several columns has no sign." if len(fit.encoding.spans[share.term]) > 1 else ""
         after = _within(fit, share) or "The other terms duplicate it, or leave nothing to account for."
         alone = "An interaction has no meaning alone." if len(share.term.variables) > 1 else DUPLICATED
         rows.append(
@@ -205,10 +205,10 @@ def _reversed(row: Slopes) -> bool:
 
 
 def _slope_row(fit: Result, row: Slopes) -> list[Cell]:
-    partial, needs_intercept = row.partial, "It needs an intercept." * (not fit.spec.intercept)
+    partial, needs_intercept = row.partial, "" if fit.spec.intercept else "It needs an intercept."
     why = partial.why_undefined if partial.estimate is None else needs_intercept or fit.model.why_untestable
     return [
-        Cell(partial.name + " *" * bool(_within(fit, partial))),
+        Cell(partial.name + (" *" if _within(fit, partial) else "")),
         figure_cell(number(row.simple), why),
         Cell("⇅ " + number(partial.estimate), tone="alert")
         if _reversed(row)

@@ -58,7 +58,7 @@ def without_table(whole: Result, rest: Result) -> Table:
         )
         other, move = after.get(row.name, (gone, Cell(DASH, gone.why_undefined)))
         crossed = None not in (row.p, other.p) and is_significant(whole, row) != is_significant(rest, other)
-        rows.append([row.name, *_estimate(row), *_estimate(other, "alert" * crossed), move])
+        rows.append([row.name, *_estimate(row), *_estimate(other, "alert" if crossed else ""), move])
     rows.append([Cell("Cases", tone="muted"), f"{whole.model.n:,}", "", f"{rest.model.n:,}", "", ""])
     for before, now in list(zip(whole.headline, rest.headline, strict=True))[:3]:
         values = [figure_cell(own.value, own.explanation) for own in (before, now)]

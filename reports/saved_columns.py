@@ -25,7 +25,7 @@ def saved_columns(dataset: Dataset, fits: Mapping[int, Result]) -> list[Column]:
 
     columns = [named(Column("Case", "number", dataset.cases)), *dataset.columns.values()]
     for step, fit in fits.items():
-        columns += [named(column, f", step {step}" * (len(fits) > 1)) for column in _columns_of(fit)]
+        columns += [named(column, f", step {step}" if len(fits) > 1 else "") for column in _columns_of(fit)]
     return columns
 
 

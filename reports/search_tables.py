@@ -39,7 +39,7 @@ def _figures(found: Found, chosen: bool) -> list[Cell]:
     model = found.model
     texts = [percent(model.r_squared), percent(model.adj_r_squared), number(model.sigma)]
     texts += [fixed(found.cp, 1), fixed(model.aic, 1), fixed(model.bic, 1)]
-    return [figure_cell(text, model.why_untestable or NO_CP, "strong" * chosen) for text in texts]
+    return [figure_cell(text, model.why_untestable or NO_CP, "strong" if chosen else "") for text in texts]
 
 
 def subsets_table(findings: Findings, rule: Rule, names: Sequence[str]) -> Table:
@@ -47,7 +47,11 @@ def subsets_table(findings: Findings, rule: Rule, names: Sequence[str]) -> Table
         [
             Cell(str(len(found.terms))),
             *_figures(found, chosen := index == findings.chosen),
-            Cell("★ " * chosen + (terms := terms_text(found, names)), terms, "strong" * chosen),
+            Cell(
+                ("★ " if chosen else "") + (terms := terms_text(found, names)),
+                terms,
+                "strong" if chosen else "",
+            ),
         ]
         for index, found in enumerate(findings.models)
     ]
@@ -61,7 +65,9 @@ def path_table(findings: Findings, names: Sequence[str]) -> Table:
         move = findings.models[index - 1].moves[0] if index else None
         chosen = index == findings.chosen
         change = Cell(
-            move_text(move, names) if move else "Start", terms_text(found, names), "strong" * chosen
+            move_text(move, names) if move else "Start",
+            terms_text(found, names),
+            "strong" if chosen else "",
         )
         rows.append([Cell(str(index)), change, _p(move) if move else Cell(""), *_figures(found, chosen)])
     return Table("Path", [Heading("Move"), Heading("Change", numeric=False), MOVE_P, *FIGURES], rows)
@@ -81,11 +87,11 @@ def moves_table(found: Found, rule: Rule, names: Sequence[str], moved: bool) -> 
     """The moves that were weighed at one point of a path. If the search moved, it took the first."""
     rows = [
         [
-            Cell(move_text(move, names), tone="strong" * (moved and not index)),
+            Cell(move_text(move, names), tone="strong" if moved and not index else ""),
             Cell(str(move.df)),
             Cell(number(move.f), _why_untested(move)),
             _p(move),
-            Cell(signed(fixed(move.change)), _why_untested(move) * (move.change is None)),
+            Cell(signed(fixed(move.change)), _why_untested(move) if move.change is None else ""),
         ]
         for index, move in enumerate(found.moves)
     ]

@@ -177,7 +177,8 @@ def _where(fit: Result, meaning: Meaning) -> str:
 def _allowing(fit: Result, meaning: Meaning) -> str:
     named = {*meaning.partners, *(variable for variable, _ in meaning.changed + meaning.within)}
     unnamed = [variable for variable in fit.spec.predictors if variable not in named]
-    return ALLOWING * any(not (power := power_parts(other)) or power.base not in named for other in unnamed)
+    others = any(not (power := power_parts(other)) or power.base not in named for other in unnamed)
+    return ALLOWING if others else ""
 
 
 def _beyond(fit: Result, meaning: Meaning) -> str:
@@ -190,7 +191,7 @@ def _beyond(fit: Result, meaning: Meaning) -> str:
 
 def _curve(fit: Result, row: Coefficient, curve: Parabola) -> str:
     name, (low, high) = spoken_name(curve.variable), ranges(fit)[curve.variable]
-    allowing = ALLOWING * (len(fit.spec.predictors) > 2)
+    allowing = ALLOWING if len(fit.spec.predictors) > 2 else ""
     if row.term and row.term.variables[0] == curve.variable:
         outside = "" if low <= curve.centre <= high else ", outside the data"
         return (

@@ -50,7 +50,7 @@ def write_csv(
 
     arrays = [_array(column) for column in columns]
     names = [inert(column.name) for column in columns]
-    target.write(b"\xef\xbb\xbf" * for_excel)
+    target.write(b"\xef\xbb\xbf" if for_excel else b"")
     for block in _blocks(columns, advance):
         table = pa.table([array[block] for array in arrays], names)
         csv.write_csv(table, target, csv.WriteOptions(include_header=not block.start))
@@ -80,7 +80,9 @@ def write_xlsx(columns: Sequence[Column], target: IO[bytes] | Path, advance: Adv
         sheet.freeze_panes(1, 0)
         writers = []
         for place, column in enumerate(columns):
-            sheet.set_column(place, place, min(max(len(column.name) + 2, 11 + 8 * _has_times(column)), 40))
+            sheet.set_column(
+                place, place, min(max(len(column.name) + 2, 19 if _has_times(column) else 11), 40)
+            )
             _write_words(sheet, 0, place, column.name, bold)
             writers.append(_cell_writer(book, sheet, column))
         for block in _blocks(columns, advance):
@@ -116,7 +118,9 @@ def _array(column: Column) -> pa.Array:
 
 def _write_words(sheet: Any, line: int, place: int, text: str, style: Any = None) -> None:
     # XlsxWriter takes a string of the form <r>…</r> for its own markup, and would write it unescaped.
-    sheet.write_string(line, place, text + " " * (text.startswith("<r>") and text.endswith("</r>")), style)
+    sheet.write_string(
+        line, place, text + (" " if text.startswith("<r>") and text.endswith("</r>") else ""), style
+    )
 
 
 def _cell_writer(book: Any, sheet: Any, column: Column) -> Callable[[int, int, Any], object]:
@@ -131,6 +135,6 @@ def _cell_writer(book: Any, sheet: Any, column: Column) -> Callable[[int, int, A
             sheet.write_string(line, place, column.texts(np.array([line - 1]))[0])
 
     if column.kind == "date":
-        style = book.add_format({"num_format": "yyyy-mm-dd" + " hh:mm:ss" * _has_times(column)})
+        style = book.add_format({"num_format": "yyyy-mm-dd" + (" hh:mm:ss" if _has_times(column) else "")})
         return write_date
     return sheet.write_number if column.dictionary is None else write_level

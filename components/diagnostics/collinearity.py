@@ -43,7 +43,7 @@ def collinearity_tab(view: View) -> Node:
         ),
         _against_the_others(view),
     ]
-    return html.Div(cards, className="cards collinearity" + " crowded" * (len(fit.spec.terms) > 8))
+    return html.Div(cards, className="cards collinearity" + (" crowded" if len(fit.spec.terms) > 8 else ""))
 
 
 def _remark(remark: Remark) -> Node:

@@ -28,7 +28,7 @@ def colour_chooser(view: View) -> Node:
     heading = html.Div("Colour cases by", className="note")
     symbol = icon("palette-fill" if chosen else "palette")
     chooser = menu(symbol, [heading, *items], labelled("Colour by"), {"title": title}, look="plain")
-    return html.Div(chooser, className="colour-by" + " chosen" * bool(chosen))
+    return html.Div(chooser, className="colour-by chosen" if chosen else "colour-by")
 
 
 def colour_key(view: View) -> Node:

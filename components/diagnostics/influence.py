@@ -27,7 +27,7 @@ def influence_tab(view: View) -> Node:
     if not names:
         raise Problem("No coefficient can be estimated.", "Add the intercept, or a predictor that varies.")
     wanted = view.visit.option("influence.coefficient", "")
-    first = list(names)[min(fit.spec.intercept, len(names) - 1)]
+    first = next((own for own in names if fit.encoding.columns[own].term), 0)
     column = next((own for own, name in names.items() if name == wanted), first)
     asked = view.visit.option("influence.search", "") == f"{view.window.step} {column}"
     chooser = captioned(
@@ -128,7 +128,9 @@ def _finding(fit: Result, column: int, goal: Goal) -> Node:
     found = overturn(fit, column, goal)
     parts = [html.P(overturn_text(fit, column, goal, found))]
     if found:
-        names = ", ".join(fit.dataset.labels(found.rows[:MAX_NAMED])) + ", …" * (len(found.rows) > MAX_NAMED)
+        names = ", ".join(fit.dataset.labels(found.rows[:MAX_NAMED]))
+        if len(found.rows) > MAX_NAMED:
+            names += ", …"
         choose = SelectCases(tuple(fit.dataset.cases[found.rows].tolist()))
         parts = [
             html.Div([*parts, note(names)]),

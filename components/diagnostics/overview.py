@@ -54,7 +54,7 @@ def overview(view: View) -> Node:
                 explanation="How unusual each case's predictors are. 2p/n is twice the mean.",
             ),
         ],
-        className="overview" + " crowded" * (pairs > 6),
+        className="overview crowded" if pairs > 6 else "overview",
     )
 
 

@@ -53,7 +53,7 @@ def residuals_tab(view: View) -> Node:
     against, order = one_of(view.visit, AGAINST, ["", *variables]), one_of(view.visit, ORDER, ["", *orders])
     variable, by = variables.get(against), orders.get(order)
     names = {"": "Predicted values"} | {
-        key: display_name(own) + " (unused)" * (own not in fit.spec.predictors)
+        key: display_name(own) + (" (unused)" if own not in fit.spec.predictors else "")
         for key, own in variables.items()
     }
 

@@ -10,7 +10,7 @@ from analysis.building.forms import form_in, on_rung
 from analysis.building.ladder import PREVIEWED_CASES, Preview, Rung, ladder_of
 from analysis.grammar.expression import Expression, call, display_name
 from analysis.pipeline.fitting import fit_model
-from analysis.wording.formats import fixed, percent
+from analysis.wording.formats import fixed, percent, signed
 from analysis.wording.phrases import cases_text
 from components.framework.cards import explained, note, waiting
 from components.framework.controls import button, labelled, sends
@@ -50,8 +50,10 @@ def ladder(view: View, base: Expression, response: bool) -> Node:
     )
     present = view.spec.response if response else form_in(view.spec, base)
     tiles = [_tile(rung, base, present, response) for rung in rungs]
-    sampled = f" {PREVIEWED_CASES} cases are drawn; the figures use all." * (
-        view.fit.model.n > PREVIEWED_CASES
+    sampled = (
+        f" {PREVIEWED_CASES} cases are drawn; the figures use all."
+        if view.fit.model.n > PREVIEWED_CASES
+        else ""
     )
     return [
         html.Div(tiles, className="ladder"),
@@ -81,7 +83,7 @@ def _tile(rung: Rung, base: Expression, present: Expression | None, response: bo
         html.Div(_figures(rung, preview, response), className="figures"),
     ]
     chosen = any(form == present for form, _ in choices.values())
-    return html.Div(body, className="rung" + " chosen" * chosen, role="group", **labelled(title))
+    return html.Div(body, className="rung chosen" if chosen else "rung", role="group", **labelled(title))
 
 
 def _figures(rung: Rung, preview: Preview, response: bool) -> list[Node]:
@@ -98,7 +100,7 @@ def _figures(rung: Rung, preview: Preview, response: bool) -> list[Node]:
                 [
                     explained("AIC", AIC_GAP),
                     " ",
-                    html.B("best" if gap == 0 else "+" * bool(gap) + fixed(gap, 1)),
+                    html.B("best" if gap == 0 else signed(fixed(gap, 1))),
                 ]
             )
         )
@@ -119,7 +121,7 @@ def box_cox_advice(view: View, base: Expression) -> Node:
     except Problem as problem:
         return html.P(f"{problem.problem} {problem.hint}", className="advice hint")
     suggestion = "no re-expression" if best.rung == 1 else display_name(on_rung(base, best.rung))
-    ends = [fixed(end) + " or beyond" * (abs(end) >= LIMIT) for end in (best.low, best.high)]
+    ends = [fixed(end) + (" or beyond" if abs(end) >= LIMIT else "") for end in (best.low, best.high)]
     words = [
         explained(
             "Box-Cox",

@@ -59,7 +59,8 @@ def _table(table: Table) -> str:
         )
     rows = "\n".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
     notes = "".join(f'<p class="note">{escape(note)}</p>' for note in table_notes(table))
+    short = " short" if len(cells) <= 15 else ""
     return (
-        f'<div class="table{" short" * (len(cells) <= 15)}"><table><caption>{escape(table.title)}</caption>\n'
+        f'<div class="table{short}"><table><caption>{escape(table.title)}</caption>\n'
         f"<thead><tr>{''.join(headings)}</tr></thead>\n<tbody>\n{rows}\n</tbody></table>{notes}</div>"
     )

@@ -88,11 +88,12 @@ def _lost_cases(fit: Result) -> Table:
         names = fit.dataset.labels(some) if fit.dataset.label else map(str, fit.dataset.cases[some])
         return listed(list(names), MAX_NAMED_LOSSES, len(rows))
 
+    once = "A case is counted once, under the first cause that applies."
     return Table(
         "Cases not in the fit",
         [Heading("Why", numeric=False), Heading("Which", numeric=False)],
         [[f"{cases_text(len(loss.rows))} {loss.cause}", named(loss.rows)] for loss in fit.sample.losses],
-        ["A case is counted once, under the first cause that applies."] * (len(fit.sample.losses) > 1),
+        [once] if len(fit.sample.losses) > 1 else [],
     )
 
 
