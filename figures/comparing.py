@@ -50,9 +50,7 @@ def intervals_figure(
             | {"hovertext": texts, "hoverinfo": "text"},
         ]
     rules = [guide("y", row + 0.5, "solid") | {"opacity": 0.25} for row in range(len(shown) - 1)]
-    levels = " or ".join(
-        dict.fromkeys(f"{100 * model.fit.spec.confidence:g}%" for model in comparison.models)
-    )
+    levels = " or ".join(dict.fromkeys(model.fit.spec.level for model in comparison.models))
     scales = ", for each response" if len(set(responses)) > 1 else ""
     return Figure(
         "Intervals of the coefficients",

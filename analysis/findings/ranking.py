@@ -203,9 +203,12 @@ def _lost_cases(fit: Result, previous: Result) -> Finding | None:
     if worst.column and any(worst.column in term.columns for term in fit.spec.terms):
         remedy = Remedy(f"Drop {worst.column}", DropColumn(worst.column))
     causes = listed([f"{count:,} {loss.cause}" for loss, count in counts.items()])
+    headline = f"This step lost {cases_text(total)}."
+    if gained := int(np.count_nonzero(fit.sample.used & ~previous.sample.used)):
+        headline = f"This step gained {cases_text(gained)} but lost {total:,}; n is now {fit.model.n:,}."
     return Finding(
         "lost cases",
-        f"This step lost {cases_text(total)}.",
+        headline,
         f"{causes}, so R² and s are not comparable with the last step’s.",
         math.inf,
         remedy,

@@ -23,10 +23,10 @@ class Covariance(ABC):
     spelling: ClassVar[Spelling]
     robust: ClassVar[bool] = True  # It does not rest on the model's own account of the errors.
 
-    @property
-    def label(self) -> str:
+    @classmethod
+    def label(cls) -> str:
         """In the list of choices."""
-        return f"Robust ({self.name})" if self.robust else self.name
+        return f"Robust ({cls.name})" if cls.robust else cls.name
 
     @property
     def phrase(self) -> str:

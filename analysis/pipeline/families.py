@@ -81,6 +81,3 @@ class LeastSquares(Family):
         from analysis.engine.least_squares import fit_least_squares
 
         return fit_least_squares(dataset, spec, sample, encoding)
-
-
-FAMILIES: dict[str, type[Family]] = {kind.key: kind for kind in (LeastSquares,)}

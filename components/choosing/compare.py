@@ -1,5 +1,6 @@
 """The Compare tab: chosen steps side by side."""
 
+from analysis.pipeline.features import Feature, needs
 from dash import html
 
 from analysis.comparing.comparison import compare_models
@@ -18,6 +19,7 @@ STEPS = "compare.steps"
 QUICK_CASES = 100_000  # Over all the models; more wait for the second pass.
 
 
+@needs(Feature.SUMS_OF_SQUARES)
 def compare_tab(view: View) -> Node:
     chain = [number for number in sorted(path_to(view.steps, view.window.step)) if view.steps[number - 1].n]
     if sum(bool(step.n) for step in view.steps) < 2:

@@ -1,5 +1,6 @@
 """The Search tab: what the last search found."""
 
+from analysis.pipeline.features import Feature, needs
 from dataclasses import replace
 
 from dash import html
@@ -25,6 +26,7 @@ from workspace.jobs.runner import latest_job
 USE_MEANING = "Give the current step these terms. There the model uses every case that it can."
 
 
+@needs(Feature.SUMS_OF_SQUARES)
 def search_tab(view: View) -> Node:
     if view.spec.response is None:
         raise Problem("Choose a response to begin.", "Then search among its possible predictors.")

@@ -1,5 +1,6 @@
 """The dialog "Add a term", and the shared indicator for selected cases."""
 
+from analysis.building.circularity import outcome_columns
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -75,7 +76,10 @@ def _second_order(view: View) -> Node:
 
 def _derived(view: View) -> Node:
     numbers = {str(Name(name)): name for name, c in view.dataset.columns.items() if c.dictionary is None}
-    choices, defaults = numbers | {"": "A number…"}, [*numbers, "", ""]
+    # The response can be chosen, to make a new response or weights of it, but no default has it.
+    own = outcome_columns(view.spec)
+    defaults = [*(text for text, name in numbers.items() if name not in own), "", ""]
+    choices = numbers | {"": "A number…"}
 
     def operand(side: str, default: str) -> list[Node]:
         chosen = one_of(view.visit, f"term.{side}", choices, default)
@@ -94,7 +98,8 @@ def _derived(view: View) -> Node:
 
 
 def _indicator(view: View) -> Node:
-    return condition_form(view, submit("Add the indicator", "primary", name="use", value="indicator"))
+    add = submit("Add the indicator", "primary", name="use", value="indicator")
+    return condition_form(view, add, without=outcome_columns(view.spec))
 
 
 KINDS: dict[str, tuple[Callable[[View], Node], str]] = {

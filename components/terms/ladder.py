@@ -131,6 +131,6 @@ def box_cox_advice(view: View, base: Expression) -> Node:
         html.B(suggestion),
         "" if best.low <= best.rung <= best.high else ", the nearest rung",
         f". The likeliest power is {fixed(best.power)}; "
-        f"its {100 * view.spec.confidence:g}% interval is {ends[0]} to {ends[1]}.",
+        f"its {view.spec.level} interval is {ends[0]} to {ends[1]}.",
     ]
     return html.P(words, className="advice")

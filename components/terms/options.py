@@ -24,7 +24,7 @@ from components.framework.frame import Dialog, Node
 from components.framework.view import View
 from components.terms.fields import CODINGS, condition_form, section, submit
 
-ERRORS = {key: kind().label for key, kind in COVARIANCES.items()}
+ERRORS = {key: kind.label() for key, kind in COVARIANCES.items()}
 ALTERNATIVES = {"two-sided": "Two-sided", "greater": "One-sided: above 0", "less": "One-sided: below 0"}
 LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
 
@@ -47,7 +47,7 @@ def options_in_force(view: View) -> Node:
     if spec.covariance != default.covariance:
         words.append(spec.covariance.phrase)
     if spec.confidence != default.confidence:
-        words.append(f"{100 * spec.confidence:g}% intervals")
+        words.append(f"{spec.level} intervals")
     chips = [html.Li(text, title=text) for text in words]
     return html.Ul(chips, className="in-force", **labelled("Options in force")) if chips else None
 

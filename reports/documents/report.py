@@ -107,22 +107,16 @@ def _looking(dataset: Dataset, choice: Choice) -> Iterator[Block]:
 def _history(choice: Choice) -> Table:
     headings = [Heading("Step"), Heading("From"), Heading("Change", numeric=False)]
     headings += [Heading("n"), Heading("adj. R²"), Heading("s"), Heading("Note", numeric=False)]
-    rows = [
-        [
-            Cell("★ " * step.starred + str(step.number), tone="strong" * (step.number in choice.models)),
-            Cell(str(step.parent or ""), tone="muted"),
-            Cell(choice.changes[step.number], tone="strong" * (step.number in choice.models)),
-            *map(
-                Cell,
-                [f"{step.n:,}", percent(step.figures.adj_r_squared), number(step.figures.sigma)]
-                if step.n
-                else [""] * 3,
-            ),
-            Cell(remarks_on(step)),
-        ]
-        for step in choice.steps
-    ]
-    shown = len(headings) - (not any(map(remarks_on, choice.steps)))
+    rows: list[list[Cell | str]] = []
+    for step in choice.steps:
+        tone, figures = "strong" if step.number in choice.models else "", [""] * 3
+        if step.n:
+            figures = [f"{step.n:,}", percent(step.figures.adj_r_squared), number(step.figures.sigma)]
+        name = Cell(f"★ {step.number}" if step.starred else str(step.number), tone=tone)
+        change = Cell(choice.changes[step.number], tone=tone)
+        rows.append([name, Cell(str(step.parent or ""), tone="muted"), change, *figures, remarks_on(step)])
+    shown = len(headings) if any(map(remarks_on, choice.steps)) else len(headings) - 1
     legend = "Each step changes the one that it comes from. Those in bold are reported above."
-    legend += " ★ marks a starred step." * any(step.starred for step in choice.steps)
+    if any(step.starred for step in choice.steps):
+        legend += " ★ marks a starred step."
     return Table("History", headings[:shown], [row[:shown] for row in rows], [legend])

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import plotly.express as px
@@ -14,7 +15,7 @@ from reports.documents.report import Choice, report_of
 from reports.table import Table
 from tests.awkward import awkward_data, awkward_fit
 from tests.builders import dataset_of, spec_of
-from workspace.history.steps import Step
+from workspace.history.step import Figures, Step
 
 LONG = "Gross domestic product for each person, in inflation-adjusted international dollars"
 
@@ -37,9 +38,10 @@ def four_models():
 def test_nothing_is_broken_across_lines(need, tmp_path, monkeypatch):
     need(shutil.which("soffice") and shutil.which("pdftotext"), "LibreOffice and poppler")
     monkeypatch.setattr(model_section, "_plots", lambda _: [])
-    steps = [Step(at, at - 1 or None, "A change", 142, 0.5, 1.2e8, "A note", False, 0) for at in range(1, 5)]
+    steps = [Step(at, at - 1 or None, Figures(142, 0.5, 1.2e8), note="A note") for at in range(1, 5)]
+    choice = Choice("Wide", steps, {}, None, dict.fromkeys(range(1, 5), "A change"))
     reports = {
-        tmp_path / f"{place}.docx": report_of(dataset, Choice("Wide", steps, dict(enumerate(specs, 1))))
+        tmp_path / f"{place}.docx": report_of(dataset, replace(choice, models=dict(enumerate(specs, 1))))
         for place, (dataset, specs) in enumerate(four_models())
     }
     for path, report in reports.items():

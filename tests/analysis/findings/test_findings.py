@@ -105,6 +105,8 @@ def test_only_cases_just_lost_are_reported():
     assert first.headline == "This step lost 1 case."
     assert first.remedy.edit.apply(after.spec, dataset) == before.spec
     assert worth_a_look(fit(dataset, "y ~ x + log(v)"), before)[0].kind == "lost cases"
+    widened = worth_a_look(after, fit(dataset, "y ~ x", filter="x < 6"))[0]
+    assert widened.headline == "This step gained 3 cases but lost 1; n is now 7."
     for model, previous in [(fit(dataset, "y ~ z"), after), (fit(dataset, "y ~ x", filter="x > 2"), before)]:
         assert "lost cases" not in [finding.kind for finding in worth_a_look(model, previous)]
 
