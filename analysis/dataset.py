@@ -133,11 +133,15 @@ class Dataset:
         """The rows of those of the cases that are here, in the order given."""
         if not isinstance(cases, CaseList):
             cases = CaseList([case for case in cases if 0 < case < 2**31])
-        if self.cases[-1] == len(self):  # No gaps.
-            return cases.numbers[cases.numbers <= len(self)].astype(np.intp) - 1
-        rows = np.searchsorted(self.cases, cases.numbers).clip(max=len(self) - 1)
-        present: Ints = rows[self.cases[rows] == cases.numbers]
-        return present
+        rows: Ints = self._row_of_case.take(cases.numbers, mode="clip").astype(np.intp)
+        return rows[rows >= 0] if (rows < 0).any() else rows
+
+    @cached_property
+    def _row_of_case(self) -> Ints:
+        """-1 for a number that no case here has, and at the end for all the higher ones."""
+        rows = np.full(self.cases.max(initial=0) + 2, -1, np.int32)
+        rows[self.cases] = np.arange(len(self))
+        return rows
 
     def present(self, cases: Iterable[int]) -> CaseList:
         """Those of the cases that are here."""

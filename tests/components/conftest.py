@@ -18,14 +18,19 @@ class Page:
     def __init__(self, store, csv, formula):
         self.store, self.flask = store, create_app(store).server
         self.first = make_workspace(store, formula=formula, csv=csv)
-        self.sent = 0
+        self.sent, self.window = 0, "first"
+
+    def reload(self):
+        self.sent, self.window = 0, f"{self.window} again"
 
     @property
     def workspace(self):
         return open_workspace(self.store, self.first.person, self.first.id)
 
     def answer(self, options=None, commands=(), only=None):
-        request = Request(f"/w/{self.first.id}", commands=commands, options=options or {}, only=only)
+        request = Request(
+            f"/w/{self.first.id}", self.window, commands=commands, options=options or {}, only=only
+        )
         visit = Visit(self.store, self.first.person, request)
         with self.flask.test_request_context():
             draw_page(visit, workbench_page(visit, self.first.id))

@@ -217,7 +217,7 @@ def _unpack(
                     file.flush()
                     os.fsync(file.fileno())
         dataset = load_dataset(data, validate=True)
-        check_shape(len(dataset), len(dataset.columns), settings)
+        check_shape(int(dataset.cases[-1]), len(dataset.columns), settings)
         history = list(zip(from_json(list[Step], manifest.steps), specs, strict=True))
         require(manifest.label is None or manifest.label in dataset.columns)
         _check_history(history, seal)

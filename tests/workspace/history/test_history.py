@@ -4,12 +4,16 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from sqlalchemy import select
 
 from analysis.case_list import CaseList
+from analysis.model.edits import AddTerms, OmitCases, RestoreCases
 from analysis.model.spec import ModelSpec
 from problems import Problem
 from reports.history import change_texts
+from tests.builders import dataset_of
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.classroom.people import new_person
@@ -26,6 +30,7 @@ from workspace.history.steps import (
 from workspace.history.windows import Window, apply_once, window_of
 from workspace.refusals import Forbidden
 from workspace.sharing import become_reader, share, share_key
+from workspace.storage import case_lists, tables
 from workspace.workspaces import insert_workspace
 
 
@@ -136,6 +141,25 @@ def test_an_absent_step_is_a_problem(store, workspace):
             spec_of(store, workspace, number)
     with pytest.raises(Problem, match="no such step"):
         add_step(store, workspace, 2, ModelSpec())
+
+
+def test_after_many_cases_are_omitted_a_step_stores_only_what_changed(store, workspace):
+    def stored_bytes():
+        with store.transaction() as connection:
+            pieces = connection.scalars(select(tables.case_pieces.c.cases)).all()
+            return len(str(connection.execute(tables.steps.select()).all())) + sum(map(len, pieces))
+
+    dataset = dataset_of({"x": np.zeros(1_000_000), "z": 0.0})
+    many = np.random.default_rng(0).choice(1_000_000, 300_000, replace=False) + 1
+    specs, sizes = [spec_of(store, workspace, 1)], []
+    for edit in (OmitCases(many.tolist(), "A pilot"), AddTerms("z"), RestoreCases((int(many[0]),))):
+        specs.append(edit.apply(specs[-1], dataset))
+        add_step(store, workspace, len(specs) - 1, specs[-1])
+        sizes.append(stored_bytes())
+    assert sizes[0] < 400_000 and sizes[1] - sizes[0] < 2_000 and sizes[2] - sizes[1] < 60_000
+    case_lists.RECENT.forget(lambda _: True)
+    assert whole_specs_of(store, workspace) == specs
+    assert list(spec_of(store, workspace, 4).omitted) == sorted(many[1:])
 
 
 def test_a_history_can_be_restored_whole(store, workspace):
