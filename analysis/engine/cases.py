@@ -43,7 +43,6 @@ def case_figures(fit: Fit) -> CaseFigures:
     np.subtract(sample.response, residual, out=fitted)
     near_zero = np.flatnonzero((fitted < solution.negligible) & (fitted > -solution.negligible))
     fitted[near_zero[np.abs(fitted[near_zero]) < 1e-12 * np.abs(residual[near_zero])]] = 0.0
-    figures.flags.writeable = False  # Every window that shows this model shares them.
     return CaseFigures(model.rank, *figures)
 
 

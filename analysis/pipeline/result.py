@@ -74,6 +74,8 @@ class Result(ABC):
     def cases(self) -> pd.DataFrame:
         """A row for each case of the dataset, by its number. It shares the memory of `per_case`."""
         columns = {name: getattr(self.per_case, name) for name in CASE_COLUMNS}
+        for values in columns.values():
+            values.flags.writeable = False  # Every window that shows this model shares them.
         return pd.DataFrame(columns, pd.Index(self.dataset.cases, name="case", copy=False), copy=False)
 
     @property

@@ -1,9 +1,9 @@
 """The Compare tab: chosen steps side by side."""
 
-from analysis.pipeline.features import Feature, needs
 from dash import html
 
 from analysis.comparing.comparison import compare_models
+from analysis.pipeline.features import Feature, needs
 from components.choosing.caution import cautioned
 from components.choosing.steps import MAX_CHOSEN, chosen_steps, fits_of_steps, step_chooser, step_names
 from components.framework.cards import card, html_table, waiting

@@ -1,12 +1,12 @@
 """The Search tab: what the last search found."""
 
-from analysis.pipeline.features import Feature, needs
 from dataclasses import replace
 
 from dash import html
 
 from analysis.grammar.expression import display_name
 from analysis.model.changes import describe_change
+from analysis.pipeline.features import Feature, needs
 from analysis.search.record import Record
 from analysis.wording.formats import percent
 from components.choosing.jobs import LAST_SEARCH, POLL_SECONDS, SEARCH, Search, UseFound, job_progress

@@ -1,12 +1,12 @@
 """The dialog "Add a term", and the shared indicator for selected cases."""
 
-from analysis.building.circularity import outcome_columns
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from dash import html
 
+from analysis.building.circularity import outcome_columns
 from analysis.building.edits import CompleteSecondOrder, Derive
 from analysis.building.groups import with_shared_indicator
 from analysis.grammar.expression import Name, display_name

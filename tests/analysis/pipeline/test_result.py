@@ -63,7 +63,7 @@ def test_the_table_of_cases_copies_nothing_and_cannot_spoil_the_fit():
     cases = result.cases
     assert all(np.shares_memory(cases[name].to_numpy(), getattr(result.per_case, name)) for name in cases)
     with pytest.raises(ValueError, match="read-only"):
-        cases.iloc[0, 0] = 0
+        cases.iloc[0, -1] = 0
 
 
 def test_no_code_above_analysis_reaches_into_a_fit():
