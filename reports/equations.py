@@ -44,13 +44,19 @@ def equation_text(fit: Result, equation: Equation) -> str:
             spoken_name(variable) + ("" if level is None else f"[{level}]") for variable, level in product
         ]
         # A part is never split across lines.
-        part = f"{'−' if multiplier < 0 else '+'} {number(abs(multiplier), digits)} {' × '.join(names)}"
+        part = f"{'−' if multiplier < 0 else '+'} {_rounded(abs(multiplier), digits)} {' × '.join(names)}"
         words.append(part.strip().replace(" ", "\u00a0"))
     if len(equation.parts) > MAX_PARTS:
         words.append(f"+ … ({len(equation.parts) - MAX_PARTS:,} more)")
     right = " ".join(words) or "+\u00a00"
     sign = "−" if right.startswith("−") else ""
     return f"predicted {spoken_name(fit.spec.response)} = {sign}{right[2:]}"
+
+
+def _rounded(size: float, digits: int) -> str:
+    """With an exponent, the usual four digits become three, which may be too few."""
+    text = number(size, max(digits, 4))
+    return number(size, 5) if "e" in text and digits == 4 else text
 
 
 def _digits(fit: Result, equation: Equation) -> int:
@@ -60,7 +66,7 @@ def _digits(fit: Result, equation: Equation) -> int:
         abs(multiplier) * math.prod(reach.get(variable, 1.0) for variable, _ in product)
         for product, multiplier in equation.parts.items()
     )
-    return len(str(int(min(max(max(parts, default=0.0) / response_spread(fit), 10), 1e12)))) + 2
+    return len(str(int(min(max(parts, default=0.0) / response_spread(fit), 1e12)))) + 2
 
 
 @needs(Feature.LINEAR_MEAN)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from analysis.grammar.expression import Call, Expression, columns_in
 from analysis.grammar.variables import FUNCTIONS
-from analysis.model.spec import ModelSpec
+from analysis.model.spec import ModelSpec, Term
 from analysis.wording.phrases import listed
 
 
@@ -37,10 +37,14 @@ def _at_same_case(expression: Expression) -> list[str]:
     return [name for part in parts for name in _at_same_case(part)]
 
 
-def circular_notes(spec: ModelSpec) -> list[str]:
+def circular_terms(spec: ModelSpec) -> list[Term]:
     own = outcome_columns(spec)
     suspects = (term for term in spec.terms if not own.isdisjoint(term.columns))
-    names = [term.name for term in suspects if made_from_response(spec, term.variables)]
+    return [term for term in suspects if made_from_response(spec, term.variables)]
+
+
+def circular_notes(spec: ModelSpec) -> list[str]:
+    names = [term.name for term in circular_terms(spec)]
     if not names:
         return []
     verb = "is" if len(names) == 1 else "are"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from analysis.building.circularity import circular_terms
 from analysis.dataset import Floats, Ints, largest, two_valued
 from analysis.diagnostics.collinearity import decisive_cases, entangled, unrelated_overlaps
 from analysis.diagnostics.residuals import judged_rows
@@ -17,7 +18,7 @@ from analysis.findings.study import Study, study_of
 from analysis.grammar.expression import Expression, display_name
 from analysis.inference.terms import SERIOUS_VIF, variance_inflation
 from analysis.influence.outliers import mean_leverage, outlier_p
-from analysis.model.edits import AddTerms, DropColumn, FlagCases
+from analysis.model.edits import AddTerms, DropColumn, DropTerms, FlagCases
 from analysis.model.spec import Term
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result, per_fit
@@ -43,7 +44,11 @@ class Finding:
 
 
 def worth_a_look(fit: Result, previous: Result | None = None) -> list[Finding]:
-    """Lost cases come first: they are what the last edit did."""
+    """Lost cases come first: they are what the last edit did. Nothing else counts in a circular model."""
+    if circular := circular_terms(fit.spec):
+        headline = f"{circular[0].name} is made from the response."
+        remedy = Remedy("Drop it", DropTerms(str(circular[0])))
+        return [Finding("circular", headline, "So the fit flatters the model.", math.inf, remedy)]
     lost = previous and _lost_cases(fit, previous)
     return [*([lost] if lost else []), *model_findings(fit)][:MAX_FINDINGS]
 

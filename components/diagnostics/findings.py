@@ -79,6 +79,8 @@ def _showing(finding: Finding) -> dict[str, object]:
         )
     if finding.cases:
         return sends(SelectCases(finding.cases), {"tab": "Overview", "cases.only": True, "cases.page": None})
+    if finding.kind == "circular":
+        return sets({"tab": "Overview"})
     if finding.kind == "collinearity":
         return sets({"tab": "Collinearity"})
     options = {"tab": "Residuals", AGAINST: finding.variable and str(finding.variable)}

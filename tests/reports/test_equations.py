@@ -24,6 +24,7 @@ def worked_out(text, columns):
         *(("y ~ year + I(year^2)", weight) for weight in (1e-9, 1, 1e9)),
         ("y ~ 0 + one + year + I(year^2)", 1),
         ("steady ~ wobble", 1),
+        ("small ~ wobble", 1),
     ],
 )
 def test_rounding_moves_no_prediction_by_much(formula, weight):
@@ -32,6 +33,7 @@ def test_rounding_moves_no_prediction_by_much(formula, weight):
     columns = {"": 1, "one": 1, "year": year, "year²": year**2, "wobble": wobble}
     table = {"y": 50 + 0.0537 * (year - 2003) ** 2 + noise, "steady": 1000.37 + (wobble + noise) / 100}
     table |= {"year": year, "one": 1, "wobble": wobble, "w": weight * random.uniform(1, 2, 30)}
+    table["small"] = 1e-9 * (1.004 + (wobble + noise) / 100)
     model = fit(dataset_of(table), formula, weights="w")
     predicted = worked_out(equations_table(model).rows[0][2], columns)
     assert predicted == pytest.approx(model.per_case.fitted, abs=0.15 * model.sample.response.std())

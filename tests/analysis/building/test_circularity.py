@@ -6,6 +6,7 @@ import pytest
 
 from analysis.building.circularity import circular_notes, outcome_columns
 from analysis.comparing.comparison import compare_models
+from analysis.findings.ranking import worth_a_look
 from analysis.grammar.variables import FUNCTIONS
 from analysis.pipeline.notes import model_notes
 from analysis.search.candidates import make_pool, pool_warnings
@@ -38,6 +39,8 @@ def test_a_typed_one_is_called_out_wherever_the_model_is_shown(term):
     ):
         assert sum(note.startswith(f"{term} is made from the response") for note in notes) == 1
     assert model_notes(sound) == []
+    (finding,) = worth_a_look(model)
+    assert finding.remedy.edit.apply(model.spec, DATA) == sound.spec
 
 
 def test_the_response_at_another_case_is_no_such_term(monkeypatch):
