@@ -8,6 +8,7 @@ from dash import html
 
 from analysis.wording.formats import number, percent
 from components.framework.actions import Action
+from components.framework.cards import note
 from components.framework.controls import button, captioned, form, icon_button, opens, sends, sets, text_area
 from components.framework.frame import Dialog, Element, Node
 from components.framework.view import View
@@ -124,11 +125,12 @@ def history(view: View) -> Node:
 def _step(view: View, step: Step, change: str) -> Node:
     adjusted, sigma = percent(step.figures.adj_r_squared), number(step.figures.sigma, 3)
     figures = f"n {step.n:,} · adj.\u00a0{adjusted} · s\u00a0{sigma}" if step.n else None
+    remarks = remarks_on(step)
     text = [
         Element("span", step.number, className="step-number"),
         Element("span", change, className="change"),
         figures and Element("span", figures, className="figures"),
-        Element("span", remarks, className="step-note") if (remarks := remarks_on(step)) else None,
+        Element("span", remarks, className="step-note", title=remarks) if remarks else None,
     ]
     current = {"aria-current": "step"} if step.number == view.window.step else {}
     go = button(text, sends(GoToStep(step.number)), current, look="go")
@@ -151,6 +153,7 @@ def note_dialog(view: View) -> Node:
             view.change(step),
             text_area(step.note, name="note", autoFocus=True, placeholder="What did you see?"),
         ),
+        note(remarks_on(replace(step, note=""))) if step.lapses else None,
         html.Footer(button("Save note", look="primary", type="submit")),
     ]
     return Dialog(f"Note on step {step.number}", form(fields, sends(Annotate, step=step.number)))

@@ -78,16 +78,12 @@ def replay_doubt(account: ReplayAccount, steps: Sequence[Step]) -> str:
 
 def replay_sentences(account: ReplayAccount, step: Step) -> list[str]:
     """How the cases changed: in the file, in the fits as seen from one step, and under the seal."""
-    cases = f"The data have {cases_text(account.cases)}"
     before = account.cases - account.added + account.gone
-    cases += ", as before." if before == account.cases else f", where they had {before:,}."
-    if account.gone:
-        cases += f" {cases_text(account.gone)} of the old data could not be found in them."
-    if account.added:
-        cases += (
-            f" {cases_text(account.added)} {'is' if account.added == 1 else 'are'} new, or not recognised."
-        )
-    return list(filter(None, [cases, _fits_sentence(account, step), _seal_sentence(account)]))
+    cases = f"The data have {cases_text(account.cases)}, "
+    cases += "as before" if before == account.cases else f"where they had {before:,}"
+    if account.gone or account.added:
+        cases += f" ({account.gone:,} not found again, {account.added:,} new or not recognised)"
+    return list(filter(None, [f"{cases}.", _fits_sentence(account, step), _seal_sentence(account)]))
 
 
 def _fits_sentence(account: ReplayAccount, step: Step) -> str:
@@ -105,9 +101,8 @@ def _fits_sentence(account: ReplayAccount, step: Step) -> str:
 def _seal_sentence(account: ReplayAccount) -> str:
     if not (seal := account.seal):
         return ""
-    sentence = f"Of the {cases_text(seal.found + seal.lost)} set aside, {seal.found:,} "
-    sentence += (
-        "was found again and stays sealed." if seal.found == 1 else "were found again and stay sealed."
+    sentence = (
+        f"Still sealed, wherever they now stand: {seal.found:,} of the {seal.found + seal.lost:,} set aside."
     )
     if seal.doubtful:
         sentence += (

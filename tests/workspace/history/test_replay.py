@@ -41,8 +41,9 @@ CRIME = statecrime.load_pandas().data.reset_index()
 
 
 @pytest.fixture
-def store(open_store):
-    return open_store()
+def store(open_store, request):
+    postgresql = getattr(request, "param", None) == "postgresql"
+    return open_store(database_url=request.getfixturevalue("new_database")() if postgresql else "")
 
 
 @pytest.fixture
@@ -131,7 +132,10 @@ def test_sealed_cases_stay_sealed_wherever_they_move(store, replaced, columns, s
     assert sealed_values(store, done, "violent") == sealed - {str(CRIME.violent[0])}
     assert not (done.seal.spent or done.seal.fitted_before)
     assert sealed_values(store, replaced(done, new[::-1]), "violent") == sealed - {str(CRIME.violent[0])}
-    assert "were found again and stay sealed" in account_of(store, done)[1]
+    assert (
+        f"Still sealed, wherever they now stand: {len(sealed - {str(CRIME.violent[0])})} of the 10"
+        in account_of(store, done)[1]
+    )
 
 
 def test_a_new_case_is_sealed_only_if_it_may_be_a_sealed_one(store, replaced):
@@ -142,10 +146,7 @@ def test_a_new_case_is_sealed_only_if_it_may_be_a_sealed_one(store, replaced):
     named = set_seal(store, started(store, CRIME, "murder ~ poverty"), seal)
     done = replaced(named, pd.concat([stranger, CRIME.drop(index=1)]))
     assert sealed_values(store, done, "state") == {"District of Columbia"}
-    assert (
-        "Of the 2 cases set aside, 1 was found again and stays sealed. Not sealed: 1"
-        in account_of(store, done)[1]
-    )
+    assert "1 of the 2 set aside. Not sealed: 1 new case" in account_of(store, done)[1]
 
     unnamed = set_seal(store, started(store, CRIME.iloc[:, 1:], "murder ~ poverty"), seal)
     moved = pd.concat([CRIME.drop(index=1), CRIME[1:2].assign(murder=99)]).iloc[:, 1:]
@@ -164,6 +165,7 @@ def test_a_flag_on_a_sealed_case_is_carried_but_never_named(store, replaced):
     assert list(spec_of(store, set_seal(store, done, None), 2).flagged) == [2]
 
 
+@pytest.mark.parametrize("store", ["sqlite", "postgresql"], indirect=True)
 def test_a_document_lasts_as_long_as_what_it_rests_on(store, replaced):
     documents = [Document(basis, Recount, basis) for basis in ("cases", "data", "steps")]
     workspace = started(store, SITES, "y ~ x")

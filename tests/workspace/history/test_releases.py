@@ -1,4 +1,4 @@
-"""A busy home and its saved workspaces, as release 0.1 wrote them. Never remake them.
+"""A busy home and its saved workspaces, as each release wrote them. Never remake one; see make_release.py.
 
 Oracle: shown.json, which is what that release showed of each step. All but one table are statsmodels'
 statecrime set (Statistical Abstract of the United States, data for 2009).
@@ -29,20 +29,21 @@ from workspace.storage import schema
 from workspace.storage.datasets import dataset_of
 from workspace.workspaces import recent_workspaces
 
-RELEASE = Path(__file__).with_name("release-0.1")
-SHOWN = json.loads((RELEASE / "shown.json").read_text("utf-8"))
-# That release named two cases that were flagged and omitted before they were sealed.
+RELEASES = pytest.mark.parametrize(
+    "release", sorted(Path(__file__).parent.glob("release-*")), ids=lambda path: path.name
+)
+# Release 0.1 named two cases that were flagged and omitted before they were sealed.
 NOW_SEALED = {"Flag Alabama, Alaska": "Flag Alabama", "Omit District of Columbia": "Omit cases now sealed"}
 
 
 def copy_to_postgresql(file, url):
-    """Into the first schema, as that release would have made it there."""
+    """Into the same schema, as its release would have made it there."""
     source = sa.create_engine(f"sqlite:///{file}")
     target = sa.create_engine(sa.make_url(url).set(drivername="postgresql+psycopg"))
     with source.connect() as reading, target.begin() as writing:
         configuration = config.Config(attributes={"connection": writing})
         configuration.set_main_option("script_location", str(Path(schema.__file__).with_name("migrations")))
-        command.upgrade(configuration, "0001")
+        command.upgrade(configuration, schema.revision_of(reading))
         (found := sa.MetaData()).reflect(reading, only=lambda name, _: name != "alembic_version")
         for table in found.sorted_tables:
             if rows := reading.execute(table.select()).mappings().all():
@@ -51,8 +52,12 @@ def copy_to_postgresql(file, url):
     target.dispose()
 
 
-def assert_as_shown(store, workspace):
-    shown, steps = SHOWN[workspace.name], steps_of(store, workspace)
+def shown_by(release):
+    return json.loads((release / "shown.json").read_text("utf-8"))
+
+
+def assert_as_shown(release, store, workspace):
+    shown, steps = shown_by(release)[workspace.name], steps_of(store, workspace)
     changes, tried = change_texts(store, workspace, steps), models_tried(store, workspace)
     for step, (change, note, formula, n, sigma) in zip(steps, shown["steps"], strict=True):
         spec = spec_of(store, workspace, step.number)
@@ -60,16 +65,18 @@ def assert_as_shown(store, workspace):
         assert (remarks_on(step), spec.formula, step.n, step.figures.sigma) == (note, formula, n, sigma)
         assert not n or fit_of(store, workspace, spec).model.sigma == pytest.approx(sigma)
     assert (workspace.step, len(dataset_of(store, workspace))) == (shown["step"], shown["visible"])
-    # It took the response “Search: flu” for a search, and so did not count that model.
-    searched = len(steps) == 13
-    assert (tried.by_hand, tried.by_search) == (shown["by_hand"] + int(searched), shown["by_search"])
+    searched = bool(shown["by_search"])
+    # Release 0.1 took the response “Search: flu” for a search, and so did not count that model.
+    missed = int(searched and release.name == "release-0.1")
+    assert (tried.by_hand, tried.by_search) == (shown["by_hand"] + missed, shown["by_search"])
     assert [step.number for step in steps if follows_search(steps, step.number)] == (
         [11, 12] if searched else []
     )
 
 
-def test_the_home_opens_whole(tmp_path, open_store, database_url):
-    home = shutil.copytree(RELEASE / "home", tmp_path / "home")
+@RELEASES
+def test_the_home_opens_whole(release, tmp_path, open_store, database_url):
+    home = shutil.copytree(release / "home", tmp_path / "home")
     if database_url:
         copy_to_postgresql(home / "fittingroom.db", database_url)
     store = open_store(database_url=database_url)
@@ -78,9 +85,9 @@ def test_the_home_opens_whole(tmp_path, open_store, database_url):
     (student,) = students_of(store, taught, handed_in=True)
     opened = [*recent_workspaces(store, host), open_workspace(store, host, student.workspace_id)]
     named = {workspace.name: workspace for workspace in opened}
-    assert named.keys() == SHOWN.keys()
+    assert named.keys() == shown_by(release).keys()
     for workspace in opened:
-        assert_as_shown(store, workspace)
+        assert_as_shown(release, store, workspace)
 
     search = LAST_SEARCH.of(store, named["Searched"])
     assert (search.step, search.record.rule.alpha, len(search.noise.shuffled)) == (9, 0.1, 199)
@@ -104,10 +111,11 @@ def test_the_home_opens_whole(tmp_path, open_store, database_url):
     }
 
 
-def test_its_saved_workspaces_open_whole_and_can_be_saved_again(tmp_path, open_store):
-    store, files = open_store(), sorted(RELEASE.glob("*.fittingroom"))
+@RELEASES
+def test_its_saved_workspaces_open_whole_and_can_be_saved_again(release, tmp_path, open_store):
+    store, files = open_store(), sorted(release.glob("*.fittingroom"))
     assert len(files) == 3
     for file in files:
-        assert_as_shown(store, workspace := open_file(store, file, None))
+        assert_as_shown(release, store, workspace := open_file(store, file, None))
         write_archive(lambda *_: None, packing_of(store, workspace), tmp_path / file.name)
-        assert_as_shown(store, open_file(store, tmp_path / file.name, None))
+        assert_as_shown(release, store, open_file(store, tmp_path / file.name, None))
