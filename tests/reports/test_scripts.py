@@ -14,6 +14,7 @@ from analysis.grammar.formula import parse_variable
 from analysis.grammar.spelling import Spelling
 from analysis.grammar.variables import FUNCTIONS, Function, evaluate, numbers_of
 from analysis.pipeline.fitting import fit_model
+from problems import Problem
 from tests.awkward import awkward_data, awkward_fit
 from tests.builders import dataset_of, fit, random_model, spec_of
 from tests.reports.scripts import MATCHED, assert_prints_our_figures, export, run_python, run_r
@@ -213,6 +214,11 @@ def test_each_check_fails_on_a_wrong_figure(need, stems):
         for printed in (from_r, run_python(copy)):
             assert f"{name}: this script finds" in printed
             assert MATCHED not in printed
+
+
+def test_a_model_without_a_coefficient_has_no_script(tmp_path):
+    with pytest.raises(Problem, match="No coefficient can be estimated"):
+        export(tmp_path, [fit(DATASET, "y ~ 0 + is.na(c)")])
 
 
 def test_a_script_runs_by_itself(need, stems):

@@ -7,7 +7,7 @@ from pytest import approx
 
 from analysis.inference.terms import term_table
 from analysis.influence.outliers import why_no_studentized
-from analysis.pipeline.notes import loss_notes, model_notes
+from analysis.pipeline.notes import model_notes, sample_notes
 from problems import Problem
 from reports.model_tables import cases_table, coefficients_table
 from reports.table import plain_text
@@ -217,7 +217,10 @@ def test_repeated_labels_name_distinct_rows():
 def test_zero_and_negative_weights():
     weighted = fit(edge_cases(z=with_typo(Z, 0)), "y ~ x", weights="z")
     omitted = fit(edge_cases(), "y ~ x", weights="z", omitted=[8])
-    assert (weighted.model, loss_notes(weighted)) == (omitted.model, ["1 case with zero weight."])
+    assert (weighted.model, sample_notes(weighted)) == (
+        omitted.model,
+        ["1 case with zero weight.", "Weighted by z."],
+    )
     with pytest.raises(Problem, match="Case 8 has a negative weight"):
         fit(edge_cases(z=with_typo(Z, -1)), "y ~ x", weights="z")
 
@@ -225,7 +228,7 @@ def test_zero_and_negative_weights():
 def test_every_lost_case_is_counted_once():
     dataset = edge_cases(z=[None, None, 5, 3, 8, 4, 9, 6], x=[1, 2, 3, 0, 5, 6, 7, 8])
     line = fit(dataset, "y ~ log(x)", filter="z < 9 or x == 2", omitted=[1, 8])
-    assert loss_notes(line) == [
+    assert sample_notes(line) == [
         "1 case filtered out.",
         "1 case missing z.",
         "1 case where log(x) is undefined.",

@@ -8,7 +8,7 @@ import pytest
 from analysis.grammar.expression import Name
 from analysis.inference.terms import term_table, variance_inflation
 from analysis.influence.outliers import outlier_limit, outlier_p
-from analysis.pipeline.notes import loss_notes, model_notes
+from analysis.pipeline.notes import model_notes, sample_notes
 from tests.builders import EDGE_CASES, edge_cases, fit
 
 near = partial(pytest.approx, abs=1e-6)
@@ -25,7 +25,7 @@ def test_a_straight_line():
 def test_case_numbers_do_not_shift_past_a_blank():
     line = fit(edge_cases(x=np.where(X == 3, np.nan, X)), "y ~ x")
     assert line.per_case.studentized[7] == near(14.054362)
-    assert loss_notes(line) == ["1 case missing x."]
+    assert sample_notes(line) == ["1 case missing x."]
 
 
 def test_a_flagged_case():
