@@ -1,22 +1,23 @@
 """What the reader found in a dataset's file, and what it could not settle."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Decimal = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy"]
-Role = Literal[
-    "case",
-    "title",
-    "header",
-    "description",  # Units, or the questions of a survey.
-    "repeat",  # Of the header, or of a row beside it.
-    "note",
-    "total",
-    "table",  # Part of another table, further down.
-    "cut",  # Below the last row that the user set.
-    "skipped",  # By the user.
-]
+Role = Literal["case", "title", "header", "description", "repeat", "note", "total", "table", "cut", "skipped"]
+ROLE_NAMES: dict[Role, str] = {
+    "case": "Case",
+    "title": "Title",
+    "header": "Header",
+    "description": "Second header",
+    "repeat": "Header again",
+    "note": "Note",
+    "total": "Summary",
+    "table": "Other table",
+    "cut": "Past the last row",
+    "skipped": "Skipped by you",
+}
 
 
 @dataclass(frozen=True)
@@ -52,5 +53,12 @@ class Question:
 class Provenance:
     rows: tuple[FileRow, ...] = ()  # The top and the bottom of the table, and some of each kind skipped.
     questions: tuple[Question, ...] = ()
-    decimal: Decimal | None = None  # What the file's own numbers and dates prove, if anything.
+    decimal: Decimal | None = None  # What the file's numbers prove, or else what the user chose.
     date_order: DateOrder | None = None
+
+    def of_cases_only(self) -> "Provenance":
+        """Rows that were skipped keep their places, and lose what they held."""
+        rows = (
+            row if row.role in ("case", "header") else replace(row, cells=(), text="") for row in self.rows
+        )
+        return replace(self, rows=tuple(rows))

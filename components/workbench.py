@@ -15,6 +15,7 @@ from components.choosing.search import search_tab
 from components.choosing.trend import history_foot
 from components.classes.assignment import class_banner, hand_in_dialog, task_dialog
 from components.classes.teaching import new_class_dialog
+from components.data.questions import question_banner
 from components.data.replacing import replace_dialog, replay_account
 from components.data.tab import data_tab
 from components.diagnostics.collinearity import collinearity_tab
@@ -78,7 +79,7 @@ DIALOGS: dict[str, Part] = {
     "replace data": replace_dialog,
 }
 HEADER_TOOLS: list[Part] = [share_button, export_button]
-ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account, export_progress]
+ABOVE_THE_MODEL: list[Part] = [class_banner, reader_banner, replay_account, question_banner, export_progress]
 BESIDE_THE_FORMULA: list[Part] = [options_button]
 BESIDE_THE_FIGURES: list[Part] = [options_in_force, models_tried_button]
 BELOW_THE_MODEL: list[Part] = [findings_line]

@@ -1,4 +1,4 @@
-"""Refusals of files that are too large."""
+"""Refusals of files that are too large, or hold nothing."""
 
 from problems import Problem
 from settings import Settings
@@ -9,6 +9,10 @@ MEGABYTE = 1 << 20
 def too_large(what: str, limit: str, setting: str) -> Problem:
     hint = f"Use a part of the data, or raise FITTINGROOM_{setting.upper()} where Fitting Room runs."
     return Problem(f"{what} the limit of {limit}.", hint)
+
+
+def no_cases() -> Problem:
+    return Problem("The file has no rows of data.", "Check that it holds a table, with a case on each row.")
 
 
 def check_bytes(size: int, settings: Settings) -> None:

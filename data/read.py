@@ -3,7 +3,8 @@
 import csv
 import gzip
 import zlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -12,14 +13,15 @@ from typing import IO
 import pyarrow as pa
 
 from analysis.dataset import Column, Dataset
-from data.edges import no_cases
+from analysis.provenance import Provenance
 from data.isolation import isolated
-from data.kinds import ColumnTyper
-from data.limits import MEGABYTE, check_bytes, check_unpacked
+from data.limits import MEGABYTE, check_bytes, check_unpacked, no_cases
 from data.notes import quoted
 from data.options import ReadOptions
-from data.table import read_table
-from data.text_files import Text, open_text
+from data.text.dialects import open_text
+from data.text.files import Text
+from data.text.table import TextTable
+from data.values.kinds import ColumnTyper
 from problems import Problem
 from settings import Settings, load_settings
 
@@ -34,49 +36,62 @@ SIGNATURES = {
     b"PAR1\x15": "parquet",
     b"\x1f\x8b": "gzip",
 }
+AS_TEXT = ("text", "gzip", "workbook")  # The others store the types of their columns.
 # Older Stata files and SPSS portable files have no signature.
 SUFFIXES = {".dta": "dta", ".por": "por", ".sav": "sav", ".sas7bdat": "sas7bdat", ".parquet": "parquet"}
 
 
 def read_dataset(path: Path, name: str, options: ReadOptions, settings: Settings) -> Dataset:
     """`name` is what the user calls the file."""
+    if options.inherited and options.sheet is not None and options.sheet not in sheets_in(path, name):
+        options = replace(options, sheet=None)
     typer = ColumnTyper(options)
-    try:
+    with reading_faults(name):
         format = format_of(path, name)
         check_bytes(path.stat().st_size, settings)
-        if options.inherited and options.sheet is not None and options.sheet not in sheets_in(path, name):
-            typer.options = options = replace(options, sheet=None)
         if options.sheet is not None and format != "workbook":
             raise Problem(f"{quoted(name)} has no sheets.", "Only a workbook has; leave the sheet out.")
-        if format in ("text", "gzip", "workbook"):
+        if format in AS_TEXT:
             with ExitStack() as scratch:
-                columns = read_table(as_text(path, name, format, typer, settings, scratch), typer, settings)
+                text = as_text(path, name, format, typer, settings, scratch)
+                columns, rows = TextTable(text, typer, settings).read()
         else:
-            from data.typed_files import read_typed_file
+            from data.formats.typed_files import read_typed_file
 
-            columns, typer = isolated(damaged(name), read_typed_file, path, format, typer, settings)
-    except (csv.Error, pa.ArrowException, EOFError, zlib.error, gzip.BadGzipFile, UnicodeError):
+            columns, rows, typer = isolated(damaged(name), read_typed_file, path, format, typer, settings)
+    if not columns:
+        raise no_cases()
+    columns = [*map(typer.without_gap_marks, columns)]
+    label = guess_label(columns) if options.label is None else options.label or None
+    shown = typer.decimal or options.decimal, typer.date_order
+    provenance = Provenance(tuple(rows), tuple(typer.notes.questions()), *shown)
+    dataset = replace(Dataset.of(columns, label, typer.notes.written()), provenance=provenance)
+    for named in [] if options.inherited else [*options.kinds, *([label] if label else [])]:
+        dataset.column(named)
+    return dataset
+
+
+@contextmanager
+def reading_faults(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (csv.Error, EOFError, zlib.error, gzip.BadGzipFile, UnicodeError):
         raise damaged(name) from None
     except MemoryError:
         raise Problem(f"There is not enough memory to read {quoted(name)}.", "Use a part of it.") from None
+    except pa.ArrowException:
+        raise damaged(name) from None
     except OSError as error:
         raise Problem(
             f"{quoted(name)} could not be read: {error.strerror}.", "Check its name and folder."
         ) from None
-    if not columns:
-        raise no_cases()
-    label = guess_label(columns) if options.label is None else options.label or None
-    dataset = Dataset.of(columns, label, typer.notes.written())
-    for named in [] if options.inherited else [*options.kinds, *([label] if label else [])]:
-        dataset.column(named)
-    return dataset
 
 
 def sheets_in(path: Path, name: str) -> list[str]:
     """Empty unless the file is a workbook."""
     if format_of(path, name) != "workbook":
         return []
-    from data.workbooks import sheet_names
+    from data.formats.workbooks import sheet_names
 
     return isolated(damaged(name), sheet_names, path, load_settings())
 
@@ -100,7 +115,7 @@ def as_text(
     path: Path, name: str, format: str, typer: ColumnTyper, settings: Settings, scratch: ExitStack
 ) -> Text:
     if format == "workbook":
-        from data.workbooks import write_sheet
+        from data.formats.workbooks import write_sheet
 
         cells = Path(scratch.enter_context(TemporaryDirectory())) / "sheet.csv"
         failure = Problem(

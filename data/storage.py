@@ -2,18 +2,21 @@
 
 import json
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 import pyarrow as pa
+from pydantic import TypeAdapter
 
 from analysis.dataset import Column, Dataset, Kind
-from data.arrays import to_arrow, to_numpy
+from analysis.provenance import Provenance
 from data.isolation import allow_memory, isolated
 from problems import Problem
 
 VERSION = 1
+PROVENANCE = TypeAdapter(Provenance)
 KEY = b"fittingroom"
 DAYS = (-719_162, 2_932_897)  # The years 1 to 9999.
 
@@ -25,9 +28,10 @@ def save_dataset(dataset: Dataset, path: Path) -> None:
         "version": VERSION,
         "label": dataset.label,
         "notes": dataset.notes,
+        "provenance": asdict(dataset.provenance),
         "columns": [[column.name, column.kind, column.description, column.why_text] for column in columns],
     }
-    arrays = [to_arrow(dataset.cases.astype(np.int32, copy=False)), *map(stored_array, columns)]
+    arrays = [pa.array(dataset.cases, pa.int32()), *map(stored_array, columns)]
     batch = pa.RecordBatch.from_arrays(arrays, ["case", *dataset.columns], metadata={KEY: json.dumps(about)})
     partial = path.with_name(f"{path.name}.{os.urandom(6).hex()}.partial")
     try:
@@ -43,9 +47,9 @@ def save_dataset(dataset: Dataset, path: Path) -> None:
 
 def stored_array(column: Column) -> pa.Array:
     if column.dictionary is None:
-        return to_arrow(column.values.astype(np.float64, copy=False))
+        return pa.array(column.values, pa.float64())
     # The -1 of a missing value stays beneath its null, so that loading copies nothing.
-    codes = to_arrow(column.values.astype(np.int32, copy=False), column.values >= 0)
+    codes = pa.array(column.values, pa.int32(), mask=column.values < 0)
     return pa.DictionaryArray.from_arrays(codes, column.dictionary, safe=False)
 
 
@@ -74,7 +78,8 @@ def dataset_in(batch: pa.RecordBatch, about: dict[str, Any]) -> Dataset:
     cases, *arrays = batch.columns
     columns = [loaded_column(array, *facts) for array, facts in zip(arrays, about["columns"], strict=True)]
     named = {column.name: column for column in columns}
-    return Dataset(named, to_numpy(cases, np.int32), about["label"], tuple(about["notes"]))
+    provenance = PROVENANCE.validate_python(about.get("provenance", {}))
+    return Dataset(named, cases.to_numpy(), about["label"], tuple(about["notes"]), provenance)
 
 
 def check_file(path: Path) -> None:
@@ -89,8 +94,9 @@ def check_file(path: Path) -> None:
 
 def loaded_column(array: pa.Array, name: str, kind: Kind, description: str, why_text: str) -> Column:
     if kind in ("number", "date"):
-        return Column(name, kind, to_numpy(array, np.float64), None, description, why_text)
-    return Column(name, kind, to_numpy(array.indices, np.int32), array.dictionary, description, why_text)
+        return Column(name, kind, array.to_numpy(), None, description, why_text)
+    codes = np.frombuffer(array.indices.buffers()[1], np.int32, len(array))
+    return Column(name, kind, codes, array.dictionary, description, why_text)
 
 
 def require(condition: Any) -> None:

@@ -3,14 +3,13 @@
 from flask import Blueprint, request, session
 from flask.typing import ResponseReturnValue
 
-from data.options import ReadOptions
 from server.context import current_store, go_to, workspace_address
 from server.rules import allow
 from server.uploads import received_upload
 from workspace.access import Workspace
 from workspace.history.reading import options_from_json, upload_of
 from workspace.history.replay import replay_history
-from workspace.storage.datasets import read_upload, source_of
+from workspace.storage.datasets import precedent_of, read_upload
 from workspace.storage.files import release_dataset
 from workspace.workspaces import require_own_data
 
@@ -25,18 +24,9 @@ def replace_data(workspace: Workspace) -> ResponseReturnValue:
     """A corrected file is read with the choices made for the old one, where they still suit it."""
     require_own_data(workspace)
     store = current_store()
-    old = source_of(store, workspace)[1]
-    options = ReadOptions(
-        sheet=old.sheet,
-        decimal=old.decimal,
-        date_order=old.date_order,
-        kinds=old.kinds,
-        missing=old.missing,
-        inherited=True,
-    )
     with received_upload() as upload:
-        dataset_id = read_upload(store, workspace.person, upload, options)
-        return {"address": replayed(workspace, dataset_id, upload.name)}
+        dataset_id = read_upload(store, workspace.person, upload, precedent_of(store, workspace))
+        return {"address": replayed(workspace, dataset_id, workspace.name)}
 
 
 @routes.post("/read-again")

@@ -1,4 +1,4 @@
-"""The columns as they were read, a page at a time, and their first rows."""
+"""The columns as they were read, a page at a time, with their rows."""
 
 import numpy as np
 from dash import html
@@ -7,14 +7,13 @@ from analysis.dataset import Column
 from analysis.describing.column_profile import bars_of, extent, missing_count
 from analysis.wording.phrases import counted
 from components.data.reading import SetColumnKind, chosen_options, why_fixed
-from components.framework.cards import card, html_table, note
+from components.data.rows import rows_card
+from components.framework.cards import card, note
 from components.framework.controls import binds, field, icon_button, labelled, select, sends, sets
 from components.framework.frame import Element, Node
 from components.framework.view import View
-from reports.table import Cell, Heading, Table
 
 PAGE_COLUMNS = 25
-FIRST_ROWS = 8
 QUICK_CASES = 100_000
 SEARCH, PAGE = "data.search", "data.page"
 KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "Text"}
@@ -34,8 +33,8 @@ def column_cards(view: View) -> Node:
     tools = [search if len(columns) > 12 else None, pager(page, len(found))]
     body = columns_table(view, shown) if shown else note("No column has that in its name or its description.")
     return [
+        rows_card(view, shown) if shown else None,
         card("Columns", body, KINDS_EXPLAINED, tools, className="data-columns"),
-        card("First rows", html_table(first_rows(view, shown))) if shown else None,
     ]
 
 
@@ -70,7 +69,8 @@ def columns_table(view: View, columns: list[Column]) -> Node:
 
     titles = ["Column", "Kind", "Distribution", "Values", "Missing", "First values"]
     headings = [
-        Element("th", title, scope="col", className="number" * (title == "Missing")) for title in titles
+        Element("th", title, scope="col", className="number" if title == "Missing" else "")
+        for title in titles
     ]
     parts = [html.Thead(html.Tr(headings)), html.Tbody([*map(row, columns)])]
     return html.Table(parts, className="numbers", **labelled("Columns"))
@@ -100,18 +100,4 @@ def little_chart(column: Column) -> Node:
         for at, height in enumerate(heights)
     ]
     description = "; ".join(tips) or f"Histogram, with counts {', '.join(map(str, bars.counts))}"
-    return html.Div(drawn, className="bars" + " levels" * bool(tips), role="img", **labelled(description))
-
-
-def first_rows(view: View, columns: list[Column]) -> Table:
-    rows = np.arange(min(len(view.dataset), FIRST_ROWS))
-    headings = [
-        Heading("Case"),
-        *(Heading(column.name, numeric=column.kind == "number") for column in columns),
-    ]
-    cells = [[Cell(str(case), tone="muted") for case in view.dataset.cases[rows].tolist()]]
-    for column in columns:
-        cells.append(
-            [Cell(text[:300]) if text else Cell("–", "Missing", "muted") for text in column.texts(rows)]
-        )
-    return Table("First rows", headings, list(zip(*cells, strict=True)))
+    return html.Div(drawn, className="bars levels" if tips else "bars", role="img", **labelled(description))

@@ -1,4 +1,4 @@
-"""The controls that have the file read another way, and the questions that the reader could not settle."""
+"""The controls that have the file read another way."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -7,16 +7,12 @@ from typing import Any, Literal
 from dash import html
 
 from analysis.dataset import Kind
-from analysis.wording.phrases import listed
 from components.framework.actions import Action
-from components.framework.controls import button, captioned, field, form, icon, select, sends, sets
+from components.framework.controls import button, captioned, field, form, select, sends, sets
 from components.framework.frame import Node
 from components.framework.view import View
-from data.dates import ASK_DATE_ORDER
-from data.notes import quoted
-from data.numerals import ASK_DECIMAL
-from data.options import SEPARATOR_NAMES, ReadOptions
-from data.read import format_of, sheets_in
+from data.options import LISTS, SEPARATOR_NAMES, ReadOptions
+from data.read import AS_TEXT, format_of, sheets_in
 from problems import Problem
 from server.context import workspace_address
 from workspace.history.reading import options_from_json, options_to_json, upload_of
@@ -38,16 +34,36 @@ ENCODINGS = {
     "cp1251": "Cyrillic",
     "cp1253": "Greek",
     "cp1254": "Turkish",
+    "cp1257": "Baltic",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp874": "Thai",
     "cp932": "Japanese",
     "gb18030": "Chinese, simplified",
     "big5": "Chinese, traditional",
     "cp949": "Korean",
 }
-# What the reader asks, the option that answers it, and each answer.
-QUESTIONS = {
-    ASK_DECIMAL: ("decimal", {".": "1,234 is over a thousand", ",": "1,234 is just over one"}),
-    ASK_DATE_ORDER: ("date_order", {"dmy": "01/02 is 1 February", "mdy": "01/02 is January 2"}),
+# The options that only answer a question, and are shown once they have.
+ANSWERED = {
+    "tables": ("Tables further down", {"first": "Skipped", "join": "More cases"}),
+    "special_codes": ("Labelled codes", {"missing": "Missing", "numbers": "Numbers"}),
 }
+Option = Literal[
+    "sheet",
+    "header_row",
+    "last_row",
+    "totals",
+    "tables",
+    "decimal",
+    "date_order",
+    "first_year",
+    "separator",
+    "encoding",
+    "quotes",
+    "missing",
+    "not_missing",
+    "special_codes",
+]
 
 
 def chosen_options(view: View) -> ReadOptions:
@@ -65,11 +81,15 @@ def why_fixed(view: View) -> str:
     return ""
 
 
+def has_models(view: View) -> bool:
+    return view.workspace.step_count > 1 or bool(view.spec.response)
+
+
 def read_with(view: View, options: ReadOptions) -> Window | None:
     """At once while there is no model. After that, changes gather until the user asks for a new workspace."""
     store, workspace = view.store, view.workspace
     upload, unchanged = upload_of(store, workspace), options == source_of(store, workspace)[1]
-    if unchanged or workspace.step_count > 1 or view.spec.response:
+    if unchanged or has_models(view):
         view.visit.set_options({PENDING: None if unchanged else options_to_json(options)})
         return None
     swap_dataset(store, workspace, read_upload(store, workspace.person, upload, options))
@@ -77,26 +97,30 @@ def read_with(view: View, options: ReadOptions) -> Window | None:
     return replace(view.window, selection=b"")
 
 
+def checked(options: ReadOptions) -> ReadOptions:
+    """The trip through JSON checks each value, and turns a row's number from text to a number."""
+    return options_from_json(options_to_json(options))
+
+
 @dataclass(frozen=True)
 class ChangeReading(Action):
-    option: Literal[
-        "sheet", "header_row", "last_row", "decimal", "date_order", "separator", "encoding", "missing"
-    ]
+    option: Option
     value: str
 
     def run(self, view: View) -> Window | None:
         options, value = chosen_options(view), self.value
         change: dict[str, Any] = {self.option: value or None}
-        if self.option == "missing":
-            change["missing"] = [
-                code.strip() for code in value.split(";" if ";" in value else None) if code.strip()
-            ]
+        if self.option in LISTS:
+            codes = (code.strip() for code in value.split(";" if ";" in value else None))
+            change[self.option] = ()
+            return read_with(view, replace(options, **change).adding(self.option, *filter(None, codes)))
+        if self.option == "quotes":
+            change["quotes"] = not value
         elif self.option == "sheet":
             options = ReadOptions(missing=options.missing)
         elif self.option in ("header_row", "separator", "encoding"):
             change["kinds"] = {}  # The columns may get other names.
-        # The trip through JSON checks the value, and turns a row's number from text to a number.
-        return read_with(view, options_from_json(options_to_json(replace(options, **change))))
+        return read_with(view, checked(replace(options, **change)))
 
 
 @dataclass(frozen=True)
@@ -141,49 +165,53 @@ def reading_controls(view: View) -> Node:
     options = chosen_options(view)
     format, _ = layout_of(upload_of(view.store, view.workspace))
 
-    def row_number(caption: str, option: str, least: int, tip: str) -> Node:
+    def whole_number(caption: str, option: Option, least: int, tip: str, found: int | None = None) -> Node:
         value, command = getattr(options, option), sends(ChangeReading, option=option)
-        shape = {"type": "number", "min": least, "placeholder": "Automatic", "title": tip}
+        automatic = f"Automatic: {found}" if found else "Automatic"
+        shape = {"type": "number", "min": least, "placeholder": automatic, "title": tip}
         return captioned(caption, field("" if value is None else value, command, shape, name="value"))
 
-    codes = ("; " if any(" " in code for code in options.missing) else " ").join(options.missing)
-    codes += ";" * (len(options.missing) == 1 and " " in codes)
-    advice = {"placeholder": "Such as -200", "title": "Separate codes with spaces, or with semicolons"}
+    def codes(caption: str, option: Option, example: str) -> Node:
+        own = getattr(options, option)
+        text = "; ".join(own) + ";" if any(" " in code for code in own) else " ".join(own)
+        advice = {
+            "placeholder": f"Such as {example}",
+            "title": "Separate them with spaces, or with semicolons",
+        }
+        return captioned(caption, field(text, sends(ChangeReading, option=option), advice, name="value"))
+
+    found = {row.role: row.number for row in view.dataset.provenance.rows}
+    last = "The row of the last case. All below it is cut off."
     controls = [
-        captioned(
-            "Missing codes", field(codes, sends(ChangeReading, option="missing"), advice, name="value")
-        ),
+        whole_number("Last row", "last_row", 1, last, found.get("case")),
+        choice("Totals", "totals", {"keep": "Read as cases"}, options),
+        codes("Missing codes", "missing", "-200"),
+        codes("Not missing", "not_missing", "N/A"),
         choice("Decimal mark", "decimal", DECIMALS, options),
         choice("Date order", "date_order", DATE_ORDERS, options),
     ]
-    if format in ("text", "gzip", "workbook"):
-        controls[:0] = [
-            row_number(
-                "Header row", "header_row", 0, "As a spreadsheet counts rows; 0 if there is no header"
-            ),
-            row_number("Last row", "last_row", 1, "The last row that holds a case"),
-        ]
+    if options.first_year or any(column.kind == "date" for column in view.dataset.columns.values()):
+        century = "Two-digit years stand for this year and the 99 after it."
+        controls.append(whole_number("Two-digit years from", "first_year", 1, century))
+    if format in AS_TEXT:
+        counting = "As a spreadsheet counts rows; 0 if there is no header."
+        controls.insert(0, whole_number("Header row", "header_row", 0, counting, found.get("header")))
     if format in ("text", "gzip"):
-        controls += [choice("Separator", "separator", SEPARATOR_NAMES, options)]
-        controls += [choice("Encoding", "encoding", ENCODINGS, options)]
+        quotes, command = (
+            {"": "Enclose cells", "plain": "Are plain text"},
+            sends(ChangeReading, option="quotes"),
+        )
+        controls += [
+            choice("Separator", "separator", SEPARATOR_NAMES, options),
+            captioned(
+                "Quotation marks", select(quotes, "" if options.quotes else "plain", command, name="value")
+            ),
+            choice("Encoding", "encoding", ENCODINGS, options),
+        ]
+    for option, (caption, choices) in ANSWERED.items():
+        if getattr(options, option):
+            controls.append(choice(caption, option, choices, options))
     return html.Div(controls, className="reading-controls")
-
-
-def questions(view: View) -> Node:
-    asked = []
-    for ask, (option, answers) in QUESTIONS.items():
-        doubtful = [column for column in view.dataset.columns.values() if column.why_text.endswith(ask)]
-        if doubtful:
-            names = listed([quoted(column.name) for column in doubtful])
-            words = html.P([html.B(f"How should {names} be read? "), doubtful[0].why_text.removesuffix(ask)])
-            buttons = [
-                button(text, sends(ChangeReading, option=option, value=value))
-                for value, text in answers.items()
-            ]
-            asked.append(
-                html.Div([icon("question-circle"), words, *buttons], className="data-callout question")
-            )
-    return asked
 
 
 def pending_changes(view: View) -> Node:

@@ -6,11 +6,10 @@ from dash import html
 
 from analysis.wording.phrases import counted
 from components.data.columns import PAGE, SEARCH, column_cards
+from components.data.questions import questions
 from components.data.reading import (
     PENDING,
-    QUESTIONS,
     pending_changes,
-    questions,
     reading_controls,
     sheet_chooser,
     why_fixed,
@@ -33,6 +32,7 @@ def data_tab(view: View) -> Node:
 
     parts = [
         Panel(pending_changes, view),
+        Panel(questions, view),
         Panel(what_was_read, view, depends=str((key(CONTROLS, ALL_NOTES), bool(view.spec.response)))),
         Panel(column_cards, view, depends=str(key(SEARCH, PAGE))),
     ]
@@ -57,7 +57,6 @@ def what_was_read(view: View) -> Node:
     parts = [
         html.Div(top, className="data-top"),
         note(fixed) if fixed else reading_controls(view) if unfolded else None,
-        None if fixed else questions(view),
         reading_notes(view, asked=not fixed),
         None if view.spec.response else note(invitation),
     ]
@@ -76,10 +75,8 @@ def label_chooser(view: View) -> Node:
 
 
 def reading_notes(view: View, asked: bool) -> Node:
-    questioned = tuple(QUESTIONS) if asked else ()
-    notes = [
-        text for text in view.dataset.notes if not (text.endswith(questioned) and "left as text" in text)
-    ]
+    questioned = {question.note for question in view.dataset.provenance.questions if asked}
+    notes = [text for text in view.dataset.notes if text not in questioned]
     if not notes:
         return None
     shown = notes if len(notes) <= FEW_NOTES + 1 or view.visit.option(ALL_NOTES, False) else notes[:FEW_NOTES]

@@ -38,7 +38,7 @@ def test_questions_and_overruling_before_there_is_a_model(user, server, file):
     assert (kind(user, "price"), kind(user, "planted")) == ("text", "text")
     user.click("1,234 is over a thousand").click("01/02 is 1 February").choose("Kind of soil", "Category")
     user.click("Reading options").enter("Missing codes", "-200").screenshot("data-options")
-    assert user.table("First rows")["2"] == ["Box", "2", "2400", "–", "2020-04-03"]
+    assert user.table("Rows")["5"] == [" 2", "Box", "2", "2400", "–", "2020-04-03"]
     assert user.table("Columns")["soil"][2] == "2 levels"
     user.enter("Header row", "99")
     assert "No rows of data are left" in user.text(".notice.problem")

@@ -28,10 +28,10 @@ def test_an_unclear_table_waits_for_its_sender_to_say_how_to_read_it(site):
     person = new_person(site.store)
     browser = site.browser(person)
     address = browser.post("/upload?name=ragged.csv", data=RAGGED).json["address"]
-    assert "“4,1,9” has 3 cells" in browser.get(address, headers=NAVIGATING).text
+    assert "“4,1,9”, has more cells" in browser.get(address, headers=NAVIGATING).text
     assert site.browser().post(address, data={"last_row": "4"}).status_code == 404
     refused = browser.post(address, data={"header_row": "1"}, headers=NAVIGATING)
-    assert refused.status_code == 400 and "has 3 cells" in refused.text
+    assert refused.status_code == 400 and "has more cells" in refused.text
     assert browser.post(address, data={"last_row": "4"}).status_code == 303
     (made,) = recent_workspaces(site.store, person)
     assert dataset_of(site.store, made).columns["y"].values.tolist() == [2, 5, 4]

@@ -146,6 +146,10 @@ def write_archive(progress: Progress, packing: Packing, target: Path) -> None:
         if packing.withheld:
             _save_visible(packing.data, packing.withheld, scratch)
             files[DATA] = scratch
+        elif not packing.original:  # The rows that were skipped belong to the original file.
+            dataset = load_dataset(packing.data)
+            save_dataset(replace(dataset, provenance=dataset.provenance.of_cases_only()), scratch)
+            files[DATA] = scratch
         size, done = sum(path.stat().st_size for path in files.values()), 0
         with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             for name, content in {MANIFEST: manifest.encode(), **packing.pieces}.items():

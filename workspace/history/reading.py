@@ -22,11 +22,20 @@ def options_to_json(options: ReadOptions) -> str:
 def options_from_json(text: str) -> ReadOptions:
     try:
         options = OPTIONS.validate_json(text)
-        if all(0 <= (row or 0) < 2**31 for row in (options.header_row, options.last_row)):
+        rows = (
+            options.header_row,
+            options.last_row,
+            options.first_year,
+            *options.keep_rows,
+            *options.skip_rows,
+        )
+        if all(0 <= (row or 0) < 2**31 for row in rows):
             return options
     except ValidationError:
         pass
-    raise Problem("The file cannot be read that way.", "Give a row as a whole number, or leave it blank.")
+    raise Problem(
+        "The file cannot be read that way.", "Give a row or a year as a whole number, or leave it blank."
+    )
 
 
 def upload_of(store: Store, workspace: Workspace) -> Upload:

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from analysis.dataset import Dataset
+from analysis.provenance import Provenance
 from data.examples import EXAMPLES
-from data.options import ReadOptions
+from data.options import Precedent, ReadOptions
 from data.storage import load_dataset, save_dataset
 from settings import Settings
 from workspace.history.seal import Seal, open_rows
@@ -37,7 +38,26 @@ def read_to_file(
 
     dataset = read_dataset(source, name, options, settings)
     save_dataset(dataset, target)
-    return {"rows": len(dataset), "label": dataset.label}
+    return {"rows": len(dataset), "label": dataset.label, "options": asdict(options)}
+
+
+def read_like_to_file(
+    _progress: Progress, source: Path, name: str, like: Precedent, settings: Settings, target: Path
+) -> dict[str, Any]:
+    from data.precedent import read_like
+
+    dataset, options = read_like(source, name, like, settings)
+    save_dataset(dataset, target)
+    return {"rows": len(dataset), "label": dataset.label, "options": asdict(options)}
+
+
+def read_provenance(
+    _progress: Progress, source: Path, name: str, options: ReadOptions, settings: Settings
+) -> tuple[Provenance, tuple[str, ...]]:
+    from data.read import read_dataset
+
+    dataset = read_dataset(source, name, options, settings)
+    return dataset.provenance, tuple(dataset.columns)
 
 
 def write_example(_progress: Progress, name: str, target: Path) -> None:

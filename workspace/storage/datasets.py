@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,14 +14,14 @@ from sqlalchemy import or_, select
 
 from analysis.dataset import Dataset
 from data.examples import EXAMPLES
-from data.options import AUTOMATIC, ReadOptions
+from data.options import AUTOMATIC, Precedent, ReadOptions
 from data.storage import load_dataset, save_dataset
 from problems import Problem
 from settings import Settings
 from workspace.access import Workspace
 from workspace.classroom.people import Person
 from workspace.history.seal import Seal
-from workspace.jobs.calls import read_to_file, visible_part, write_example
+from workspace.jobs.calls import read_like_to_file, read_provenance, read_to_file, visible_part, write_example
 from workspace.jobs.pool import time_limit
 from workspace.refusals import NotFound
 from workspace.storage.disk import storage_faults, sync_folder
@@ -87,11 +87,14 @@ def run_on_file(store: Store, function: Any, *arguments: Any) -> Any:
     return store.file_pool.run(function, *arguments, watch=watch)
 
 
-def read_upload(store: Store, person: Person | None, upload: Upload, options: ReadOptions = AUTOMATIC) -> str:
+def read_upload(
+    store: Store, person: Person | None, upload: Upload, how: ReadOptions | Precedent = AUTOMATIC
+) -> str:
     """Reads it in a worker and gives the new dataset's id."""
+    read = read_like_to_file if isinstance(how, Precedent) else read_to_file
     with new_file(store) as path:
-        facts = run_on_file(store, read_to_file, upload.path, upload.name, options, store.settings, path)
-        record(store, datasets, person, path, upload=upload.id, options=asdict(options), **facts)
+        facts = run_on_file(store, read, upload.path, upload.name, how, store.settings, path)
+        record(store, datasets, person, path, upload=upload.id, **facts)
     return path.name
 
 
@@ -150,6 +153,23 @@ def source_of(store: Store, workspace: Workspace) -> tuple[Upload | None, ReadOp
         row = connection.execute(query.where(datasets.c.id == workspace.dataset_id)).one()
     kept = row.id and is_whole(store.folder / row.id, row.bytes)
     return Upload(row.id, row.name, store.folder / row.id) if kept else None, ReadOptions(**row.options)
+
+
+def precedent_of(store: Store, workspace: Workspace) -> Precedent:
+    """It may quote sealed cases. For data that were stored without their provenance, the file is read."""
+    (upload, options), dataset = source_of(store, workspace), stored_dataset(store, workspace.dataset_id)
+    if upload and not dataset.provenance.rows:
+        with suppress(Problem):
+            reading = upload.path, upload.name, options, store.settings
+            return Precedent(options, *run_on_file(store, read_provenance, *reading))
+    return Precedent(options, dataset.provenance, tuple(dataset.columns))
+
+
+def confirm_options(store: Store, workspace: Workspace, options: ReadOptions) -> None:
+    """For options that only spell out how the data were read, so that nothing need be read again."""
+    with store.transaction() as connection:
+        this = datasets.update().where(datasets.c.id == workspace.dataset_id)
+        connection.execute(this.values(options=asdict(options)))
 
 
 def data_file(store: Store, dataset_id: str) -> Path:

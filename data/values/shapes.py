@@ -10,7 +10,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from analysis.dataset import Ints
-from data.arrays import to_numpy
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def shapes_of(texts: pa.Array) -> Iterator[Shape]:
     masked = np.where(digit & (follows[:-1] | (characters != ord("0"))), np.uint8(ord("9")), characters)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(masked)]
     shapes = pa.Array.from_buffers(pa.string(), len(texts), buffers).dictionary_encode()
-    codes = to_numpy(shapes.indices, np.int32)
+    codes = shapes.indices.to_numpy()
     order, ends = np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes)).tolist()
     for text, start, end in zip(shapes.dictionary.to_pylist(), [0, *ends], ends, strict=False):
         yield Shape(text, order[start:end], offsets[order[start:end]], characters)

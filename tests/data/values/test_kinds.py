@@ -156,3 +156,113 @@ def test_chosen_kinds(column):
         column(["a", "b"], kinds={"w": "number"})
     with pytest.raises(Problem, match="too many for a category"):
         column(range(2_001), kinds={"v": "category"})
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2024-{m:02}",
+        "2024/{m}",
+        "{m:02}/2024",
+        "2024M{m:02}",
+        "2024m{m}",
+        "2024年{m}月",
+        "{name} 2024",
+        "{name}-24",
+        "2024-{name}",
+        "{german} 2024",
+        "2024Q{q}",
+        "2024-Q{q}",
+        "2024 q{q}",
+        "Q{q} 2024",
+        "Q{q} '24",
+        "{q}Q24",
+    ],
+)
+def test_months_and_quarters_are_their_first_days(written, column):
+    months = zip(
+        [1, 4, 7, 10], ["Jan", "April", "JUL", "Oct."], ["Januar", "Apr", "Juli", "Okt"], strict=True
+    )
+    typed, found, _ = column(
+        [written.format(m=m, q=m // 3 + 1, name=name, german=de) for m, name, de in months]
+    )
+    assert (typed.kind, found) == ("date", ["2024-01-01", "2024-04-01", "2024-07-01", "2024-10-01"])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2009-10", "2010-11", "2011-12"],
+        [f"20{year:02}-{year + 1:02}" for year in range(5, 20)],
+        ["1001-01", "1002-07", "4310-03"],
+        ["Mar-01", "Mar-02", "Mar-03", "Apr-01"],
+    ],
+)
+def test_seasons_codes_and_days_are_not_months(cells, column):
+    assert column(cells * 2)[0].kind == "category"
+
+
+@pytest.mark.parametrize(
+    "years", [[1952, 1961, 1974, 1991], [1941, 1966, 1983, 2004], [1995, 2003, 2019], [2019, 2024, 2031]]
+)
+def test_two_digit_years_stay_together(years, column):
+    assert column([f"3/14/{year % 100:02}" for year in years])[1] == [f"{year}-03-14" for year in years]
+
+
+def test_two_digit_years_that_fit_either_century_are_asked_about(column):
+    cells = ["3/14/61", "7/22/64", "1/30/67"]
+    typed, _, notes = column(cells)
+    assert typed.kind == "text" and "1967 or 2067" in notes and "--first-year" in typed.why_text
+    assert column(cells, first_year=1900)[1][0] == "1961-03-14"
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["2:30", "0:45", "36:15", "-1:30"], [2.5, 0.75, 36.25, -1.5]),
+        (["1:30:00", "0:00:36", "2 days 06:00:00"], [1.5, 0.01, 54]),
+        (["45:00", "57:00", "1:06:00"], [0.75, 0.95, 1.1]),
+        (["20.5°C", "-3 °C", "7"], [20.5, -3, 7]),
+    ],
+)
+def test_elapsed_times_and_degrees(cells, values, column):
+    assert column(cells)[1] == pytest.approx(values)
+
+
+def test_a_few_times_of_day_are_levels(column):
+    assert column(["08:00", "14:00"] * 4)[0].levels == ["08:00", "14:00"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels"),
+    [
+        (["1E2", "2E1", "100", "NA"], ["2E1", "1E2", "100"]),
+        (["007", "7", "10"], ["007", "7", "10"]),
+        (["1.1", "1.10", "1.2"], ["1.1", "1.10", "1.2"]),
+        (["6.0", "4", "4.0", "2.50"], ["2.5", "4", "6"]),
+    ],
+)
+def test_codes_made_a_category_keep_the_spelling_that_matters(cells, levels, column):
+    assert column(cells, kinds={"v": "category"})[0].levels == levels
+
+
+def test_long_identifiers_far_down(column):
+    cells = [*map(str, range(300)), str(2**60), str(2**60 + 1)]
+    assert column(cells)[1] == cells
+
+
+@pytest.mark.parametrize("mark", ["N/A", "NA", "?", "-", "NULL"])
+@pytest.mark.parametrize("before", [0, 300])
+def test_a_mark_that_stands_for_missing_numbers_does_so_among_words(mark, before, read):
+    rows = "g,x\n" + "North,1\nSouth,2\n" * (before + 2) + f"{mark},3\nNorth,{{}}\n"
+    assert read(rows.format(mark)).columns["g"].levels == ["North", "South"]
+    assert mark in read(rows.format(mark), not_missing=[mark]).columns["g"].levels
+    assert mark in read(rows.format("")).columns["g"].levels
+    assert mark in read(rows.format(mark) + ",4\n").columns["g"].levels
+
+
+@pytest.mark.parametrize(("mark", "other"), [("NA", "EU"), ("None", "Mild"), ("-", "+")])
+def test_a_mark_that_could_be_a_level_is_asked_about(mark, other, read):
+    dataset = read("g,x\n" + f"{mark},1\n{other},2\n" * 3 + f"{other},{mark}\n")
+    (question,) = dataset.provenance.questions
+    assert (question.columns, {*dataset.columns["g"].levels}) == (("g",), {mark, other})

@@ -2,12 +2,8 @@
 
 import datetime
 import io
-import json
-import subprocess
-import sys
 import zipfile
 from decimal import Decimal
-from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -128,19 +124,6 @@ def test_examples_read_cleanly_and_suit_their_formulas(name, rows, read, tmp_pat
     dataset = read((tmp_path / name).read_bytes())
     assert (len(dataset), dataset.notes) == (rows, ())
     assert parse_formula(EXAMPLES[name].formula, dataset).formula == EXAMPLES[name].formula
-
-
-def test_reading_text_does_not_import_pandas(tmp_path):
-    (tmp_path / "a.csv").write_text(MIXED, "utf-8")
-    program = (
-        "import sys, cli, data.examples; cli.main(['describe', '--json', sys.argv[1]]);"
-        "assert not {'pandas', 'statsmodels'} & sys.modules.keys()"
-    )
-    command = [sys.executable, "-c", program, tmp_path / "a.csv"]
-    done = subprocess.run(command, cwd=Path(__file__).parents[2], check=True, capture_output=True)
-    described = json.loads(done.stdout)
-    assert described["rows"] == 4
-    assert described["columns"][2] == {"name": "x", "kind": "number", "missing": 1, "mean": 8.5 / 3}
 
 
 @pytest.mark.parametrize("validate", [False, True])

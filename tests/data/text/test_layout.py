@@ -3,6 +3,8 @@
 import csv
 import gzip
 import io
+import os
+import random
 
 import pytest
 from hypothesis import given
@@ -157,3 +159,57 @@ def test_whatever_the_csv_module_writes_comes_back(rows, form, quoting, read, ta
     writer.writerow(["tree name", "x", "height (m)"])
     writer.writerows([word, *(str(value).replace(".", decimal) for value in rest)] for word, *rest in rows)
     assert list(table(read(text.getvalue())).values()) == [list(column) for column in zip(*rows, strict=True)]
+
+
+@pytest.mark.parametrize("cell", ["£{}", "{}°C", "{} °C", "€{}"])
+@pytest.mark.parametrize("name", ["Temp (°C)", "Area m²", "µg/l", "Größe", "x"])
+def test_signs_in_a_western_file_of_numbers(cell, name, read, table):
+    values = [round(0.57 + n / 7, 2) for n in range(30)]
+    text = f"{name},v\n" + "".join(f"{n % 7},{cell.format(value)}\n" for n, value in enumerate(values))
+    assert table(read(text.encode("cp1252"))) == {name: [n % 7 for n in range(30)], "v": values}
+
+
+PIECES = [
+    *",;|\t\"'\n",
+    "\r\n",
+    "\r",
+    '", "',
+    "', '",
+    ', "',
+    " ",
+    "It's",
+    "5'10\"",
+    "Total",
+    "é",
+    "東",
+    "\\",
+    "#",
+    "7",
+]
+
+
+def any_text(chance):
+    return (
+        chance.choice("abc'\"<")
+        + "".join(chance.choices(PIECES, k=chance.randrange(9)))
+        + chance.choice("xy'\"")
+    )
+
+
+def test_a_valid_file_with_any_text_in_its_cells_reads_back_exactly(read, table):
+    chance = random.Random(10)
+    for _ in range(int(os.environ.get("FUZZ_ROUNDS", 150))):
+        words, size = chance.choice([1, 2, 5, 30]), chance.choice([2, 5, 20, 250])
+        header = [
+            f"q{number}{any_text(chance)}".translate({9: "", 10: "", 13: ""}) for number in range(words + 1)
+        ]
+        rows = [[*(any_text(chance) for _ in range(words)), chance.random()] for _ in range(size)]
+        text = io.StringIO()
+        quoting = chance.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
+        csv.writer(text, delimiter=chance.choice(",,;\t|"), quoting=quoting).writerows([header, *rows])
+        expected = {name: cells for name, *cells in zip(header, *rows, strict=True)}
+        assert table(read(text.getvalue(), kinds=dict.fromkeys(header[:-1], "text"))) == expected
+
+
+def test_apostrophes_quote_only_where_they_do_so_throughout(read, table):
+    assert table(read("'name','x'\n'Ash, red',1\n'Elm',2\n")) == {"name": ["Ash, red", "Elm"], "x": [1, 2]}

@@ -1,89 +1,55 @@
-"""Numbers as people write them: decimal commas, thousands marks, currency and percent signs."""
+"""A column of numbers as people write them, and the marks that stand where a number is missing."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from string import ascii_lowercase
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Floats
+from analysis.provenance import Answer, Decimal, Question
+from analysis.wording.numerals import SYMBOL, Numeral, numeral
 from analysis.wording.phrases import listed
 from data.notes import quoted
-from data.shapes import Shape, parsed, shapes_of
+from data.values.shapes import Shape, parsed, shapes_of
 
 ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"}
 MISSING_MARKS = {
     *["", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "missing", "\\n", "."],
-    *["..", "...", "…", "*", "?", "-", "--", "–", "—", *map(str.lower, ERRORS)],
+    *["..", "...", "…", "*", "?", "-", "--", "---", "–", "—", *map(str.lower, ERRORS)],
     *(f".{letter}" for letter in ascii_lowercase),  # Stata and SAS
 }
-ASK_DECIMAL = "Choose the decimal mark on the Data tab, or with --decimal."
-
-SYMBOL = r"(?:[A-Z]{0,2}\$|[£¤¥€₹₩₽₺₪₫₱฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr\.?|zł|Kč)"
-NUMERAL = re.compile(
-    rf"(?P<sign>[-+−–(])?(?:(?P<before>{SYMBOL})\s?(?P<inner>[-−–(])?)?"
-    r"(?P<digits>[0-9](?:[0-9.,'’\s]*[0-9.])?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]+)?"
-    rf"(?:\s?(?P<after>{SYMBOL}|%))?(?P<close>[-−)])?"
+DECIMAL_ANSWERS = (
+    Answer("1,234 is over a thousand", "decimal", "."),
+    Answer("1,234 is just over one", "decimal", ","),
 )
+DECIMAL_COMMAS = "commas were read as decimal marks."
+EXACT_BELOW = 2**53  # A float keeps every whole number up to here.
+
 ACCOUNTING_ZERO = re.compile(rf"{SYMBOL}\s*-|-\s*{SYMBOL}")
 BOUND = re.compile(r"([<>]=?|[≤≥]) ?-?[.,]?[0-9]")
 PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 PLAIN_WITH_COMMA = re.compile(PLAIN.pattern.replace(r"\.", ","))
-# Thousands come in threes, or in India in twos before the last three.
-WRITTEN_WITH = {
-    mark: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{other}'’\s]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:[{mark}]\d*)?"
-    )
-    for mark, other in [(".", ","), (",", ".")]
-}
-LONGEST = 400
+ELAPSED = re.compile(
+    r"(?P<sign>-)?(?:(?P<days>\d+) days?,? )?(?P<lead>\d+):(?P<next>\d\d(?:\.\d+)?)"
+    r"(?::(?P<last>\d\d(?:\.\d+)?))?",
+    re.ASCII,
+)
 NINES = str.maketrans("12345678", "9" * 8)
-
-
-class Numeral(NamedTuple):
-    match: re.Match[str]
-    marks: str  # The decimal marks under which it can be read: ".", "," or both.
-    negative: bool
-    symbol: str
-
-    @property
-    def ambiguous(self) -> bool:
-        return len(self.marks) == 2 and any(mark in self.match["digits"] for mark in ".,")
 
 
 def is_missing_mark(text: str) -> bool:
     return text.lower() in MISSING_MARKS
 
 
-def numeral(text: str) -> Numeral | None:
-    if len(text) > LONGEST or not (match := NUMERAL.fullmatch(text)):
-        return None
-    signs = "".join(match[group] or "" for group in ("sign", "inner", "close"))
-    marks = "".join(mark for mark, pattern in WRITTEN_WITH.items() if pattern.fullmatch(match["digits"]))
-    if not marks or signs not in ("", "+", "-", "−", "–", "()"):
-        return None
-    found = Numeral(match, marks, signs not in ("", "+"), match["before"] or match["after"] or "")
-    if found.ambiguous and match["exponent"]:
-        return found._replace(marks="," if "," in text else ".")
-    return found._replace(marks=".") if found.ambiguous and match["before"] in ("$", "£") else found
-
-
-def are_long_codes(cells: Collection[str]) -> bool:
-    """Whole numbers with more digits than a float keeps, which would make different ones equal."""
-    if not all(map(str.isdecimal, cells)):
-        return False
-    return any(15 < len(cell) < 100 and f"{float(cell):.0f}" != cell.lstrip("0") for cell in cells)
-
-
-def decimal_mark(cells: Iterable[str]) -> str | None:
+def decimal_mark(cells: Iterable[str]) -> Decimal | None:
     """The one decimal mark that some cells prove, if they agree."""
     shapes = set("\0".join(cells).translate(NINES).split("\0"))
     proven = {found.marks for found in map(numeral, shapes) if found} - {".,"}
-    return proven.pop() if len(proven) == 1 else None
+    return "." if proven == {"."} else "," if proven == {","} else None
 
 
 @dataclass
@@ -92,13 +58,17 @@ class Reading:
 
     values: Floats
     notes: list[str] = field(default_factory=list)
-    doubt: str = ""  # Why the values cannot be trusted, and the fix.
+    doubt: Question | None = None  # Why they cannot be trusted. With no answers, only the file can mend it.
+    unit: str = ""
 
 
 def read_numbers(texts: pa.Array, chosen: str | None, elsewhere: str | None) -> Reading:
     """Cells such as 1,234 follow the `chosen` decimal mark, or the column's, or that used `elsewhere`."""
     shapes = list(shapes_of(texts))
     found = [(shape, written) for shape in shapes if (written := numeral(shape.text))]
+    times = [(shape, match) for shape in shapes if (match := ELAPSED.fullmatch(shape.text))]
+    if sum(len(shape.cells) for shape, _ in times) > sum(len(shape.cells) for shape, _ in found):
+        return read_elapsed(times, len(texts))
     proven: Counter[str] = Counter()
     for shape, written in found:
         if len(written.marks) == 1:
@@ -117,27 +87,25 @@ def read_numbers(texts: pa.Array, chosen: str | None, elsewhere: str | None) -> 
         if written.ambiguous and not decimal and (divided or "," in shape.text):
             example = quoted(texts[int(shape.cells[0])].as_py())
             sign = "comma" if "," in shape.text else "point"
-            reading.doubt = f"The {sign} in {example} could mark decimals or thousands. {ASK_DECIMAL}"
+            text = f"The {sign} in {example} could mark decimals or thousands."
+            reading.doubt = Question(text, DECIMAL_ANSWERS)
     reading.values[np.isinf(reading.values)] = np.nan
     symbols = sorted({written.symbol for _, written in found} - {""})
     bare = (np.abs(reading.values[shape.cells]) for shape, written in found if not written.symbol)
     if len(symbols) > 1:
-        reading.doubt = f"Its numbers are in different units ({listed(symbols)}). Convert them to one."
+        text = f"Its numbers are in different units ({listed(symbols)}). Convert them to one."
+        reading.doubt = Question(text, ())
     elif symbols == ["%"] and any(((sizes > 0) & (sizes < 1)).any() for sizes in bare):
-        reading.doubt = "It mixes percentages with what may be fractions. Write them all one way."
+        text = "It mixes percentages with what may be fractions. Write them all one way."
+        reading.doubt = Question(text, ())
     reading.notes = sorted(set(reading.notes))
     return reading
 
 
 def values_of(shape: Shape, written: Numeral, mark: str) -> Floats:
-    match = written.match
-    kept = [at for at in range(*match.span("digits")) if shape.text[at] in "09" + mark]
-    characters = shape.pick([*kept, *range(*match.span("exponent"))])
+    characters = shape.pick(written.places(mark))
     characters[characters == ord(",")] = ord(".")
     return -parsed(characters) if written.negative else parsed(characters)
-
-
-DECIMAL_COMMAS = "commas were read as decimal marks."
 
 
 def conversions(written: Numeral, mark: str) -> list[str]:
@@ -150,3 +118,25 @@ def conversions(written: Numeral, mark: str) -> list[str]:
         "numbers in brackets were read as negative.": written.match["close"] == ")",
     }
     return [note for note, happened in done.items() if happened]
+
+
+def read_elapsed(times: list[tuple[Shape, re.Match[str]]], size: int) -> Reading:
+    """In the unit before the first colon, which is hours if there are two."""
+    values, short = np.full(size, np.nan), np.zeros(size, bool)
+    for shape, match in times:
+        days, lead, middle, last = (shape.number(match, part) for part in ("days", "lead", "next", "last"))
+        length = np.where(
+            (middle < 60) & (last < 60), 24 * days + lead + (60 * middle + last) / 3_600, np.nan
+        )
+        values[shape.cells], short[shape.cells] = -length if match["sign"] else length, not match["last"]
+    reading = Reading(values, ["times were read as numbers, so 2:30 is 2.5."], unit="hours")
+    if all(not match["last"] for _, match in times):
+        reading.unit = "hours if written h:mm, minutes if m:ss"
+    elif short.any():
+        # Race times lose their hour when it is 0, so that 59:30 stands beside 1:02:03.
+        if np.fmin.reduce(values[short]) <= np.fmax.reduce(values[~short]) or (values[short] >= 60).any():
+            text = "It mixes times such as 2:30 and 2:30:00. Write them all one way."
+            reading.doubt = Question(text, ())
+        values[short] /= 60
+        reading.notes = ["times were read as hours, and those such as 59:30 as minutes and seconds."]
+    return reading

@@ -7,18 +7,21 @@ from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
+from zipfile import ZipFile, is_zipfile
 
 from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotLoaded,
     MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
 )
 from python_calamine import SheetVisibleEnum as Visibility
 
+from analysis.wording.phrases import counted
+from data.formats.sheet_markup import Markup, Place, markup_of
 from data.isolation import allow_memory
 from data.limits import MEGABYTE, check_shape, check_unpacked
 from data.notes import quoted
@@ -67,41 +70,62 @@ def write_sheet(path: Path, wanted: str | None, target: Path, settings: Settings
     if wanted is not None and wanted not in names:
         otherwise = f"The sheets are {', '.join(names)}."
         raise Problem(f"There is no sheet {quoted(wanted)}.", did_you_mean(wanted, names, otherwise))
-    sheet = first_table(workbook, names) if wanted is None else workbook.get_sheet_by_name(wanted)
+    sheet = first_table(workbook, names) if wanted is None else sheet_named(workbook, wanted)
     if sheet is None or sheet.start is None:
         what = "The workbook" if wanted is None else f"The sheet {quoted(wanted)}"
         raise Problem(f"{what} is empty.", "Choose one that holds a table.")
     check_shape(0, sheet.width, settings)
+    markup = Markup()
+    if is_zipfile(path):
+        with ZipFile(path) as archive:
+            markup = markup_of(archive, sheet.name)
     with target.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer, size = csv.writer(file), 0
-        for row in rows_of(sheet):
+        for row in rows_of(sheet, markup):
             size += writer.writerow(row)
             check_unpacked(size, settings)  # One shared string can fill a million cells.
+    notes = []
+    if markup.unsaved:
+        formulas, first = counted(len(markup.unsaved), "formula has", "formulas have"), markup.unsaved[0]
+        notes.append(
+            f"{formulas} no saved value, from row {first[0] + 1:,} of column {first[1] + 1}. Such cells are "
+            "missing. To have them calculated, open the workbook in a spreadsheet and save it."
+        )
     if wanted is None and len(names) > 1:
-        return [f"Read the sheet {quoted(sheet.name)}, one of {len(names)}."]
-    return []
+        notes.append(f"Read the sheet {quoted(sheet.name)}, one of {len(names)}.")
+    return notes
+
+
+def sheet_named(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def first_table(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet | None:
     """The first sheet with several rows of numbers; failing that, the first that is not empty."""
     fallback = None
     for name in names:
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = sheet_named(workbook, name)
         if sheet.start is not None:
-            rows = [[cell for cell in row if cell] for row in islice(rows_of(sheet), 300)]
+            rows = [[cell for cell in row if cell] for row in islice(rows_of(sheet, Markup()), 300)]
             if sum(len(row) > 1 and any(map(NUMERAL.fullmatch, row)) for row in rows) >= 3:
                 return sheet
             fallback = fallback or sheet
     return fallback
 
 
-def rows_of(sheet: CalamineSheet) -> Iterator[list[str]]:
+def rows_of(sheet: CalamineSheet, markup: Markup) -> Iterator[list[str]]:
     assert sheet.end is not None
     width = sheet.end[1] + 1
     merged_down: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, right) in merged_ranges(sheet):
-        if left == right < width:
+    for (top, left), (bottom, _) in [*merged_ranges(sheet), *markup.merged]:
+        if left < width:
             merged_down.setdefault(top, []).append((left, bottom))
+    unsaved: dict[int, list[int]] = {}
+    for number, column in markup.unsaved:
+        unsaved.setdefault(number, []).append(column)
     carried: dict[int, tuple[str, int]] = {}
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     for number, cells in enumerate(rows):
@@ -109,6 +133,8 @@ def rows_of(sheet: CalamineSheet) -> Iterator[list[str]]:
             yield []
             continue
         row = [""] * (width - len(cells)) + [*map(cell_text, cells)]
+        for column in unsaved.get(number, ()):
+            row[column : column + 1] = [""]
         # A cell merged down several rows belongs to each of them.
         carried |= {column: (row[column], bottom) for column, bottom in merged_down.get(number, ())}
         for column, (text, bottom) in carried.items():
@@ -117,10 +143,10 @@ def rows_of(sheet: CalamineSheet) -> Iterator[list[str]]:
         yield row
 
 
-def merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+def merged_ranges(sheet: CalamineSheet) -> list[tuple[Place, Place]]:
     try:
         return sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
+    except (MergedCellsNotLoaded, MergedCellsNotSupported):
         return []
 
 
@@ -134,6 +160,7 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, date):
         return cell.isoformat()
     if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        minutes, seconds = divmod(round(abs(cell.total_seconds()), 3), 60)
+        sign = "-" if cell < timedelta(0) else ""
+        return f"{sign}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return cell.value if isinstance(cell, CellError) else str(cell)

@@ -2,20 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from analysis.dataset import Column, Ints, Kind, Mask
 from analysis.wording.phrases import listed
-from data.arrays import strings, to_arrow, to_mask, to_numpy
 from data.notes import Notes, quoted
-from data.numerals import is_missing_mark
 from problems import Problem
 from settings import MAX_LEVELS
 
+PADDING = " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff"
 FULL_WIDTH_NUMBER = re.compile("[-.,0-9＋-９]+")
 # Punctuation sorts before digits and letters, in the order of the Unicode Collation Algorithm.
 PUNCTUATION = " _-–—,;:!?.'’\"()[]{}@*/\\&#%`^°+<=>|~$£€"
@@ -33,19 +35,17 @@ class Cells:
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> "Cells":
-        import pyarrow.compute as pc
-
-        chunks = column.dictionary_encode().chunks
-        codes = np.concatenate([to_numpy(chunk.indices, np.int32, -1) for chunk in chunks])
-        cells = cls(chunks[-1].dictionary, codes)
-        tidy = pc.utf8_trim(cells.texts, " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff")
-        if not to_mask(pc.string_is_ascii(tidy)).all():
+        encoded = column.dictionary_encode().chunks or [strings([]).dictionary_encode()]
+        codes = np.concatenate([chunk.indices.fill_null(-1).to_numpy() for chunk in encoded])
+        cells = cls(encoded[-1].dictionary, codes)
+        tidy = pc.utf8_trim(cells.texts, PADDING)
+        if not mask(pc.string_is_ascii(tidy)).all():
             tidy = strings(map(normalized, tidy.to_pylist()))
         return cells if tidy.equals(cells.texts) else cells.respelled(tidy)
 
     def respelled(self, texts: pa.Array) -> "Cells":
         merged = texts.dictionary_encode()
-        return self.recoded(merged.dictionary, to_numpy(merged.indices, np.int32))
+        return self.recoded(merged.dictionary, merged.indices.to_numpy())
 
     def recoded(self, texts: pa.Array, positions: Ints) -> "Cells":
         return Cells(texts, np.append(positions, -1).astype(np.int32)[self.codes])
@@ -53,17 +53,40 @@ class Cells:
     def without(self, dropped: Mask) -> "Cells":
         if not dropped.any():
             return self
-        return self.recoded(
-            self.texts.filter(to_arrow(~dropped)), np.where(dropped, -1, np.cumsum(~dropped) - 1)
-        )
+        return self.recoded(self.texts.filter(~dropped), np.where(dropped, -1, np.cumsum(~dropped) - 1))
 
-    def among(self, texts: Sequence[str], any_case: bool = False) -> Mask:
-        import pyarrow.compute as pc
+    def in_order(self, order: Ints) -> "Cells":
+        return self.recoded(self.texts.take(order), np.argsort(order))
 
-        return to_mask(pc.is_in(pc.ascii_lower(self.texts) if any_case else self.texts, strings(texts)))
+    def take(self, rows: Ints) -> "Cells":
+        """With no trace of the texts that only other rows had."""
+        some = Cells(self.texts, self.codes[rows])
+        return some.without(some.counts() == 0)
+
+    def among(self, texts: Iterable[str], any_case: bool = False) -> Mask:
+        return mask(pc.is_in(pc.ascii_lower(self.texts) if any_case else self.texts, strings(texts)))
+
+    def matching(self, pattern: str) -> Mask:
+        return mask(pc.match_substring_regex(self.texts, pattern, ignore_case=True))
+
+    def listed(self, which: Mask) -> list[str]:
+        return list(self.texts.filter(which).to_pylist())
+
+    def for_rows(self, values: NDArray[Any], missing: Any) -> NDArray[Any]:
+        """From a value for each distinct text, one for each row."""
+        spread: NDArray[Any] = np.append(values, missing)[self.codes]
+        return spread
 
     def counts(self) -> Ints:
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+
+def strings(texts: Iterable[str]) -> pa.Array:
+    return pa.array(texts, pa.string())
+
+
+def mask(truths: pa.Array) -> Mask:
+    return np.asarray(truths, bool)
 
 
 def normalized(text: str) -> str:
@@ -95,18 +118,13 @@ def word_column(name: str, cells: Cells, kind: Kind | None, notes: Notes, ordere
     if kind == "category" and len(cells.texts) > MAX_LEVELS:
         problem = f"{quoted(name)} has {len(cells.texts):,} different values, too many for a category."
         raise Problem(problem, f"A category has at most {MAX_LEVELS:,} levels.")
-    column = Column(name, kind or "text", cells.codes, cells.texts)
-    if kind == "category" and (marks := [quoted(level) for level in column.levels if is_missing_mark(level)]):
-        notes.about(
-            name, f"kept {listed(marks)} as a level. If it means missing, add it to the missing codes."
-        )
-    return column
+    return Column(name, kind or "text", cells.codes, cells.texts)
 
 
 def in_sorted_order(cells: Cells) -> Cells:
     levels = cells.texts.to_pylist()
-    order = np.array(sorted(range(len(levels)), key=lambda at: collation_key(levels[at])), np.int32)
-    return cells.recoded(cells.texts.take(to_arrow(order)), np.argsort(order))
+    order = sorted(range(len(levels)), key=lambda at: collation_key(levels[at]))
+    return cells.in_order(np.array(order, np.int32))
 
 
 def merge_spellings(name: str, cells: Cells, counts: Ints, notes: Notes) -> Cells:

@@ -1,0 +1,1 @@
+"""Workbooks, the statistics packages’ files and Parquet. These run in isolation."""

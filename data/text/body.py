@@ -1,0 +1,198 @@
+"""The rows under a header, parsed by Arrow a block at a time on every core.
+
+Arrow's own streaming reader uses one core, and its parallel reader holds the whole table twice.
+"""
+
+import io
+import os
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from analysis.dataset import Floats, Ints
+from data.limits import MEGABYTE, check_shape
+from data.options import UnclearTable
+from data.rows.grid import Grid, no_strays
+from data.text.files import Row, Text
+from data.values.numerals import EXACT_BELOW, MISSING_MARKS, PLAIN
+from data.values.words import PADDING, Cells, mask, strings
+from settings import Settings
+
+MAX_THREADS = 8
+
+
+@dataclass
+class Block:
+    size: int  # In rows, with the empty ones.
+    rows: Ints  # The positions of the others, which the columns hold.
+    numbers: dict[int, Floats]
+    texts: dict[int, pa.Array]
+    strays: pd.DataFrame | None = None
+    short_rows: Ints = field(default_factory=lambda: np.empty(0, int))
+    unseen_marks: bool = False  # It has missing numbers, and did not keep how they were written.
+
+
+@dataclass(frozen=True)
+class Body:
+    text: Text
+    first: Row
+    last_row: int | None  # Reading stops a little past it.
+    width: int  # Any further cells of a row are joined in one more column.
+    needed: int  # A row with fewer cells is short.
+    plain: tuple[int, ...]  # The columns expected to hold only plain numbers and the `marks`.
+    marks: tuple[str, ...]
+    decimal: str
+
+    def read(self, settings: Settings) -> Grid:
+        numbers = {column: np.empty(0) for column in self.plain}
+        texts: dict[int, list[pa.Array]] = {}
+        row_numbers, strays, short_rows = [], [no_strays()], []
+        count = capacity = done = 0
+        number, marks_seen = self.first.number, False
+        for data, block in self.parsed_blocks():
+            if block.unseen_marks and not marks_seen:
+                block, marks_seen = self.parse_as_text(data), True
+            start, count, done = count, count + len(block.rows), done + len(data)
+            check_shape(min(count, self.last_row or count), self.width, settings)
+            if count > capacity:
+                # Pages that are never written take no memory, so a generous guess is free.
+                expected = count * (self.text.size - self.first.start) / done
+                capacity = max(min(int(1.25 * expected), settings.most_rows), count)
+                for column, values in numbers.items():
+                    numbers[column] = np.empty(capacity)
+                    numbers[column][:start] = values[:start]
+            for column, values in block.numbers.items():
+                numbers[column][start:count] = values
+            for column in {*range(self.width + 1)}.difference(self.plain):
+                blank = pa.nulls(count - start, pa.string()) if column not in block.texts else None
+                texts.setdefault(column, []).append(block.texts.get(column, blank))
+            if block.strays is not None:
+                strays.append(block.strays.assign(row=block.strays.row + start))
+            row_numbers.append(block.rows + number)
+            short_rows.append(block.short_rows + start)
+            number += block.size
+            if self.last_row and number > self.last_row + 100:
+                break
+        numbers = {column: values[:count] for column, values in numbers.items()}
+        words = {column: Cells.of(pa.chunked_array(texts.pop(column))) for column in sorted(texts)}
+        pa.default_memory_pool().release_unused()
+        all_strays = pd.concat(strays, ignore_index=True) if len(strays) > 1 else strays[0]
+        return Grid(np.concatenate(row_numbers), numbers, words, all_strays, np.concatenate(short_rows))
+
+    def read_as_words(self, columns: list[int], size: int) -> dict[int, Cells]:
+        """Again, for columns that turned out not to be plain."""
+        chunks: dict[int, list[pa.Array]] = {column: [] for column in columns}
+        for _, block in replace(self, plain=()).parsed_blocks():
+            for column in columns:
+                chunks[column].append(block.texts[column])
+            if (size := size - len(block.rows)) <= 0:
+                break
+        return {column: Cells.of(pa.chunked_array(chunks.pop(column))) for column in columns}
+
+    def parsed_blocks(self) -> Iterator[tuple[bytes, Block]]:
+        size = min(max(2 * MEGABYTE, 1_024 * self.width), 16 * MEGABYTE)
+        threads = min(os.cpu_count() or 1, MAX_THREADS)
+        waiting: deque[tuple[bytes, Future[Block]]] = deque()
+        with ThreadPoolExecutor(threads) as pool:
+            for data in self.text.blocks(self.first.start, size):
+                waiting.append((data, pool.submit(self.parse, data)))
+                if len(waiting) > threads:
+                    data, future = waiting.popleft()
+                    yield data, future.result()
+            yield from ((data, future.result()) for data, future in waiting)
+
+    def parse(self, data: bytes) -> Block:
+        """Arrow converts the numbers itself where every row is whole and has some."""
+        with suppress(pa.ArrowInvalid):
+            if self.plain:
+                texts = dict(enumerate(self.columns(data, self.plain)))
+                nulls = sum(texts[column].null_count for column in self.plain)
+                values = np.stack([texts.pop(column).to_numpy(zero_copy_only=False) for column in self.plain])
+                usable = np.abs(values) < EXACT_BELOW
+                if np.count_nonzero(usable) + nulls == values.size and usable.any(axis=0).all():
+                    size, numbers = values.shape[1], dict(zip(self.plain, values, strict=True))
+                    return Block(
+                        size, np.arange(size, dtype=np.int32), numbers, texts, unseen_marks=nulls > 0
+                    )
+        return self.parse_as_text(data)
+
+    def columns(self, data: bytes, numbers: tuple[int, ...]) -> list[pa.Array]:
+        names = [*map(str, range(self.width))]
+        types = dict.fromkeys(names, pa.string()) | dict.fromkeys(map(str, numbers), pa.float64())
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.text.separator,
+                quote_char=self.text.quote,
+                newlines_in_values=self.text.quote.encode() in data,
+                ignore_empty_lines=False,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, null_values=self.marks, decimal_point=self.decimal
+            ),
+        )
+        return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table]
+
+    def parse_as_text(self, data: bytes) -> Block:
+        rows: Ints
+        try:
+            columns = self.columns(data, ())
+            size = len(columns[0])
+            rows, short = np.arange(size, dtype=np.int32), np.zeros(size, bool)
+        except pa.ArrowInvalid:
+            size, rows, short, columns = self.evened(data)
+        empty = np.ones(len(rows), bool)
+        for column in columns:
+            if empty.any():
+                empty &= mask(pc.equal(pc.utf8_trim(column, PADDING), ""))
+        if empty.any():
+            rows, short = rows[~empty], short[~empty]
+            columns = [column.filter(~empty) for column in columns]
+        block = Block(size, rows, {}, dict(enumerate(columns)), short_rows=np.flatnonzero(short))
+        if self.plain:
+            cells = pa.concat_arrays([block.texts.pop(column) for column in self.plain])
+            values, strays, texts = self.plain_numbers(pc.utf8_trim(cells, PADDING))
+            block.numbers = dict(zip(self.plain, values.reshape(len(self.plain), len(rows)), strict=True))
+            places, at = np.divmod(strays, max(len(rows), 1))
+            block.strays = pd.DataFrame({"row": at, "column": np.array(self.plain)[places], "text": texts})
+        return block
+
+    def evened(self, data: bytes) -> tuple[int, Ints, np.ndarray, list[pa.Array]]:
+        """For rows of several lengths, which Arrow refuses."""
+        lines = [*self.text.split(io.StringIO(data.decode("utf-8-sig", errors="replace"), newline=""))]
+        rows = [at for at, cells in enumerate(lines) if any(cells)]
+        if len(rows) * self.width > 20 * len(data) + MEGABYTE:
+            raise UnclearTable("Most rows have far fewer cells than the header.", "Check the header row.")
+        short = np.array([len(lines[at]) < self.needed for at in rows], bool)
+        between, width = " " if self.text.spaced else self.text.separator, self.width
+        even = np.full((len(rows), width + 1), "", object)
+        for place, at in enumerate(rows):
+            cells = lines[at]
+            even[place, : min(len(cells), width)] = cells[:width]
+            even[place, width] = between.join(cells[width:]).strip(between + PADDING)
+        return len(lines), np.array(rows, np.int32), short, [*map(strings, even.T)]
+
+    def plain_numbers(self, cells: pa.Array) -> tuple[Floats, Ints, pd.Series]:
+        """Their values; and the positions and texts of those that are neither numbers nor blank."""
+        pointed = cells
+        if self.decimal == ",":
+            pointed = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+        try:
+            unmarked = pc.invert(pc.is_in(pc.ascii_lower(cells), strings(MISSING_MARKS)))
+            numbers = pc.if_else(unmarked, pointed, None).cast(pa.float64())
+        except pa.ArrowInvalid:
+            plain = pc.match_substring_regex(pointed, f"^{PLAIN.pattern}$")
+            numbers = pc.if_else(plain, pointed, None).cast(pa.float64())
+        values = numbers.to_numpy(zero_copy_only=False)
+        usable = np.abs(values) < EXACT_BELOW
+        strays = np.flatnonzero(~usable & mask(pc.not_equal(cells, "")))
+        return np.where(usable, values, np.nan), strays, cells.take(strays).to_pandas()
