@@ -13,6 +13,7 @@ from analysis.pipeline.result import Result
 from analysis.search.candidates import CandidatePool, make_pool
 from analysis.search.run import FOLLOWS_SEARCH, Found, Rule, search
 from analysis.search.shuffles import check_against_noise
+from analysis.wording.numerals import typed_number
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import print_json, print_text
 from problems import Problem
@@ -30,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--criterion", choices=["aic", "bic", "p"], help="the default is aic, or p if --alpha is given"
     )
-    parser.add_argument("--alpha", metavar="A", type=float, help="to enter and to stay; the default is 0.05")
+    parser.add_argument("--alpha", metavar="A", help="to enter and to stay; the default is 0.05")
     parser.add_argument("--force", metavar="TERMS", help="terms that must stay, such as 'a + b'")
     parser.add_argument("--seconds", type=float, help="the time limit; the default is 60")
     parser.add_argument("--shuffle", action="store_true", help="ask whether noise could do as well")
@@ -40,7 +41,7 @@ def run(arguments: Namespace) -> None:
     if arguments.alpha is None:
         rule = Rule(arguments.method, arguments.criterion or "aic")
     else:
-        rule = Rule(arguments.method, arguments.criterion or "p", arguments.alpha)
+        rule = Rule(arguments.method, arguments.criterion or "p", typed_number(arguments.alpha, "--alpha"))
     seconds = load_settings(search_seconds=arguments.seconds).search_seconds
     if not seconds > 0:
         raise Problem("The time limit must be more than 0 seconds.", "Leave out --seconds for the default.")

@@ -46,6 +46,8 @@ def prediction_notes(fit: Result, predictions: Predictions) -> list[str]:
     if way and way.links:
         kind = ", so each is a median, not a mean" if predictions.median else ""
         notes.append(f"Predictions are carried back to the original scale of {way.column}{kind}.")
+    if fit.spec.filter:
+        notes.append(f"The model was fitted only to cases where {fit.spec.filter}.")
     if not way:
         notes.append(f"Predictions are of {predictions.scale} itself, which leads back to no single column.")
     if not fit.model.rss and fit.model.df_residual:

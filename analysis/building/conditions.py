@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
-import numpy as np
-
 from analysis.dataset import Column, Dataset
 from analysis.grammar.expression import Call, Expression, Name, call, formula_text
 from analysis.grammar.formula import parse_condition
 from analysis.model.edits import AddTerms, Edit
 from analysis.model.spec import ModelSpec
+from analysis.provenance import Decimal
+from analysis.wording.numerals import typed_number
 from problems import Problem
 
 Comparison = Literal["<", "<=", ">", ">=", "==", "!=", "in", "not in", "missing", "present"]
@@ -40,13 +40,14 @@ class AddCondition(Edit):
     use: Literal["and", "or", "indicator"] = "and"  # The first two join it to the filter.
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        condition = parse_condition(str(self._condition(dataset.column(self.column))), dataset)
+        written = self._condition(dataset.column(self.column), dataset.provenance.decimal)
+        condition = parse_condition(str(written), dataset)
         if self.use == "indicator":
             return AddTerms(formula_text(condition)).apply(spec, dataset)
         joined = call(self.use, spec.filter, condition) if spec.filter else condition
         return replace(spec, filter=parse_condition(str(joined)))
 
-    def _condition(self, column: Column) -> Expression:
+    def _condition(self, column: Column, decimal: Decimal | None) -> Expression:
         name = Name(column.name)
         if self.comparison in ("missing", "present"):
             return call("is.na", name) if self.comparison == "missing" else call("not", call("is.na", name))
@@ -60,13 +61,7 @@ class AddCondition(Edit):
             )
         if column.kind != "number":
             return call(self.comparison, name, self.value)
-        try:
-            number = float(self.value)
-        except ValueError:
-            number = np.nan
-        if not np.isfinite(number):
-            raise Problem(f"{column.name} holds numbers.", "Give a number to compare it with.")
-        return call(self.comparison, name, number)
+        return call(self.comparison, name, typed_number(self.value, column.name, decimal, column.values))
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from analysis.model.edits import AddTerms, Edit, SetResponse
 from analysis.model.spec import Baseline, ModelSpec, Term
 from analysis.pipeline.covariance import COVARIANCES
 from analysis.pipeline.sample import choose_sample
+from analysis.wording.numerals import typed_number
 from problems import Problem
 
 HIGHEST_DEGREE = 6
@@ -195,13 +196,18 @@ class Derive(Edit):
     left: str = ""
     operator: Literal["/", "*", "+", "-", "^"] = "/"
     right: str = ""
-    left_number: float = 1.0
-    right_number: float = 1.0
+    left_number: str = "1"
+    right_number: str = "1"
     role: Literal["predictor", "response", "weights"] = "predictor"
 
     def variable(self, dataset: Dataset) -> Expression:
         sides = [(self.left, self.left_number), (self.right, self.right_number)]
-        operands = (parse_variable(text, dataset) if text else Constant(number) for text, number in sides)
+        operands = (
+            parse_variable(text, dataset)
+            if text
+            else Constant(typed_number(number, "The operation", dataset.provenance.decimal))
+            for text, number in sides
+        )
         derived = call(self.operator, *operands)
         if not columns_in(derived):
             raise Problem("Both sides are numbers.", "Choose a variable for at least one of them.")

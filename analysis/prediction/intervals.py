@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.building.conditions import clauses_of
 from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
 from analysis.engine.coefficients import standard_errors, t_quantile
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
-from analysis.grammar.expression import Expression, columns_in, display_name
+from analysis.grammar.expression import Expression, cases_in, columns_in, display_name
 from analysis.grammar.variables import evaluate, numbers_of, recode
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions, Texts
@@ -25,6 +26,10 @@ NO_ROBUST_INTERVAL = "It rests on a case that is fitted exactly, so it has no ro
 def weight_columns(fit: Result) -> tuple[str, ...]:
     """The columns that its prediction interval also needs."""
     return columns_in(fit.spec.weights) if fit.spec.weights else ()
+
+
+def filter_columns(fit: Result) -> tuple[str, ...]:
+    return columns_in(fit.spec.filter) if fit.spec.filter else ()
 
 
 def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
@@ -71,6 +76,11 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
         numbers = numbers_of(new.column(name))
         span = range_text(new.columns[name], low, high)
         extrapolation[(numbers < low) | (numbers > high)] = f"{name} is outside the fitted range, {span}."
+    for clause in clauses_of(fit.spec.filter):
+        # A new case has no number, so a clause about case numbers says nothing of it.
+        if new.columns.keys() >= set(columns_in(clause)) and not cases_in(clause):
+            excluded = evaluate(clause, new, fit.dataset).values == 0
+            extrapolation[excluded] = f"The model’s filter, {clause}, leaves out such cases."
     extrapolation[np.isnan(mean)] = ""
     near = t_quantile(fit) * se
     variance = fit.dispersion if fit.supports(Feature.NORMAL_ERRORS) else np.nan

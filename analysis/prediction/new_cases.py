@@ -12,7 +12,8 @@ from analysis.dataset import Column, Dataset, Ints, date_days, date_text, number
 from analysis.grammar.expression import Call, Name
 from analysis.grammar.variables import category
 from analysis.pipeline.result import Result, per_fit
-from analysis.prediction.intervals import weight_columns
+from analysis.prediction.intervals import filter_columns, weight_columns
+from analysis.wording.numerals import typed_number
 from analysis.wording.phrases import listed
 from problems import Problem, did_you_mean
 from settings import MAX_LEVELS
@@ -72,20 +73,18 @@ def _input(column: Column, rows: Ints, as_levels: bool) -> Input:
     return Input(column, low, high, middle, ())
 
 
-def typed_value(column: Column, text: str) -> float:
-    """A number, or a date in days."""
+def typed_value(dataset: Dataset, name: str, text: str) -> float:
+    """For one of its columns: a number, or a date in days."""
+    column = dataset.columns[name]
     if column.kind == "date":
         if (days := date_days(text)) is None:
             raise Problem(f"{column.name} needs a date, not “{text[:40]}”.", "Write it as 2020-01-31.")
         return days
-    with suppress(ValueError):
-        if math.isfinite(value := float(text.replace("−", "-"))):
-            return value
-    raise Problem(f"{column.name} needs a number, not “{text[:40]}”.", "Write it with no commas, as 1250.5.")
+    return typed_number(text, name, dataset.provenance.decimal, column.values)
 
 
 def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
-    """From each case's values by column. Other columns of the data are allowed, and ignored."""
+    """From each case's values by column. Other columns of the data are allowed; only the filter looks at them."""
     needed = fit.spec.predictor_columns
     for case in cases:
         for name in case:
@@ -95,10 +94,13 @@ def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
                 f"A prediction needs a value of {', '.join(absent)}.", "Give one for each predictor."
             )
     columns = {}
-    for name in dict.fromkeys([*needed, *weight_columns(fit)]):
+    judged = [name for name in filter_columns(fit) if any(name in case for case in cases)]
+    for name in dict.fromkeys([*needed, *weight_columns(fit), *judged]):
         own, texts = fit.dataset.columns[name], [case.get(name, "") for case in cases]
         if own.dictionary is None:
-            values = np.array([typed_value(own, text) if text.strip() else np.nan for text in texts])
+            values = np.array(
+                [typed_value(fit.dataset, name, text) if text.strip() else np.nan for text in texts]
+            )
             columns[name] = replace(own, values=values)
         else:
             levels = [text for text in dict.fromkeys(texts) if text]
@@ -114,9 +116,15 @@ def conformed(fit: Result, table: Dataset) -> Dataset:
         hint = did_you_mean(absent[0], table.columns, "It needs a column for each predictor, named as here.")
         raise Problem(f"The table has no column {listed(absent, 8)}.", hint)
     names = [name for name in (*needed, *weight_columns(fit)) if name in table.columns]
-    return Dataset(
-        {name: _like(fit.dataset.columns[name], table.columns[name]) for name in names}, table.cases
-    )
+    for question in table.provenance.questions:
+        if doubtful := [name for name in names if name in question.columns and table.columns[name].why_text]:
+            hint = "Write numbers as 1250.5 and dates as 2020-01-31, and upload it again."
+            raise Problem(f"In the table, {doubtful[0]} can be read two ways. {question.text}", hint)
+    columns = {name: _like(fit.dataset.columns[name], table.columns[name]) for name in names}
+    for name in filter_columns(fit):
+        with suppress(Problem):  # It is only for a warning.
+            columns[name] = _like(fit.dataset.columns[name], table.column(name))
+    return Dataset(columns, table.cases)
 
 
 def _like(own: Column, given: Column) -> Column:

@@ -2,9 +2,11 @@
 
 import math
 import re
-import unicodedata
 from typing import NamedTuple
 
+import numpy as np
+
+from analysis.dataset import Floats
 from analysis.provenance import Decimal
 from problems import Problem
 
@@ -22,6 +24,7 @@ WRITTEN_WITH = {
     for mark, other in [(".", ","), (",", ".")]
 }
 LONGEST = 400
+FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－％", "0123456789.,-%")
 
 
 class Numeral(NamedTuple):
@@ -59,27 +62,32 @@ def numeral(text: str) -> Numeral | None:
 
 
 def typed_number(
-    text: str, subject: str, decimal: Decimal | None = None, span: tuple[float, float] = (0, 1)
+    text: str, subject: str, decimal: Decimal | None = None, values: Floats | None = None
 ) -> float:
     """What someone typed into a field or a flag for `subject`.
 
     4,500 and 2.500 are read as the page writes numbers, unless the data's `decimal` mark is the comma.
-    5% is 5 or 0.05, whichever lies nearer the `span` of the subject's values.
+    5% is 0.05, except for a column whose `values` are percentages themselves.
     """
-    text = unicodedata.normalize("NFKC", text).strip()
+    text = text.strip().translate(FULL_WIDTH)
     written = numeral(text)
     if not written or not math.isfinite(value := written.value(written.marks[0])):
         raise Problem(f"{subject} needs a number, not “{text[:40]}”.", "Write it as 1250.5 or 1250,5.")
     # The page itself fills fields with numbers such as 2.125, but never with a last decimal of 0.
     if written.ambiguous and decimal == "," and ("," in text or written.match["digits"].endswith("0")):
         raise _either(text, subject, value, written.value(","))
-    if written.symbol != "%":
+    if written.symbol != "%" or not value:
         return value
-    low, high = span
-    as_written, as_share = (max(low - reading, reading - high, 0) for reading in (value, value / 100))
-    if -1 <= low <= high <= 1 and value and as_written == as_share:
-        raise _either(text, subject, value, value / 100)
-    return value / 100 if -1 <= low <= high <= 1 and as_share < as_written else value
+    share = float(f"{value / 100:.15g}")
+    if values is None:
+        return share
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if low < -1 or high > 1:
+        return value
+    as_written, as_share = (max(low - reading, reading - high, 0) for reading in (value, share))
+    if as_written == as_share:
+        raise _either(text, subject, value, share)
+    return share if as_share < as_written else value
 
 
 def _either(text: str, subject: str, one: float, other: float) -> Problem:

@@ -16,6 +16,7 @@ from analysis.search.record import Record, noise_job, search_job
 from analysis.search.run import Method, Rule
 from analysis.search.shuffles import NoiseCheck
 from analysis.search.stepwise import Criterion
+from analysis.wording.numerals import typed_number
 from components.framework.actions import Action, take_step
 from components.framework.controls import button, labelled, sends
 from components.framework.frame import Node
@@ -75,12 +76,12 @@ class StartSearch(Action):
     forced: tuple[str, ...] = ()
     more: str = ""
     criterion: Criterion = "aic"
-    alpha: float = 0.05
+    alpha: str = "0.05"
     keep: int = 1
 
     def run(self, view: View) -> None:
         rule, store, workspace = (
-            Rule(self.method, self.criterion, self.alpha, self.keep),
+            Rule(self.method, self.criterion, typed_number(self.alpha, "Alpha"), self.keep),
             view.store,
             view.workspace,
         )

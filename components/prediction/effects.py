@@ -10,7 +10,7 @@ from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input, inputs_of
 from analysis.prediction.parallel import crossing_terms, parallel_test
 from analysis.prediction.profiles import Held, predict_at, predictor_inputs
-from analysis.wording.formats import number
+from analysis.wording.formats import DASH, number
 from analysis.wording.phrases import p_phrase
 from components.framework.cards import card, note
 from components.framework.controls import binds, button, captioned, one_of, select, sends, sets, switch
@@ -35,15 +35,19 @@ def effects_tab(view: View) -> Node:
     if not predictor_inputs(view.fit):
         raise Problem("There is no predictor to show the effect of.", "Tick one on the left.")
     name = one_of(view.visit, "effects.view", PICTURES)
-    held, (draw, explanation) = held_values(view), PICTURES[name]
+    (held, unread), (draw, explanation) = held_values(view), PICTURES[name]
     try:
         picture = draw(view, held)
     except Problem as problem:
         picture = Picture(message(problem))
     inputs = inputs_of(view.fit).values() if name == "Profiler" else predictor_inputs(view.fit)
-    controls = [held_control(view, own, held[own.name]) for own in inputs if own not in picture.axes]
+    controls = [
+        held_control(view, own, held[own.name], unread.get(own.name))
+        for own in inputs
+        if own not in picture.axes
+    ]
     side = [
-        Panel(held_prediction, view, held) if name == "Profiler" else None,
+        Panel(held_prediction, view, held, bool(unread)) if name == "Profiler" else None,
         html.Div(controls, className="held-values"),
     ]
     tip = "Each curve shows one predictor changing while the others stay at these values."
@@ -57,9 +61,9 @@ def effects_tab(view: View) -> Node:
     )
 
 
-def held_prediction(view: View, held: Held) -> Node:
+def held_prediction(view: View, held: Held, unread: bool) -> Node:
     here = on_original_scale(view.fit, predict_at(view.fit, held, {}))
-    centre, *ends = figure_texts(here, 0)
+    centre, *ends = [DASH if unread else text for text in figure_texts(here, 0)]
     intervals = [
         html.Div([html.Span(subject, title=name), f"{low} to {high}"])
         for (subject, name), low, high in zip(

@@ -1,12 +1,10 @@
 """The values at which predictors are held. The Effects and Predict tabs share them, as options."""
 
-from contextlib import suppress
-
 from dash import html
 
 from analysis.prediction.new_cases import Input, inputs_of, typed_value
 from analysis.prediction.profiles import slider_step
-from components.framework.cards import fitted_name
+from components.framework.cards import fitted_name, note
 from components.framework.controls import binds, button, captioned, field, labelled, select, sets
 from components.framework.frame import Node
 from components.framework.view import View
@@ -22,16 +20,22 @@ def typed_text(view: View, own: Input) -> str:
     return text if usable else own.text(own.typical)
 
 
-def held_values(view: View) -> dict[str, float]:
-    held = {}
+def held_value(view: View, own: Input) -> float:
+    text = typed_text(view, own)
+    if own.choices:
+        return next(choice for choice in own.choices if own.text(choice) == text)
+    return typed_value(view.fit.dataset, own.name, text)
+
+
+def held_values(view: View) -> tuple[dict[str, float], dict[str, Problem]]:
+    """Half-typed text must not blank the plots, so it gives the typical value, and a problem to show."""
+    held, unread = {}, {}
     for name, own in inputs_of(view.fit).items():
-        text, held[name] = typed_text(view, own), own.typical
-        if own.choices:
-            held[name] = next(choice for choice in own.choices if own.text(choice) == text)
-        else:
-            with suppress(Problem):  # Half-typed text must not blank the plot.
-                held[name] = typed_value(own.column, text)
-    return held
+        try:
+            held[name] = held_value(view, own)
+        except Problem as problem:
+            held[name], unread[name] = own.typical, problem
+    return held, unread
 
 
 def value_field(view: View, own: Input) -> Node:
@@ -44,7 +48,7 @@ def value_field(view: View, own: Input) -> Node:
     return field(typical if shown is None else shown, attributes, placeholder=typical)
 
 
-def held_control(view: View, own: Input, value: float) -> Node:
+def held_control(view: View, own: Input, value: float, problem: Problem | None) -> Node:
     slider = None
     if not own.choices and own.column.kind == "number":
         step = slider_step(own)
@@ -59,6 +63,7 @@ def held_control(view: View, own: Input, value: float) -> Node:
                 True,
             ),
             slider,
+            problem and note(f"{problem} Until then the plots use {own.text(value)}.", "alert"),
         ],
         className="held",
         key=own.name,

@@ -13,6 +13,7 @@ from analysis.prediction.extrapolation import range_text
 from analysis.prediction.intervals import on_original_scale, weight_columns
 from analysis.prediction.new_cases import Input, conformed, inputs_of, typed_cases
 from analysis.wording.formats import number
+from analysis.wording.phrases import listed
 from components.framework.actions import Action
 from components.framework.cards import card, fitted_name, html_table, note, panel_card, waiting
 from components.framework.controls import button, captioned, file_input, icon, labelled, sends
@@ -78,7 +79,7 @@ def predict_tab(view: View) -> Node:
 
 def _field(view: View, own: Input) -> Node:
     name = fitted_name(own.name, short_name(own.name, 20, view.dataset.columns))
-    caption = [name, " (weight)" * (own.name in weight_columns(view.fit))]
+    caption = [name, " (weight)" if own.name in weight_columns(view.fit) else None]
     span = None if own.choices else note(f"Data: {range_text(own.column, own.low, own.high)}")
     return html.Div([captioned(caption, value_field(view, own)), span], key=own.name)
 
@@ -93,8 +94,9 @@ def typed_prediction(view: View, values: dict[str, str]) -> Node:
     fit = view.fit
     own = fit.predict(typed_cases(fit, [values]))
     shown = on_original_scale(fit, own)
+    subject = f"median {shown.scale}" if shown.median else shown.scale
     head = html.P(
-        [f"Predicted {'median ' * shown.median}{shown.scale}", html.B(figure_texts(shown, 0)[0])],
+        [f"Predicted {subject}", html.B(figure_texts(shown, 0)[0])],
         className="predicted",
         role="status",
     )
@@ -150,7 +152,7 @@ def table_predictions(view: View, table_id: str) -> Node:
     fit = view.fit
     if not table_id:
         names = list(inputs_of(fit))
-        needed = ", ".join(names[:12]) + " and the rest" * (len(names) > 12)
+        needed = listed(names, 12)
         columns = f" and the columns {needed}" if names else ""
         return html.P(f"Upload a CSV or Excel file with a row for each case{columns}.", className="hint")
     name, table = new_table(view.store, view.visit.person, table_id)
@@ -159,13 +161,18 @@ def table_predictions(view: View, table_id: str) -> Node:
         return waiting(f"Predicting {len(new):,} rows")
     shown = on_original_scale(fit, fit.predict(new))
     withheld, beyond = int(np.isnan(shown.fit).sum()), int(shown.extrapolated.sum())
-    counts = f"{len(new) - withheld:,} predicted" + f" ({beyond:,} by extrapolation)" * bool(beyond)
-    summary = html.P([html.B(name), f": {counts}" + f", {withheld:,} withheld" * bool(withheld) + "."])
+    counts = f"{len(new) - withheld:,} predicted"
+    if beyond:
+        counts += f" ({beyond:,} by extrapolation)"
+    if withheld:
+        counts += f", {withheld:,} withheld"
+    summary = html.P([html.B(name), f": {counts}."])
+    asked = {question.note for question in table.provenance.questions}  # Nothing here could answer them.
     named = (
         replace(new, columns={table.label: table.columns[table.label]} | new.columns) if table.label else new
     )
     return [
         html.Div([summary, _download(view, {"table": table_id})], className="apart"),
         html_table(predictions_table(fit, named, shown, MAX_SHOWN)),
-        *map(note, table.notes),
+        *(note(text) for text in table.notes if text not in asked),
     ]

@@ -84,7 +84,7 @@ def _derived(view: View) -> Node:
     def operand(side: str, default: str) -> list[Node]:
         chosen = one_of(view.visit, f"term.{side}", choices, default)
         chooser = captioned(side.title(), select(choices, chosen, binds(f"term.{side}"), name=side))
-        typed = field(1, type="number", step="any", name=f"{side}_number", required=True)
+        typed = field(1, inputMode="decimal", name=f"{side}_number", required=True)
         return [chooser, captioned(f"{side.title()} number", typed) if chosen == "" else None]
 
     operator = captioned("Operation", select(OPERATORS, "/", name="operator"))

@@ -122,8 +122,8 @@ def condition_form(view: View, buttons: Node, without: Collection[str] = ()) -> 
     comparison = select(comparisons, next(iter(comparisons)), name="comparison", key=column.name)
     fields = [captioned("Variable", chooser), captioned("Comparison", comparison)]
     if not listed:
-        kind = column.kind if column.dictionary is None else "text"
-        value = field("", type=kind, step="any", name="value", placeholder=extent(column), key=column.name)
+        kind = "date" if column.kind == "date" else "text"
+        value = field("", type=kind, name="value", placeholder=extent(column), key=column.name)
         fields.append(captioned("Value", value))
     ticks = html.Div(level_ticks(column), key=column.name) if listed else None
     return form(

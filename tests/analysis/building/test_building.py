@@ -48,7 +48,7 @@ def edited(formula, *edits):
         ("y ~ x + g", CompleteSecondOrder(("x", "g")), "y ~ x + g + I(x^2) + x:g"),
         ("y ~ x * g + I(x^2)", ChangeForm("log(x)", "x"), "y ~ log(x) + g + I(log(x)^2) + log(x):g"),
         ("y ~ z + I(z^2)", ChangeForm("factor(z)", "z"), "y ~ factor(z)"),
-        ("y ~ x", Derive("", "/", "y", 1000.0, role="response"), "I(1000/y) ~ x"),
+        ("y ~ x", Derive("", "/", "y", "1000", role="response"), "I(1000/y) ~ x"),
         ("y ~ x", AddCondition("k", "in", levels=("p",), use="indicator"), 'y ~ x + I(k == "p")'),
     ],
 )

@@ -159,8 +159,17 @@ def test_a_level_that_is_a_number_may_be_spelt_another_way():
 def test_bad_new_cases_are_refused_by_name():
     model = fit(edge_cases(), "y ~ x + g")
     with pytest.raises(Problem, match="x needs a number"):
-        typed_cases(model, [{"x": "1,500", "g": "a"}])
+        typed_cases(model, [{"x": "1,5,0", "g": "a"}])
     with pytest.raises(Problem, match="no column g"):
         conformed(model, dataset_of({"x": [1]}))
     with pytest.raises(Problem, match="x does not hold numbers"):
         conformed(model, dataset_of({"x": ["one"], "g": ["a"]}))
+
+
+def test_a_case_that_the_filter_would_leave_out_is_warned_of():
+    model = fit(edge_cases(), "y ~ x", filter='g == "a" and z < 7 and not cases(2)')
+    table = dataset_of({"x": [3, 3, 3], "g": ["a", "b", "a"], "z": [2, 2, 8]})
+    warned = model.predict(conformed(model, table)).extrapolation.tolist()
+    assert warned[0] == "" and 'filter, g == "a",' in warned[1] and "filter, z < 7," in warned[2]
+    assert model.predict(typed_cases(model, [{"x": "3", "g": "b"}])).extrapolated.all()
+    assert not model.predict(typed_cases(model, [{"x": "3"}])).extrapolated.any()
