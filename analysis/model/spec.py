@@ -144,5 +144,6 @@ class ModelSpec:
     def _written(self, write: Callable[[Expression], str]) -> str:
         if self.response is None:
             return ""
-        parts = ["0"] * (not self.intercept) + [":".join(map(write, term.variables)) for term in self.terms]
+        terms = [":".join(map(write, term.variables)) for term in self.terms]
+        parts = terms if self.intercept else ["0", *terms]
         return f"{write(self.response)} ~ {' + '.join(parts) or '1'}"

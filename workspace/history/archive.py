@@ -215,7 +215,8 @@ def _unpack(
             manifest, lists = _manifest_in(archive), ZippedLists(archive)
             specs = from_json(list[ModelSpec], manifest.models, lists)
             seal = from_json(Seal, manifest.seal, lists) if manifest.seal else None
-            for name, path in [(DATA, data), (ORIGINAL, original)][: 1 + (manifest.file_name is not None)]:
+            files = {DATA: data} if manifest.file_name is None else {DATA: data, ORIGINAL: original}
+            for name, path in files.items():
                 with archive.open(name) as member, path.open("wb") as file:
                     shutil.copyfileobj(member, file)
                     file.flush()
