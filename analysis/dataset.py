@@ -65,6 +65,11 @@ class Column:
     why_text: str = ""  # Set where a column looks numeric but could not be read so: the cause and the fix.
 
     @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """What has been worked out from it, and goes when it does."""
+        return {}
+
+    @cached_property
     def levels(self) -> list[str]:
         return [] if self.dictionary is None else list(self.dictionary.to_pylist())
 
@@ -112,6 +117,11 @@ class Dataset:
     label: str | None = None  # The column that names the cases.
     notes: tuple[str, ...] = ()  # What the reader skipped or converted.
     provenance: Provenance = field(default_factory=Provenance)
+    # The rest is set by a step's preparation; see analysis/preparation/prepared.py.
+    time: str | None = None  # The column that orders the cases.
+    panel: str | None = None  # The column that separates one series from another.
+    preparation: tuple[object, ...] = ()
+    source: "Dataset | None" = None  # The same cases as they were read.
 
     @classmethod
     def of(cls, columns: Iterable[Column], label: str | None = None, notes: Iterable[str] = ()) -> "Dataset":
@@ -121,6 +131,11 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.cases)
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """What has been worked out from it, and goes when it does."""
+        return {}
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
@@ -159,4 +174,5 @@ class Dataset:
         """The same table with only some rows (ascending), which keep their case numbers."""
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         provenance = replace(self.provenance, rows=(), questions=())  # They may quote the other rows.
-        return replace(self, columns=columns, cases=self.cases[rows], provenance=provenance)
+        source = self.source and self.source.take(rows)
+        return replace(self, columns=columns, cases=self.cases[rows], provenance=provenance, source=source)

@@ -10,6 +10,8 @@ from analysis.grammar.expression import Name
 from analysis.model.edits import FlagCases, OmitCases, SetFilter, SetFormula
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import COVARIANCES, Classical
+from analysis.preparation.edits import SetOrder
+from analysis.preparation.prepared import prepared
 from analysis.wording.phrases import listed
 from commands.reading import add_reading_arguments, dataset_from
 from problems import Problem, did_you_mean
@@ -22,6 +24,8 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--where", metavar="CONDITION", default="", help="keep only the cases that meet it")
     parser.add_argument("--weights", metavar="COLUMN", help="weight each case by this column")
     parser.add_argument("--se", choices=list(COVARIANCES), default=Classical.key, help="standard errors")
+    parser.add_argument("--time", metavar="COLUMN", default="", help="what orders the cases")
+    parser.add_argument("--panel", metavar="COLUMN", default="", help="what separates the series")
     for option, purpose in (("--flag", "give a case its own indicator"), ("--omit", "leave a case out")):
         parser.add_argument(
             option, metavar="CASE", action="append", default=[], help=f"{purpose}; repeatable"
@@ -43,6 +47,8 @@ def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec
     if both := set(flagged) & set(omitted):
         raise Problem(f"Case {min(both)} is both flagged and omitted.", "Choose one of the two.")
     spec = ModelSpec(weights=weights, covariance=COVARIANCES[arguments.se]())
+    spec = SetOrder(arguments.time, arguments.panel).apply(spec, dataset)
+    dataset = prepared(dataset, spec)
     for edit in (SetFormula(formula), SetFilter(arguments.where), FlagCases(flagged), OmitCases(omitted)):
         spec = edit.apply(spec, dataset)
     return spec

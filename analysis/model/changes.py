@@ -47,6 +47,8 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
     parts = []
     if after.response and not before.response and 0 < len(after.terms) <= 4:
         return after.short_formula
+    if after.order != before.order:
+        parts.append(f"Order by {after.order}" if after.order else "File order")
     if after.response and after.response != before.response:
         parts.append(f"Response {display_name(after.response)}")
     for sign, one, other in (("−", before, after), ("+", after, before)):

@@ -20,6 +20,7 @@ from analysis.grammar.variables import evaluate, is_condition
 from analysis.model.parts import AppliesToData, named_in
 from analysis.pipeline.covariance import Classical, Covariance
 from analysis.pipeline.families import Family, LeastSquares
+from analysis.preparation.parts import Order
 from problems import Problem
 
 
@@ -74,6 +75,7 @@ class Baseline(AppliesToData):
 class ModelSpec:
     """A field is stored only where it is not its default, so a default never changes. See parts.py."""
 
+    order: Order | None = field(default=None, kw_only=True)
     response: Expression | None = None  # None until one is chosen.
     terms: tuple[Term, ...] = ()
     intercept: bool = True
@@ -93,6 +95,11 @@ class ModelSpec:
         # R's order: main effects as written, then interactions by degree.
         ordered = sorted(dict.fromkeys(self.terms), key=lambda term: len(term.variables))
         object.__setattr__(self, "terms", tuple(ordered))
+
+    @property
+    def preparation(self) -> tuple[AppliesToData, ...]:
+        """The parts that change the data, in the order that they do so."""
+        return (self.order,) if self.order else ()
 
     @cached_property
     def predictors(self) -> tuple[Expression, ...]:

@@ -5,6 +5,7 @@ from analysis.model.spec import ModelSpec
 from analysis.pipeline.encoding import encode
 from analysis.pipeline.result import Result
 from analysis.pipeline.sample import Sample, choose_sample, losses_text
+from analysis.preparation.prepared import prepared
 from problems import Problem
 from settings import MAX_FLAGGED_CASES
 
@@ -14,6 +15,7 @@ def fit_model(dataset: Dataset, spec: ModelSpec, within: Mask | None = None) -> 
 
     The last stage, the covariance, runs when the result is first asked for a standard error or a test.
     """
+    dataset = prepared(dataset, spec)
     sample = choose_sample(dataset, spec, within)
     _check_sample(spec, sample)
     return spec.family.fit(dataset, spec, sample, encode(spec, sample.variables, sample.rows))

@@ -1,0 +1,1 @@
+"""What a step does to the data before its model sees them."""
