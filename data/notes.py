@@ -20,7 +20,7 @@ def one_line(cells: Iterable[str]) -> str:
 def in_words(question: Question) -> str:
     """With the way to answer it."""
     flags = [f"--{answer.option.replace('_', '-')}={answer.value}" for answer in question.answers]
-    return f"{question.text} Answer on the Data tab, or with {' or '.join(flags)} after the file's name."
+    return f"{question.text} Answer on the Data tab, or with {' or '.join(flags)} on the command line."
 
 
 class Notes:

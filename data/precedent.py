@@ -12,6 +12,7 @@ from data.read import AS_TEXT, as_text, format_of, read_dataset, reading_faults,
 from data.rows.grid import grid_of
 from data.rows.landmarks import Landmarks, header_row_in
 from data.text.dialects import detect_encoding
+from data.text.header import top_of_table
 from data.text.table import TextTable
 from data.values.kinds import ColumnTyper
 from problems import Problem
@@ -82,5 +83,13 @@ def with_rows_placed(
         options = replace(options, header_row=header_row_in(text, precedent, notes))
         if not chosen:
             return options
-        table = TextTable(text, ColumnTyper(replace(whole, header_row=options.header_row)), settings)
+        whole = replace(whole, header_row=options.header_row, keep_rows=())
+        if options.keep_rows:
+            # One of them may pass for a second header, which would leave it out of the grid.
+            described = [
+                row.number for row, role in top_of_table(text, whole, settings).above if role == "description"
+            ]
+            before = sum(row.role == "description" for row in precedent.provenance.rows)
+            whole = replace(whole, keep_rows=tuple(described[before:]))
+        table = TextTable(text, ColumnTyper(whole), settings)
     return Landmarks(table.grid, table.names, precedent, notes).placed(options)

@@ -43,6 +43,8 @@ SUFFIXES = {".dta": "dta", ".por": "por", ".sav": "sav", ".sas7bdat": "sas7bdat"
 
 def read_dataset(path: Path, name: str, options: ReadOptions, settings: Settings) -> Dataset:
     """`name` is what the user calls the file."""
+    if not 0 < (options.first_year or 1) <= 9_900:
+        raise Problem(f"Two-digit years cannot start from {options.first_year}.", "Give a year such as 1930.")
     if options.inherited and options.sheet is not None and options.sheet not in sheets_in(path, name):
         options = replace(options, sheet=None)
     typer = ColumnTyper(options)

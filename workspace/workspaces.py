@@ -123,13 +123,19 @@ def set_seal(store: Store, workspace: Workspace, seal: Seal | None) -> Workspace
     return update_workspace(store, workspace, **seal_values(seal, StoredLists(store, workspace.dataset_id)))
 
 
+def carried_label(store: Store, workspace: Workspace, new: Dataset) -> str | None:
+    """For other data. A choice of case numbers over the reader's label carries over too."""
+    declined = not workspace.label and stored_dataset(store, workspace.dataset_id).label
+    return workspace.label if declined or workspace.label in new.columns else new.label
+
+
 def swap_dataset(store: Store, workspace: Workspace, dataset_id: str) -> Workspace:
     """Puts another reading of the file beneath the history. The steps' figures are the caller's to renew."""
     require_own_data(workspace)
     dataset, seal = stored_dataset(store, dataset_id), workspace.seal
     if seal:
         seal, _ = carried_seal(seal, match_cases(whole_dataset_of(store, workspace), dataset), fitted=False)
-    label = workspace.label if workspace.label in dataset.columns else dataset.label
+    label = carried_label(store, workspace, dataset)
     with store.transaction():
         sealed = seal_values(seal, StoredLists(store, dataset_id))
         swapped = update_workspace(store, workspace, dataset=dataset_id, label=label, **sealed)

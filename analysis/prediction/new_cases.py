@@ -84,7 +84,7 @@ def typed_value(dataset: Dataset, name: str, text: str) -> float:
 
 
 def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
-    """From each case's values by column. Other columns of the data are allowed; only the filter looks at them."""
+    """From each case's values by column. Of the data's other columns, only the filter's are looked at."""
     needed = fit.spec.predictor_columns
     for case in cases:
         for name in case:

@@ -113,7 +113,11 @@ def file_rows(view: View, rows: tuple[FileRow, ...], columns: list[Column]) -> l
         status = html.Td(status_of(row, before, options), className="words")
         number = html.Td(f"{row.number:,}", className="words muted")
         lines.append(
-            html.Tr([number, status, *cells], className="" if row.case else "skipped", key=row.number)
+            html.Tr(
+                [number, status, *cells],
+                className="skipped" if row.role not in ("case", "header") else row.role,
+                key=row.number,
+            )
         )
     return lines
 

@@ -18,7 +18,7 @@ from data.rows.totals import Totals
 from data.values.words import Cells
 
 ROLES: tuple[Role, ...] = get_args(Role)
-SHOWN_ROWS = 4  # From each end of each kind of row.
+SHOWN_ROWS = 3  # From each end of each kind of row.
 SHOWN_CHARACTERS = 100
 MAX_QUESTIONS = 3
 SKIPPED: dict[Role, str] = {
@@ -80,8 +80,11 @@ class CaseChooser:
             self.mark_totals(values)
         if options.last_row:  # It is a case, and so are those between it and the others.
             end = len(self.grid) - roles.count("cut")
-            roles.mark(slice(roles.having("case").max(initial=end - 1 if end < 2 else 0), end), "case")
-        roles.mark(self.grid.positions(options.keep_rows), "case")
+            roles.mark(slice(roles.having("case").max(initial=0), end), "case")
+        for row in self.grid.positions(options.keep_rows).tolist():
+            if roles[row] != "case":
+                self.notes.add(f"{self.shown(row, 'Row')}, is a case as you chose.")
+            roles.mark(row, "case")
         roles.mark(self.grid.positions(options.skip_rows), "skipped")
         chosen = (*options.keep_rows, *options.skip_rows)
         for number in sorted(
@@ -101,8 +104,10 @@ class CaseChooser:
             )
         return roles.having("case")
 
-    def shown(self, row: int) -> str:
-        return f"row {self.grid.row_numbers[row]:,}, {quoted(one_line(self.grid.lines(np.array([row]))[0]))}"
+    def shown(self, row: int, word: str = "row") -> str:
+        return (
+            f"{word} {self.grid.row_numbers[row]:,}, {quoted(one_line(self.grid.lines(np.array([row]))[0]))}"
+        )
 
     def mark_totals(self, values: dict[int, Floats]) -> None:
         grid, roles, rows = self.grid, self.roles, self.roles.having("case")
@@ -121,12 +126,12 @@ class CaseChooser:
             done = (
                 "could be a summary, but was read as a case" if kept else "was skipped, but could be a case"
             )
-            self.notes.ask(row_question(f"The {self.shown(row)}, {done}.", grid.row_numbers[row], kept))
+            self.notes.ask(row_question(f"{self.shown(row, 'Row')}, {done}.", grid.row_numbers[row], kept))
             self.questioned.append(row)
         if named := [rows[at] for at in totals.named_cases if numbers[at] not in settled]:
             more = f", as do {len(named) - 1:,} more like it" if len(named) > 1 else ""
             self.notes.add(
-                f"The {self.shown(named[0])}, sums up no rows beside it, so it stays a case{more}."
+                f"{self.shown(named[0], 'Row')}, sums up no rows beside it, so it stays a case{more}."
             )
             self.questioned += named[:SHOWN_ROWS]
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from analysis.dataset import Column, Floats, Ints, Mask, number_text
 from data.rows.pattern import JUDGED_COLUMNS, Line
-from data.values.words import Cells, strings
+from data.values.words import Cells
 
 
 def no_strays() -> pd.DataFrame:
@@ -69,8 +71,9 @@ def grid_of(columns: list[Column]) -> Grid:
         if column.kind == "number":
             numbers[at] = column.values
         elif column.kind == "date":
-            _, firsts, codes = np.unique(column.values, return_index=True, return_inverse=True)
-            words[at] = Cells(strings(column.texts(firsts)), codes)
+            seconds = pa.array((column.values * 86_400).round(), from_pandas=True).cast(pa.int64())
+            written = pc.replace_substring(seconds.cast(pa.timestamp("s")).cast(pa.string()), " 00:00:00", "")
+            words[at] = Cells.of(pa.chunked_array([written]))
         else:
             words[at] = Cells(column.dictionary, column.values)
     return Grid(np.arange(1, len(columns[0].values) + 1), numbers, words)

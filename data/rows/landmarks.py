@@ -8,9 +8,12 @@ from analysis.dataset import Ints
 from analysis.provenance import Answer, FileRow, Question
 from data.notes import Notes, one_line, quoted
 from data.options import Precedent, ReadOptions
+from data.rows.cases import SHOWN_ROWS
 from data.rows.grid import Grid
 from data.text.files import Text
 from data.values.kinds import cell_kind
+
+ABOVE = ("title", "header", "description")  # The rows that are not in a grid.
 
 
 def header_row_in(text: Text, precedent: Precedent, notes: Notes) -> int | None:
@@ -53,9 +56,11 @@ class Landmarks:
     def moved(self, numbers: tuple[int, ...], done: str) -> tuple[int, ...]:
         found = []
         for old in (self.old[number] for number in numbers if number in self.old):
+            if old.role in ABOVE:
+                continue
             if (at := self.find(old)) is not None:
                 found.append(int(self.row_numbers[at]))
-            elif old.role not in ("title", "header", "description"):
+            else:
                 row = f"Row {old.number:,} of the old file" + (f", {quoted(old.text)}" if old.text else "")
                 self.notes.add(f"{row}, which you {done}, was not found in this one.")
         return tuple(found)
@@ -65,7 +70,7 @@ class Landmarks:
         numbers, cut = self.row_numbers, [row for row in self.old.values() if row.role == "cut"]
         if not cut:
             return int(numbers[-1])
-        for above, old in enumerate(cut[:4]):
+        for above, old in enumerate(cut[:SHOWN_ROWS]):
             if (at := self.find(old)) is not None and at > above:
                 return int(numbers[at - above - 1])
         last = [row for row in self.old.values() if row.role != "cut"][-1]
@@ -113,9 +118,7 @@ class Landmarks:
     def in_place(self, old: FileRow, rows: Ints) -> Ints:
         """The first of them that is as far from the top, or from the bottom, as it was."""
         numbers = self.row_numbers
-        first = min(
-            row.number for row in self.old.values() if row.role not in ("title", "header", "description")
-        )
+        first = min(row.number for row in self.old.values() if row.role not in ABOVE)
         places = [old.number + numbers[0] - first, old.number + numbers[-1] - max(self.old)]
         found: Ints = rows[np.isin(numbers[rows], places)][:1]
         return found

@@ -116,7 +116,7 @@ class Sums:
                 since = self.nearest(row, above, starts) if row == start else starts[-1]
                 tops = {id(top): top for top in (since, section, nothing)}.values()
                 evidence = max(self.evidence(row, above - top, bool(found)) for top in tops)
-                if evidence >= self.needed(row, len(found)):
+                if evidence >= self.needed(row, found):
                     break
             else:
                 return found, [done] if done == len(self) - 1 and evidence >= LIKELY else []
@@ -152,7 +152,7 @@ class Sums:
         halves = np.flatnonzero(np.isclose(2 * self.peaks, whole.sums, rtol=0.02) & (self.peaks > 0))
         rows = Counter(int(np.argmax(self.numbers[column] == self.peaks[column])) for column in halves)
         for row, columns in rows.items():
-            if self.evidence(row, whole - self.tally(row, row + 1), False) >= self.needed(row, 0):
+            if self.evidence(row, whole - self.tally(row, row + 1), False) >= self.needed(row, []):
                 return [row], []
             lone = all(np.count_nonzero(self.numbers[at] > 0.4 * self.peaks[at]) == 1 for at in halves)
             if lone and columns > 1 and 2 * columns >= len(self.numbers) and len(self) > LAST_ROWS:
@@ -168,12 +168,15 @@ class Sums:
         """The more rows are marked, the more easily one of them matches by chance."""
         return min(ENOUGH_IF_MARKED + float(np.log10(np.count_nonzero(self.marked))), CERTAIN)
 
-    def needed(self, row: int, found: int) -> float:
-        if self.named[row] and (row >= self.ending or found > 1):
+    def needed(self, row: int, found: list[int]) -> float:
+        """Once there are subtotals, a row that looks like them needs less, and any other more."""
+        if self.named[row] and (row >= self.ending or len(found) > 1):
             return 0.0
-        if found > 1:
-            return 1.0 if self.marked[row] else LIKELY
-        return self.enough_if_marked if self.marked[row] else CERTAIN
+        if len(found) < 2:
+            return self.enough_if_marked if self.marked[row] else CERTAIN
+        if self.marked[row] or row == found[-1] + 1:
+            return 1.0
+        return 2 * CERTAIN if self.marked[found[-2:]].all() else LIKELY + np.log10(len(found))
 
     def evidence(self, row: int, group: Tally, others_found: bool) -> float:
         """For its summarising a group. Each column that is neither the sum nor the mean counts against."""

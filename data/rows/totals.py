@@ -32,7 +32,10 @@ class Totals:
         self.named, self.lacking = np.zeros((2, self.size), bool)
         for label in self.labels:
             if (summaries := label.matching(SUMMARY.pattern)).any():
-                self.named |= label.for_rows(summaries, False)
+                ratings = label.matching(f"^{STATISTIC.pattern}$") & (
+                    label.counts() > 1
+                )  # Such as “Average”.
+                self.named |= label.for_rows(summaries & ~ratings, False)
             if 3 * np.count_nonzero(absent := label.codes < 0) < 2 * self.size:
                 self.lacking |= absent
         with np.errstate(all="ignore"):
@@ -102,10 +105,12 @@ class Totals:
         return any(np.isnan(values[row]) and not np.isnan(values[above]).any() for values in self.numbers)
 
     def exceeds(self, row: int) -> bool:
-        """Whether one of its numbers is larger than that of any case just above it."""
+        """Whether half of its numbers are larger than those of any case just above it."""
         above = np.arange(max(row - NEAR_ROWS, 0), row)
         above = above[~self.named[above]]
-        return any(
+        larger = [
             abs(values[row]) > np.fmax.reduce(np.abs(values[above]), initial=np.nan)
             for values in self.numbers
-        )
+            if not np.isnan(values[row])
+        ]
+        return 2 * sum(larger) >= max(len(larger), 1)

@@ -10,16 +10,17 @@ from analysis.dataset import Floats, Ints, Mask
 from analysis.provenance import Answer, Question
 from data.notes import Notes, one_line, quoted
 from data.options import ReadOptions
-from data.rows.cases import Roles
+from data.rows.cases import MAX_QUESTIONS, Roles
 from data.rows.grid import Grid
 from data.rows.pattern import JUDGED_COLUMNS, YEAR, Line, filled, has_values
 from data.rows.summary_words import STATISTIC, SUMMARY
 from data.text.header import Top
 from data.values.kinds import cell_kind
-from data.values.numerals import is_missing_mark
+from data.values.numerals import MISSING_MARKS, is_missing_mark
 
 TAIL_ROWS = 50
 MAX_GAPS = 1_000
+COMMON = 20_000  # Whatever so many rows have is the way of the cases.
 REMARK = re.compile(r"(sources?|notes?|quelle|fuente|fonte|bron)\s*:|#[ #]|```", re.IGNORECASE)
 NEXT_PAGE = re.compile(r"\b(page|seite|p[aá]gina) \d|\bcont(inued|\.|['’]d)", re.IGNORECASE)
 
@@ -64,12 +65,16 @@ class FormJudge:
         bare = np.arange(len(grid))  # The rows with no number.
         for values in self.values.values():
             bare = bare[np.isnan(values[bare])]
-        cells = sum(~grid.holding(at, "")[bare] for at in grid.words if at < JUDGED_COLUMNS and len(bare))
-        odd[bare[2 * np.add(cells, np.zeros(len(bare))) <= self.pattern.width]] = True
-        odd[grid.strays.row[~grid.strays.text.map(is_missing_mark).astype(bool)]] = True
+        if len(bare):
+            cells = np.sum([~grid.holding(at, "")[bare] for at in grid.words if at < JUDGED_COLUMNS], axis=0)
+            sparse = bare[2 * cells <= self.pattern.width]
+            odd[sparse if len(sparse) <= COMMON else np.intersect1d(sparse, grid.short_rows)] = True
+        words = grid.strays[~grid.strays.text.str.lower().isin(MISSING_MARKS)]
+        odd[words.row[words.groupby("text").row.transform("size") <= COMMON]] = True
         for column in self.values.keys() & grid.words.keys():
-            words = grid.words[column]
-            odd |= np.isnan(self.values[column]) & words.for_rows(words.matching(r"\pL"), False)
+            own = grid.words[column]
+            rare_words = own.matching(r"\pL") & (own.counts() <= COMMON)
+            odd |= np.isnan(self.values[column]) & own.for_rows(rare_words, False)
         if self.top.header:
             column, name = max(
                 enumerate(self.top.header.cells[:JUDGED_COLUMNS]), key=lambda cell: bool(cell[1])
@@ -124,51 +129,67 @@ class FormJudge:
             len(values) > 1 and all(map(YEAR.fullmatch, values)) and not self.pattern.has_years
         )
         distinct = len({cell for _, cell in cells}) == len(cells) > 1
-        return wordy and distinct and self.known.isdisjoint(cells) and self.names_over_values(at, row) > 0
+        return wordy and distinct and self.known.isdisjoint(cells) and bool(self.names_over_values(at, row))
 
-    def names_over_values(self, at: int, row: Line) -> int:
-        """In the next row, or the one after a row of units."""
-        below = [self.line(next_row) for next_row in range(at + 1, min(at + 3, self.end))]
-        under = next(filter(has_values, below), [])
-        pairs = zip(row, under, strict=False)
-        return sum(bool(cell_kind(name)) and cell_kind(cell) in ("number", "date") for name, cell in pairs)
+    def values_under(self, at: int) -> Line:
+        """The next row, or the one after a row of units."""
+        return next(filter(has_values, map(self.line, range(at + 1, min(at + 3, self.end)))), [])
+
+    def names_over_values(self, at: int, row: Line) -> list[int]:
+        pairs = enumerate(zip(row, self.values_under(at), strict=False))
+        return [column for column, (name, cell) in pairs if name and cell_kind(cell) in ("number", "date")]
 
     def starts_table(self, at: int, row: Line, is_header: bool) -> bool:
         if self.options.last_row or at < 2 or at + 1 == self.end:
             return False
         title = one_line(self.line(at - 1)) if self.roles[at - 1] == "note" else ""
-        titled = bool(title) and not REMARK.match(title) and not NEXT_PAGE.search(title)
-        number = self.grid.row_numbers[at]
+        title = "" if REMARK.match(title) or NEXT_PAGE.search(title) else title
         if is_header:
-            if (titled or self.gaps[at]) and not self.options.tables:
-                answers = (
-                    Answer("It is another table", "tables", "first", assumed=titled),
-                    Answer("Its rows are more cases", "tables", "join", assumed=not titled),
-                )
-                under = f", under {quoted(title)}" if titled else ""
-                done = "skipped" if titled else "read as more cases"
-                text = (
-                    f"Row {number:,} starts again with the same names{under}. The rows below it were {done}."
-                )
-                self.notes.ask(Question(text, answers))
-            return self.options.tables == "first" or (titled and not self.options.tables)
-        if not self.is_names(at, row) or number in self.options.keep_rows:
-            return False
-        over, shared = self.names_over_values(at, row), set(likeness(row)) & set(self.header)
-        unlike = not self.pattern.is_case(self.line(at + 1)) or any(self.line(at + 1)[-1:])
-        if shared or titled or (self.is_apart(at) and unlike):
+            return self.starts_same_table(at, title)
+        chosen = self.grid.row_numbers[at] in self.options.keep_rows
+        return not chosen and self.is_names(at, row) and self.starts_other_table(at, row, title)
+
+    def starts_same_table(self, at: int, title: str) -> bool:
+        """Files joined end to end, and pages, repeat the header. So do tables of another year or period."""
+        if self.options.tables or not (title or self.gaps[at]):
+            return self.options.tables == "first"
+        answers = (
+            Answer("It is another table", "tables", "first", assumed=bool(title)),
+            Answer("Its rows are more cases", "tables", "join", assumed=not title),
+        )
+        under, done = (f", under {quoted(title)}", "skipped") if title else ("", "read as more cases")
+        again = f"Row {self.grid.row_numbers[at]:,} starts again with the same names{under}."
+        self.notes.ask(Question(f"{again} The rows below it were {done}.", answers))
+        return bool(title)
+
+    def starts_other_table(self, at: int, row: Line, title: str) -> bool:
+        """Its words may instead be a case's excuses for having no values."""
+        columns, under, apart = self.names_over_values(at, row), self.values_under(at), self.is_apart(at)
+        unlike = not self.pattern.is_case(under) or bool(under[-1])
+        if set(likeness(row)) & set(self.header) or (apart and unlike) or (title and len(columns) > 1):
             return True
-        # Its words may be a case's excuses for having no values.
-        starts = over > 2 or (over > 1 and self.is_apart(at))
-        if over > 1 or self.is_apart(at):
-            done = "It was skipped, with all below it" if starts else "It was read as a case"
-            answers = (
-                Answer("It is a case", "keep_rows", str(number), assumed=not starts),
-                Answer("The table ends above it", "last_row", str(self.grid.row_numbers[at - 1])),
-            )
-            text = f"Row {number:,}, {quoted(one_line(row))}, may head another table. {done}."
+        if len(columns) > 1:
+            starts = len(columns) > 2 or apart or len(columns) == filled(row)
+        elif apart:  # If gaps are few, it is no chance that it follows one.
+            word = row[columns[0]]
+            once = np.count_nonzero(self.grid.holding(columns[0], word)) == 1
+            starts = bool(once and np.count_nonzero(self.gaps) <= 3) and not re.search(r"\d|\.$", word)
+        else:
+            return False
+        number = self.grid.row_numbers[at]
+        answers = (
+            Answer("It is a case", "keep_rows", str(number), assumed=not starts),
+            Answer("The table ends above it", "last_row", str(self.last_case_above(at))),
+        )
+        done = "It was skipped, with all below it" if starts else "It was read as a case"
+        text = f"Row {number:,}, {quoted(one_line(row))}, may head another table. {done}."
+        if starts or len(self.notes.asked) < MAX_QUESTIONS:
             self.notes.ask(Question(text, answers))
         return starts
+
+    def last_case_above(self, at: int) -> int:
+        row = next((row for row in range(at - 1, 0, -1) if self.roles[row] == "case"), 0)
+        return int(self.grid.row_numbers[row])
 
     def mark_footer(self) -> None:
         """Of the last rows that lack values, those that do not simply follow the other cases."""

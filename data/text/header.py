@@ -25,7 +25,7 @@ UNIT = re.compile(
     r"|lbs?|oz|ft|in|mi|mph|kph|h|hrs?|min|secs?|yrs?|ppm|ppb|psi|bar|mmhg|bpm|usd|eur|gbp|pct|percent|count"
     r"|units?|deg.*|(kilo|centi|milli|mega|giga|tera|peta)?(gram|met(er|re)|lit(er|re)|joule|watt|second)s?"
     r"|(year|month|week|day|hour|minute|dollar|euro|pound|mile|inche|tonne|ton|thousand|million)s|feet"
-    r"|m?mol|m[23]",
+    r"|m?mol|m[23]|int(eger)?|float|double|num(eric|ber)?|continuous|date(time)?",
     re.IGNORECASE,
 )
 RULE = re.compile(r":?[-=]{3,}:?")
@@ -133,24 +133,28 @@ def find_header(rows: list[Line], pattern: Pattern) -> int | None:
     header = None
     for at in headers:
         above = [case for case in cases if case < at]
-        below = len(cases) - len(above)
+        later = len(cases) - len(above)
         if header is None:
             # Details such as “Rows, 25” can pass for cases, but they are few, or a gap sets them apart.
             whole = [case for case in above if filled(rows[case]) >= pattern.width]
-            if not whole or (len(whole) <= min(below, 10) and not all(map(any, rows[above[-1] : at]))):
+            if not whole or (len(whole) <= min(later, 10) and not all(map(any, rows[above[-1] : at]))):
                 header = at
         elif between := [case for case in above if case > header]:
             # A small box of figures above the main table has a header of its own.
             apart = not all(map(any, rows[between[-1] : at]))
-            if apart and len(between) <= 3 and (below >= 5 * len(between) or wider(rows[at], rows[header])):
+            if apart and len(between) <= 3 and (later >= 5 * len(between) or wider(rows[at], rows[header])):
                 header = at
-        elif below and replaces(rows[at], rows[header], not all(map(any, rows[header:at])), pattern):
+        elif later and replaces(rows[at], rows[header], not all(map(any, rows[header:at])), pattern):
             header = at
     if header is None and cases:
         # A lone cell is a title, unless it names the one column beside unnamed row names.
         lone = {at for at in used if 2 * filled(rows[at]) <= max(pattern.width, 2)}
         first = next(at for at in used if at == cases[0] or at not in lone or names_one(rows[at:][:3]))
-        if pattern.fit(rows[first])[1] or steps_evenly(rows[first], [rows[at] for at in cases[1:]], pattern):
+        below = [rows[at] for at in cases if at > first]
+        row = rows[first]
+        cornered = not row[0] and all(case[0] for case in below)  # As over row names.
+        worded = not has_values(row) and (cornered or 1 < len(row) < pattern.length)
+        if pattern.fit(row)[1] or worded or steps_evenly(row, below, pattern):
             return first
     return header
 
@@ -224,6 +228,8 @@ def describes(row: Line, header: Line, below: list[Line], pattern: Pattern) -> b
         return False
     words = {at: cell for at, cell in enumerate(row[:JUDGED_COLUMNS]) if cell_kind(cell) == "text"}
     seen = {at: Counter(case[at] for case in cases if at < len(case) and case[at]) for at in words}
+    # Where several answers can be ticked, each has a column that holds only its name.
+    words = {at: cell for at, cell in words.items() if {*seen[at]} != {cell}}
     if any(cell in seen[at] or BOUND.match(cell) for at, cell in words.items()):
         return False
     levels = [at for at in words if at in pattern.words and 0 < 2 * len(seen[at]) <= seen[at].total()]

@@ -36,9 +36,10 @@ def check_widths(
     long = cases[~np.all([grid.holding(at, "")[cases] for at in range(width, grid.width)], axis=0)]
     short = grid.short_rows[np.isin(grid.short_rows, cases)]
     columns = [*range(min(width, JUDGED_COLUMNS)), *range(width, grid.width)]
+    after_value = width - 1 in {*top.pattern.values, *grid.numbers}
     for some in np.array_split(long, len(long) // 1_000 + 1):
         for row, line in zip(some, grid.lines(some, columns), strict=True):
-            if not ends_with_remark(line, grid.width - width, width - 1 in top.pattern.values, top):
+            if not ends_with_remark(line, grid.width - width, after_value, top):
                 raise uneven(grid, row, f"more cells than the table's {width} columns", text)
     if len(short) and (text.spaced or row_names):
         raise uneven(grid, short[0], f"fewer cells than the table's {width} columns", text)

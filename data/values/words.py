@@ -18,6 +18,7 @@ from problems import Problem
 from settings import MAX_LEVELS
 
 PADDING = " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff"
+FULL_WIDTH = {code + 0xFEE0: code for code in range(33, 127)}
 FULL_WIDTH_NUMBER = re.compile("[-.,0-9＋-９]+")
 # Punctuation sorts before digits and letters, in the order of the Unicode Collation Algorithm.
 PUNCTUATION = " _-–—,;:!?.'’\"()[]{}@*/\\&#%`^°+<=>|~$£€"
@@ -90,8 +91,10 @@ def mask(truths: pa.Array) -> Mask:
 
 
 def normalized(text: str) -> str:
-    """Accents join their letters, and a number typed in full-width digits takes ordinary ones."""
-    return unicodedata.normalize("NFKC" if FULL_WIDTH_NUMBER.fullmatch(text) else "NFC", text)
+    """Accents join their letters, and no-break spaces and full-width numbers become ordinary ones."""
+    return unicodedata.normalize("NFKC" if FULL_WIDTH_NUMBER.fullmatch(text) else "NFC", text).replace(
+        "\xa0", " "
+    )
 
 
 def collation_key(text: str) -> tuple[str, str, str]:
@@ -128,11 +131,12 @@ def in_sorted_order(cells: Cells) -> Cells:
 
 
 def merge_spellings(name: str, cells: Cells, counts: Ints, notes: Notes) -> Cells:
-    """Levels that differ only by capitals or spaces take the commonest spelling."""
+    """Levels that differ only in how they were typed take the commonest spelling."""
     texts: list[str] = cells.texts.to_pylist()
     alike: dict[str, list[int]] = {}
     for at in np.argsort(-counts, kind="stable").tolist():
-        alike.setdefault(" ".join(texts[at].casefold().split()), []).append(at)
+        plain = texts[at].translate(FULL_WIDTH).casefold().removesuffix(".")
+        alike.setdefault(" ".join(plain.split()), []).append(at)
     merged, apart = [], []
     for usual, *others in alike.values():
         for other in others:
@@ -142,7 +146,7 @@ def merge_spellings(name: str, cells: Cells, counts: Ints, notes: Notes) -> Cell
                 merged.append(f"{quoted(texts[other])} as {quoted(texts[usual])}")
                 texts[other] = texts[usual]
     if merged:
-        notes.about(name, f"read {listed(merged)}, since they differ only by capitals or spaces.")
+        notes.about(name, f"read {listed(merged)}, since only capitals, spaces or a full stop differ.")
     if apart:
         notes.about(name, f"kept {listed(apart)} apart, though they differ only by capitals.")
     return cells.respelled(strings(texts)) if merged else cells

@@ -42,7 +42,9 @@ def test_questions_and_overruling_before_there_is_a_model(user, server, file):
     assert user.table("Columns")["soil"][2] == "2 levels"
     user.enter("Header row", "99")
     assert "No rows of data are left" in user.text(".notice.problem")
-    user.enter("Header row", "3").enter("Last row", "7").choose("Label cases by", "Case numbers")
+    user.enter("Header row", "3").enter("Last row", "8").choose("Label cases by", "Case numbers")
+    assert user.table("Rows")["9"][:2] == [" Past the last row", "Yew"]
+    user.click("Row 5 is a case", "checkbox")
     user.open(address)
     assert user.text(".data-top h2") == "4 cases, 5 columns"
     assert user.page.get_by_role("combobox", name="Label cases by").input_value() == ""

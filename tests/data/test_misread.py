@@ -32,3 +32,10 @@ def test_file_gives_what_is_expected(name, shared_data, capsys):
         found = {"rows": result["rows"], "kinds": kinds}
         assert expected.get("note", "") in " ".join(result["notes"])
     assert {key: expected.get(key, value) for key, value in found.items()} == found
+
+
+def test_rows_are_shown_and_overruled_on_the_command_line(shared_data, capsys):
+    file = str(shared_data / "misread" / "subtotals.csv")
+    assert cli.main(["describe", file, "--rows", "--keep-rows", "35", "--skip-rows", "2,3"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.startswith("29 cases") and "Skipped by you" in printed and "North Total" in printed

@@ -157,3 +157,8 @@ def test_options_as_the_first_release_stored_them_still_load():
         header_row=3, last_row=9, decimal=",", separator=";", missing=("-9",)
     )
     assert ReadOptions(**asdict(options)) == options
+
+
+def test_a_second_header_row_that_was_made_a_case_stays_one(replaced):
+    rows = [HEADER, ["Depot", "Head office", "n.d.", "few", "tbd", "secret"], *stores(random.Random(4), 12)]
+    assert len(replaced(as_csv(rows), as_csv([["A title"], [], *rows]), ReadOptions(keep_rows=(2,)))) == 13

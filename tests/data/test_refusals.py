@@ -66,6 +66,7 @@ def test_wrong_file(name, content, cause, read):
         {"last_row": 1},
         {"last_row": -1},
         {"sheet": "S"},
+        {"first_year": 10**12},
     ],
 )
 def test_wrong_option(options, read):

@@ -11,7 +11,7 @@ from server.opening import open_file
 from workspace.access import open_workspace
 from workspace.history.steps import spec_of
 from workspace.storage.datasets import source_of, stored_dataset
-from workspace.workspaces import rename_workspace
+from workspace.workspaces import rename_workspace, set_label
 
 SHOPS = "shop;kind;opened;x;y\n" + "".join(
     f"S{n};{'ab'[n % 2]};{n + 10}/0{n % 4 + 1}/2024;{n}.000,5;{2 * n}.001\n" for n in range(1, 10)
@@ -36,13 +36,13 @@ def replaced(site, workspace, text):
 def test_a_replacement_keeps_the_options_and_the_name(stored_by_first_release, site, opened):
     text = f"Run;Count\n1;2\n2;3\n3;5\n4;7\n5;9\n\n{SHOPS}Target;a;01/01/2025;5;99\n".replace("S3", '"S3')
     old = opened(text, "y ~ x", header_row=8, last_row=17, quotes=False, separator=";")
-    old = rename_workspace(site.store, old, "Shops")
+    old = set_label(site.store, rename_workspace(site.store, old, "Shops"), None)
     if stored_by_first_release:
         vars(stored_dataset(site.store, old.dataset_id))["provenance"] = Provenance()
     new = replaced(site, old, "A title\n" + text.replace("Target", "S10;b;20/01/2024;7;14\nTarget"))
     options = source_of(site.store, new)[1]
     assert (new.name, new.rows, options.header_row, options.last_row) == ("Shops", 10, 9, 19)
-    assert str(spec_of(site.store, new, new.step).formula) == "y ~ x"
+    assert (spec_of(site.store, new, new.step).formula, new.label) == ("y ~ x", None)
     assert replaced(site, new, text).rows == 9
 
 

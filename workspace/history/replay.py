@@ -31,7 +31,7 @@ from workspace.history.step import Lapse, Step
 from workspace.history.steps import restore_history, steps_of, whole_specs_of
 from workspace.storage.datasets import cached_view, dataset_of, stored_dataset, whole_dataset_of
 from workspace.storage.store import Store
-from workspace.workspaces import figures_of, insert_workspace, require_own_data
+from workspace.workspaces import carried_label, figures_of, insert_workspace, require_own_data
 
 EMPTY_GROUP = call(CASE_NUMBERS, 0.0)
 MAX_NAMED_CASES = 20
@@ -62,7 +62,7 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
     """The workspace that it starts from is left as it is."""
     require_own_data(workspace)
     old, whole = whole_dataset_of(store, workspace), stored_dataset(store, dataset_id)
-    label = workspace.label if workspace.label in whole.columns else whole.label
+    label = carried_label(store, workspace, whole)
     matching, steps = match_cases(old, whole), steps_of(store, workspace)
     seal, carried = carried_seal(workspace.seal, matching, any(step.n for step in steps))
     replayer = Replayer(matching, dataset_of(store, workspace), cached_view(store, dataset_id, label, seal))

@@ -162,7 +162,8 @@ def precedent_of(store: Store, workspace: Workspace) -> Precedent:
         with suppress(Problem):
             reading = upload.path, upload.name, options, store.settings
             return Precedent(options, *run_on_file(store, read_provenance, *reading))
-    return Precedent(options, dataset.provenance, tuple(dataset.columns))
+    provenance = dataset.provenance if upload else dataset.provenance.of_cases_only()
+    return Precedent(options, provenance, tuple(dataset.columns))
 
 
 def confirm_options(store: Store, workspace: Workspace, options: ReadOptions) -> None:

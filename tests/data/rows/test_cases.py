@@ -218,6 +218,15 @@ def test_no_row_of_a_plain_table_is_taken_for_a_total(read):
                 assert len(read(as_csv(some))) == len(values), as_csv(some).decode()[:900]
 
 
+def test_a_rating_of_average_is_no_summary_even_beside_gaps(read):
+    chance = random.Random(7)
+    rows = [
+        [chance.choice(["Average", "Better"]), chance.choice(["ABS", "ABS", ""]), *case[2:]]
+        for case in stores(chance, 200)
+    ]
+    assert len(read(as_csv([["Reliability", "Brakes", *HEADER[2:]], *rows]))) == 200
+
+
 def test_a_total_among_numbers_alone(read):
     cases = [case[2:] for case in stores(random.Random(2), 12)]
     total = [round(sum(column), 3) for column in zip(*cases, strict=True)]
@@ -250,6 +259,37 @@ def test_where_nothing_settles_it_the_reader_asks(read):
         assert len(read(content)) == size
         assert len(read(content, **answer(read(content), "It is another table"))) == 10
         assert len(read(content, **answer(read(content), "Its rows are more cases"))) == 15
+
+
+@pytest.mark.parametrize(
+    ("between", "size", "asks"),
+    [
+        ("\ncity,people\n", 250, True),
+        ("\nPlan\nname,target\n", 250, False),
+        ("\nAsh,n.d.\n", 311, True),
+        ("Ash,refused\n", 311, False),
+        ("\nAsh,refused\nElm,refused\n", 312, True),
+    ],
+)
+def test_one_word_over_numbers_is_a_name_or_an_excuse(between, size, asks, read):
+    rows = [f"Site {n},{n * 37 % 101}.5\n" for n in range(310)]
+    dataset = read("".join(["name,x\n", *rows[:250], between, *rows[250:]]))
+    assert (len(dataset), bool(dataset.provenance.questions)) == (size, asks)
+
+
+def test_a_survey_with_several_answers_to_one_question(read):
+    rows = [[n, 20 + n, "Bus" if n % 2 else "", "Car" if n % 3 else ""] for n in range(12)]
+    dataset = read(as_csv([["id", "Age", "Use", ""], ["", "Open-Ended Response", "Bus", "Car"], *rows]))
+    assert (list(dataset.columns), len(dataset)) == (["id", "Age", "Use Bus", "Use Car"], 12)
+
+
+def test_one_chance_match_among_many_subtotals_is_no_subtotal(read):
+    chance, rows = random.Random(8), []
+    for _ in range(30):
+        group = [["a", chance.randrange(999), chance.randrange(999)] for _ in range(6)]
+        group[2][1] = group[0][1] + group[1][1] if rows else 5
+        rows += [*group, ["Total", sum(row[1] for row in group), sum(row[2] for row in group)]]
+    assert len(read(as_csv([["g", "x", "y"], *rows]))) == 180
 
 
 def test_choices_overrule_and_are_accounted_for(read):

@@ -77,6 +77,7 @@ def test_file_as_saved_equals_the_clean_one(form, read, table):
         ("body mass\n1.5\n2\n4\n", {"body mass": [1.5, 2, 4]}),
         ('"",x\n"2",1\n"5",3\n', {"Column 1": ["2", "5"], "x": [1, 3]}),
         ("g,x\n" + "a,1\n" * 7 + "Max,2\n", {"g": [*"a" * 7, "Max"], "x": [1] * 7 + [2]}),
+        ('"","a","b"\n"1",u,v\n"2",w,z\n', {"a": ["u", "w"], "b": ["v", "z"]}),
         ("x,y\n1,2\n", {"x": [1], "y": [2]}),
         ("a,b\nu,v\nw,z\n", {"a": ["u", "w"], "b": ["v", "z"]}),
         ("x,x,,x (2)\n1,2,3,4\n", {"x": [1], "x (3)": [2], "Column 3": [3], "x (2)": [4]}),

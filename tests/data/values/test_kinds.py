@@ -128,6 +128,10 @@ def test_spellings_of_a_level_are_merged_but_short_codes_are_not(column):
     typed, _, notes = column(["Steel", "steel ", "Steel", "Old  wood", "Old wood", "Old wood"])
     assert typed.levels == ["Old wood", "Steel"]
     assert "“steel” as “Steel”" in notes
+    assert column(["North", "North", "North.", "Ｎｏｒｔｈ", "Far\xa0East", "Far East"])[0].levels == [
+        "Far East",
+        "North",
+    ]
     typed, _, notes = column(["AA", "Aa", "aa"] * 3)
     assert typed.levels == ["aa", "Aa", "AA"]
     assert "apart" in notes
