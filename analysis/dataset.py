@@ -1,10 +1,11 @@
 """A typed table. A *row* is a position in its arrays; a *case* is the number that a row was read with."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -14,15 +15,30 @@ from analysis.case_list import CaseList
 from analysis.provenance import Provenance
 from problems import Problem, did_you_mean
 
+if TYPE_CHECKING:
+    from analysis.grammar.expression import Expression
+
+Value = TypeVar("Value")
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Kind = Literal["number", "category", "date", "text"]
 
 
+_in_use: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+
+
+def shared(key: Hashable, make: Callable[[], Value]) -> Value:
+    """A column or a dataset, made only if none is still in use that was made under this key."""
+    value: Value | None = _in_use.get(key)
+    if value is None:
+        value = _in_use[key] = make()
+    return value
+
+
 def number_text(value: float) -> str:
     """The shortest text that reads back as the same number."""
-    return repr(float(value)).removesuffix(".0")
+    return repr(float(value)).removesuffix(".0").replace("inf", "Inf")
 
 
 def level_text(value: float | str) -> str:
@@ -63,6 +79,10 @@ class Column:
     dictionary: pa.Array | None = None
     description: str = ""
     why_text: str = ""  # Set where a column looks numeric but could not be read so: the cause and the fix.
+    unit: str = ""
+    definition: "Expression | None" = None  # Of a variable that the user has named.
+    # Where it stands for several columns of the design, as a spline does. None is for its own value.
+    parts: dict[str | None, Floats] | None = None
 
     @cached_property
     def memo(self) -> dict[Any, Any]:
@@ -86,6 +106,11 @@ class Column:
             return [self.dictionary[code].as_py() if code >= 0 else "" for code in values]
         write = date_text if self.kind == "date" else number_text
         return [write(value) if value == value else "" for value in values]
+
+    def at(self, rows: Ints) -> "Column":
+        """The values at some rows, and a missing one for the row -1."""
+        values = np.append(self.values, np.nan if self.dictionary is None else -1)[rows]
+        return replace(self, values=values.astype(self.values.dtype, copy=False))
 
     def take(self, rows: Ints) -> "Column":
         """Some rows, with no trace of the levels that only other rows had."""

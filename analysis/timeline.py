@@ -47,6 +47,7 @@ class Timeline:
     rows: Ints  # Those that have a time and a series: by series, then by time.
     series: Ints  # For each row of the dataset, a number from 0; -1 where it has no place.
     ticks: NDArray[np.int64]  # For each row of the dataset, its time in the period's ticks.
+    cases: Ints
 
     @cached_property
     def positions(self) -> Ints:
@@ -77,6 +78,26 @@ class Timeline:
     @cached_property
     def _sorted_keys(self) -> NDArray[np.int64]:
         return _keys(self.series[self.rows], self.ticks[self.rows])
+
+    def with_new(
+        self, new: Dataset, time: Column | None, panel: Column | None, periods: int
+    ) -> tuple[Ints, Ints]:
+        """For each new case, the row so many periods before it: among the new cases, and among these."""
+        series = _series(panel) if panel else np.zeros(len(new), np.int32)
+        old_series = series
+        if panel and self.panel:
+            firsts = self.rows[np.unique(self.series[self.rows], return_index=True)[1]]
+            numbers = dict(zip(self.panel.texts(firsts), self.series[firsts].tolist(), strict=True))
+            _, new_firsts, places = np.unique(series, return_index=True, return_inverse=True)
+            old_series = np.array([numbers.get(text, -1) for text in panel.texts(new_firsts)], int)[places]
+        if time is None:
+            places = np.searchsorted(self.cases, new.cases).clip(max=len(self.cases) - 1)
+            before = np.where(self.cases[places] == new.cases, self.earlier(periods)[places], -1)
+            return _timeline(new, None, panel).earlier(periods), before
+        ticks, gaps = ticks_of(time.values, self.period.tick), np.isnan(time.values)
+        series, old_series = np.where(gaps, -1, series), np.where(gaps, -1, old_series)
+        among_new = Timeline(time, panel, self.period, _in_order(series, ticks), series, ticks, new.cases)
+        return among_new.earlier(periods), self.rows_at(old_series, ticks - periods * self.period.length)
 
     def times_after(self, row: int, count: int) -> Floats:
         """The values that the time would have in the periods after a row's."""
@@ -117,12 +138,11 @@ def _timeline(dataset: Dataset, time: Column | None, panel: Column | None) -> Ti
         series = np.where(time.missing, -1, series)
     tick = _finest_tick(time) if time else "whole"
     ticks = ticks_of(time.values, tick) if time else dataset.cases.astype(np.int64)
-    rows = np.flatnonzero(series >= 0)
-    rows = rows[np.argsort(_keys(series[rows], ticks[rows]), kind="stable")]
+    rows = _in_order(series, ticks)
     if not time:
         if panel:
             ticks = _places_in_series(dataset, series, rows)
-        return Timeline(None, panel, Period(tick, 1), rows, series, ticks)
+        return Timeline(None, panel, Period(tick, 1), rows, series, ticks, dataset.cases)
 
     steps = _steps(ticks, series, rows)
     if not steps.all():
@@ -133,7 +153,12 @@ def _timeline(dataset: Dataset, time: Column | None, panel: Column | None) -> Ti
         if (month_steps := _steps(months, series, rows)).all():
             tick, ticks, steps = "month", months, month_steps
     period = Period(tick, int(np.gcd.reduce(steps)) or TICKS_IN_A_UNIT[tick])
-    return Timeline(time, panel, period, rows, series, ticks)
+    return Timeline(time, panel, period, rows, series, ticks, dataset.cases)
+
+
+def _in_order(series: Ints, ticks: NDArray[np.int64]) -> Ints:
+    rows = np.flatnonzero(series >= 0)
+    return rows[np.argsort(_keys(series[rows], ticks[rows]), kind="stable")]
 
 
 def _series(panel: Column) -> Ints:

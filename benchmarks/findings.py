@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from analysis.dataset import Column, Dataset, Floats
 from analysis.findings.ranking import worth_a_look
 from analysis.grammar.formula import parse_variable
-from analysis.grammar.variables import category
+from analysis.grammar.operands import category
 from analysis.model.edits import SetFormula
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model

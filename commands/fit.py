@@ -10,6 +10,7 @@ from analysis.inference.terms import term_table
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.notes import model_notes, sample_notes
 from analysis.pipeline.result import Result
+from analysis.prediction.inputs import useful_variables
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import typed_cases
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
@@ -41,7 +42,7 @@ def run(arguments: Namespace) -> None:
     dataset = labelled_dataset(arguments)
     fit = fit_model(dataset, spec_from(arguments, arguments.formula, dataset))
     notes = [*dataset.notes, *sample_notes(fit), *model_notes(fit)]
-    new = typed_cases(fit, [_values(text, dataset) for text in arguments.predict])
+    new = typed_cases(fit, [_values(text, fit) for text in arguments.predict])
     has_terms = fit.spec.terms and fit.spec.family.offers(terms_table)
     if arguments.json:
         result: dict[str, Any] = {
@@ -68,9 +69,12 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _values(text: str, dataset: Dataset) -> dict[str, str]:
+def _values(text: str, fit: Result) -> dict[str, str]:
     """Names and levels may hold commas and equals signs, so a pair starts only at the name of a column."""
-    names = "|".join(map(re.escape, sorted(dataset.columns, key=len, reverse=True)))
+    dataset = fit.dataset
+    names = "|".join(
+        map(re.escape, sorted({*dataset.columns, *useful_variables(fit)}, key=len, reverse=True))
+    )
     before, *parts = re.split(rf"(?:^|,)\s*`?({names})`?\s*=", text)
     values = {name: value.strip() for name, value in zip(parts[::2], parts[1::2], strict=True)}
     if before.strip() or 2 * len(values) < len(parts):
@@ -78,7 +82,7 @@ def _values(text: str, dataset: Dataset) -> dict[str, str]:
             dataset.column(before.partition("=")[0].strip())
         raise Problem(f"--predict cannot read “{text}”.", "Give each predictor once, as in 'x=5,g=a'.")
     for name, value in values.items():
-        if value not in dataset.columns[name].levels:
+        if name not in dataset.columns or value not in dataset.columns[name].levels:
             if stray := re.search(r",\s*([^,=]+?)\s*=", value):
                 dataset.column(stray[1])
             values[name] = value.strip("\"'")

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, Mask
 from analysis.grammar.expression import display_name
-from analysis.grammar.variables import category
+from analysis.grammar.operands import category
 from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.result import Result
 from analysis.prediction.intervals import on_original_scale

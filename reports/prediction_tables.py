@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Dataset
-from analysis.grammar.variables import category
+from analysis.grammar.operands import category
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result

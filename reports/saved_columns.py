@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.dataset import Column, Dataset
-from analysis.grammar.variables import category
+from analysis.grammar.operands import category
 from analysis.pipeline.result import Result
 from reports.model_tables import CASE_HEADINGS
 from reports.prediction_tables import FIGURES, interval_names

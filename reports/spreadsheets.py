@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.dataset import Column
-from analysis.grammar.variables import category
+from analysis.grammar.operands import category
 from problems import Problem
 
 Advance = Callable[[float], None]  # Told what share of the work is done.

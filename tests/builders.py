@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.case_list import CaseList
 from analysis.dataset import Column, Dataset
 from analysis.grammar.formula import parse_condition, parse_variable
-from analysis.grammar.variables import category
+from analysis.grammar.operands import category
 from analysis.model.edits import SetFormula
 from analysis.model.spec import Baseline, ModelSpec, Reason
 from analysis.pipeline.covariance import COVARIANCES

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from analysis.grammar.expression import Call, Expression, columns_in
-from analysis.grammar.variables import FUNCTIONS
+from analysis.grammar.variables import columns_at_same_case
 from analysis.model.spec import ModelSpec, Term
 from analysis.wording.phrases import listed
 
@@ -27,14 +27,9 @@ def outcome_columns(spec: ModelSpec) -> set[str]:
 
 def made_from_response(spec: ModelSpec, variables: Iterable[Expression]) -> bool:
     """Whether any of them reads the response's own column at the same case."""
-    return not outcome_columns(spec).isdisjoint(name for own in variables for name in _at_same_case(own))
-
-
-def _at_same_case(expression: Expression) -> list[str]:
-    if not isinstance(expression, Call):
-        return list(columns_in(expression))
-    parts = expression.arguments if FUNCTIONS[expression.function].same_case else ()
-    return [name for part in parts for name in _at_same_case(part)]
+    return not outcome_columns(spec).isdisjoint(
+        name for own in variables for name in columns_at_same_case(own)
+    )
 
 
 def circular_terms(spec: ModelSpec) -> list[Term]:

@@ -19,7 +19,8 @@ from analysis.grammar.expression import (
     formula_text,
 )
 from analysis.grammar.formula import CATEGORISING, parse_variable
-from analysis.grammar.variables import evaluate, numbers_of
+from analysis.grammar.operands import numbers_of
+from analysis.grammar.variables import evaluate
 from analysis.model.edits import AddTerms, Edit, SetResponse
 from analysis.model.spec import Baseline, ModelSpec, Term
 from analysis.pipeline.covariance import COVARIANCES

@@ -11,7 +11,8 @@ from analysis.building.forms import LADDER, on_rung
 from analysis.building.reexpression import Link
 from analysis.dataset import Floats, sampled_rows
 from analysis.grammar.expression import Expression
-from analysis.grammar.variables import evaluate, numbers_of
+from analysis.grammar.operands import numbers_of
+from analysis.grammar.variables import evaluate
 from analysis.model.edits import Edit
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.features import Feature, needs

@@ -107,6 +107,8 @@ def _calls(expression: Expression) -> list[tuple[Call, int | None]]:
     """From the column outwards, each call with the place of its one argument that holds the column."""
     if not isinstance(expression, Call):
         return []
+    if expression.function == "log1p":
+        return _calls(call("log", call("+", *expression.arguments, 1.0)))
     places = [place for place, part in enumerate(expression.arguments) if columns_in(part)]
     if len(places) == 1:
         return [*_calls(expression.arguments[places[0]]), (expression, places[0])]

@@ -9,7 +9,8 @@ from analysis.building.reexpression import reexpression_of
 from analysis.comparing.comparison import OTHER_RESPONSES, back_to_scale, common_scale, root_mean_square
 from analysis.dataset import Dataset, Floats, Ints, Mask
 from analysis.grammar.expression import Name, display_name
-from analysis.grammar.variables import evaluate, numbers_of
+from analysis.grammar.operands import numbers_of
+from analysis.grammar.variables import evaluate
 from analysis.pipeline.result import Result
 from problems import Problem
 

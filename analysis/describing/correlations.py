@@ -22,7 +22,7 @@ class Correlations:
     values: Floats  # NaN for a variable that does not vary.
 
     def between(self, one: Expression, other: Expression) -> float:
-        """NaN for a category."""
+        """NaN for a category or a spline."""
         if one not in self.variables or other not in self.variables:
             return np.nan
         return float(self.values[self.variables.index(one), self.variables.index(other)])
@@ -32,7 +32,7 @@ class Correlations:
 @per_fit
 def correlations(fit: Fit) -> Correlations:
     assert fit.spec.response
-    numeric = [variable for variable in fit.spec.predictors if variable not in fit.encoding.levels]
+    numeric = [variable for variable in fit.spec.predictors if fit.encoding.is_plain_number(variable)]
     variables, terms = (fit.spec.response, *numeric), [Term((variable,)) for variable in numeric]
     factored = fit.spec.intercept and all(term in fit.encoding.spans for term in terms)
     if not (factored and fit.supports(Feature.SUMS_OF_SQUARES)):

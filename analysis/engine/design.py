@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from analysis.dataset import Column, Floats, Ints
 from analysis.engine.r_factor import BLOCK_ROWS, RFactor, factorise
 from analysis.grammar.expression import Expression
-from analysis.grammar.variables import numbers_of, recode
+from analysis.grammar.operands import numbers_of, recode
 from analysis.model.spec import ModelSpec, Term
-from analysis.pipeline.encoding import Encoding
+from analysis.pipeline.encoding import Encoding, Setting
 from analysis.pipeline.sample import Sample
 
 # Each predictor's numbers or, for a category, positions in the encoding's levels (-1 for any other).
-Values = Mapping[Expression, NDArray[Any]]
+# Each part of a spline or a filled number is there too, under its setting.
+Values = Mapping[Expression | Setting, NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,23 +31,33 @@ class Design:
 
     def values(self, variables: Mapping[Expression, Column]) -> Values:
         levels = self.encoding.levels
-        return {
-            variable: recode(column, levels[variable]) if variable in levels else numbers_of(column)
-            for variable, column in variables.items()
-        }
+        values: dict[Expression | Setting, NDArray[Any]] = {}
+        for variable, column in variables.items():
+            if column.parts:
+                values[variable] = column.values
+                values |= {(variable, name): column.parts[name] for name in self.encoding.parts[variable]}
+            else:
+                values[variable] = (
+                    recode(column, levels[variable]) if variable in levels else numbers_of(column)
+                )
+        return values
 
     def fill(self, values: Values, rows: Ints | slice, out: Floats) -> None:
         """Writes each design column into a row of `out`; NaN where a value is missing or a level unknown."""
         if self.intercept:
             out[0] = 1.0
         for term, span in self.encoding.spans.items():
-            if self.contrasts[term][0] is None and len(term.variables) == 1:
+            if len(term.variables) == 1 and self.encoding.is_plain_number(term.variables[0]):
                 out[span.start] = values[term.variables[0]][rows]
                 continue
             block = None
             for variable, contrast in zip(term.variables, self.contrasts[term], strict=True):
-                part = values[variable][rows]
-                part = part[None] if contrast is None else contrast.take(part, axis=1)
+                if contrast is not None:
+                    part = contrast.take(values[variable][rows], axis=1)
+                elif variable in self.encoding.parts:
+                    part = np.array([values[variable, name][rows] for name in self.encoding.parts[variable]])
+                else:
+                    part = values[variable][rows][None]
                 # The first variable varies fastest, as in R.
                 block = part if block is None else (part[:, None] * block).reshape(-1, part.shape[1])
             out[span.start : span.stop] = block

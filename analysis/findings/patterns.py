@@ -89,7 +89,7 @@ def _numbers(study: Study) -> dict[Expression, Floats]:
     return {
         term.variables[0]: fit.matrix.values[term.variables[0]][study.rows]
         for term in fit.spec.terms[:MAX_COLUMNS]
-        if len(term.variables) == 1 and term.variables[0] not in fit.encoding.levels
+        if len(term.variables) == 1 and fit.encoding.is_plain_number(term.variables[0])
     }
 
 

@@ -1,10 +1,12 @@
 """What formulas, variables and conditions mean: R's algebra of terms, checked against a dataset."""
 
+import math
 from collections.abc import Iterable
 
 from analysis.dataset import Column, Dataset, level_text
 from analysis.grammar.expression import (
     CASE_NUMBERS,
+    LIST,
     PRECEDENCE,
     Call,
     Constant,
@@ -15,6 +17,7 @@ from analysis.grammar.expression import (
     formula_text,
     negated,
 )
+from analysis.grammar.functions.dates import SEASONS
 from analysis.grammar.syntax import parse_tree
 from analysis.grammar.variables import FUNCTIONS, evaluate, is_condition
 from analysis.model.spec import ModelSpec, Term
@@ -22,7 +25,8 @@ from problems import Problem, did_you_mean
 from settings import MAX_FORMULA_NESTING, MAX_MODEL_COLUMNS
 
 Terms = dict[Term, None]  # An ordered set.
-CATEGORISING = ("factor", "merge")
+CATEGORISING = ("factor", "merge", "lump", "cut")
+GIVING_LEVELS = (*CATEGORISING, *SEASONS, "fill", "lag", "ifelse")
 
 
 def parse_variable(text: str, dataset: Dataset | None = None) -> Expression:
@@ -202,8 +206,32 @@ def _checked(tree: Expression, dataset: Dataset | None, depth: int) -> Expressio
         raise Problem("cases() takes only case numbers.", "Write it like cases(3, 5, 9).")
     if dataset and tree.function in ("==", "!=", "in", "merge"):
         _check_levels(tree, dataset, depth)
-    arguments = tuple(_checked(part, dataset, depth + 1) for part in tree.arguments)
+    arguments = tuple(
+        _argument(tree.function, *placed, dataset, depth) for placed in enumerate(tree.arguments)
+    )
     return negated(*arguments) if tree.function == "negative" else Call(tree.function, arguments)
+
+
+def _argument(function: str, place: int, tree: Expression, dataset: Dataset | None, depth: int) -> Expression:
+    match tree:
+        case Call("==", (Name(keyword), value)) if (
+            place == 1 and keyword == FUNCTIONS[function].keyword != ""
+        ):
+            return _argument(function, place, value, dataset, depth + 1)
+        case Call("c", breaks) if (function, place) == ("cut", 1):
+            return Call(LIST, tuple(map(_break, breaks)))
+    return _checked(tree, dataset, depth + 1)
+
+
+def _break(tree: Expression) -> Expression:
+    match tree:
+        case Constant(float()):
+            return tree
+        case Name("Inf"):
+            return Constant(math.inf)
+        case Call("negative", (Name("Inf"),)):
+            return Constant(-math.inf)
+    raise Problem(f"The break {tree} is not a number.", "Write it like cut(x, c(-Inf, 10, 20, Inf)).")
 
 
 def _is_case_number(part: Expression) -> bool:
@@ -219,7 +247,7 @@ def _check_levels(comparison: Call, dataset: Dataset, depth: int) -> None:
         )
     if isinstance(subject, Constant):
         subject, others = others[0], [subject]
-    if not (isinstance(subject, Name) or (isinstance(subject, Call) and subject.function in CATEGORISING)):
+    if isinstance(subject, Constant) or (isinstance(subject, Call) and subject.function not in GIVING_LEVELS):
         return
     subject = _checked(subject, None, depth + 1)
     column = evaluate(Call("factor", (subject,)) if comparison.function == "merge" else subject, dataset)

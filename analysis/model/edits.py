@@ -11,7 +11,8 @@ from analysis.case_list import NO_CASES, CaseList
 from analysis.dataset import Dataset
 from analysis.grammar.expression import columns_in
 from analysis.grammar.formula import parse_condition, parse_formula, parse_terms, parse_variable
-from analysis.model.spec import ModelSpec, Reason
+from analysis.grammar.variables import columns_at_same_case
+from analysis.model.spec import ModelSpec, Reason, Term
 from problems import Problem
 
 MAX_REASON_CHARACTERS = 500
@@ -32,9 +33,13 @@ class SetResponse(Edit):
         terms = tuple(
             term
             for term in spec.terms
-            if response not in term.members and not (len(own) == 1 and own <= set(term.columns))
+            if response not in term.members and not (len(own) == 1 and own <= _at_same_case(term))
         )
         return replace(spec, response=response, terms=terms)
+
+
+def _at_same_case(term: Term) -> set[str]:
+    return {name for variable in term.variables for name in columns_at_same_case(variable)}
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ import numpy as np
 
 from analysis.dataset import Column, Ints
 from analysis.grammar.expression import Expression, display_name
-from analysis.grammar.variables import too_many_levels
+from analysis.grammar.functions.shapes import MISSING_PART
+from analysis.grammar.operands import too_many_levels
 from analysis.model.spec import ModelSpec, Term
 from problems import Problem
 from settings import MAX_LEVELS, MAX_MODEL_COLUMNS
 
-Setting = tuple[Expression, str | None]  # A category and a level, or a number and None.
+Setting = tuple[Expression, str | None]  # A category and a level, a spline and a part, or a number and None.
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Encoding:
     levels: dict[Expression, list[str]]  # Of each category, among the cases in the fit.
     baselines: dict[Expression, str]
     every_level: frozenset[tuple[Term, Expression]]  # Where even a category's baseline has a column.
+    parts: dict[Expression, list[str | None]]  # Of each number that stands for several columns.
+
+    def is_plain_number(self, variable: Expression) -> bool:
+        return variable not in self.levels and variable not in self.parts
 
     def contrasted(self, term: Term, variable: Expression) -> bool:
         """False for a category with a column for every level, which is measured from no baseline."""
@@ -52,6 +57,11 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
         variable: _levels_present(column, rows)
         for variable, column in variables.items()
         if column.dictionary is not None
+    }
+    parts = {
+        variable: [name for name, part in column.parts.items() if name != MISSING_PART or part[rows].any()]
+        for variable, column in variables.items()
+        if column.parts
     }
     chosen, usual = spec.baseline_levels, -1 if spec.coding == "sum" else 0
     baselines = {
@@ -66,7 +76,7 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
         shown: list[list[Any]] = []
         for variable in term.variables:
             if variable not in levels:
-                shown.append([None])
+                shown.append(parts.get(variable, [None]))
                 continue
             # R's rule: a category drops its baseline only where an earlier term covers the rest of this one.
             rest = term.members - {variable}
@@ -84,7 +94,7 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
                 "Drop a term, or merge the levels of a category.",
             )
         columns += [_design_column(term, choice[::-1]) for choice in product(*shown[::-1])]
-    return Encoding(tuple(columns), spans, levels, baselines, frozenset(every_level))
+    return Encoding(tuple(columns), spans, levels, baselines, frozenset(every_level), parts)
 
 
 def _design_column(term: Term, levels: tuple[str | None, ...]) -> DesignColumn:

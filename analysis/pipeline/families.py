@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from analysis.dataset import Column, Dataset, Floats
+from analysis.grammar.operands import numbers_of
 from analysis.grammar.spelling import Spelling
-from analysis.grammar.variables import numbers_of
 from analysis.pipeline.features import Feature, Unsupported
 
 if TYPE_CHECKING:  # They hold a spec, which holds a family.

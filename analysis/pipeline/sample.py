@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
-from analysis.grammar.expression import Expression, Name, columns_in, display_name
-from analysis.grammar.variables import evaluate, numbers_of
+from analysis.grammar.expression import Call, Expression, Name, display_name
+from analysis.grammar.operands import numbers_of
+from analysis.grammar.variables import columns_at_same_case, evaluate, looks_back
 from analysis.model.parts import named_in
 from analysis.model.spec import ModelSpec
 from problems import Problem
@@ -51,6 +52,7 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
     if spec.response is None:
         raise Problem("The model has no response.", "Choose the variable to explain.")
     values = {variable: evaluate(variable, dataset) for variable in needed_variables(spec)}
+    _refuse_filled(spec.response)
     response = spec.family.response(values[spec.response])
     for variable in spec.predictors:
         _refuse_text(variable, values[variable])
@@ -67,10 +69,12 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
     def lose_undefined(variable: Expression, undefined: Mask | None) -> None:
         if undefined is None:
             return
-        for name in columns_in(variable):
+        for name in columns_at_same_case(variable):
             if (missing := dataset.columns[name].missing) is not None:
                 lose(f"missing {name}", undefined & missing, name)
-        if not isinstance(variable, Name):
+        if looks_back(variable):
+            lose(f"with no earlier value for {display_name(variable)}", undefined)
+        elif not isinstance(variable, Name):
             lose(f"where {display_name(variable)} is undefined", undefined)
 
     if spec.filter:
@@ -105,6 +109,16 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
         omitted,
         tuple(losses),
     )
+
+
+def _refuse_filled(response: Expression) -> None:
+    if isinstance(response, Call):
+        if response.function == "fill":
+            raise Problem(
+                "The response is never filled.", "A made-up response would be fitted as if it were real."
+            )
+        for part in response.arguments:
+            _refuse_filled(part)
 
 
 def _refuse_text(variable: Expression, column: Column) -> None:

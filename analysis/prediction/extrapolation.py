@@ -7,7 +7,9 @@ from analysis.dataset import Column, Floats, Mask, date_text
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Expression
+from analysis.grammar.variables import evaluate
 from analysis.pipeline.result import per_fit
+from analysis.prediction.inputs import predictor_variables
 
 HIDDEN = "Each value is in range, but no case in the fit has so unusual a combination."
 
@@ -16,8 +18,8 @@ HIDDEN = "Each value is in range, but no case in the fit has so unusual a combin
 def column_ranges(fit: Fit) -> dict[str, tuple[float, float]]:
     """Of each number or date that the predictors are made from."""
     ranges = {}
-    for name in fit.spec.predictor_columns:
-        column = fit.dataset.columns[name]
+    for name, variable in predictor_variables(fit).items():
+        column = evaluate(variable, fit.dataset)
         if column.dictionary is None:
             values = column.values if len(fit.core) == len(fit.dataset) else column.values[fit.core]
             ranges[name] = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))

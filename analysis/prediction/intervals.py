@@ -12,12 +12,14 @@ from analysis.dataset import Column, Dataset, Floats, Ints, Mask
 from analysis.engine.coefficients import standard_errors, t_quantile
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
-from analysis.grammar.expression import Expression, cases_in, columns_in, display_name
-from analysis.grammar.variables import evaluate, numbers_of, recode
+from analysis.grammar.expression import Call, Expression, cases_in, display_name
+from analysis.grammar.operands import numbers_of, recode
+from analysis.grammar.variables import can_evaluate, evaluate, inputs_in
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions, Texts
 from analysis.pipeline.result import Result
 from analysis.prediction.extrapolation import HIDDEN, beyond_the_cases, column_ranges, range_text
+from analysis.prediction.inputs import predictor_variables, weight_variables
 
 NOT_ESTIMABLE = "The cases in the fit hold no such combination of values, so the model cannot predict it."
 NO_ROBUST_INTERVAL = "It rests on a case that is fitted exactly, so it has no robust interval."
@@ -25,11 +27,7 @@ NO_ROBUST_INTERVAL = "It rests on a case that is fitted exactly, so it has no ro
 
 def weight_columns(fit: Result) -> tuple[str, ...]:
     """The columns that its prediction interval also needs."""
-    return columns_in(fit.spec.weights) if fit.spec.weights else ()
-
-
-def filter_columns(fit: Result) -> tuple[str, ...]:
-    return columns_in(fit.spec.filter) if fit.spec.filter else ()
+    return tuple(weight_variables(fit))
 
 
 def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
@@ -64,21 +62,22 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
     for variable in fit.spec.predictors:
         _explain_unusable(fit, new, variable, values[variable], why)
     # A misspelt level must not pass as the "no" of a condition such as g == "a".
-    for name in fit.spec.predictor_columns:
-        if (known := fit.dataset.columns[name]).kind == "category":
-            given = new.column(name)
-            estimable &= ~_explain_unknown(given, recode(given, known.levels), why)
+    inputs = predictor_variables(fit)
+    given = {name: evaluate(variable, new, fit.dataset) for name, variable in inputs.items()}
+    for name, variable in inputs.items():
+        if (known := evaluate(variable, fit.dataset)).kind == "category" and not _only_lumped(fit, variable):
+            estimable &= ~_explain_unknown(given[name], recode(given[name], known.levels), why)
     mean[~estimable | too_large] = np.nan
 
     extrapolation = np.full(size, "", object)
     extrapolation[hidden] = HIDDEN
     for name, (low, high) in reversed(column_ranges(fit).items()):
-        numbers = numbers_of(new.column(name))
-        span = range_text(new.columns[name], low, high)
+        numbers = numbers_of(given[name])
+        span = range_text(given[name], low, high)
         extrapolation[(numbers < low) | (numbers > high)] = f"{name} is outside the fitted range, {span}."
     for clause in clauses_of(fit.spec.filter):
         # A new case has no number, so a clause about case numbers says nothing of it.
-        if new.columns.keys() >= set(columns_in(clause)) and not cases_in(clause):
+        if can_evaluate(clause, new, fit.dataset) and not cases_in(clause):
             excluded = evaluate(clause, new, fit.dataset).values == 0
             extrapolation[excluded] = f"The model’s filter, {clause}, leaves out such cases."
     extrapolation[np.isnan(mean)] = ""
@@ -116,7 +115,7 @@ def _weights(fit: Fit, new: Dataset, why: Texts) -> Floats:
     """Weights have no natural unit, so none is assumed for a case that comes without one."""
     if not fit.spec.weights:
         return np.ones(len(new))
-    given = new.columns.keys() >= set(weight_columns(fit))
+    given = can_evaluate(fit.spec.weights, new, fit.dataset)
     weights = numbers_of(evaluate(fit.spec.weights, new, fit.dataset)) if given else np.full(len(new), np.nan)
     why[~(weights > 0)] = (
         f"A prediction interval needs the new case's own weight, {display_name(fit.spec.weights)}, above 0."
@@ -131,9 +130,16 @@ def _explain_unusable(fit: Fit, new: Dataset, variable: Expression, values: NDAr
     why[unusable] = f"{display_name(variable)} is undefined for these values."
     if variable in fit.encoding.levels:
         _explain_unknown(evaluate(variable, new, fit.dataset), values, why)
-    for part in columns_in(variable):
-        if (missing := new.columns[part].missing) is not None:
-            why[unusable & missing] = f"{part} is missing."
+    for part in inputs_in(variable):
+        if (missing := evaluate(part, new, fit.dataset).missing) is not None:
+            earlier = ", and no case has its earlier value" if isinstance(part, Call) else ""
+            why[unusable & missing] = f"{display_name(part)} is missing{earlier}."
+
+
+def _only_lumped(fit: Fit, category: Expression) -> bool:
+    """Then a level that no old case has is one more rare level."""
+    users = (variable for variable in fit.spec.predictors if category in inputs_in(variable))
+    return {isinstance(user, Call) and user.function for user in users} == {"lump"}
 
 
 def _explain_unknown(column: Column, codes: Ints, why: Texts) -> Mask:

@@ -9,10 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Column, Dataset, Ints, date_days, date_text, number_text, two_valued
-from analysis.grammar.expression import Call, Name
-from analysis.grammar.variables import category
+from analysis.grammar.expression import Call, columns_in, display_name
+from analysis.grammar.formula import parse_variable
+from analysis.grammar.operands import category
+from analysis.grammar.variables import can_evaluate, evaluate, inputs_in
 from analysis.pipeline.result import Result, per_fit
-from analysis.prediction.intervals import filter_columns, weight_columns
+from analysis.prediction.inputs import predictor_variables, useful_variables, weight_variables
 from analysis.wording.numerals import typed_number
 from analysis.wording.phrases import listed
 from problems import Problem, did_you_mean
@@ -46,12 +48,14 @@ class Input:
 def inputs_of(fit: Result) -> dict[str, Input]:
     """The predictors' columns, then any others that the weights need."""
     as_levels = {
-        variable.arguments[0].column
+        variable.arguments[0]
         for variable in fit.encoding.levels
-        if isinstance(variable, Call) and isinstance(variable.arguments[0], Name)
+        if isinstance(variable, Call) and variable.function in ("factor", "merge", "lump")
     }
-    names = dict.fromkeys([*fit.spec.predictor_columns, *weight_columns(fit)])
-    return {name: _input(fit.dataset.columns[name], fit.core, name in as_levels) for name in names}
+    return {
+        name: _input(evaluate(variable, fit.dataset), fit.core, variable in as_levels)
+        for name, variable in (predictor_variables(fit) | weight_variables(fit)).items()
+    }
 
 
 def _input(column: Column, rows: Ints, as_levels: bool) -> Input:
@@ -74,8 +78,8 @@ def _input(column: Column, rows: Ints, as_levels: bool) -> Input:
 
 
 def typed_value(dataset: Dataset, name: str, text: str) -> float:
-    """For one of its columns: a number, or a date in days."""
-    column = dataset.columns[name]
+    """For one of its columns, or a lag of one: a number, or a date in days."""
+    column = dataset.columns.get(name) or evaluate(parse_variable(name), dataset)
     if column.kind == "date":
         if (days := date_days(text)) is None:
             raise Problem(f"{column.name} needs a date, not “{text[:40]}”.", "Write it as 2020-01-31.")
@@ -84,47 +88,63 @@ def typed_value(dataset: Dataset, name: str, text: str) -> float:
 
 
 def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
-    """From each case's values by column. Of the data's other columns, only the filter's are looked at."""
-    needed = fit.spec.predictor_columns
-    for case in cases:
-        for name in case:
+    """From each case's values by name. The data's other columns are allowed, and ignored."""
+    useful, columns = useful_variables(fit), {}
+    given = dict.fromkeys(name for case in cases for name in case)
+    for name in given:
+        if name not in useful:
             fit.dataset.column(name)
-        if absent := [name for name in needed if not case.get(name, "").strip()]:
-            raise Problem(
-                f"A prediction needs a value of {', '.join(absent)}.", "Give one for each predictor."
-            )
-    columns = {}
-    judged = [name for name in filter_columns(fit) if any(name in case for case in cases)]
-    for name in dict.fromkeys([*needed, *weight_columns(fit), *judged]):
-        own, texts = fit.dataset.columns[name], [case.get(name, "") for case in cases]
+    for name in (name for name in useful if name in given):
+        own, texts = evaluate(useful[name], fit.dataset), [case.get(name, "") for case in cases]
         if own.dictionary is None:
-            values = np.array(
-                [typed_value(fit.dataset, name, text) if text.strip() else np.nan for text in texts]
-            )
-            columns[name] = replace(own, values=values)
+            values = [typed_value(fit.dataset, name, text) if text.strip() else np.nan for text in texts]
+            columns[name] = replace(own, values=np.array(values))
         else:
             levels = [text for text in dict.fromkeys(texts) if text]
             codes = np.array([levels.index(text) if text else -1 for text in texts])
             columns[name] = replace(category(name, codes, levels), kind=own.kind)
+    for case in cases:
+        stated = {name: column for name, column in columns.items() if case.get(name, "").strip()}
+        if absent := _absent(fit, stated | {name: columns[name] for name in _filled(fit) if name in case}):
+            raise Problem(
+                f"A prediction needs a value of {', '.join(absent)}.", "Give one for each predictor."
+            )
     return Dataset(columns, np.arange(1, len(cases) + 1, dtype=np.int32))
 
 
+def _absent(fit: Result, columns: dict[str, Column]) -> list[str]:
+    new = Dataset(columns, np.zeros(1, np.int32))
+    return [name for name, own in predictor_variables(fit).items() if not can_evaluate(own, new, fit.dataset)]
+
+
+def _filled(fit: Result) -> list[str]:
+    """The inputs that may be left empty."""
+    filled = (own for own in fit.spec.predictors if isinstance(own, Call) and own.function == "fill")
+    return [display_name(part) for own in filled for part in inputs_in(own)]
+
+
 def conformed(fit: Result, table: Dataset) -> Dataset:
-    """The columns of a table that a prediction needs, each of the kind that it has in the fit."""
-    needed = fit.spec.predictor_columns
-    if absent := [name for name in needed if name not in table.columns]:
+    """The columns of a table that a prediction can use, each of the kind that it has in the fit."""
+    needed, columns = predictor_variables(fit) | weight_variables(fit), {}
+    for name, variable in useful_variables(fit).items():
+        if name in table.columns:
+            try:
+                columns[name] = _like(evaluate(variable, fit.dataset), _unambiguous(table, name))
+            except Problem:
+                if name in needed or not fit.spec.filter or name not in columns_in(fit.spec.filter):
+                    raise  # The filter's columns are only for a warning.
+    if absent := _absent(fit, columns):
         hint = did_you_mean(absent[0], table.columns, "It needs a column for each predictor, named as here.")
         raise Problem(f"The table has no column {listed(absent, 8)}.", hint)
-    names = [name for name in (*needed, *weight_columns(fit)) if name in table.columns]
-    for question in table.provenance.questions:
-        if doubtful := [name for name in names if name in question.columns and table.columns[name].why_text]:
-            hint = "Write numbers as 1250.5 and dates as 2020-01-31, and upload it again."
-            raise Problem(f"In the table, {doubtful[0]} can be read two ways. {question.text}", hint)
-    columns = {name: _like(fit.dataset.columns[name], table.columns[name]) for name in names}
-    for name in filter_columns(fit):
-        with suppress(Problem):  # It is only for a warning.
-            columns[name] = _like(fit.dataset.columns[name], table.column(name))
     return Dataset(columns, table.cases)
+
+
+def _unambiguous(table: Dataset, name: str) -> Column:
+    for question in table.provenance.questions:
+        if name in question.columns and table.columns[name].why_text:
+            hint = "Write numbers as 1250.5 and dates as 2020-01-31, and upload it again."
+            raise Problem(f"In the table, {name} can be read two ways. {question.text}", hint)
+    return table.columns[name]
 
 
 def _like(own: Column, given: Column) -> Column:

@@ -10,6 +10,7 @@ from analysis.dataset import Dataset, Floats, Ints
 from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
+from analysis.prediction.inputs import predictor_variables
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input, inputs_of
 
@@ -25,7 +26,7 @@ class Profile:
 
 
 def predictor_inputs(fit: Result) -> list[Input]:
-    return [inputs_of(fit)[name] for name in fit.spec.predictor_columns]
+    return [inputs_of(fit)[name] for name in predictor_variables(fit)]
 
 
 def predict_at(fit: Result, held: Held, varied: Mapping[str, Floats]) -> Predictions:

@@ -1,13 +1,9 @@
 """The data as a step has prepared them, which is all that its model and its panels see."""
 
 from dataclasses import replace
-from weakref import WeakValueDictionary
 
-from analysis.dataset import Dataset
+from analysis.dataset import Dataset, shared
 from analysis.model.spec import ModelSpec
-
-# Steps that prepare the data alike share one dataset, for as long as any of their fits is kept.
-_in_use: WeakValueDictionary[object, Dataset] = WeakValueDictionary()
 
 
 def prepared(dataset: Dataset, spec: ModelSpec) -> Dataset:
@@ -15,11 +11,12 @@ def prepared(dataset: Dataset, spec: ModelSpec) -> Dataset:
     parts, source = spec.preparation, dataset.source or dataset
     if parts == dataset.preparation:
         return dataset
-    if not parts:
-        return source
-    if (known := _in_use.get((source, parts))) is not None:
-        return known
+    # Steps that prepare the data alike share one dataset, for as long as any of their fits is kept.
+    return shared((source, parts), lambda: _prepared(source, spec)) if parts else source
+
+
+def _prepared(source: Dataset, spec: ModelSpec) -> Dataset:
     dataset = source
-    for part in parts:
+    for part in spec.preparation:
         dataset = part.applied_to(dataset)
-    return _in_use.setdefault((source, parts), replace(dataset, preparation=parts, source=source))
+    return replace(dataset, preparation=spec.preparation, source=source)

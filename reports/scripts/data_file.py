@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from analysis.dataset import Column, Dataset
 from analysis.grammar.expression import columns_in
-from analysis.grammar.variables import category
+from analysis.grammar.operands import category
 from analysis.model.spec import ModelSpec
 from reports.spreadsheets import inert
 

@@ -34,6 +34,15 @@ class RScript(Script):
         "column": "{}",
         "of data": "data${}",
         "list": "c({})",
+        "missing": "NA",
+        "infinity": "Inf",
+        "minus infinity": "-Inf",
+        "parts": "data${} <- with(data, {})",
+        "part": "{}[, {}]",
+        "month": "calendar({})$mon",
+        "quotient": "{} %/% {}",
+        "place in series": "ave({0}, .series, FUN = seq_along) + {0} - seq_along({0})",
+        "only in series": "replace({}, is.na(.series), NA)",
         "as number": "as.numeric({})",
         "always": "case > 0",
         "never": "case < 0",
@@ -58,7 +67,9 @@ class RScript(Script):
     def written_out(self) -> bool:
         """lm refuses a factor of one level, and might drop other aliased columns than we did."""
         single = any(len(levels) < 2 for levels in self.fit.encoding.levels.values())
-        return single or len(self.estimated) < len(self.fit.encoding.columns)
+        variables = self.fit.sample.variables
+        partial = any(len(own) < len(variables[v].parts or ()) for v, own in self.fit.encoding.parts.items())
+        return single or partial or len(self.estimated) < len(self.fit.encoding.columns)
 
     def _reading(self) -> list[str]:
         kinds = wrapped(

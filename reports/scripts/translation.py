@@ -1,5 +1,6 @@
 """A model's expressions as Python or R. Users' text appears only inside string literals."""
 
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -12,6 +13,7 @@ from analysis.dataset import Column, Dataset, date_days, level_text, number_text
 from analysis.diagnostics.conditioning import estimate_noise, rounding_error
 from analysis.grammar.expression import (
     CASE_NUMBERS,
+    LIST,
     PRECEDENCE,
     Call,
     Constant,
@@ -22,11 +24,13 @@ from analysis.grammar.expression import (
     columns_in,
 )
 from analysis.grammar.spelling import Spelling
-from analysis.grammar.variables import FUNCTIONS, evaluate, is_condition, learnt
+from analysis.grammar.variables import FUNCTIONS, evaluate, is_condition, learnt, looks_back
 from analysis.pipeline.encoding import DesignColumn
 from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
 from analysis.pipeline.sample import needed_variables
+from analysis.preparation.parts import Order
+from analysis.timeline import TICKS_IN_A_UNIT, timeline_of
 from analysis.wording.phrases import listed
 from reports.scripts.data_file import DATA_FILE, columns_used, level_in_file, new_name
 
@@ -101,17 +105,22 @@ class Script(ABC):
     def spelled(self, name: str, *parts: str, rest: str = "") -> str:
         """A function of formulas, on arguments that are code already."""
         function = FUNCTIONS[name]
-        if function.definition:
+        if function.definition and self.written(function.definition):
             self.definitions[self.written(function.definition)] = None
         pattern = self.written(function.spelling)
-        whole_argument = len(parts) == 1 and re.fullmatch(r"[\w.]+\(\{0\}\)", pattern)
-        return pattern.format(*(parts if whole_argument else map(_bracketed, parts)), rest=rest)
+        one_call = re.fullmatch(r"[\w.:]+\(\{0\}(, [^()]*)?\)", pattern)
+        codes = parts if one_call else map(_bracketed, parts)
+        return pattern.format(*codes, rest=rest)
 
     def variable(self, variable: Expression) -> str:
         return self.PATTERNS["column"].format(self.names[variable])
 
-    def values(self, values: Iterable[Literal]) -> str:
-        return self.PATTERNS["list"].format(wrapped(map(literal, values)))
+    def values(self, values: Iterable[Literal | None]) -> str:
+        special: dict[object, str] = {None: "missing", math.inf: "infinity", -math.inf: "minus infinity"}
+        codes = (
+            self.PATTERNS[special[own]] if own is None or own in special else literal(own) for own in values
+        )
+        return self.PATTERNS["list"].format(wrapped(codes))
 
     def among_cases(self, cases: Iterable[int]) -> str:
         return self.spelled(CASE_NUMBERS, rest=self.values(cases))
@@ -121,31 +130,57 @@ class Script(ABC):
         if isinstance(expression, Name):
             return self.variable(expression)
         if isinstance(expression, Constant) or _is_constant(expression):
-            return literal(self._constant(expression))
+            value = self._constant(expression)
+            return literal(level_in_file(value) if isinstance(value, str) else value)
         if is_condition(expression):
             return self.PATTERNS["as number"].format(self.truth(expression))
         function, parts = expression.function, expression.arguments
-        if function == "merge":
-            return self.spelled(function, self.value(parts[0]), rest=self.values(self._members(expression)))
+        if (column := self._column(expression)).dictionary is not None and FUNCTIONS[function].regroups:
+            return self._relabelled(parts[0], column)
         code = self._applied(expression)
         if function == "^" and not (isinstance(parts[1], Constant) and parts[1].value):
             # Both languages would call a missing x^0 one.
             code += f" + 0 * {self.spelled('*', *map(self.value, parts))}"
-        if not self._loses_cases(expression):
+        if column.parts or column.dictionary is not None or not self._loses_cases(expression):
             return code
         self.definitions[self.FINITE] = None
         return f"finite({code})"
 
     def _applied(self, expression: Call) -> str:
         """Any function on the values of all its arguments, and on what it learnt from the data."""
-        pattern = self.written(FUNCTIONS[expression.function].spelling)
-        codes = [self.value(part) for part in expression.arguments]
+        function = FUNCTIONS[expression.function]
+        pattern = self.written(function.spelling)
+        codes = [self._argument(expression, part) for part in expression.arguments]
+        if function.looks_back and len(codes) == 1:
+            codes.append("1")
         codes += [
             self.values(own) if isinstance(own, Iterable) else literal(own)
             for own in learnt(expression, self.dataset)
         ]
         rest = [code for place, code in enumerate(codes) if f"{{{place}}}" not in pattern]
         return self.spelled(expression.function, *codes, rest=self.PATTERNS["list"].format(wrapped(rest)))
+
+    def _argument(self, whole: Call, part: Expression) -> str:
+        if isinstance(part, Call) and part.function == LIST:
+            return ""  # It comes again, sorted, among what is learnt.
+        if whole.function == "ifelse" and not _is_constant(part):
+            column = self._column(part)
+            if any(not isinstance(self.level(part, level), str) for level in column.levels[:1]):
+                return self._relabelled(part, column)  # A factor of numbers, beside words.
+        return self.value(part)
+
+    def _relabelled(self, variable: Expression, regrouped: Column) -> str:
+        """From the table of which level each of the variable's values has gone into."""
+        before = self._column(call("factor", variable))
+        codes, rows = np.unique(before.values, return_index=True)
+        table = {
+            None if code < 0 else self.level(variable, before.levels[code]): level_in_file(level)
+            for code, level in zip(codes.tolist(), regrouped.texts(rows), strict=True)
+            if level
+        }
+        return self.spelled(
+            "merge", self.value(variable), rest=f"{self.values(table)},\n    {self.values(table.values())}"
+        )
 
     def truth(self, expression: Expression) -> str:
         if _is_constant(expression):
@@ -195,9 +230,7 @@ class Script(ABC):
 
     def level(self, variable: Expression, level: str) -> Literal:
         """What the script's variable holds where ours has this level."""
-        if isinstance(variable, Call) and variable.function == "merge" and level == _merged_name(variable):
-            return self._members(variable)[0]
-        if isinstance(variable, Call) and variable.function in ("factor", "merge"):
+        if isinstance(variable, Call) and variable.function in ("factor", "lag"):
             return self.level(variable.arguments[0], level)
         column = self._column(variable)
         if column.dictionary is not None:
@@ -207,16 +240,9 @@ class Script(ABC):
         factor = self._column(call("factor", variable))
         return float(column.values[np.argmax(factor.values == factor.levels.index(level))])
 
-    def _members(self, merge: Call) -> list[Literal]:
-        """The script gives them all the value of the first."""
-        inner = merge.arguments[0]
-        wanted = {*_level_texts(merge), _merged_name(merge)}
-        levels = self._column(call("factor", inner)).levels
-        return [self.level(inner, level) for level in levels if level in wanted]
-
     def _loses_cases(self, expression: Call) -> bool:
         """Whether it is undefined where its operands are not, as the log of 0 is."""
-        lost = self._column(expression).missing
+        lost = None if FUNCTIONS[expression.function].looks_back else self._column(expression).missing
         for part in expression.arguments:
             if (
                 lost is not None
@@ -232,7 +258,10 @@ class Script(ABC):
         factors = []
         for variable, level in column.settings:
             code = self.variable(variable)
-            if level is not None:
+            if variable in self.fit.encoding.parts:
+                place = list(self.fit.sample.variables[variable].parts or ()).index(level)
+                code = self.PATTERNS["part"].format(self.names[variable], place + 1)
+            elif level is not None:
                 own, baseline = (
                     f"({code} == {literal(self.level(variable, name))})"
                     for name in (level, self.fit.encoding.baselines[variable])
@@ -301,7 +330,32 @@ class Script(ABC):
         return self.dataset.columns[column].dictionary is not None
 
     def assigned(self, pattern: str) -> list[str]:
-        return [pattern.format(self.names[v], self.value(v)) for v in self.derived]
+        """The lines that make the model's variables. They come before any case is left out."""
+        lines = self._placing(pattern) if any(map(looks_back, self.spec.expressions)) else []
+        for variable in self.derived:
+            name, code = self.names[variable], self.value(variable)
+            parts = len(self._column(variable).parts or ())
+            lines.append(self.PATTERNS["parts"].format(name, code) if parts else pattern.format(name, code))
+        return lines
+
+    def _placing(self, pattern: str) -> list[str]:
+        """Each case's series and period, by which a lag finds the earlier case."""
+        timeline, order = timeline_of(self.dataset), self.spec.order or Order()
+        series = self.variable(order.panel) if order.panel else "1"
+        if order.time is None:
+            period = self.PATTERNS["place in series" if order.panel else "column"].format("case")
+        elif timeline.period.tick == "month":
+            year = self.spelled("year", self.variable(order.time))
+            period = f"12 * ({year}) + {self.PATTERNS['month'].format(self.variable(order.time))}"
+        elif (ticks := TICKS_IN_A_UNIT[timeline.period.tick]) == 1:
+            period = self.variable(order.time)
+        else:
+            period = f"round({ticks} * {self.variable(order.time)})"
+        if timeline.period.length > 1:
+            period = self.PATTERNS["quotient"].format(_bracketed(period), timeline.period.length)
+        if order.panel:
+            period = self.PATTERNS["only in series"].format(period)
+        return [pattern.format(".series", series), pattern.format(".period", period)]
 
 
 def _bracketed(code: str) -> str:
@@ -316,12 +370,3 @@ def _is_constant(expression: Expression) -> bool:
     if isinstance(expression, Call):
         return expression.function != CASE_NUMBERS and all(map(_is_constant, expression.arguments))
     return not columns_in(expression)
-
-
-def _level_texts(merge: Call) -> list[str]:
-    values = [part.value for part in merge.arguments[1:] if isinstance(part, Constant)]
-    return list(dict.fromkeys(map(level_text, values)))
-
-
-def _merged_name(merge: Call) -> str:
-    return " + ".join(_level_texts(merge))

@@ -11,8 +11,9 @@ import pytest
 
 from analysis.grammar.expression import Name
 from analysis.grammar.formula import parse_variable
+from analysis.grammar.operands import Function, numbers_of
 from analysis.grammar.spelling import Spelling
-from analysis.grammar.variables import FUNCTIONS, Function, evaluate, numbers_of
+from analysis.grammar.variables import FUNCTIONS, evaluate
 from analysis.pipeline.fitting import fit_model
 from problems import Problem
 from tests.awkward import awkward_data, awkward_fit
@@ -152,10 +153,14 @@ def function_models(names):
     x, z = random.integers(-1, 5, (2, size)).astype(float)
     x[::11], z[3::13] = np.nan, np.nan
     g = random.choice(["a", "b", "c", "d", None], size)
-    dataset, fits = dataset_of({"x": x, "z": z, "g": g, "y": random.normal(size=size)}), []
+    d = pd.Series(pd.Timestamp("1968-11-01") + pd.to_timedelta(random.uniform(0, 900, size), "D")).mask(
+        z == 4
+    )
+    dataset, fits = dataset_of({"x": x, "z": z, "g": g, "d": d, "y": random.normal(size=size)}), []
     for example in (FUNCTIONS[name].example for name in names):
-        numeric = evaluate(parse_variable(example), dataset).dictionary is None
-        around = f"I(3 - ({example})^2 / 2)" if numeric else f"is.na({example})"
+        column = evaluate(parse_variable(example), dataset)
+        around = f"I(3 - ({example})^2 / 2)" if column.dictionary is None else f"is.na({example})"
+        around = f"{example} * z + g" if column.parts else around
         fits += [fit(dataset, f"y ~ I({example})"), fit(dataset, f"y ~ {around}")]
     return fits
 

@@ -1,13 +1,10 @@
 """Terms that are made from the response."""
 
-from dataclasses import replace
-
 import pytest
 
 from analysis.building.circularity import circular_notes, outcome_columns
 from analysis.comparing.comparison import compare_models
 from analysis.findings.ranking import worth_a_look
-from analysis.grammar.variables import FUNCTIONS
 from analysis.pipeline.notes import model_notes
 from analysis.search.candidates import make_pool, pool_warnings
 from analysis.search.previews import gains
@@ -43,7 +40,6 @@ def test_a_typed_one_is_called_out_wherever_the_model_is_shown(term):
     assert finding.remedy.edit.apply(model.spec, DATA) == sound.spec
 
 
-def test_the_response_at_another_case_is_no_such_term(monkeypatch):
-    monkeypatch.setitem(FUNCTIONS, "lag", replace(FUNCTIONS["abs"], same_case=False))
+def test_the_response_at_another_case_is_no_such_term():
     assert circular_notes(spec_of(DATA, "y ~ log(lag(y))")) == []
     assert len(circular_notes(spec_of(DATA, "y ~ I(y - lag(y))"))) == 1
