@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from analysis.building.standard_errors import SetErrors
 from analysis.dataset import Dataset
 from analysis.grammar.expression import Name
 from analysis.model.edits import FlagCases, OmitCases, SetFilter, SetFormula
 from analysis.model.spec import ModelSpec
-from analysis.pipeline.covariance import COVARIANCES, Classical
+from analysis.pipeline.covariance import COVARIANCES
 from analysis.preparation.edits import SetOrder
 from analysis.preparation.prepared import prepared
 from analysis.wording.phrases import listed
@@ -23,7 +24,9 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--label", metavar="COLUMN", help="the column that names the cases")
     parser.add_argument("--where", metavar="CONDITION", default="", help="keep only the cases that meet it")
     parser.add_argument("--weights", metavar="COLUMN", help="weight each case by this column")
-    parser.add_argument("--se", choices=list(COVARIANCES), default=Classical.key, help="standard errors")
+    parser.add_argument("--se", choices=list(COVARIANCES), default="", help="standard errors")
+    parser.add_argument("--cluster", metavar="COLUMN", default="", help="cluster the standard errors by it")
+    parser.add_argument("--lags", metavar="N", default="", help="for Newey-West errors")
     parser.add_argument("--time", metavar="COLUMN", default="", help="what orders the cases")
     parser.add_argument("--panel", metavar="COLUMN", default="", help="what separates the series")
     for option, purpose in (("--flag", "give a case its own indicator"), ("--omit", "leave a case out")):
@@ -46,9 +49,10 @@ def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec
     )
     if both := set(flagged) & set(omitted):
         raise Problem(f"Case {min(both)} is both flagged and omitted.", "Choose one of the two.")
-    spec = ModelSpec(weights=weights, covariance=COVARIANCES[arguments.se]())
+    spec = ModelSpec(weights=weights)
     spec = SetOrder(arguments.time, arguments.panel).apply(spec, dataset)
     dataset = prepared(dataset, spec)
+    spec = SetErrors(arguments.se, arguments.cluster, arguments.lags).apply(spec, dataset)
     for edit in (SetFormula(formula), SetFilter(arguments.where), FlagCases(flagged), OmitCases(omitted)):
         spec = edit.apply(spec, dataset)
     return spec

@@ -68,6 +68,7 @@ def conditions_text(spec: ModelSpec) -> str:
     conditions = [
         spec.filter and f"where {abbreviated(spec.filter)}",
         spec.weights and f"weighted by {abbreviated(spec.weights)}",
+        spec.covariance.robust and spec.covariance.phrase,
         spec.flagged and f"{len(spec.flagged):,} flagged",
         spec.omitted and f"{len(spec.omitted):,} omitted",
     ]

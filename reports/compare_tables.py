@@ -1,5 +1,6 @@
 """The tables that set models side by side. `names` gives each model its heading, such as "Step 3"."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -7,9 +8,10 @@ from itertools import pairwise
 from analysis.comparing.comparison import Comparison, Figure, NestedTest
 from analysis.comparing.holdout import Scores
 from analysis.model.changes import describe_change
+from analysis.pipeline.notes import errors_notes
 from analysis.pipeline.records import Coefficient
 from analysis.wording.formats import DASH, fixed, number, p_value, percent, signed
-from analysis.wording.phrases import cases_text
+from analysis.wording.phrases import cases_text, listed
 from reports.model_tables import FIT_HEADINGS
 from reports.table import Cell, Heading, Table, figure_cell
 
@@ -83,12 +85,14 @@ def tests_table(comparison: Comparison, names: Sequence[str]) -> Table:
             why, figures = test, [Cell(DASH, test)] * 4
         rows.append([Cell(f"{one} → {other}"), Cell(change), *figures])
         notes += [f"{one} → {other}: {why}"] if why else []
+    kinds = dict.fromkeys(test.errors for test in comparison.tests if isinstance(test, NestedTest))
+    notes += [f"F is Wald's where a model's errors are {errors}." for errors in kinds if errors]
     headings = [
         Heading("Models", numeric=False),
         Heading("Change", numeric=False),
         Heading("ΔR²", "The change in R² from the first model to the second."),
         Heading("F", "Tests whether the larger model's extra coefficients are all 0."),
-        Heading("df", "The extra coefficients, and the larger model's residual degrees of freedom."),
+        Heading("df", "The extra coefficients, and the degrees of freedom of the larger model's errors."),
         Heading("p", "The chance of an F this large if the smaller model were true."),
     ]
     return Table("Nested F-tests", headings, rows, notes)
@@ -124,7 +128,16 @@ def side_by_side_table(comparison: Comparison, names: Sequence[str]) -> Table:
                 estimate = figure_cell(number(row.estimate), why, "strong")
                 cells += [estimate, Cell(number(row.se, 3), why, "muted")]
         rows.append(cells)
-    return Table("Coefficients side by side", headings, rows, _meaning_notes(comparison))
+    notes = [*_meaning_notes(comparison), *_errors_notes(comparison, names)]
+    return Table("Coefficients side by side", headings, rows, notes)
+
+
+def _errors_notes(comparison: Comparison, names: Sequence[str]) -> list[str]:
+    users = defaultdict(list)
+    for name, model in zip(names, comparison.models, strict=True):
+        for note in errors_notes(model.fit):
+            users[note].append(name)
+    return [note if len(own) == len(names) else f"{listed(own)}: {note}" for note, own in users.items()]
 
 
 def _meaning_notes(comparison: Comparison) -> list[str]:

@@ -8,11 +8,12 @@ from analysis.inference.anova import (
 )
 from analysis.inference.shares import Share, Slopes, shares_of, slope_table
 from analysis.inference.terms import SumOfSquares, TermRow, containing_terms, term_table
+from analysis.inference.wald import wald_statistic, why_no_test
 from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.records import Coefficient, FTest
 from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, fixed, number, p_value, percent
-from analysis.wording.phrases import cases_text, p_phrase
+from analysis.wording.phrases import cases_text
 from reports.table import Cell, Heading, Table, figure_cell
 
 TYPES = {
@@ -24,7 +25,6 @@ TYPES = {
 DF = Heading("df", "Degrees of freedom.")
 P = Heading("p", "The chance of an F this large if the true coefficients were 0.")
 DUPLICATED = "It adds nothing estimable here: other terms duplicate it, or it does not vary."
-NO_ROBUST_TEST = "It has no robust test: it is duplicated, or rests on cases that are fitted exactly."
 ABOUT_ZERO = "With no intercept, variation is measured about zero, not about the mean."
 FLAGS = "Flagged cases"
 
@@ -47,62 +47,50 @@ def anova_table(fit: Result) -> Table:
     def source(name: str, ss: float, df: int) -> list[Cell | str]:
         return [name, f"{df:,}", number(ss, 5), number(ss / df, 5) if df else Cell(DASH, nothing)]
 
+    test = _test(classical_test(fit, regression), nothing)
+    if _robust(fit) and fit.spec.terms:
+        wald = wald_statistic(fit)
+        headings[-2], test = Heading(wald.name, wald.explanation), _test(fit.overall_test, wald.explanation)
     rows: list[list[Cell | str]] = [
-        [
-            *source("Regression", regression.ss, regression.df),
-            *_test(classical_test(fit, regression), nothing),
-        ],
+        [*source("Regression", regression.ss, regression.df), *test],
         [*source("Residual", model.rss, model.df_residual), "", ""],
         ["Total", f"{model.df_model + model.df_residual:,}", number(model.tss, 5), "", "", ""],
     ]
     notes = [model.why_untestable] if model.why_untestable else []
     if flags_sum(fit):
-        notes.append(
-            f"The regression and its F include the indicators of {cases_text(len(fit.indicated))} flagged."
-        )
+        subject = "The regression includes" if _robust(fit) else "The regression and its F include"
+        notes.append(f"{subject} the indicators of {cases_text(len(fit.indicated))} flagged.")
     if fit.spec.weights:
         notes.append("Sums of squares are weighted.")
     if not fit.spec.intercept:
         notes.append(ABOUT_ZERO)
-    if _robust(fit):
-        notes.append("This F assumes equal spread.")
-        if test := fit.test(fit.spec.terms):
-            notes[-1] += (
-                f" The robust ({fit.spec.covariance.name}) test of all the terms gives "
-                f"F({test.df:,}, {fit.df:,}) = {number(test.f)}, {p_phrase(test.p)}."
-            )
+    if _robust(fit) and fit.overall_test:
+        notes.append(f"F is not the ratio of the mean squares, but {headings[-2].explanation}")
     return Table("Analysis of variance", headings, rows, notes)
 
 
 @needs(Feature.SUMS_OF_SQUARES)
 def terms_table(fit: Result) -> Table:
-    """A test of each term by the three types of sums of squares and, under robust errors, by Wald's."""
+    """Each term's three sums of squares, with their tests. Under robust errors Wald's stands for those."""
     headings = [Heading("Term", numeric=False), DF]
     for name, meaning in TYPES.items():
-        headings += [
-            Heading(f"Type {name} SS", f"The sum of squares for {meaning}"),
-            Heading("F", f"The Type {name} mean square over the residual one."),
-            P,
-        ]
+        headings.append(Heading(f"Type {name} SS", f"The sum of squares for {meaning}"))
+        if not _robust(fit):
+            headings += [Heading("F", f"The Type {name} mean square over the residual one."), P]
     rows = [_term_row(fit, row) for row in term_table(fit)]
     notes = [f"Type {name}: {meaning}" for name, meaning in TYPES.items()]
     if flags := flags_sum(fit):
         rows.append([Cell(FLAGS, tone="flagged"), f"{flags.df:,}", *_sum(fit, flags, flags.df, "") * 3])
-        notes.append(
-            "Flagged cases' indicators enter last in Type I, and are allowed for in II and III. "
-            "Their own p is too small if the cases were flagged for standing out."
-        )
+        notes.append("Flagged cases' indicators enter last in Type I, and are allowed for in II and III.")
+        if _robust(fit):
+            rows[-1] += _test(None, why_no_test(fit))
+        else:
+            notes[-1] += " Their own p is too small if the cases were flagged for standing out."
     if _robust(fit):
-        errors = fit.spec.covariance.name
-        headings += [
-            Heading(
-                "Robust F", f"A Wald test, with {errors} errors, that all the term's coefficients are 0."
-            ),
-            Heading("Robust p", P.explanation),
-        ]
-        if flags:
-            rows[-1] += _test(None, NO_ROBUST_TEST)
-        notes.append(f"Types I to III assume equal spread. The robust ({errors}) test does not.")
+        headings += [Heading("Wald F", "Tests the Type II hypothesis, with the model's standard errors."), P]
+        notes.append(
+            f"Wald F tests the Type II hypothesis. Errors are {fit.spec.covariance.description(fit)}."
+        )
     if fit.spec.alternative != "two-sided":
         notes.append("An F-test has no direction: these p-values are not one-sided.")
     if fit.model.why_untestable:
@@ -124,7 +112,8 @@ def _term_row(fit: Result, row: TermRow) -> list[Cell | str]:
         *_sum(fit, row.type3, row.df, empty_cell if row.type2 and _within(fit, row) else DUPLICATED),
     ]
     if _robust(fit):
-        cells += _test(robust_term_test(fit, row), _within(fit, row) or NO_ROBUST_TEST)
+        whole = row.type2 and row.type2.df == row.df
+        cells += _test(robust_term_test(fit, row), why_no_test(fit) if whole else DUPLICATED)
     return cells
 
 
@@ -135,9 +124,9 @@ def _within(fit: Result, row: TermRow | Share | Coefficient) -> str:
 
 def _sum(fit: Result, part: SumOfSquares | None, df: int, why_none: str) -> list[Cell]:
     if part is None:
-        return [Cell(DASH, why_none)] * 3
-    text = number(part.ss, 5) + (f" ({part.df:,} df)" if part.df != df else "")
-    return [Cell(text), *_test(classical_test(fit, part), fit.model.why_untestable)]
+        return [Cell(DASH, why_none)] * (1 if _robust(fit) else 3)
+    cell = Cell(number(part.ss, 5) + (f" ({part.df:,} df)" if part.df != df else ""))
+    return [cell] if _robust(fit) else [cell, *_test(classical_test(fit, part), fit.model.why_untestable)]
 
 
 def _test(test: FTest | None, why_none: str) -> list[Cell]:

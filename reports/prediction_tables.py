@@ -53,7 +53,7 @@ def prediction_notes(fit: Result, predictions: Predictions) -> list[str]:
     if not fit.model.rss and fit.model.df_residual:
         notes.append("The fit is exact, so the intervals have no width.")
     elif fit.spec.covariance.robust and fit.supports(Feature.NORMAL_ERRORS):
-        robust = f"The confidence interval is robust ({fit.spec.covariance.name})"
+        robust = f"The confidence interval's errors are {fit.spec.covariance.description(fit)}"
         notes.append(f"{robust}; the prediction interval assumes equal spread.")
     return notes
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
 
@@ -11,13 +11,13 @@ from scipy.linalg import blas
 
 from analysis.building.circularity import circular_notes
 from analysis.building.reexpression import reexpression_of
-from analysis.comparing.nesting import spans
+from analysis.comparing.nesting import spans, wald_between
 from analysis.dataset import Floats
 from analysis.engine.fit import inside
 from analysis.engine.summary import f_test
+from analysis.inference.wald import why_no_test
 from analysis.pipeline.features import Feature
 from analysis.pipeline.fitting import fit_model
-from analysis.pipeline.notes import robust_note
 from analysis.pipeline.result import Result
 from analysis.wording.phrases import cases_text
 from problems import Problem
@@ -50,9 +50,10 @@ class NestedTest:
     grows: bool  # The second model of the pair is the larger.
     f: float | None
     df1: int
-    df2: int
+    df2: float
     p: float | None
     r_squared_change: Figure  # From the first of the pair to the second.
+    errors: str = ""  # Of Wald's test, which stands for the partial F-test where either model's are robust.
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def compare_models(own_fits: Sequence[Result]) -> Comparison:
             )
         )
     tests = [nested_test(*pair) for pair in pairwise(fits)]
-    return Comparison(models, tests, _notes(models, tests, scale, predicted))
+    return Comparison(models, tests, _notes(models, scale, predicted))
 
 
 def _known(fit: Result, value: float | None) -> Figure:
@@ -171,15 +172,28 @@ def nested_test(first: Result, second: Result) -> NestedTest | str:
     gain = smaller.model.rss - larger.model.rss
     if gain < 1e-13 * smaller.model.rss:
         gain = 0.0
-    f, p = f_test(gain, df1, larger.model.rss, df2)
     change = gain / larger.model.tss * (1 if larger is second else -1)
     alike = first.spec.intercept == second.spec.intercept
-    return NestedTest(larger is second, f, df1, df2, p, change if alike else NO_INTERCEPT)
+    f, p = f_test(gain, df1, larger.model.rss, df2)
+    test = NestedTest(larger is second, f, df1, df2, p, change if alike else NO_INTERCEPT)
+    return under_robust_errors(test, larger, smaller)
 
 
-def _notes(
-    models: list[Compared], tests: list[NestedTest | str], scale: str | None, predicted: int
-) -> list[str]:
+def under_robust_errors(test: NestedTest, larger: Result, smaller: Result) -> NestedTest | str:
+    """Wald's test instead, with the larger model's errors or else the smaller's, where those are robust."""
+    if test.p is None or not (larger.spec.covariance.robust or smaller.spec.covariance.robust):
+        return test
+    judge = inside(larger)
+    if not larger.spec.covariance.robust:
+        judge = judge.refit(
+            replace(larger.spec, covariance=smaller.spec.covariance, order=smaller.spec.order)
+        )
+    if (wald := wald_between(judge, inside(smaller))) is None:
+        return why_no_test(judge)
+    return replace(test, f=wald.f, df2=judge.df, p=wald.p, errors=judge.spec.covariance.description(judge))
+
+
+def _notes(models: list[Compared], scale: str | None, predicted: int) -> list[str]:
     fits, n = [model.fit for model in models], models[0].fit.model.n
     if all(model.own_n == n for model in models):
         notes = [f"All the models use the same {cases_text(n)}."]
@@ -209,6 +223,8 @@ def _notes(
             "when they are left out. A case of leverage 1, such as a flagged one, is not among them"
             + (f"; nor is one whose prediction leads back to no value of {scale}." if scale else ".")
         )
-    if any(isinstance(test, NestedTest) for test in tests):
-        notes += dict.fromkeys(robust_note(fit.spec.covariance) for fit in fits if fit.spec.covariance.robust)
+    if any(fit.spec.covariance.correlated for fit in fits):
+        notes.append(
+            "AIC, BIC and the leave-one-out error take the cases to be independent, so they favour size."
+        )
     return notes

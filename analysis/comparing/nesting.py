@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.dataset import Floats
+from analysis.engine.coefficients import joint_test
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import factorise
 from analysis.pipeline.encoding import DesignColumn
+from analysis.pipeline.records import FTest
 
 
 def spans(larger: Fit, smaller: Fit) -> bool:
@@ -37,6 +39,18 @@ def spans(larger: Fit, smaller: Fit) -> bool:
 
     centre = np.append(larger.matrix.centre[:-1], matrix.centre[taken])
     return factorise(blocks, len(larger.core), centre).solve().rank == larger.solution.rank
+
+
+def wald_between(larger: Fit, smaller: Fit) -> FTest | None:
+    """Wald's test that the larger model's fit lies in the smaller's span, whatever their terms' names."""
+    if set(larger.indicated.tolist()) != set(smaller.indicated.tolist()):
+        return None
+    kept = smaller.solution.kept
+    matrix = replace(smaller.matrix, sample=larger.matrix.sample)  # With the larger one's working weights.
+    columns = np.zeros((larger.solution.rank, len(kept)))
+    for rows, block in larger.matrix.blocks(larger.core):
+        columns += larger.solution.directions(block) @ matrix.block(rows)[kept].T
+    return joint_test(larger, np.linalg.qr(columns, mode="complete")[0][:, len(kept) :].T)
 
 
 def _identity(fit: Fit, column: DesignColumn) -> object:

@@ -8,7 +8,7 @@ from scipy import special
 from analysis.dataset import Column, Floats, Ints
 from analysis.engine.fit import Fit, analysis
 from analysis.grammar.expression import Expression, Name
-from analysis.inference.anova import classical_test
+from analysis.inference.anova import added_test
 from analysis.inference.terms import added_last
 from analysis.model.spec import Term
 from analysis.pipeline.features import Feature, needs
@@ -81,7 +81,7 @@ def added_term_test(fit: Fit, variable: Expression) -> Test | None:
         return None
     if not wider.model.rss and wider.model.df_residual and added.ss:
         return Test(np.inf, added.df, 0.0)
-    test = classical_test(wider, added)
+    test = added_test(wider, term, added)
     return Test(test.f, test.df, test.p) if test else None
 
 

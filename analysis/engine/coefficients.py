@@ -13,10 +13,13 @@ from analysis.dataset import Floats
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
 from analysis.model.spec import Term
+from analysis.pipeline.fixed_effects import fixed_effects
 from analysis.pipeline.records import Coefficient, FTest
-from analysis.pipeline.result import per_fit
+from analysis.pipeline.result import Result, per_fit
+from analysis.wording.phrases import listed
 
 RESTS_ON_ONE_CASE = "It rests on a case that is fitted exactly, so it has no robust standard error."
+WITHIN_CLUSTERS = "It rests on the effects of single clusters, so it has no clustered standard error."
 
 
 @per_fit
@@ -43,22 +46,56 @@ def standard_errors(fit: Fit, directions: Floats) -> Floats:
 def _covariance(fit: Fit) -> tuple[Floats, Floats]:
     """Of the effects; and the directions that it cannot judge, since no residual speaks of them."""
     forced = fit.core[fit.per_case.leverage[fit.core] == 1] if fit.spec.covariance.robust else fit.core[:0]
-    return fit.spec.covariance.matrix(fit), fit.solution.directions(fit.matrix.block(forced))
+    unjudged = fit.solution.directions(fit.matrix.block(forced))
+    if columns := fit.encoding.columns_of(fit.spec.covariance.unjudged(fit)):
+        unjudged = np.hstack([unjudged, _unit_columns(fit, columns)])
+    return fit.spec.covariance.matrix(fit), unjudged
+
+
+def _unit_columns(fit: Fit, columns: list[int]) -> Floats:
+    """Columns of the design, not centred, in the coordinates of the effects."""
+    solution = fit.solution
+    every = np.empty((solution.rank, len(fit.encoding.columns)))
+    every[:, solution.kept] = r = solution.r[:-1, :-1]
+    every[:, list(solution.aliases)] = r @ solution.relations[0].T
+    own = every[:, columns] + every[:, :1] * fit.matrix.centre[columns]
+    sizes = lengths(own.T)
+    real = sizes > solution.r_factor.noise[columns]
+    units: Floats = own[:, real] / sizes[real]
+    return units
+
+
+def why_no_error(fit: Result) -> str:
+    """For an estimate that has no standard error."""
+    unjudged = fit.spec.covariance.unjudged(fit)
+    return fit.model.why_untestable or (WITHIN_CLUSTERS if unjudged else RESTS_ON_ONE_CASE)
 
 
 def wald_test(fit: Fit, terms: Sequence[Term]) -> FTest | None:
     tested = [place for term in terms for place in range(fit.solution.rank)[fit.places[term]]]
-    if fit.model.why_untestable or not tested:
+    return joint_test(fit, fit.solution.inverse[tested])
+
+
+def joint_test(fit: Fit, directions: Floats, estimates: Floats | None = None) -> FTest | None:
+    """Wald's test that some independent linear combinations, one to a row, are all 0.
+
+    Their `estimates` are needed only where they are not the directions times the effects.
+    """
+    if fit.model.why_untestable or not len(directions):
         return None
-    basis = np.linalg.qr(fit.solution.inverse[tested].T)[0].T
+    q, r = np.linalg.qr(directions.T)
+    basis = q.T
+    departures = basis @ fit.solution.effects if estimates is None else np.linalg.solve(r.T, estimates)
     covariance, forced = _covariance(fit)
     variances, axes = np.linalg.eigh(basis @ covariance @ basis.T)
     if np.abs(basis @ forced).max(initial=0) > 1e-7 or variances[0] < 1e-12 * covariance.diagonal().max():
         return None
-    df, f = len(basis), float(np.mean((basis @ fit.solution.effects @ axes) ** 2 / variances))
-    return FTest(
-        df, f, float(special.fdtrc(df, fit.df, f) if fit.df < math.inf else special.chdtrc(df, df * f))
-    )
+    return wald_f(fit, len(basis), float(np.mean((departures @ axes) ** 2 / variances)))
+
+
+def wald_f(fit: Result, df: int, f: float) -> FTest:
+    p = special.fdtrc(df, fit.df, f) if fit.df < math.inf else special.chdtrc(df, df * f)
+    return FTest(df, f, float(p))
 
 
 def t_quantile(fit: Fit) -> float:
@@ -157,7 +194,11 @@ def _column_lengths(fit: Fit) -> Floats:
 
 def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
     if estimate is not None:
-        return fit.model.why_untestable or RESTS_ON_ONE_CASE
+        return (
+            why_no_error(fit)
+            if index < len(fit.encoding.columns)
+            else fit.model.why_untestable or RESTS_ON_ONE_CASE
+        )
     if index not in fit.solution.aliases:
         return "Not estimable: other terms already fit this case exactly."
     combination, noise = fit.solution.aliases[index], fit.solution.r_factor.noise
@@ -171,5 +212,12 @@ def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
     names = [column.name for column in columns if column.term]
     if not names:
         return "Not estimable: it does not vary among the cases used."
-    listed = ", ".join(names[:6]) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
-    return f"Not estimable: it duplicates {'a combination of ' if len(names) > 1 else ''}{listed}."
+    effects = fixed_effects(fit.spec, fit.encoding)
+    if effects and sum(column.term == effects for column in columns) > 1:
+        others = dict.fromkeys(
+            column.term.name for column in columns if column.term and column.term != effects
+        )
+        if not others:
+            return f"Not estimable: it is constant within each {effects.name}, whose fixed effects absorb it."
+        return f"Not estimable: within each {effects.name}, it duplicates {listed(list(others))}."
+    return f"Not estimable: it duplicates {'a combination of ' if len(names) > 1 else ''}{listed(names, 6)}."

@@ -12,8 +12,10 @@ from analysis.dataset import Floats, Ints
 from analysis.engine.design import Matrix
 from analysis.engine.r_factor import Solution
 from analysis.model.spec import ModelSpec, Term
+from analysis.pipeline.encoding import Encoding
 from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.fixed_effects import fixed_effects
 from analysis.pipeline.result import Result
 
 More = ParamSpec("More")
@@ -65,6 +67,17 @@ class Fit(Result):
     def refit(self, spec: ModelSpec) -> "Fit":
         """Another model, on no cases but these."""
         return inside(fit_model(self.dataset, spec, self.sample.used))
+
+
+def absorbing(solution: Solution, spec: ModelSpec, encoding: Encoding) -> Solution:
+    """Fixed effects come first, wherever they are written.
+
+    Left to right, a predictor that is constant within each level would keep a coefficient that means nothing.
+    """
+    effects = fixed_effects(spec, encoding) if solution.aliases else None
+    if effects is None:
+        return solution
+    return solution.preferring(encoding.columns_of([None, effects] if spec.intercept else [effects]))
 
 
 def inside(result: Result, *features: Feature) -> Fit:

@@ -9,7 +9,7 @@ from analysis.dataset import Dataset, Floats, Ints
 from analysis.engine.cases import case_figures, prediction_errors
 from analysis.engine.coefficients import coefficient_table, wald_test
 from analysis.engine.design import Matrix, matrix_of
-from analysis.engine.fit import Fit
+from analysis.engine.fit import Fit, absorbing
 from analysis.engine.r_factor import LARGEST, SMALLEST, RFactor
 from analysis.engine.summary import headline, summarise
 from analysis.grammar.expression import display_name
@@ -53,7 +53,7 @@ class LeastSquaresFit(Fit):
 
     @property
     def headline(self) -> list[Statistic]:
-        return headline(self.model, bool(len(self.indicated)))
+        return headline(self)
 
     @property
     def dispersion(self) -> float:
@@ -105,6 +105,7 @@ def fit_least_squares(dataset: Dataset, spec: ModelSpec, sample: Sample, encodin
             break
         solution, indicated, core = wider, indicated[~np.isin(indicated, needed)], np.union1d(core, needed)
 
+    solution = absorbing(solution, spec, encoding)
     fit = LeastSquaresFit(dataset, spec, sample, encoding, core, indicated, matrix, solution, whole)
     if not fit.model.rss or not fit.model.tss:
         _check_exact(fit)

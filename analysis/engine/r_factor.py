@@ -104,6 +104,13 @@ class Solution:
         noise = self.r_factor.noise
         return combinations, noise[list(self.aliases)] + np.abs(combinations) @ noise[self.kept]
 
+    def preferring(self, first: Sequence[int]) -> "Solution":
+        """The same fit of all the columns, with others set aside wherever that lets these be estimated."""
+        if self.aliases.keys().isdisjoint(first):
+            return self
+        other = self.r_factor.solve([*dict.fromkeys([*first, *range(len(self.r_factor.r) - 1)])])
+        return self.r_factor.solve([*sorted(other.kept.tolist()), *sorted(other.aliases)])
+
     def directions(self, block: Floats) -> Floats:
         """R⁻ᵀx for each case of a block. Its squared length is the case's leverage."""
         if not self.rank:

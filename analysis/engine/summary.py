@@ -6,8 +6,11 @@ import numpy as np
 from scipy import special
 
 from analysis.engine.r_factor import Solution
+from analysis.inference.wald import NO_PREDICTOR, wald_statistic
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.fixed_effects import fixed_effects, within_r_squared
 from analysis.pipeline.records import MEANINGS, ModelSummary, Statistic
+from analysis.pipeline.result import Result
 from analysis.pipeline.sample import Sample
 from analysis.wording.formats import DASH, number, percent
 from analysis.wording.phrases import p_phrase
@@ -62,14 +65,21 @@ def summarise(spec: ModelSpec, sample: Sample, core: Solution, whole: Solution, 
     )
 
 
-def headline(model: ModelSummary, flagged: bool) -> list[Statistic]:
-    why = model.why_untestable or "There is no predictor to test."
+def headline(fit: Result) -> list[Statistic]:
+    model = fit.model
+    why = model.why_untestable or NO_PREDICTOR
     statistics = []
     for key, write in (("r_squared", percent), ("adj_r_squared", percent), ("sigma", number)):
         (name, meaning), value = MEANINGS[key], getattr(model, key)
         statistics.append(Statistic(name, write(value), why if value is None else meaning))
+    effects = fixed_effects(fit.spec, fit.encoding)
+    if effects and len(fit.spec.terms) > 1 and (within := within_r_squared(fit, effects)) is not None:
+        meaning = f"Of the variation within each {effects.name}, the share that the other terms account for."
+        statistics.insert(2, Statistic("within R²", percent(within), meaning))
     if model.f is None:
         return [*statistics, Statistic("F", DASH, why)]
+    if fit.spec.covariance.robust:
+        return [*statistics, wald_statistic(fit)]
     name, value = f"F({model.df_model:,}, {model.df_residual:,})", f"{number(model.f)}, {p_phrase(model.f_p)}"
-    tested = "the predictors and the flagged cases' indicators" if flagged else "the predictors"
+    tested = "the predictors and the flagged cases' indicators" if len(fit.indicated) else "the predictors"
     return [*statistics, Statistic(name, value, f"Tests whether {tested} together do better than none.")]

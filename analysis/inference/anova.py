@@ -1,8 +1,10 @@
 """The analysis of variance: the global F, and classical and robust tests of each term."""
 
+from analysis.engine.coefficients import wald_f
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.summary import f_test
 from analysis.inference.terms import SumOfSquares, TermRow, containing_terms
+from analysis.model.spec import Term
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import FTest
 from analysis.pipeline.result import Result
@@ -27,7 +29,19 @@ def flags_sum(fit: Fit) -> SumOfSquares | None:
 
 
 def robust_term_test(fit: Result, row: TermRow) -> FTest | None:
-    """Wald's test of the Type II hypothesis, for a term that nothing contains or duplicates."""
-    if containing_terms(fit)[row.term] or not row.type2 or row.type2.df != row.df:
+    """Wald's test of the Type II hypothesis, as in car, for a term that nothing duplicates."""
+    if not row.type2 or row.type2.df != row.df:
         return None
-    return fit.test([row.term])
+    containing = containing_terms(fit)[row.term]
+    both, theirs = fit.test([row.term, *containing]), fit.test(containing)
+    if both is None or theirs is None:
+        return both if both and both.df == row.df else None
+    return wald_f(fit, row.df, max(both.df * both.f - theirs.df * theirs.f, 0.0) / row.df)
+
+
+def added_test(fit: Result, term: Term, added: SumOfSquares) -> FTest | None:
+    """Of what a term adds to all the others, under the model's covariance."""
+    if not fit.spec.covariance.robust:
+        return classical_test(fit, added)
+    test = fit.test([term])
+    return test if test and test.df == added.df else None

@@ -1,7 +1,7 @@
 """Which coefficients a model's terms have, and what each is called. It holds no value of any case."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -50,6 +50,10 @@ class Encoding:
     def contrasted(self, term: Term, variable: Expression) -> bool:
         """False for a category with a column for every level, which is measured from no baseline."""
         return (term, variable) not in self.every_level
+
+    def columns_of(self, terms: Iterable[Term | None]) -> list[int]:
+        """Ascending. None stands for the intercept."""
+        return sorted(column for term in terms for column in (self.spans[term] if term else [0]))
 
 
 def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) -> Encoding:

@@ -18,6 +18,7 @@ def fit_model(dataset: Dataset, spec: ModelSpec, within: Mask | None = None) -> 
     dataset = prepared(dataset, spec)
     sample = choose_sample(dataset, spec, within)
     _check_sample(spec, sample)
+    spec.covariance.check(dataset, sample.rows)
     return spec.family.fit(dataset, spec, sample, encode(spec, sample.variables, sample.rows))
 
 

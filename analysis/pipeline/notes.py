@@ -2,14 +2,20 @@
 
 from analysis.building.circularity import circular_notes
 from analysis.grammar.expression import columns_in, display_name
-from analysis.pipeline.covariance import Covariance
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result
 from analysis.wording.phrases import cases_text, listed
 
 
-def robust_note(covariance: Covariance) -> str:
-    return f"Standard errors are robust ({covariance.name}); F is the classical one."
+def errors_notes(fit: Result) -> list[str]:
+    """What kind its standard errors are, unless they are classical, and how far to trust them."""
+    covariance = fit.spec.covariance
+    if not covariance.robust:
+        return []
+    notes = [f"Standard errors are {covariance.description(fit)}.", *covariance.cautions(fit)]
+    if nested := [term.name for term in covariance.unjudged(fit) if term]:
+        notes.append(f"Nested in the clusters, so without standard errors: {listed(nested)}.")
+    return notes
 
 
 def sample_notes(fit: Result) -> list[str]:
@@ -30,8 +36,7 @@ def model_notes(fit: Result) -> list[str]:
         notes.append(f"{cases_text(unused)} flagged but not in this fit, so without an indicator.")
     if not spec.intercept and fit.supports(Feature.SUMS_OF_SQUARES):
         notes.append("With no intercept, R² and F measure variation about zero, not about the mean.")
-    if spec.covariance.robust:
-        notes.append(robust_note(spec.covariance))
+    notes += errors_notes(fit)
     if spec.alternative != "two-sided":
         notes.append(
             f"p-values are one-sided, for a coefficient {spec.alternative} than 0; intervals are two-sided."

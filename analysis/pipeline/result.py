@@ -68,6 +68,9 @@ class Result(ABC):
     def summary(self) -> pd.DataFrame:
         """One row."""
         figures = {name: getattr(self.model, name) for name in MODEL_COLUMNS} | {"press": self.press}
+        if self.spec.covariance.robust and self.supports(Feature.SUMS_OF_SQUARES):
+            test = self.overall_test
+            figures |= {"f": test and test.f, "f_p": test and test.p}
         return pd.DataFrame([{name: float("nan") if v is None else v for name, v in figures.items()}])
 
     @property
@@ -124,6 +127,13 @@ class Result(ABC):
     @abstractmethod
     def test(self, terms: Sequence[Term]) -> FTest | None:
         """Wald's test that these terms' estimates are all 0. None where the covariance cannot judge that."""
+
+    @property
+    @per_fit
+    def overall_test(self) -> FTest | None:
+        """Wald's test of all the terms that its covariance can judge."""
+        unjudged = self.spec.covariance.unjudged(self)
+        return self.test([term for term in self.spec.terms if term not in unjudged])
 
     def supports(self, feature: Feature) -> bool:
         return feature in self.spec.family.features

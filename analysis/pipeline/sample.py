@@ -43,7 +43,8 @@ class Sample:
 
 def needed_variables(spec: ModelSpec) -> list[Expression]:
     """Those of which a case must have a value: the model's, and any that its family or covariance names."""
-    parts = (spec.response, spec.predictors, spec.weights, spec.family, spec.covariance)
+    order = spec.order if spec.covariance.ordered else None
+    parts = (spec.response, spec.predictors, spec.weights, spec.family, spec.covariance, order)
     return list(dict.fromkeys(named for named in named_in(parts) if isinstance(named, Expression)))
 
 

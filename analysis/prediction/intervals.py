@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from analysis.building.conditions import clauses_of
 from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
-from analysis.engine.coefficients import standard_errors, t_quantile
+from analysis.engine.coefficients import standard_errors, t_quantile, why_no_error
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
 from analysis.grammar.expression import Call, Expression, cases_in, display_name
@@ -22,7 +22,6 @@ from analysis.prediction.extrapolation import HIDDEN, beyond_the_cases, column_r
 from analysis.prediction.inputs import predictor_variables, weight_variables
 
 NOT_ESTIMABLE = "The cases in the fit hold no such combination of values, so the model cannot predict it."
-NO_ROBUST_INTERVAL = "It rests on a case that is fitted exactly, so it has no robust interval."
 
 
 def weight_columns(fit: Result) -> tuple[str, ...]:
@@ -56,7 +55,7 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
     # Later reasons are nearer the root of the matter, and overwrite earlier ones.
     why = np.full(size, "", object)
     weights = _weights(fit, new, why)
-    why[np.isnan(se)] = fit.model.why_untestable or NO_ROBUST_INTERVAL
+    why[np.isnan(se)] = why_no_error(fit)
     why[~estimable] = NOT_ESTIMABLE
     why[too_large] = "The values are too large to compute with."
     for variable in fit.spec.predictors:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from analysis.engine.coefficients import RESTS_ON_ONE_CASE
+from analysis.engine.coefficients import why_no_error
 from analysis.engine.fit import Fit, analysis
 from analysis.grammar.expression import columns_in
 from analysis.inference.anova import classical_test
@@ -53,5 +53,5 @@ def parallel_test(fit: Fit, along: str, group: str) -> ParallelTest:
     else:
         test = classical_test(full, SumOfSquares(max(reduced.model.rss - full.model.rss, 0.0), df))
     if test is None or test.df != df:
-        raise Problem(RESTS_ON_ONE_CASE, "Test it with classical standard errors.")
+        raise Problem(why_no_error(full), "Test it with classical standard errors.")
     return ParallelTest(parallel, separate, test.f, df, full.df, test.p)

@@ -17,7 +17,7 @@ table["SE"] = np.sqrt(np.diag(covariance).clip(0))
 table["p"] = {tail}
 margin = stats.t.ppf((1 + {confidence}) / 2, df) * table["SE"]
 table["Low"], table["High"] = table["Estimate"] - margin, table["Estimate"] + margin"""
-UNTESTED = """table.loc[ours["SE"].isna(), "SE"] = np.nan  # It rests on a case that is fitted exactly.\n"""
+UNTESTED = """table.loc[ours["SE"].isna(), "SE"] = np.nan  # No residual speaks of their error.\n"""
 CHECK = """\
 def check(name, found, ours, slack):
     if not np.all(abs(found - ours) <= slack):

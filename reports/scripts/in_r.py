@@ -16,7 +16,7 @@ table$p <- {tail}
 margin <- qt((1 + {confidence}) / 2, df) * table$SE
 table$Low <- table$Estimate - margin
 table$High <- table$Estimate + margin"""
-UNTESTED = 'table$SE[is.na(ours[, "SE"])] <- NA  # It rests on a case that is fitted exactly.\n'
+UNTESTED = 'table$SE[is.na(ours[, "SE"])] <- NA  # No residual speaks of their error.\n'
 CHECK = """\
 check <- function(name, found, ours, slack) {
   if (length(found) != length(ours) || !isTRUE(all(abs(found - ours) <= slack)))

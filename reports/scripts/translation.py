@@ -287,13 +287,16 @@ class Script(ABC):
 
     def covariance(self) -> list[str]:
         """The lines that set `covariance`."""
-        covariance = self.spec.covariance
-        options = {
-            name: self.PATTERNS["of data"].format(self.names[option])
-            if isinstance(option, Expression)
-            else option
-            for name, option in vars(covariance).items()
-        }
+        covariance, order = self.spec.covariance, self.spec.order or Order()
+        of_data = self.PATTERNS["of data"].format
+        options: dict[str, object] = {"time": of_data("case"), "series": 1}
+        for name, option in {
+            "time": order.time,
+            "series": order.panel,
+            **covariance.options(self.fit),
+        }.items():
+            if option is not None:
+                options[name] = of_data(self.names[option]) if isinstance(option, Expression) else option
         scores = [self.written(self.spec.family.scores)] if covariance.robust else []
         return [f"# {covariance.phrase}.", *scores, self.written(covariance.spelling).format(**options)]
 

@@ -1,6 +1,6 @@
-"""A family and a covariance that the product does not have, written as a newcomer would add them.
+"""A family that the product does not have, written as a newcomer would add it.
 
-They show that the seams carry such things, and that nothing above analysis/ assumes least squares.
+It shows that the seams carry such things, and that nothing above analysis/ assumes least squares.
 """
 
 import math
@@ -14,10 +14,6 @@ from scipy import special
 from analysis.engine.coefficients import coefficient_table, wald_test
 from analysis.engine.design import matrix_of
 from analysis.engine.fit import Fit
-from analysis.grammar.expression import Expression
-from analysis.grammar.spelling import Spelling
-from analysis.grammar.variables import evaluate
-from analysis.pipeline.covariance import Covariance
 from analysis.pipeline.families import Family
 from analysis.pipeline.records import CaseFigures, ModelSummary, PredictionErrors, Statistic
 from analysis.prediction.intervals import predict
@@ -28,27 +24,6 @@ def counts():
     frame = pd.DataFrame({"x": random.normal(size=90), "g": random.choice(list("abc"), 90)})
     firm = random.choice([*"pqrstuvw", None], 90)
     return frame.assign(y=random.poisson(np.exp(1 + frame.x / 2)), firm=firm)
-
-
-@dataclass(frozen=True)
-class Clustered(Covariance):
-    by: Expression
-    key, name = "clustered", "clustered"
-    spelling = Spelling(
-        "sums <- rowsum(scores, {by})\ndf <- nrow(sums) - 1\ncovariance <- crossprod(sums) * (df + 1) / df",
-        "sums = pd.DataFrame(scores).groupby({by}.to_numpy()).sum()\n"
-        "df = len(sums) - 1\ncovariance = sums.T @ sums * (df + 1) / df",
-    )
-
-    def matrix(self, fit):
-        groups, df = evaluate(self.by, fit.dataset), self.degrees_of_freedom(fit)
-        sums = np.zeros((len(groups.levels), fit.solution.rank))
-        for rows, scores in fit.scores():
-            np.add.at(sums, groups.values[rows], scores.T)
-        return sums.T @ sums * (df + 1) / df
-
-    def degrees_of_freedom(self, fit):
-        return len(np.unique(evaluate(self.by, fit.dataset).values[fit.core])) - 1
 
 
 @dataclass(frozen=True)

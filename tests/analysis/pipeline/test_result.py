@@ -9,13 +9,11 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
-from analysis.grammar.expression import Name
 from analysis.inference.terms import term_table
 from analysis.pipeline.features import Unsupported
 from analysis.pipeline.fitting import fit_model
-from tests.analysis.pipeline.newcomers import Clustered, Poisson, counts
+from tests.analysis.pipeline.newcomers import Poisson, counts
 from tests.builders import dataset_of, edge_cases, fit, random_model, spec_of
-from tests.reports.scripts import assert_prints_our_figures, export, run_python, run_r
 
 ROOT = Path(__file__).parents[3]
 FIGURES = ["estimate", "se", "t", "p", "ci_low", "ci_high"]
@@ -82,19 +80,6 @@ def test_no_code_above_analysis_reaches_into_a_fit():
 def refitted(**stages):
     dataset = dataset_of(counts())
     return fit_model(dataset, replace(spec_of(dataset, "y ~ x + g"), **stages))
-
-
-def test_a_new_covariance_reaches_every_test_and_both_scripts(need, tmp_path):
-    ours, frame = refitted(covariance=Clustered(Name("firm"))), counts().dropna()
-    clusters = {"groups": pd.factorize(frame.firm)[0], "use_correction": False}
-    twin = sm.formula.ols("y ~ x + g", frame).fit(cov_type="cluster", cov_kwds=clusters, use_t=True)
-    assert (ours.model.n, ours.df) == (len(frame), 7)
-    errors = twin.bse.iloc[[0, 3, 1, 2]] * np.sqrt(8 / 7)
-    assert ours.coefficients["se"].tolist() == pytest.approx(errors.tolist())
-    assert ours.test(ours.spec.terms[1:]).f == pytest.approx(twin.f_test(np.eye(4)[1:3]).fvalue * 7 / 8)
-    (stem,) = export(tmp_path, [ours])
-    for printed in (run_python(stem), *run_r(need, [stem])):
-        assert_prints_our_figures(printed, ours)
 
 
 def test_a_new_family_gets_tests_and_predictions_and_nothing_of_least_squares():
