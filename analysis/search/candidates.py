@@ -35,6 +35,7 @@ class CandidatePool:
     needs: list[int]
     dependents: list[int]
     forced: int
+    shuffled: bool = False  # `r_factor` has another response than `full`, whose errors are all alike.
 
     @property
     def terms(self) -> tuple[Term, ...]:

@@ -142,6 +142,12 @@ def _notes(pool: CandidatePool, rule: Rule, finished: bool, seconds: float) -> l
         notes.append("It moves one term at a time, so it can miss the best subset.")
     if rule.method == "subsets" and len({len(pool.spans[term]) for term in pool.free}) > 1:
         notes.append("A category counts as one term, so an unlisted subset may have a lower AIC or BIC.")
-    if rule.criterion == "p" and rule.method != "subsets" and pool.full.spec.covariance.robust:
-        notes.append("Terms move by the classical F-test, not by robust standard errors.")
+    covariance = pool.full.spec.covariance
+    if covariance.robust and rule.criterion == "p" and rule.method != "subsets":
+        errors = covariance.description(pool.full)
+        notes.append(f"Terms move by Wald's test, or not at all where they have none. Errors are {errors}.")
+    elif covariance.robust:
+        notes.append(
+            "This search and its figures take no account of the standard errors. One by p-value does."
+        )
     return notes

@@ -43,6 +43,11 @@ def check_against_noise(
     progress: Progress | None = None,
 ) -> NoiseCheck:
     """At the time limit it answers with the shuffles that it has finished."""
+    if pool.full.spec.covariance.correlated:
+        raise Problem(
+            "Shuffling takes the cases to be independent, which this model's standard errors do not.",
+            "Judge the search by cross-validation or a hold-out instead.",
+        )
     deadline, base = time.monotonic() + seconds, pool.summary(pool.forced)
     if not base.rss:
         raise Problem("The terms that must stay already fit exactly.", "There is nothing left to shuffle.")
@@ -57,7 +62,10 @@ def check_against_noise(
 
     real, values = result(pool), []
     for r_factor in _shuffled(pool, seed, shuffles):
-        if time.monotonic() > deadline or (value := result(replace(pool, r_factor=r_factor))) is None:
+        if (
+            time.monotonic() > deadline
+            or (value := result(replace(pool, r_factor=r_factor, shuffled=True))) is None
+        ):
             break
         values.append(value)
         if progress:

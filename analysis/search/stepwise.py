@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
+from analysis.comparing.nesting import wald_between
 from analysis.engine.summary import f_test
 from analysis.search.candidates import CandidatePool
 from analysis.search.moves import after_adding, after_dropping
@@ -42,6 +44,8 @@ def walk(pool: CandidatePool, direction: Direction, criterion: Criterion, alpha:
     while True:
         visited.add(subset)
         moves = _moves(pool, subset, direction, penalty(pool, criterion))
+        if criterion == "p" and pool.full.spec.covariance.robust and not pool.shuffled:
+            moves = list(_by_wald(pool, subset, moves))
         moves.sort(key=lambda move: _merit(move, criterion, alpha))
         # By p-value, terms of different sizes could otherwise take turns for ever.
         fresh = (move for move in moves if subset ^ 1 << move.term not in visited)
@@ -72,6 +76,21 @@ def _moves(pool: CandidatePool, subset: int, direction: Direction, price: float)
             if adds or not rss or solution.rss:  # An exact fit keeps the terms that make it so.
                 moves.append(Move(term, adds, df, f, p, change))
     return moves
+
+
+def _by_wald(pool: CandidatePool, subset: int, moves: list[Move]) -> Iterator[Move]:
+    """With Wald's tests under the model's errors. A term that those cannot judge does not move."""
+    fit_of = lru_cache(maxsize=2)(lambda own: pool.full.refit(pool.spec(own)))
+    for move in moves:
+        if move.p is None:
+            yield move
+            continue
+        smaller, larger = sorted([subset, subset ^ 1 << move.term])
+        test = fit_of(larger).test([pool.terms[move.term]])
+        if test and test.df != move.df:  # Other terms duplicate some of it.
+            test = wald_between(fit_of(larger), fit_of(smaller))
+        if test:
+            yield replace(move, f=test.f, p=test.p)
 
 
 def _wanted(move: Move, criterion: Criterion, alpha: float) -> bool:

@@ -15,7 +15,7 @@ from tests.builders import random_model
 OPTIONS = [
     {},
     {"weights": "w", "flag": [3, 9], "omit": [5]},
-    {"where": "a > 8", "flag": [1, 20], "se": "hc3"},  # Case 1 is alone in its level of `rare`.
+    {"where": "a > 8", "flag": [1, 20]},  # Case 1 is alone in its level of `rare`.
 ]
 PAIRS = [
     ("y ~ a", "y ~ a + b + g"),

@@ -15,6 +15,6 @@ def test_hc1_errors_are_offered_stored_and_named(open_page):
     error = smf.ols("y ~ x", frame).fit(cov_type="HC1").bse["x"]  # Oracle: statsmodels.
     assert f'"{error:.3f}"' in shown
     assert "Robust errors (HC1)" in shown
-    assert "The robust (HC1) test" in page.text(tab="Inference")
+    assert "Errors are robust (HC1)" in page.text(tab="Inference")
     assert "HC3" not in shown + page.text(tab="Inference") + page.text(tab="Predict")
     assert "no “hc9” standard errors" in str(page.send("SetOptions", standard_errors="hc9"))

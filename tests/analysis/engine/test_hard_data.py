@@ -135,7 +135,8 @@ def test_near_aliasing_is_not_aliasing(size):
 def test_a_difference_of_large_numbers_is_aliased():
     line = fit(edge_cases(start=1.7e9 + X / 10, end=1.7e9 + X / 10 + Z / 10), "y ~ start + end + z")
     assert (
-        line.per_coefficient[3].why_undefined == "Not estimable: it duplicates a combination of start, end."
+        line.per_coefficient[3].why_undefined
+        == "Not estimable: it duplicates a combination of start and end."
     )
     assert [row.type2 for row in term_table(line)] == [None] * 3
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import numpy as np
 import orjson
 import pytest
 import statsmodels.formula.api as smf
@@ -57,4 +58,7 @@ def test_the_command_line_takes_them(tmp_path, capsys):
     assert cli.main(["fit", str(tmp_path / "table.csv"), "y ~ a + c", "--se", "hc1", "--json"]) == 0
     printed, twin = orjson.loads(capsys.readouterr().out), smf.ols("y ~ a + c", frame).fit(cov_type="HC1")
     assert [row["se"] for row in printed["coefficients"]] == pytest.approx(twin.bse.tolist())
-    assert "Standard errors are robust (HC1); F is the classical one." in printed["notes"]
+    assert "Standard errors are robust (HC1)." in printed["notes"]
+    assert (printed["model"]["f"], printed["model"]["f_p"]) == pytest.approx(
+        (twin.fvalue, twin.f_test(np.eye(3)[1:]).pvalue)
+    )
