@@ -116,7 +116,8 @@ CATEGORIES = {
     "cut": Function(
         _cut,
         Spelling(
-            "as.character(cut({0}, {2}, {3}))", 'pd.cut({0}.astype(float), {2}, labels={3}).astype("string[python]")'
+            "as.character(cut({0}, {2}, {3}))",
+            'pd.cut({0}.astype(float), {2}, labels={3}).astype("string[python]")',
         ),
         "cut(x, c(0, 2, Inf))",
         PAIR,
