@@ -80,6 +80,8 @@ class Column:
     description: str = ""
     why_text: str = ""  # Set where a column looks numeric but could not be read so: the cause and the fix.
     unit: str = ""
+    original: str = ""  # Its name in the file, where a step has named it.
+    made_from: "Column | None" = None  # Kept, so that the next step can find this one by it; see `shared`.
     definition: "Expression | None" = None  # Of a variable that the user has named.
     # Where it stands for several columns of the design, as a spline does. None is for its own value.
     parts: dict[str | None, Floats] | None = None
@@ -107,6 +109,11 @@ class Column:
         write = date_text if self.kind == "date" else number_text
         return [write(value) if value == value else "" for value in values]
 
+    @property
+    def title(self) -> str:
+        """For an axis or a heading."""
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
     def at(self, rows: Ints) -> "Column":
         """The values at some rows, and a missing one for the row -1."""
         values = np.append(self.values, np.nan if self.dictionary is None else -1)[rows]
@@ -114,12 +121,16 @@ class Column:
 
     def take(self, rows: Ints) -> "Column":
         """Some rows, with no trace of the levels that only other rows had."""
-        values = self.values[rows]
+        return replace(self, values=self.values[rows], made_from=None).without_unused_levels()
+
+    def without_unused_levels(self) -> "Column":
         if self.dictionary is None:
-            return replace(self, values=values)
-        used = np.bincount(values + 1, minlength=len(self.dictionary) + 1)[1:] > 0
+            return self
+        used = np.bincount(self.values + 1, minlength=len(self.dictionary) + 1)[1:] > 0
+        if used.all():
+            return self
         codes = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
-        return replace(self, values=codes[values], dictionary=self.dictionary.filter(used))
+        return replace(self, values=codes[self.values], dictionary=self.dictionary.filter(used))
 
 
 def date_text(days: float) -> str:
@@ -162,8 +173,15 @@ class Dataset:
         """What has been worked out from it, and goes when it does."""
         return {}
 
+    @property
+    def as_read(self) -> "Dataset":
+        return self if self.source is None else self.source
+
     def column(self, name: str) -> Column:
         if name not in self.columns:
+            for column in self.columns.values():
+                if column.original == name != "":
+                    raise Problem(f"“{name}” has been renamed.", f"It is now “{column.name}”.")
             listed = f"The columns are {', '.join(list(self.columns)[:12])}"
             otherwise = listed + (", …" if len(self.columns) > 12 else ".")
             raise Problem(f"There is no column “{name}”.", did_you_mean(name, self.columns, otherwise))

@@ -2,18 +2,20 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from analysis.building.standard_errors import SetErrors
 from analysis.dataset import Dataset
 from analysis.grammar.expression import Name
+from analysis.grammar.formula import parse_variable
 from analysis.model.edits import FlagCases, OmitCases, SetFilter, SetFormula
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import COVARIANCES
-from analysis.preparation.edits import SetOrder
 from analysis.preparation.prepared import prepared
 from analysis.wording.phrases import listed
+from commands.preparation import add_preparation_arguments, preparing_spec
 from commands.reading import add_reading_arguments, dataset_from
 from problems import Problem, did_you_mean
 
@@ -23,16 +25,15 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     add_reading_arguments(parser)
     parser.add_argument("--label", metavar="COLUMN", help="the column that names the cases")
     parser.add_argument("--where", metavar="CONDITION", default="", help="keep only the cases that meet it")
-    parser.add_argument("--weights", metavar="COLUMN", help="weight each case by this column")
+    parser.add_argument("--weights", metavar="W", help="weight each case by a column or an expression")
     parser.add_argument("--se", choices=list(COVARIANCES), default="", help="standard errors")
     parser.add_argument("--cluster", metavar="COLUMN", default="", help="cluster the standard errors by it")
     parser.add_argument("--lags", metavar="N", default="", help="for Newey-West errors")
-    parser.add_argument("--time", metavar="COLUMN", default="", help="what orders the cases")
-    parser.add_argument("--panel", metavar="COLUMN", default="", help="what separates the series")
     for option, purpose in (("--flag", "give a case its own indicator"), ("--omit", "leave a case out")):
         parser.add_argument(
             option, metavar="CASE", action="append", default=[], help=f"{purpose}; repeatable"
         )
+    add_preparation_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
 
 
@@ -43,15 +44,17 @@ def labelled_dataset(arguments: Namespace) -> Dataset:
 
 
 def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec:
-    weights = Name(dataset.column(arguments.weights).name) if arguments.weights else None
     flagged, omitted = (
         tuple(_case(text, dataset) for text in texts) for texts in (arguments.flag, arguments.omit)
     )
     if both := set(flagged) & set(omitted):
         raise Problem(f"Case {min(both)} is both flagged and omitted.", "Choose one of the two.")
-    spec = ModelSpec(weights=weights)
-    spec = SetOrder(arguments.time, arguments.panel).apply(spec, dataset)
+    spec = preparing_spec(arguments, dataset, partial(_case, dataset=dataset))
     dataset = prepared(dataset, spec)
+    if weights := arguments.weights:
+        spec = replace(
+            spec, weights=Name(weights) if weights in dataset.columns else parse_variable(weights, dataset)
+        )
     spec = SetErrors(arguments.se, arguments.cluster, arguments.lags).apply(spec, dataset)
     for edit in (SetFormula(formula), SetFilter(arguments.where), FlagCases(flagged), OmitCases(omitted)):
         spec = edit.apply(spec, dataset)

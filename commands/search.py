@@ -10,6 +10,7 @@ from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.notes import model_notes, sample_notes
 from analysis.pipeline.records import MODEL_COLUMNS
 from analysis.pipeline.result import Result
+from analysis.preparation.prepared import prepared
 from analysis.search.candidates import CandidatePool, make_pool
 from analysis.search.run import FOLLOWS_SEARCH, Found, Rule, search
 from analysis.search.shuffles import check_against_noise
@@ -46,8 +47,9 @@ def run(arguments: Namespace) -> None:
     if not seconds > 0:
         raise Problem("The time limit must be more than 0 seconds.", "Leave out --seconds for the default.")
     dataset = labelled_dataset(arguments)
-    forced = parse_terms(arguments.force, dataset) if arguments.force else ()
-    pool = make_pool(dataset, spec_from(arguments, arguments.formula, dataset), forced)
+    spec = spec_from(arguments, arguments.formula, dataset)
+    dataset = prepared(dataset, spec)
+    pool = make_pool(dataset, spec, parse_terms(arguments.force, dataset) if arguments.force else ())
     findings = search(pool, rule, seconds, _show_progress)
     notes = [*dataset.notes, *sample_notes(pool.full), *findings.warnings, *findings.notes, FOLLOWS_SEARCH]
     if arguments.shuffle:

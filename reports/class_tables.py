@@ -69,6 +69,9 @@ def conditions_text(spec: ModelSpec) -> str:
         spec.filter and f"where {abbreviated(spec.filter)}",
         spec.weights and f"weighted by {abbreviated(spec.weights)}",
         spec.covariance.robust and spec.covariance.phrase,
+        spec.corrections and f"{len(spec.corrections):,} corrected",
+        spec.recodings and f"recoded {', '.join(map(str, spec.recodings))}",
+        *(definition for definition in spec.definitions if definition.name in spec.columns_used),
         spec.flagged and f"{len(spec.flagged):,} flagged",
         spec.omitted and f"{len(spec.omitted):,} omitted",
     ]

@@ -46,7 +46,8 @@ def _word(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> N
 
 
 def _scripts(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
-    fits, names = _fits(dataset, choice), file_names(dataset, choice.models.values())
+    fits = _fits(dataset, choice)
+    names = file_names(fits.values())
     if empty := [step for step, fit in fits.items() if not fit.model.rank]:
         raise Problem(f"Step {empty[0]}: No coefficient can be estimated.", "Choose other steps to export.")
     with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:

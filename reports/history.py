@@ -15,14 +15,30 @@ from workspace.history.steps import edits_of
 from workspace.storage.datasets import dataset_of
 from workspace.storage.store import Store
 
-PARTS = {"terms": "The term", "weights": "Weighting by", "baselines": "The baseline"}
+STATES = {"flagged": "flagged", "omitted": "omitted", "corrections": "corrected"}
+PARTS = {
+    "namings": "The name",
+    "corrections": "The correction",
+    "recodings": "The recoding of",
+    "definitions": "The variable",
+    "order": "Ordering by",
+    "label": "Labelling by",
+    "terms": "The term",
+    "weights": "Weighting by",
+    "baselines": "The baseline",
+}
 
 
-def change_texts(store: Store, workspace: Workspace, steps: Sequence[Step]) -> dict[int, str]:
-    """What each of some steps changed, by its number. No sealed case is named or counted."""
+def change_texts(
+    store: Store, workspace: Workspace, steps: Sequence[Step], labelled: Dataset | None = None
+) -> dict[int, str]:
+    """What each of some steps changed, by its number. No sealed case is named or counted.
+
+    `labelled` is the data as some step prepared them, whose labels then name the cases.
+    """
     # Old words may name a case that has since been sealed, which only the edit can tell.
     unworded = [step for step in steps if workspace.seal or not step.origin.words]
-    edits, dataset = edits_of(store, workspace, unworded), dataset_of(store, workspace)
+    edits, dataset = edits_of(store, workspace, unworded), labelled or dataset_of(store, workspace)
     texts = {step.number: step.origin.words for step in steps}
     return texts | {step.number: _change_text(step, edits[step.number], dataset) for step in unworded}
 
@@ -41,7 +57,7 @@ def _change_text(step: Step, edit: Difference, dataset: Dataset) -> str:
 
 def lapse_text(lapse: Lapse) -> str:
     if lapse.cases:
-        state = lapse.field if lapse.field in ("flagged", "omitted") else f"in the {lapse.field}"
+        state = STATES.get(lapse.field, f"in the {lapse.field}")
         names = listed(list(map(quoted, lapse.labels)), MAX_NAMED_CASES, lapse.cases)
         return f"No longer {state}, for want of one matching case in the new data: {names}."
     if lapse.part:

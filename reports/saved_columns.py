@@ -1,5 +1,6 @@
 """The data with each model's fitted values, residuals, influence and intervals beside them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -13,8 +14,9 @@ from reports.prediction_tables import FIGURES, interval_names
 
 
 def saved_columns(dataset: Dataset, fits: Mapping[int, Result]) -> list[Column]:
-    """`fits` is by step. An added column never takes the name of one of the user's."""
-    taken = {name.casefold() for name in dataset.columns}
+    """`fits` is by step; the data are as the last prepared them. An added column takes no name of theirs."""
+    last = list(fits.values())[-1].dataset if fits else dataset
+    taken = {name.casefold() for name in last.columns}
 
     def named(column: Column, suffix: str = "") -> Column:
         name = column.name + suffix
@@ -23,9 +25,14 @@ def saved_columns(dataset: Dataset, fits: Mapping[int, Result]) -> list[Column]:
         taken.add(name.casefold())
         return replace(column, name=name)
 
-    columns = [named(Column("Case", "number", dataset.cases)), *dataset.columns.values()]
+    columns = [named(Column("Case", "number", dataset.cases)), *last.columns.values()]
     for step, fit in fits.items():
-        columns += [named(column, f", step {step}" if len(fits) > 1 else "") for column in _columns_of(fit)]
+        used = (fit.dataset.columns[name] for name in fit.spec.columns_used)
+        otherwise = [
+            own for own in used if not any(own.values is other.values for other in last.columns.values())
+        ]
+        added = [*otherwise, *_columns_of(fit)]
+        columns += [named(column, f", step {step}" if len(fits) > 1 else "") for column in added]
     return columns
 
 
@@ -33,6 +40,8 @@ def _columns_of(fit: Result) -> Iterator[Column]:
     yield _status(fit)
     if fit.spec.reasons:
         yield _reasons(fit)
+    if fit.spec.corrections:
+        yield _corrections(fit)
     predictions = fit.predict(fit.dataset, numbered=True)
     for name, values in fit.cases[list(CASE_HEADINGS)].items():
         heading = f"Fitted {predictions.scale}" if name == "fitted" else CASE_HEADINGS[str(name)].text
@@ -57,3 +66,13 @@ def _reasons(fit: Result) -> Column:
     for code, reason in enumerate(fit.spec.reasons):
         codes[fit.dataset.rows_of(reason.cases)] = code
     return category("Reason", codes, [reason.text for reason in fit.spec.reasons])
+
+
+def _corrections(fit: Result) -> Column:
+    said: dict[int, list[str]] = defaultdict(list)
+    for correction in fit.spec.corrections:
+        for row in fit.dataset.rows_of(correction.case).tolist():
+            said[row].append(f"{correction} ({correction.reason})" if correction.reason else str(correction))
+    codes = np.full(len(fit.dataset), -1)
+    codes[list(said)] = np.arange(len(said))
+    return category("Corrected", codes, ["; ".join(own) for own in said.values()])

@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from analysis.grammar.expression import Name
 from analysis.model.spec import ModelSpec, Term
 from analysis.pipeline.fitting import fit_model
+from analysis.preparation.prepared import prepared
 from analysis.search.previews import MAX_PREVIEWED_LEVELS
 from figures.added_variable import added_variable_figure
 from figures.figure import Figure
@@ -42,7 +43,7 @@ def preview(workspace: Workspace) -> ResponseReturnValue:
 
 
 def _figure(workspace: Workspace, spec: ModelSpec, name: str) -> Figure:
-    dataset, term = dataset_of(current_store(), workspace), Term((Name(name),))
+    dataset, term = prepared(dataset_of(current_store(), workspace), spec), Term((Name(name),))
     if len(dataset.column(name).dictionary or ()) > MAX_PREVIEWED_LEVELS + 1:
         raise Problem(f"{name} has too many levels to preview.", "Add it to the model to see it.")
     if sampled := len(dataset) > MAX_CASES:

@@ -14,6 +14,7 @@ from analysis.model.edits import SetFormula
 from analysis.model.spec import Baseline, ModelSpec, Reason
 from analysis.pipeline.covariance import COVARIANCES
 from analysis.pipeline.fitting import fit_model
+from analysis.preparation.prepared import prepared
 
 EDGE_CASES = {
     "x": [1, 2, 3, 4, 5, 6, 7, 8],
@@ -71,6 +72,14 @@ def spec_of(
         **fields,
     )
     return SetFormula(formula).apply(spec, dataset)
+
+
+def edited(dataset, *edits):
+    """The spec after these edits, from none. Each is given the data as the one before prepared them."""
+    spec = ModelSpec()
+    for edit in edits:
+        spec = edit.apply(spec, prepared(dataset, spec))
+    return spec
 
 
 def fit(dataset, formula, **fields):

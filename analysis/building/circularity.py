@@ -12,6 +12,7 @@ def outcome_columns(spec: ModelSpec) -> set[str]:
     """The response's own columns. What only divides or is taken from them is a size or a starting value.
 
     So Population may predict Deaths / Population, and before may predict after - before.
+    A named variable that is made from one of them counts as one.
     """
 
     def outcome(expression: Expression) -> set[str]:
@@ -22,7 +23,11 @@ def outcome_columns(spec: ModelSpec) -> set[str]:
                 return set().union(*map(outcome, parts))
         return set(columns_in(expression))
 
-    return outcome(spec.response) if spec.response else set()
+    own = outcome(spec.expanded(spec.response)) if spec.response else set()
+    for definition in spec.definitions:
+        if not own.isdisjoint(columns_at_same_case(definition.expression)):
+            own.add(definition.name)
+    return own
 
 
 def made_from_response(spec: ModelSpec, variables: Iterable[Expression]) -> bool:

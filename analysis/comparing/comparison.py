@@ -11,6 +11,7 @@ from scipy.linalg import blas
 
 from analysis.building.circularity import circular_notes
 from analysis.building.reexpression import reexpression_of
+from analysis.comparing.alike import OTHER_VALUES, named_alike, same_outcomes, why_other_data
 from analysis.comparing.nesting import spans, wald_between
 from analysis.dataset import Floats
 from analysis.engine.fit import inside
@@ -68,6 +69,7 @@ class Comparison:
 
 
 def on_shared_cases(fits: Sequence[Result]) -> list[Result]:
+    fits = named_alike(fits)
     shared = reduce(np.logical_and, (fit.sample.used for fit in fits))
     count = np.count_nonzero(shared)
     if count < 2:
@@ -98,6 +100,7 @@ def compare_models(own_fits: Sequence[Result]) -> Comparison:
     fits = on_shared_cases(own_fits)
     scale, kinds = common_scale(fits), [(fit.spec.response, fit.spec.weights) for fit in fits]
     errors, predicted = _left_out_errors(fits, scale, weighted=len(set(kinds)) == 1)
+    unequal = "" if scale is None or same_outcomes(fits) else OTHER_VALUES
     # R² and s are shown for the largest group of models that they can be compared within.
     usual = max(kinds, key=kinds.count)
     why = OTHER_RESPONSES if scale is None else OTHER_SCALES if scale else OTHER_WEIGHTS
@@ -108,7 +111,8 @@ def compare_models(own_fits: Sequence[Result]) -> Comparison:
         uncentred = not fit.spec.intercept and any(other.spec.intercept for other in fits)
         no_share = unlike or (NO_INTERCEPT if uncentred else "")
         shares = [no_share or _known(fit, r) for r in (model.r_squared, model.adj_r_squared)]
-        aic, bic = (_criterion(fit, value, scale) for value in (model.aic, model.bic))
+        error = unequal or error
+        aic, bic = (unequal or _criterion(fit, value, scale) for value in (model.aic, model.bic))
         models.append(
             Compared(
                 fit, own.model.n, shares[0], shares[1], unlike or _known(fit, model.sigma), aic, bic, error
@@ -163,6 +167,8 @@ def nested_test(first: Result, second: Result) -> NestedTest | str:
         return "The responses differ, so there is no F-test."
     if first.spec.weights != second.spec.weights:
         return "The weights differ, so there is no F-test."
+    if why := why_other_data(first, second):
+        return why
     smaller, larger = sorted((first, second), key=lambda fit: fit.model.rank)
     if not spans(inside(larger), inside(smaller)):
         return "Neither model is a special case of the other, so there is no F-test."

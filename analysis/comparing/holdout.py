@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.building.reexpression import reexpression_of
+from analysis.comparing.alike import held_out, named_alike
 from analysis.comparing.comparison import OTHER_RESPONSES, back_to_scale, common_scale, root_mean_square
 from analysis.dataset import Dataset, Floats, Ints, Mask
-from analysis.grammar.expression import Name, display_name
+from analysis.grammar.expression import Expression, Name, display_name
 from analysis.grammar.operands import numbers_of
-from analysis.grammar.variables import evaluate
+from analysis.grammar.variables import can_evaluate, evaluate
 from analysis.pipeline.result import Result
 from problems import Problem
 
@@ -50,22 +51,24 @@ def score_models(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str 
     Errors are on the scale of the models' response or, if they re-express it differently, of its column.
     `scale` names that column outright; a model of any other response then predicts no case.
     """
+    fits = named_alike(fits)
     named, scale = scale, scale or common_scale(fits)
     if scale is None:
         raise Problem(OTHER_RESPONSES, "Score models of one response together.")
     target = Name(scale) if scale else fits[0].spec.response
     assert target
-    held = whole.take(rows)
-    actual = numbers_of(evaluate(target, held, fits[0].dataset))
+    actual, *others = (_actual(target, fit, whole, rows) for fit in {f.dataset: f for f in fits}.values())
+    if not all(np.array_equal(actual, other, equal_nan=True) for other in others):
+        actual = _as_read(target, whole, rows)
     known = ~np.isnan(actual)
     if not known.any():
         raise Problem(
             f"No case set aside has a value of {display_name(target)}.", "There is nothing to score."
         )
-    errors = np.full((len(fits), len(held)), np.nan)
+    errors = np.full((len(fits), len(rows)), np.nan)
     for fit, own in zip(fits, errors, strict=True):
         if not named or ((way := reexpression_of(fit)) and way.column == named):
-            own[:] = actual - back_to_scale(fit, scale)(predict_held_out(fit, held))
+            own[:] = actual - back_to_scale(fit, scale)(predict_held_out(fit, held_out(fit, whole, rows)))
     errors = errors[:, known]
     actual, seen = actual[known], numbers_of(evaluate(target, fits[0].dataset))
     shared = ~np.isnan(errors).any(axis=0)
@@ -74,6 +77,23 @@ def score_models(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str 
     baseline = actual - np.nanmean(seen[used] if used.any() else seen)
     scores = [_score(own, actual - np.nanmean(seen), baseline, shared) for own in errors]
     return Scores(display_name(target), len(actual), int(shared.sum()), scores)
+
+
+def _actual(target: Expression, fit: Result, whole: Dataset, rows: Ints) -> Floats:
+    held = held_out(fit, whole, rows)
+    if not can_evaluate(target, held, fit.dataset):
+        return _as_read(target, whole, rows)
+    values: Floats = numbers_of(evaluate(target, held, fit.dataset))
+    return values
+
+
+def _as_read(target: Expression, whole: Dataset, rows: Ints) -> Floats:
+    """Where the models have prepared the response in different ways, the file's own values judge them."""
+    try:
+        values: Floats = numbers_of(evaluate(target, whole.as_read))[rows]
+    except Problem:
+        raise Problem("The models prepare the response differently.", "Score them apart.") from None
+    return values
 
 
 def _score(errors: Floats, fallback: Floats, baseline: Floats, shared: Mask) -> Score:

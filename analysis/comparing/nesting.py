@@ -57,4 +57,4 @@ def _identity(fit: Fit, column: DesignColumn) -> object:
     """Equal for columns that are sure to hold the same values. A sum contrast depends on its baseline."""
     if fit.spec.coding == "sum" and any(level is not None for level in column.levels):
         return fit, column
-    return column.identity
+    return column.identity, frozenset(fit.sample.variables[variable] for variable, _ in column.settings)

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -144,6 +144,23 @@ def with_case_groups(expression: Expression, change: Callable[[Call], Call]) -> 
     if expression.function == CASE_NUMBERS:
         return change(expression)
     return Call(expression.function, tuple(with_case_groups(part, change) for part in expression.arguments))
+
+
+def with_names(expression: Expression, changes: Mapping[str, Expression]) -> Expression:
+    """With something else in the place of some columns."""
+    if changes.keys().isdisjoint(columns_in(expression)):
+        return expression
+    if isinstance(expression, Call):
+        return Call(expression.function, tuple(with_names(part, changes) for part in expression.arguments))
+    return changes[columns_in(expression)[0]]
+
+
+def calls_in(expression: Expression) -> Iterator[Call]:
+    """Outermost first."""
+    if isinstance(expression, Call):
+        yield expression
+        for part in expression.arguments:
+            yield from calls_in(part)
 
 
 def cases_in(expression: Expression | None) -> list[int]:

@@ -58,7 +58,7 @@ def numbers_of(operand: Operand) -> Any:
     if operand.parts:
         raise Problem(
             f"{operand.name} stands for several columns, so it can only be a predictor as it is.",
-            "Put it outermost, as in fill(log(x)) or ns(log(x), 4).",
+            "Put a spline or a polynomial outermost, as in ns(log(x), 4).",
         )
     return operand.values
 

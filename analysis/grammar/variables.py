@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.dataset import Column, Dataset, shared
+from analysis.dataset import Column, Dataset, Floats, shared
 from analysis.grammar.expression import (
     CASE_NUMBERS,
     LIST,
@@ -21,7 +21,7 @@ from analysis.grammar.functions.arithmetic import ARITHMETIC
 from analysis.grammar.functions.categories import CATEGORIES
 from analysis.grammar.functions.conditions import CONDITIONS
 from analysis.grammar.functions.dates import DATES
-from analysis.grammar.functions.shapes import SHAPES
+from analysis.grammar.functions.shapes import SHAPES, with_indicator, without_indicator
 from analysis.grammar.operands import Function, Learnt, Operand, coalesced, column_of, whole_number
 from analysis.timeline import timeline_of
 from problems import Problem
@@ -56,7 +56,8 @@ def evaluate(variable: Expression, dataset: Dataset, learnt_from: Dataset | None
 def learnt(expression: Call, dataset: Dataset) -> Learnt:
     learn = FUNCTIONS[expression.function].learn
     if learn and expression not in dataset.memo:
-        dataset.memo[expression] = learn(*(_operand(part, dataset, None) for part in expression.arguments))
+        operands = (_operand(part, dataset, None) for part in expression.arguments)
+        dataset.memo[expression] = learn(*map(without_indicator, operands))
     found: Learnt = dataset.memo.get(expression, ())
     return found
 
@@ -124,15 +125,25 @@ def _operand(expression: Expression, dataset: Dataset, learnt_from: Dataset | No
         operands.insert(0, Column("case", "number", dataset.cases))
     if function.learn:
         operands += learnt(expression, dataset if learnt_from is None else learnt_from)
-    result = function.compute(*operands)
+    result = _as_operand(function.compute(*map(without_indicator, operands)), expression)
+    filled = [own for own in operands if without_indicator(own) is not own]
+    # A function of a filled number keeps its indicator, unless it makes groups.
+    if filled and isinstance(result, Column) and result.dictionary is None and not function.condition:
+        return with_indicator(result, filled)
+    return result
+
+
+def _as_operand(result: Column | Floats, expression: Call) -> Operand:
+    name = display_name(expression)
     if isinstance(result, Column):
-        name, unit = display_name(expression), result.unit
-        return Column(name, result.kind, result.values, result.dictionary, unit=unit, parts=result.parts)
+        return Column(
+            name, result.kind, result.values, result.dictionary, unit=result.unit, parts=result.parts
+        )
     if np.ndim(result) == 0:
         if not np.isfinite(result):
             raise Problem(f"{expression} is undefined.", "Check the arithmetic.")
         return float(result)
-    return Column(display_name(expression), "number", np.where(np.isfinite(result), result, np.nan))
+    return Column(name, "number", np.where(np.isfinite(result), result, np.nan))
 
 
 def _named(name: str, dataset: Dataset, learnt_from: Dataset | None) -> Column:

@@ -10,6 +10,7 @@ from analysis.dataset import Dataset
 from analysis.grammar.expression import abbreviated, display_name
 from analysis.model.parts import defaults_of
 from analysis.model.spec import ModelSpec
+from analysis.preparation.words import preparation_changes, with_later_names
 
 SETTING_WORDS = {
     "treatment": "Treatment coding",
@@ -44,11 +45,11 @@ def difference(before: ModelSpec, after: ModelSpec) -> Difference:
 
 
 def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> str:
-    parts = []
+    parts: list[str] = []
     if after.response and not before.response and 0 < len(after.terms) <= 4:
         return after.short_formula
-    if after.order != before.order:
-        parts.append(f"Order by {after.order}" if after.order else "File order")
+    parts += preparation_changes(before, after, dataset)
+    before = with_later_names(before, after)
     if after.response and after.response != before.response:
         parts.append(f"Response {display_name(after.response)}")
     for sign, one, other in (("−", before, after), ("+", after, before)):

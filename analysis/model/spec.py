@@ -1,7 +1,7 @@
 """A model as a frozen value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -11,16 +11,18 @@ from analysis.case_list import NO_CASES, CaseList
 from analysis.dataset import Dataset, Ints
 from analysis.grammar.expression import (
     Expression,
+    Name,
     abbreviated,
     columns_in,
     display_name,
     formula_text,
+    with_names,
 )
 from analysis.grammar.variables import evaluate, is_condition
 from analysis.model.parts import AppliesToData, named_in
 from analysis.pipeline.covariance import Classical, Covariance
 from analysis.pipeline.families import Family, LeastSquares
-from analysis.preparation.parts import Order
+from analysis.preparation.parts import Correction, Definition, Label, Naming, Order, Recoding
 from problems import Problem
 
 
@@ -75,7 +77,14 @@ class Baseline(AppliesToData):
 class ModelSpec:
     """A field is stored only where it is not its default, so a default never changes. See parts.py."""
 
+    # What prepares the data, in the order that it does so.
+    namings: tuple[Naming, ...] = field(default=(), kw_only=True)
+    corrections: tuple[Correction, ...] = field(default=(), kw_only=True)
+    recodings: tuple[Recoding, ...] = field(default=(), kw_only=True)
+    definitions: tuple[Definition, ...] = field(default=(), kw_only=True)  # Each after those that it uses.
     order: Order | None = field(default=None, kw_only=True)
+    label: Label | None = field(default=None, kw_only=True)
+
     response: Expression | None = None  # None until one is chosen.
     terms: tuple[Term, ...] = ()
     intercept: bool = True
@@ -96,10 +105,29 @@ class ModelSpec:
         ordered = sorted(dict.fromkeys(self.terms), key=lambda term: len(term.variables))
         object.__setattr__(self, "terms", tuple(ordered))
 
+    def recoding_of(self, column: str) -> Recoding:
+        return next((own for own in self.recodings if own.column.column == column), Recoding(Name(column)))
+
+    def expanded(self, expression: Expression) -> Expression:
+        """With each named variable written out in the file's columns."""
+        return with_names(expression, self._meanings)
+
+    @cached_property
+    def _meanings(self) -> dict[str, Expression]:
+        meanings: dict[str, Expression] = {}
+        for definition in self.definitions:
+            meanings[definition.name] = with_names(definition.expression, meanings)
+        return meanings
+
     @property
-    def preparation(self) -> tuple[AppliesToData, ...]:
-        """The parts that change the data, in the order that they do so."""
-        return (self.order,) if self.order else ()
+    def columns_used(self) -> list[str]:
+        """Those that its fit rests on, named variables and their sources among them."""
+        model = replace(self, corrections=(), recodings=(), definitions=(), label=None, baselines=())
+        names = dict.fromkeys(name for expression in model.expressions for name in columns_in(expression))
+        for definition in reversed(self.definitions):
+            if definition.name in names:
+                names |= dict.fromkeys(columns_in(definition.expression))
+        return list(names)
 
     @cached_property
     def predictors(self) -> tuple[Expression, ...]:

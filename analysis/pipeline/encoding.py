@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis.building.forms import power_parts, uncentred
 from analysis.dataset import Column, Ints
 from analysis.grammar.expression import Expression, display_name
 from analysis.grammar.functions.shapes import MISSING_PART
@@ -63,9 +64,9 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
         if column.dictionary is not None
     }
     parts = {
-        variable: [name for name, part in column.parts.items() if name != MISSING_PART or part[rows].any()]
-        for variable, column in variables.items()
-        if column.parts
+        variable: _parts_needed(variable, variables, rows)
+        for variable in variables
+        if variables[variable].parts
     }
     chosen, usual = spec.baseline_levels, -1 if spec.coding == "sum" else 0
     baselines = {
@@ -107,6 +108,15 @@ def _design_column(term: Term, levels: tuple[str | None, ...]) -> DesignColumn:
         for variable, level in zip(term.variables, levels, strict=True)
     )
     return DesignColumn(":".join(parts), term, levels)
+
+
+def _parts_needed(
+    variable: Expression, variables: Mapping[Expression, Column], rows: Ints
+) -> list[str | None]:
+    """A filled number needs no indicator where no case is filled, nor does its square beside it."""
+    parts, power = variables[variable].parts or {}, power_parts(variable)
+    beside = power and any(uncentred(other) == power.base for other in variables)
+    return [name for name in parts if name != MISSING_PART or (parts[name][rows].any() and not beside)]
 
 
 def _levels_present(column: Column, rows: Ints) -> list[str]:

@@ -4,6 +4,7 @@ from analysis.building.circularity import circular_notes
 from analysis.grammar.expression import columns_in, display_name
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result
+from analysis.preparation.words import preparation_list
 from analysis.wording.phrases import cases_text, listed
 
 
@@ -20,7 +21,8 @@ def errors_notes(fit: Result) -> list[str]:
 
 def sample_notes(fit: Result) -> list[str]:
     """For the command line. The page and the reports have places of their own for these."""
-    notes = [f"{cases_text(len(loss.rows))} {loss.cause}." for loss in fit.sample.losses]
+    notes = [f"{column}: {done}" for column, done in preparation_list(fit.spec, fit.dataset)]
+    notes += [f"{cases_text(len(loss.rows))} {loss.cause}." for loss in fit.sample.losses]
     return [*notes, f"Weighted by {display_name(fit.spec.weights)}."] if fit.spec.weights else notes
 
 

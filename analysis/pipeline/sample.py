@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
-from analysis.grammar.expression import Call, Expression, Name, display_name
+from analysis.grammar.expression import Expression, Name, calls_in, display_name
 from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import columns_at_same_case, evaluate, looks_back
 from analysis.model.parts import named_in
@@ -53,7 +53,10 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
     if spec.response is None:
         raise Problem("The model has no response.", "Choose the variable to explain.")
     values = {variable: evaluate(variable, dataset) for variable in needed_variables(spec)}
-    _refuse_filled(spec.response)
+    if any(own.function == "fill" for own in calls_in(spec.expanded(spec.response))):
+        raise Problem(
+            "The response is never filled.", "A made-up response would be fitted as if it were real."
+        )
     response = spec.family.response(values[spec.response])
     for variable in spec.predictors:
         _refuse_text(variable, values[variable])
@@ -110,16 +113,6 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
         omitted,
         tuple(losses),
     )
-
-
-def _refuse_filled(response: Expression) -> None:
-    if isinstance(response, Call):
-        if response.function == "fill":
-            raise Problem(
-                "The response is never filled.", "A made-up response would be fitted as if it were real."
-            )
-        for part in response.arguments:
-            _refuse_filled(part)
 
 
 def _refuse_text(variable: Expression, column: Column) -> None:

@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Column, Dataset, Ints, date_days, date_text, number_text, two_valued
-from analysis.grammar.expression import Call, columns_in, display_name
+from analysis.grammar.expression import Call, calls_in, columns_in, display_name
 from analysis.grammar.formula import parse_variable
+from analysis.grammar.functions.categories import factor
 from analysis.grammar.operands import category
 from analysis.grammar.variables import can_evaluate, evaluate, inputs_in
 from analysis.pipeline.result import Result, per_fit
 from analysis.prediction.inputs import predictor_variables, useful_variables, weight_variables
+from analysis.preparation.kinds import of_kind
 from analysis.wording.numerals import typed_number
 from analysis.wording.phrases import listed
 from problems import Problem, did_you_mean
@@ -100,6 +102,8 @@ def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
             values = [typed_value(fit.dataset, name, text) if text.strip() else np.nan for text in texts]
             columns[name] = replace(own, values=np.array(values))
         else:
+            names = fit.spec.recoding_of(name).new_names  # The file's own word for a level will do too.
+            texts = [text if text in own.levels else names.get(text, text) for text in texts]
             levels = [text for text in dict.fromkeys(texts) if text]
             codes = np.array([levels.index(text) if text else -1 for text in texts])
             columns[name] = replace(category(name, codes, levels), kind=own.kind)
@@ -119,7 +123,7 @@ def _absent(fit: Result, columns: dict[str, Column]) -> list[str]:
 
 def _filled(fit: Result) -> list[str]:
     """The inputs that may be left empty."""
-    filled = (own for own in fit.spec.predictors if isinstance(own, Call) and own.function == "fill")
+    filled = (own for variable in fit.spec.predictors for own in calls_in(variable) if own.function == "fill")
     return [display_name(part) for own in filled for part in inputs_in(own)]
 
 
@@ -127,9 +131,10 @@ def conformed(fit: Result, table: Dataset) -> Dataset:
     """The columns of a table that a prediction can use, each of the kind that it has in the fit."""
     needed, columns = predictor_variables(fit) | weight_variables(fit), {}
     for name, variable in useful_variables(fit).items():
-        if name in table.columns:
+        own = evaluate(variable, fit.dataset)
+        if heading := next((given for given in (name, own.original) if given in table.columns), None):
             try:
-                columns[name] = _like(evaluate(variable, fit.dataset), _unambiguous(table, name))
+                columns[name] = replace(_prepared_like(fit, own, _unambiguous(table, heading)), name=name)
             except Problem:
                 if name in needed or not fit.spec.filter or name not in columns_in(fit.spec.filter):
                     raise  # The filter's columns are only for a warning.
@@ -145,6 +150,19 @@ def _unambiguous(table: Dataset, name: str) -> Column:
             hint = "Write numbers as 1250.5 and dates as 2020-01-31, and upload it again."
             raise Problem(f"In the table, {name} can be read two ways. {question.text}", hint)
     return table.columns[name]
+
+
+def _prepared_like(fit: Result, own: Column, given: Column) -> Column:
+    """It may hold values as the model's file does, or as its step has recoded them."""
+    recoding = fit.spec.recoding_of(own.name)
+    if recoding not in fit.spec.recodings:
+        return _like(own, given)
+    decimal = fit.dataset.provenance.decimal
+    if recoding.scored and set(factor(given).levels).isdisjoint(recoding.new_names):
+        return of_kind(given, "number", decimal)
+    if own.kind == "category" and given.dictionary is not None:
+        given = _respelt(category(own.name, given.values[:0], list(recoding.new_names) or own.levels), given)
+    return _like(own, recoding.recoded(given, decimal))
 
 
 def _like(own: Column, given: Column) -> Column:

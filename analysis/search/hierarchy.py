@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from analysis.building.forms import power_parts
-from analysis.grammar.expression import Call, Constant, Expression
+from analysis.building.forms import power_parts, uncentred
+from analysis.grammar.expression import Expression
 from analysis.model.spec import Term
 from analysis.pipeline.encoding import encode
 from analysis.pipeline.result import Result
@@ -23,10 +23,7 @@ def _degrees(term: Term) -> Counter[Expression]:
     degrees: Counter[Expression] = Counter()
     for variable in term.variables:
         power = power_parts(variable)
-        match variable:
-            case Call("-" | "+", (centred, Constant())):
-                variable = centred
-        degrees[power.base if power else variable] += power.degree if power else 1
+        degrees[power.base if power else uncentred(variable)] += power.degree if power else 1
     return degrees
 
 

@@ -12,6 +12,7 @@ from analysis.grammar.expression import abbreviated
 from analysis.pipeline.notes import model_notes
 from analysis.pipeline.result import Result
 from analysis.pipeline.sample import OMITTED
+from analysis.preparation.words import preparation_list
 from analysis.wording.formats import number
 from analysis.wording.phrases import cases_text, listed
 from figures.added_variable import added_variable_figure
@@ -43,6 +44,9 @@ def model_section(fit: Result) -> Iterator[Block]:
     yield replace(table, notes=[*model_notes(fit), *table.notes])
     tables = [anova_table, equations_table, *([sentences_table] if len(table.rows) <= MAX_IN_WORDS else [])]
     yield from (make(fit) for make in tables if fit.spec.family.offers(make))
+    if done := preparation_list(fit.spec, fit.dataset):
+        headings = [Heading("Column", numeric=False), Heading("What was done", numeric=False)]
+        yield Table("How the data were prepared", headings, done, ["The uploaded file itself is unchanged."])
     if len(fit.sample.flagged) or len(fit.sample.omitted):
         yield _marked_cases(fit)
     if fit.sample.losses:

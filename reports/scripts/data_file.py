@@ -5,12 +5,14 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 
-from analysis.dataset import Column, Dataset
-from analysis.grammar.expression import columns_in
+from analysis.dataset import Column, Dataset, Kind
 from analysis.grammar.operands import category
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.result import Result
+from analysis.preparation.kinds import of_kind
 from reports.spreadsheets import inert
 
+Source = tuple[str, Kind]  # A column of the uploaded file, and the kind that a step takes it as.
 DATA_FILE = "data.csv"
 # R's reserved words, and the name of the case numbers.
 RESERVED = {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "case"}
@@ -30,29 +32,38 @@ def new_name(text: str, taken: Iterable[str]) -> str:
     return name
 
 
-def columns_used(spec: ModelSpec) -> list[str]:
-    return list(dict.fromkeys(name for expression in spec.expressions for name in columns_in(expression)))
+def source_of(dataset: Dataset, spec: ModelSpec, name: str) -> Source:
+    """Of one of the file's columns, by the name that a step's prepared data give it."""
+    original = dataset.columns[name].original or name
+    return original, spec.recoding_of(name).kind or dataset.as_read.columns[original].kind
 
 
-def file_names(dataset: Dataset, specs: Iterable[ModelSpec]) -> dict[str, str]:
+def file_names(fits: Iterable[Result]) -> dict[Source, str]:
     """The label and the models' columns, each with its name in the file."""
-    wanted = [*filter(None, [dataset.label]), *(name for spec in specs for name in columns_used(spec))]
-    names: dict[str, str] = {}
+    wanted: list[Source] = []
+    for fit in fits:
+        used = [*filter(None, [fit.dataset.label]), *fit.spec.columns_used]
+        wanted += [
+            source_of(fit.dataset, fit.spec, name)
+            for name in used
+            if not fit.dataset.columns[name].definition
+        ]
+    names: dict[Source, str] = {}
     # Names that need no change choose first, so that none loses its own to another.
-    for column in sorted(dict.fromkeys(wanted), key=lambda column: new_name(column, ()) != column):
-        names[column] = new_name(column, names.values())
-    return {column: names[column] for column in wanted}
+    for source in sorted(dict.fromkeys(wanted), key=lambda source: new_name(source[0], ()) != source[0]):
+        names[source] = new_name(source[0], names.values())
+    return {source: names[source] for source in wanted}
 
 
 def level_in_file(level: str) -> str:
     return inert(level.translate(CONTROL_PICTURES))
 
 
-def file_columns(dataset: Dataset, names: dict[str, str]) -> list[Column]:
-    """Dates go as days since 1970, which is how models use them."""
+def file_columns(dataset: Dataset, names: dict[Source, str]) -> list[Column]:
+    """Uncorrected, since the scripts do that. Dates go as days since 1970, which is how models use them."""
     columns = [Column("case", "number", dataset.cases)]
-    for original, name in names.items():
-        column = dataset.columns[original]
+    for (original, kind), name in names.items():
+        column = of_kind(dataset.as_read.columns[original], kind, dataset.provenance.decimal)
         if column.dictionary is None:
             columns.append(replace(column, name=name, kind="number"))
         else:

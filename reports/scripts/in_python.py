@@ -35,6 +35,9 @@ class PythonScript(Script):
         "missing": "None",
         "infinity": "np.inf",
         "minus infinity": "-np.inf",
+        "correct": 'data.loc[data["case"] == {1}, "{0}"] = {2}',
+        "make missing": 'data.loc[data["{0}"].isin({1}), "{0}"] = None',
+        "beside": "pd.concat([{}, {}], axis=1, ignore_index=True).astype(float)",
         "parts": 'data = data.join({1}.rename(columns=lambda at: f"{0}.{{at + 1}}"))\n'
         'data["{0}"] = data["{0}.1"]',
         "part": 'data["{}.{}"]',

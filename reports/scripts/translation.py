@@ -3,7 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from typing import ClassVar
 
@@ -23,16 +23,18 @@ from analysis.grammar.expression import (
     cases_in,
     columns_in,
 )
+from analysis.grammar.functions.shapes import MISSING_PART
 from analysis.grammar.spelling import Spelling
 from analysis.grammar.variables import FUNCTIONS, evaluate, is_condition, learnt, looks_back
 from analysis.pipeline.encoding import DesignColumn
 from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
 from analysis.pipeline.sample import needed_variables
-from analysis.preparation.parts import Order
+from analysis.preparation.parts import Order, codes_in
+from analysis.preparation.prepared import column_before_levels
 from analysis.timeline import TICKS_IN_A_UNIT, timeline_of
 from analysis.wording.phrases import listed
-from reports.scripts.data_file import DATA_FILE, columns_used, level_in_file, new_name
+from reports.scripts.data_file import DATA_FILE, Source, level_in_file, new_name, source_of
 
 LINE_WIDTH = 96
 Literal = float | str
@@ -75,14 +77,19 @@ class Script(ABC):
     PATTERNS: ClassVar[dict[str, str]]  # For what is no function of formulas.
     FINITE: ClassVar[str]  # The definition of finite().
 
-    def __init__(self, fit: Result, names: dict[str, str]) -> None:
+    def __init__(self, fit: Result, names: dict[Source, str]) -> None:
         self.fit, self.spec = fit, fit.spec
         self.definitions: dict[str, None] = {}  # Those that the script has come to need.
         self.dataset: Dataset = fit.dataset
-        self.columns = {column: names[column] for column in columns_used(fit.spec)}
+        used = fit.spec.columns_used
+        named = [Name(own.name) for own in fit.spec.definitions if own.name in used]
+        self.sources = {
+            column: source_of(self.dataset, self.spec, column) for column in used if Name(column) not in named
+        }
+        self.columns = {column: names[source] for column, source in self.sources.items()}
         self.names: dict[Expression, str] = {Name(column): name for column, name in self.columns.items()}
         self.variables = needed_variables(fit.spec)
-        self.derived = [variable for variable in self.variables if variable not in self.names]
+        self.derived = [*named, *(variable for variable in self.variables if not isinstance(variable, Name))]
         for variable in self.derived:
             stem = "group" if str(variable).startswith(CASE_NUMBERS + "(") else str(variable)
             self.names[variable] = new_name(stem, [*names.values(), *self.names.values()])
@@ -141,7 +148,7 @@ class Script(ABC):
         if function == "^" and not (isinstance(parts[1], Constant) and parts[1].value):
             # Both languages would call a missing x^0 one.
             code += f" + 0 * {self.spelled('*', *map(self.value, parts))}"
-        if column.parts or column.dictionary is not None or not self._loses_cases(expression):
+        if "1" in (column.parts or ()) or column.dictionary is not None or not self._loses_cases(expression):
             return code
         self.definitions[self.FINITE] = None
         return f"finite({code})"
@@ -233,6 +240,8 @@ class Script(ABC):
         if isinstance(variable, Call) and variable.function in ("factor", "lag"):
             return self.level(variable.arguments[0], level)
         column = self._column(variable)
+        if column.definition:
+            return self.level(column.definition, level)
         if column.dictionary is not None:
             return level_in_file(level)
         if column.kind != "date":
@@ -277,7 +286,7 @@ class Script(ABC):
             f"# from {DATA_FILE}, and checks its figures against those that Fitting Room found.",
         ]
         for column, name in self.columns.items():
-            days = ", in days since 1970-01-01" if self.dataset.columns[column].kind == "date" else ""
+            days = ", in days since 1970-01-01" if self.sources[column][1] == "date" else ""
             if name != column or days:
                 lines.append(f"# {name} is {string_literal(column)}{days}.")
         return lines
@@ -330,16 +339,62 @@ class Script(ABC):
         return verdict + loose if self.tested and self.tolerance > 1e-4 else verdict
 
     def is_words(self, column: str) -> bool:
-        return self.dataset.columns[column].dictionary is not None
+        return self.sources[column][1] in ("category", "text")
 
     def assigned(self, pattern: str) -> list[str]:
         """The lines that make the model's variables. They come before any case is left out."""
-        lines = self._placing(pattern) if any(map(looks_back, self.spec.expressions)) else []
-        for variable in self.derived:
-            name, code = self.names[variable], self.value(variable)
-            parts = len(self._column(variable).parts or ())
-            lines.append(self.PATTERNS["parts"].format(name, code) if parts else pattern.format(name, code))
+        lines = [line for column in self.columns for line in self._prepared(column, pattern)]
+        placed = False
+        # The time may itself be a named variable, so those that look back come last.
+        for variable in sorted(self.derived, key=lambda own: looks_back(self.spec.expanded(own))):
+            if not placed and (placed := looks_back(self.spec.expanded(variable))):
+                lines += self._placing(pattern)
+            column = self._column(variable)
+            name, code = self.names[variable], self.value(column.definition or variable)
+            if MISSING_PART in (column.parts or ()):
+                gaps = self.spelled("is.na", self.value(self._filled_in(variable)))
+                code = self.PATTERNS["beside"].format(code, gaps)
+            lines.append((self.PATTERNS["parts"] if column.parts else pattern).format(name, code))
+        if not placed and self.spec.filter and looks_back(self.spec.filter):
+            lines += self._placing(pattern)
         return lines
+
+    def _filled_in(self, variable: Expression) -> Expression:
+        """What the variable's indicator is of."""
+        assert isinstance(variable, Call)
+        inner = (part for part in variable.arguments if not _is_constant(part) and self._column(part).parts)
+        return self._filled_in(filled) if (filled := next(inner, None)) else variable.arguments[0]
+
+    def _prepared(self, column: str, pattern: str) -> Iterator[str]:
+        """The corrections, missing codes and levels of one of the file's columns."""
+        name, recoding = self.columns[column], self.spec.recoding_of(column)
+        corrections = [own for own in self.spec.corrections if own.column.column == column]
+        if not (corrections or recoding.missing or recoding.levels):
+            return
+        corrected = column_before_levels(self.dataset, self.spec, column, missing=False)
+
+        def held(value: float) -> Literal | None:
+            if corrected.dictionary is None:
+                return value if value == value else None
+            return level_in_file(corrected.levels[int(value)]) if value >= 0 else None
+
+        for own in corrections:
+            for row in self.dataset.rows_of(own.case):
+                value = held(float(corrected.values[row]))
+                code = self.PATTERNS["missing"] if value is None else literal(value)
+                line = self.PATTERNS["correct"].format(name, self.dataset.cases[row], code)
+                yield f"{line}  # Corrected: {string_literal(own.reason or own.change)}"
+        if codes := [code for code in map(held, codes_in(corrected, recoding.missing)) if code is not None]:
+            yield self.PATTERNS["make missing"].format(name, self.values(codes))
+        if recoding.levels:
+            levels = column_before_levels(self.dataset, self.spec, column).levels
+            scores = {member: level.score for level in recoding.levels for member in level.members}
+            new = [
+                scores.get(level) if recoding.scored else level_in_file(recoding.new_names.get(level, level))
+                for level in levels
+            ]
+            table = f"{self.values(map(level_in_file, levels))},\n    {self.values(new)}"
+            yield pattern.format(name, self.spelled("merge", self.variable(Name(column)), rest=table))
 
     def _placing(self, pattern: str) -> list[str]:
         """Each case's series and period, by which a lag finds the earlier case."""

@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, func, select
 from analysis.model.as_json import from_json
 from analysis.model.parts import within
 from analysis.model.spec import ModelSpec
+from analysis.preparation.names import in_file_names
 from problems import Problem
 from workspace.access import Workspace
 from workspace.classroom.classes import Class
@@ -86,7 +87,8 @@ def _students(store: Store, taught: Class, source: Any, step: Any) -> list[Stude
         rows = connection.execute(query).all()
 
     def spec(row: Any) -> ModelSpec:
-        whole = from_json(ModelSpec, row.spec, StoredLists(store, taught.dataset_id))
+        # Students who rename a column still model the same thing.
+        whole = in_file_names(from_json(ModelSpec, row.spec, StoredLists(store, taught.dataset_id)))
         if taught.seal is None:
             return whole
         return within(whole, cached_view(store, taught.dataset_id, taught.label, taught.seal))

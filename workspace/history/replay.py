@@ -21,6 +21,7 @@ from analysis.grammar.expression import (
 from analysis.grammar.variables import evaluate
 from analysis.model.parts import AppliesToData, has_no_case, named_in, with_named, with_parts
 from analysis.model.spec import ModelSpec
+from analysis.preparation.parts import Correction, by_column
 from data.matching import Matching, match_cases
 from data.notes import quoted
 from problems import Problem
@@ -126,6 +127,7 @@ class Replayer:
 
     def model(self, spec: ModelSpec) -> tuple[ModelSpec, Losses]:
         lost, dataset = Losses(), self.new
+        originals, corrections = {own.name: own.original for own in spec.namings}, list[Correction]()
 
         def carried_cases(field: str, cases: CaseList) -> CaseList:
             found, gone = self.renumbered(cases)
@@ -141,7 +143,7 @@ class Replayer:
 
             if isinstance(named, CaseList):
                 return carried_cases(field, named)
-            lost.lapses |= dict.fromkeys(self.changed_kinds(named))
+            lost.lapses |= dict.fromkeys(self.changed_kinds(named, originals))
             return with_case_groups(named, group)
 
         def carried_part(field: str, old: Any) -> Any:
@@ -149,6 +151,10 @@ class Replayer:
             if has_no_case(part := with_named(old, partial(carried_named, field))):
                 return None
             try:
+                if not isinstance(part, Correction):
+                    for together in by_column(corrections):
+                        dataset = self.applied(together, dataset)
+                    corrections.clear()
                 for named in named_in(part):
                     if not isinstance(named, CaseList) and (fault := self.fault(named, dataset)):
                         raise Problem(fault, "")
@@ -157,6 +163,8 @@ class Replayer:
             except Problem as error:
                 lost.lapses[Lapse(field, str(with_named(old, abbreviated)), error.problem)] = None
                 return None
+            if isinstance(part, Correction):
+                corrections.append(part)
             return part
 
         return with_parts(spec, carried_part), lost
@@ -170,8 +178,9 @@ class Replayer:
         ascended = (np.diff(cases.numbers) > 0).all()
         return found.ascending() if ascended else found, CaseList(old.cases[rows[to < 0]])
 
-    def changed_kinds(self, expression: Expression) -> list[Lapse]:
-        pairs = ((self.old.columns.get(name), self.new.columns.get(name)) for name in columns_in(expression))
+    def changed_kinds(self, expression: Expression, originals: dict[str, str]) -> list[Lapse]:
+        names = (originals.get(name, name) for name in columns_in(expression))
+        pairs = ((self.old.columns.get(name), self.new.columns.get(name)) for name in names)
         return [
             Lapse(cause=f"{quoted(new.name)} was a {old.kind} and is now a {new.kind}.")
             for old, new in pairs
@@ -183,8 +192,10 @@ class Replayer:
             return "None of its cases is left."
         try:
             for name in columns_in(expression):
-                column, before = dataset.column(name), self.old.columns.get(name)
-                if column.kind == "text" and not (before and before.kind == "text"):
+                column = dataset.column(name)
+                before, after = (own.columns.get(column.original or name) for own in (self.old, self.new))
+                was_text = before and before.kind == "text"
+                if after and after.kind == column.kind == "text" and not was_text:
                     return f"{quoted(name)} is now text. {column.why_text}".strip()
             evaluate(expression, dataset)
         except Problem as error:

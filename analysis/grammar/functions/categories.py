@@ -33,7 +33,7 @@ RELABELLING = Spelling(
     "def relabelled(values, old, new):\n"
     "    table = dict(zip(old, new))\n"
     "    labels = values.astype(object).map(table).mask(values.isna(), table.get(None))\n"
-    '    return labels.astype("string[python]" if isinstance(new[0], str) else "Float64")',
+    '    return labels.astype("string[python]" if str in map(type, new) else "Float64")',
 )
 
 

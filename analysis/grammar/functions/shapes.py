@@ -39,10 +39,6 @@ def polynomials(values, alpha, norm2):
     for k, centre in enumerate(alpha):
         powers.append((x - centre) * powers[-1] - norm2[k + 1] / norm2[k] * powers[-2])
     return pd.concat(powers[2:], axis=1, ignore_index=True) / np.sqrt(norm2[2:])'''
-FILLED = '''\
-def filled(values, median):
-    """With the median where a value is missing, and beside that an indicator of where it was."""
-    return pd.concat([values.fillna(median), values.isna()], axis=1, ignore_index=True).astype(float)'''
 
 
 def _known(operand: Operand, different: int, purpose: str) -> Floats:
@@ -127,6 +123,20 @@ def _fill(operand: Operand, median: float = np.nan) -> Column:
     return replace(filled, kind=column.kind)
 
 
+def without_indicator(operand: Operand) -> Operand:
+    if isinstance(operand, Column) and operand.parts and None in operand.parts:
+        return replace(operand, parts=None)
+    return operand
+
+
+def with_indicator(result: Column, filled: list[Column]) -> Column:
+    first, *others = (own.parts[MISSING_PART] for own in filled if own.parts)
+    if not all(np.array_equal(first, other) for other in others):
+        raise Problem(f"{result.name} has two filled numbers in it.", "Fill the whole instead: fill(a + b).")
+    parts = result.parts or {None: result.values}
+    return replace(result, parts=parts | {MISSING_PART: first})
+
+
 SHAPES = {
     "scale": Function(
         lambda operand, mean, sd: (numbers_of(operand) - mean) / sd,
@@ -156,13 +166,8 @@ SHAPES = {
     ),
     "fill": Function(
         _fill,
-        Spelling("filled({0}, {1})", "filled({0}, {1})"),
+        Spelling("replace({0}, is.na({0}), {1})", "{0}.fillna({1})"),
         "fill(x)",
-        definition=Spelling(
-            "# With the median where a value is missing, and beside that an indicator of where it was.\n"
-            "filled <- function(x, median) cbind(value = replace(x, is.na(x), median), missing = is.na(x))",
-            FILLED,
-        ),
         learn=_median,
         regroups=True,
     ),

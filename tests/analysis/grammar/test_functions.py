@@ -135,7 +135,8 @@ def test_a_new_case_states_its_lag_or_gives_its_time(panel):
     ("formula", "words"),
     [
         ("fill(y) ~ x", "never filled"),
-        ("y ~ log(fill(x))", "several columns"),
+        ("y ~ fill(ns(x, 2))", "several columns"),
+        ("y ~ I(fill(lag(x)) + fill(z))", "two filled"),
         ("ns(y, 2) ~ x", "several columns"),
         ("y ~ ns(x, 9)", "8 different values"),
         ("y ~ ns(x, 2.5)", "whole number"),

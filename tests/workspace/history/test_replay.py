@@ -1,21 +1,15 @@
 """Replacing the data. Oracle: the cases that each test moved, and NumPy's least squares."""
 
-from dataclasses import dataclass, field, replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.datasets import statecrime
 
 from analysis.case_list import CaseList
-from analysis.dataset import Column
-from analysis.grammar.expression import Expression, Name
-from analysis.grammar.formula import parse_variable
-from analysis.grammar.variables import evaluate
-from analysis.model.as_json import from_json, to_json
-from analysis.model.edits import AddTerms, FlagCases, OmitCases, SetFilter
-from analysis.model.parts import AppliesToData, within
-from analysis.model.spec import ModelSpec
+from analysis.grammar.expression import Name
+from analysis.model.edits import FlagCases, OmitCases, SetFilter, SetFormula
+from analysis.preparation.edits import CorrectCell, DefineVariable, NameColumn, SetLabel, SetOrder
+from analysis.preparation.levels import SetLevels
 from data.matching import match_cases
 from problems import Problem
 from reports.history import (
@@ -216,51 +210,26 @@ def test_a_baseline_lapses_with_its_level():
     assert lapsed == "The baseline “k: r” no longer applies. k is never “r”."
 
 
-@dataclass(frozen=True)
-class Correction:
-    column: Name
-    cases: CaseList
-    value: float | str
+PREPARING = [
+    NameColumn("y", "Yield"),
+    NameColumn("name", "Site"),
+    *(CorrectCell(case, "Yield", "9") for case in (1, 2, 8)),
+    CorrectCell(3, "x", "30"),
+    SetLevels("g", ("b",), ("B",)),
+    *(DefineVariable(f"{name}2", f"{name}^2") for name in "xz"),
+    SetOrder("x"),
+    SetLabel("Site"),
+    SetFormula("Yield ~ x2 + z2 + g"),
+]
 
 
-@dataclass(frozen=True)
-class NamedVariable(AppliesToData):
-    name: str
-    expression: Expression
-
-    def __str__(self):
-        return self.name
-
-    def applied_to(self, dataset):
-        column = Column(self.name, "number", evaluate(self.expression, dataset).values)
-        return replace(dataset, columns=dataset.columns | {self.name: column})
-
-
-@dataclass(frozen=True)
-class Prepared:
-    corrections: tuple[Correction, ...] = field(default=(), kw_only=True)
-    variables: tuple[NamedVariable, ...] = field(default=(), kw_only=True)
-
-
-@dataclass(frozen=True)
-class LaterSpec(ModelSpec, Prepared):
-    time: Expression | None = None
-
-
-def test_new_parts_of_a_model_are_stored_replayed_and_sealed_with_no_code_of_their_own():
-    corrections = tuple(
-        Correction(Name("y"), CaseList([case]), value) for case, value in ((1, 2.0), (8, "2"))
-    )
-    variables = tuple(NamedVariable(f"{name}2", parse_variable(f"{name}^2")) for name in "xz")
-    terms = AddTerms("x + z").apply(ModelSpec(), builders.edge_cases()).terms
-    terms = tuple(replace(term, variables=(Name(f"{term}2"),)) for term in terms)
-    spec = LaterSpec(Name("y"), terms, corrections=corrections, variables=variables, time=Name("k"))
-    assert from_json(LaterSpec, to_json(spec)) == spec
-    assert from_json(LaterSpec, to_json(ModelSpec(Name("y")))) == LaterSpec(Name("y"))
-    assert Name("k") in spec.expressions
-    assert within(spec, builders.edge_cases().take(np.arange(1, 8))).corrections == corrections[1:]
-
-    moved, lapsed = carried(spec, SITES[:0:-1].drop(columns=["z", "k"]))
-    assert (moved.formula, moved.time, moved.variables) == ("y ~ x2", None, variables[:1])
-    assert moved.corrections == (Correction(Name("y"), CaseList([1]), "2"),)
-    assert "The time “k” no longer applies" in lapsed and "No longer in the corrections" in lapsed
+def test_a_preparation_carries_over_but_for_cells_that_the_new_file_has_changed():
+    spec = builders.edited(builders.dataset_of(SITES, text=["name"]), *PREPARING)
+    assert carried(spec, SITES) == (spec, "")
+    # The file has lost its first case and z, and has mended case 2.
+    new = SITES.assign(y=SITES.y.mask(SITES.x == 2, 4.0))[:0:-1].drop(columns="z")
+    moved, lapsed = carried(spec, new)
+    assert (moved.formula, moved.order, moved.label) == ("Yield ~ x2 + g", spec.order, spec.label)
+    assert [(*own.case, str(own)) for own in moved.corrections] == [(1, "Yield: 25 → 9"), (6, "x: 3 → 30")]
+    assert "The correction “Yield: 3.9 → 9” no longer applies. The file now has 4 there." in lapsed
+    assert "No longer corrected" in lapsed and "The variable “z2 = z^2” no longer applies" in lapsed
