@@ -10,9 +10,10 @@ from analysis.building.standard_errors import SetErrors
 from analysis.dataset import Dataset
 from analysis.grammar.expression import Name
 from analysis.grammar.formula import parse_variable
-from analysis.model.edits import FlagCases, OmitCases, SetFilter, SetFormula
+from analysis.model.edits import FlagCases, OmitCases, SetFilter, with_formula
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import COVARIANCES
+from analysis.pipeline.glm_families import FAMILIES
 from analysis.preparation.prepared import prepared
 from analysis.wording.phrases import listed
 from commands.preparation import add_preparation_arguments, preparing_spec
@@ -26,6 +27,9 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--label", metavar="COLUMN", help="the column that names the cases")
     parser.add_argument("--where", metavar="CONDITION", default="", help="keep only the cases that meet it")
     parser.add_argument("--weights", metavar="W", help="weight each case by a column or an expression")
+    parser.add_argument(
+        "--family", choices=list(FAMILIES), help="the default is binomial for a category, else gaussian"
+    )
     parser.add_argument("--se", choices=list(COVARIANCES), default="", help="standard errors")
     parser.add_argument("--cluster", metavar="COLUMN", default="", help="cluster the standard errors by it")
     parser.add_argument("--lags", metavar="N", default="", help="for Newey-West errors")
@@ -56,7 +60,10 @@ def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec
             spec, weights=Name(weights) if weights in dataset.columns else parse_variable(weights, dataset)
         )
     spec = SetErrors(arguments.se, arguments.cluster, arguments.lags).apply(spec, dataset)
-    for edit in (SetFormula(formula), SetFilter(arguments.where), FlagCases(flagged), OmitCases(omitted)):
+    spec = with_formula(spec, formula, dataset)
+    if arguments.family:
+        spec = replace(spec, family=FAMILIES[arguments.family])
+    for edit in (SetFilter(arguments.where), FlagCases(flagged), OmitCases(omitted)):
         spec = edit.apply(spec, dataset)
     return spec
 

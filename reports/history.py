@@ -24,6 +24,7 @@ PARTS = {
     "order": "Ordering by",
     "label": "Labelling by",
     "terms": "The term",
+    "offsets": "The offset",
     "weights": "Weighting by",
     "baselines": "The baseline",
 }

@@ -12,7 +12,8 @@ from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, fixed, number, p_value, signed
 from reports.table import Cell, Heading, Table, figure_cell
 
-FIT_HEADINGS = {key: Heading(*meaning) for key, meaning in MEANINGS.items()}
+LEAST_SQUARES = ("r_squared", "adj_r_squared", "sigma", "aic", "bic")
+FIT_HEADINGS = {key: Heading(*meaning) for key, meaning in MEANINGS.items() if key in LEAST_SQUARES}
 CASE_HEADINGS = {
     "fitted": Heading("Fitted", "The value that the model predicts for the case."),
     "residual": Heading("Residual", "The response less the fitted value."),

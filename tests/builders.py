@@ -10,10 +10,11 @@ from analysis.case_list import CaseList
 from analysis.dataset import Column, Dataset
 from analysis.grammar.formula import parse_condition, parse_variable
 from analysis.grammar.operands import category
-from analysis.model.edits import SetFormula
+from analysis.model.edits import with_formula
 from analysis.model.spec import Baseline, ModelSpec, Reason
 from analysis.pipeline.covariance import COVARIANCES
 from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.glm_families import FAMILIES
 from analysis.preparation.prepared import prepared
 
 EDGE_CASES = {
@@ -57,9 +58,10 @@ def spec_of(
     reasons=(),
     baselines=(),
     standard_errors=None,
+    family=None,
     **fields,
 ):
-    """`filter`, `weights` and `standard_errors` are text; the other fields are ModelSpec's."""
+    """`filter`, `weights`, `family` and `standard_errors` are text; the other fields are ModelSpec's."""
     fields = {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
     spec = ModelSpec(
         filter=filter and parse_condition(filter, dataset),
@@ -71,7 +73,8 @@ def spec_of(
         covariance=COVARIANCES[standard_errors or "classical"](),
         **fields,
     )
-    return SetFormula(formula).apply(spec, dataset)
+    spec = with_formula(spec, formula, dataset)
+    return replace(spec, family=FAMILIES[family]) if family else spec
 
 
 def edited(dataset, *edits):

@@ -19,6 +19,8 @@ from analysis.pipeline.result import Result, per_fit
 from analysis.wording.phrases import listed
 
 RESTS_ON_ONE_CASE = "It rests on a case that is fitted exactly, so it has no robust standard error."
+INFINITE = "No estimate: separation would take it to infinity."
+INFINITE_FLAG = "No estimate: the case is fitted exactly, which takes an infinite coefficient."
 WITHIN_CLUSTERS = "It rests on the effects of single clusters, so it has no clustered standard error."
 
 
@@ -26,7 +28,7 @@ WITHIN_CLUSTERS = "It rests on the effects of single clusters, so it has no clus
 def coefficient_directions(fit: Fit) -> Floats:
     """Row j times `solution.effects` is estimable coefficient j, so it carries that one's variance."""
     directions = np.array(fit.solution.inverse)
-    if fit.spec.intercept:
+    if fit.spec.intercept and len(directions):
         directions[0] -= fit.matrix.centre[fit.solution.kept] @ directions
     return directions
 
@@ -72,6 +74,8 @@ def why_no_error(fit: Result) -> str:
 
 
 def wald_test(fit: Fit, terms: Sequence[Term]) -> FTest | None:
+    if fit.infinite and not set(fit.infinite).isdisjoint(fit.encoding.columns_of(terms)):
+        return None
     tested = [place for term in terms for place in range(fit.solution.rank)[fit.places[term]]]
     return joint_test(fit, fit.solution.inverse[tested])
 
@@ -113,7 +117,7 @@ def _estimates(fit: Fit) -> Floats:
 
 
 def _uncentred(fit: Fit, slopes: NDArray[np.floating]) -> Floats:
-    if fit.spec.intercept:
+    if fit.spec.intercept and len(slopes):
         slopes[0] += fit.matrix.centre[-1] - fit.matrix.centre[fit.solution.kept] @ slopes
     return slopes.astype(np.float64)
 
@@ -151,10 +155,10 @@ def coefficient_table(fit: Fit) -> list[Coefficient]:
     if len(fit.indicated):
         places = np.flatnonzero(np.isin(flagged, fit.indicated))
         places = places[np.argsort(flagged[places])]
-        errors = fit.prediction_errors(flagged[places])
-        estimate[len(columns) + places] = errors.error
+        estimate[len(columns) + places], errors = fit.flag_effects(flagged[places])
         if not fit.spec.covariance.robust:
-            se[len(columns) + places] = errors.se
+            se[len(columns) + places] = errors
+    estimate[fit.infinite] = se[fit.infinite] = np.nan
 
     t = estimate / np.where(se > 0, se, np.nan)
     tail = {"two-sided": -np.abs(t), "less": t, "greater": -t}[fit.spec.alternative]
@@ -189,7 +193,7 @@ def _flag_names(fit: Fit) -> list[str]:
 
 @per_fit
 def _column_lengths(fit: Fit) -> Floats:
-    return lengths(fit.solution.r.T)
+    return lengths(fit.structure.r.T)
 
 
 def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
@@ -199,12 +203,16 @@ def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
             if index < len(fit.encoding.columns)
             else fit.model.why_untestable or RESTS_ON_ONE_CASE
         )
-    if index not in fit.solution.aliases:
+    if (place := index - len(fit.encoding.columns)) >= 0:
+        if fit.sample.flagged[place] in fit.indicated:
+            return INFINITE_FLAG
         return "Not estimable: other terms already fit this case exactly."
-    combination, noise = fit.solution.aliases[index], fit.solution.r_factor.noise
+    if index not in fit.structure.aliases:
+        return INFINITE
+    combination, noise = fit.structure.aliases[index], fit.structure.r_factor.noise
     if len(fit.core) <= len(combination):
         return "Not estimable: there are more coefficients than cases."
-    parts = fit.solution.kept[: len(combination)]
+    parts = fit.structure.kept[: len(combination)]
     sizes = np.abs(combination) * _column_lengths(fit)[: len(combination)]
     columns = [
         fit.encoding.columns[part] for part in parts[sizes > 1e-7 * sizes.max(initial=0) + noise[index]]

@@ -44,6 +44,16 @@ class Fit(Result):
     def working_residuals(self, rows: Ints | slice) -> Floats:
         """Those of `matrix`, with the roots of its weights."""
 
+    @property
+    def structure(self) -> Solution:
+        """One with only the aliases of the design itself, which separation adds to."""
+        return self.solution
+
+    def flag_effects(self, rows: Ints) -> tuple[Floats, Floats]:
+        """The coefficients of some flagged rows' indicators, and their classical standard errors."""
+        errors = self.prediction_errors(rows)
+        return errors.error, errors.se
+
     def scores(self) -> Iterator[tuple[Ints | slice, Floats]]:
         """For some core rows at a time, what each adds to the effects' error, as effects × cases."""
         for rows, block in self.matrix.blocks(self.core):
@@ -55,7 +65,7 @@ class Fit(Result):
 
     @cached_property
     def estimated(self) -> list[int]:
-        return list(self.solution.kept.tolist())
+        return list(np.setdiff1d(self.solution.kept, self.infinite).tolist())
 
     @cached_property
     def places(self) -> dict[Term, slice]:
@@ -81,7 +91,7 @@ def absorbing(solution: Solution, spec: ModelSpec, encoding: Encoding) -> Soluti
 
 
 def inside(result: Result, *features: Feature) -> Fit:
-    result.spec.family.require(*features)
+    result.family.require(*features)
     assert isinstance(result, Fit)
     return result
 

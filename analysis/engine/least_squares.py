@@ -1,6 +1,7 @@
 """The family of least squares: its fit, and how that answers what a Result is asked."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from analysis.engine.cases import case_figures, prediction_errors
 from analysis.engine.coefficients import coefficient_table, wald_test
 from analysis.engine.design import Matrix, matrix_of
 from analysis.engine.fit import Fit, absorbing
-from analysis.engine.r_factor import LARGEST, SMALLEST, RFactor
+from analysis.engine.r_factor import LARGEST, SMALLEST, RFactor, Solution
 from analysis.engine.summary import headline, summarise
 from analysis.grammar.expression import display_name
 from analysis.model.spec import ModelSpec, Term
@@ -77,24 +78,35 @@ class LeastSquaresFit(Fit):
 
 
 def fit_least_squares(dataset: Dataset, spec: ModelSpec, sample: Sample, encoding: Encoding) -> Fit:
-    matrix = matrix_of(spec, sample, encoding)
-    core = sample.rows
-    if len(sample.flagged):
-        core = np.delete(core, np.searchsorted(core, sample.flagged))
+    shifted = sample if sample.offset is None else replace(sample, response=sample.response - sample.offset)
+    matrix, core = matrix_of(spec, shifted, encoding), sample.unflagged
     with np.errstate(all="ignore"):
         matrix = matrix.centred(core)
         r_factor = matrix.factor(core)
-    _check_scale(matrix, r_factor)
+    check_scale(matrix, r_factor)
 
     solution = whole = r_factor.solve()
     indicated = sample.flagged
     if len(indicated):
         with np.errstate(all="ignore"):
             r_factor = r_factor.with_rows(matrix.block(indicated))
-        _check_scale(matrix, r_factor)
+        check_scale(matrix, r_factor)
         whole = r_factor.solve()
-    # A flagged case that alone determines a coefficient (the only case of its level, say) is fitted
-    # exactly already. Its indicator, which comes last, is the aliased column.
+    solution, core, indicated = with_needed_flags(matrix, solution, core, indicated)
+    solution = absorbing(solution, spec, encoding)
+    fit = LeastSquaresFit(dataset, spec, sample, encoding, core, indicated, matrix, solution, whole)
+    if not fit.model.rss or not fit.model.tss:
+        _check_exact(fit)
+    return fit
+
+
+def with_needed_flags(
+    matrix: Matrix, solution: Solution, core: Ints, indicated: Ints
+) -> tuple[Solution, Ints, Ints]:
+    """Moves to the core each flagged case that alone determines a coefficient, as its level's only case does.
+
+    It is fitted exactly already. Its indicator, which comes last, is the aliased column.
+    """
     while solution.aliases and len(indicated):
         breaches = solution.breaches(matrix.block(indicated))
         needed = np.unique([indicated[broken][-1] for broken in breaches if broken.any()])
@@ -104,12 +116,7 @@ def fit_least_squares(dataset: Dataset, spec: ModelSpec, sample: Sample, encodin
         if wider.rank <= solution.rank:
             break
         solution, indicated, core = wider, indicated[~np.isin(indicated, needed)], np.union1d(core, needed)
-
-    solution = absorbing(solution, spec, encoding)
-    fit = LeastSquaresFit(dataset, spec, sample, encoding, core, indicated, matrix, solution, whole)
-    if not fit.model.rss or not fit.model.tss:
-        _check_exact(fit)
-    return fit
+    return solution, core, indicated
 
 
 def _check_exact(fit: Fit) -> None:
@@ -121,7 +128,7 @@ def _check_exact(fit: Fit) -> None:
             f"{name} is the same in every case used, so there is nothing to explain.",
             "Choose another response, or keep more cases.",
         )
-    response = fit.sample.response[fit.core]
+    response = fit.matrix.sample.response[fit.core]
     distance = np.abs(response - np.median(response)) * fit.sample.root_weights(fit.core)
     if fit.model.df_residual and distance.max() > 1e9 * np.median(distance) > 0:
         raise Problem(
@@ -131,7 +138,7 @@ def _check_exact(fit: Fit) -> None:
         )
 
 
-def _check_scale(matrix: Matrix, r_factor: RFactor) -> None:
+def check_scale(matrix: Matrix, r_factor: RFactor) -> None:
     sizes = np.abs(r_factor.r).max(axis=0)
     extreme = ~(sizes < LARGEST) | (np.abs(matrix.centre) > LARGEST) | ((sizes < SMALLEST) & (sizes > 0))
     if extreme.any():

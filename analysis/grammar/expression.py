@@ -17,6 +17,7 @@ PRECEDENCE = {
 KEYWORDS = {"and", "or", "not", "in"}
 CASE_NUMBERS = "cases"  # cases(3, 5, 9) is 1 for those cases and 0 for the rest.
 LIST = "c"  # c(0, 10, 20), which stands only for the breaks of cut().
+OFFSET = "offset"  # Marks a term whose coefficient is 1. It is no function of values.
 MAX_NAMED_CASES = 6
 PLAIN_NAME = re.compile(r"[^\W\d][\w.]*")
 

@@ -7,6 +7,7 @@ from analysis.dataset import Column, Dataset, level_text
 from analysis.grammar.expression import (
     CASE_NUMBERS,
     LIST,
+    OFFSET,
     PRECEDENCE,
     Call,
     Constant,
@@ -21,6 +22,8 @@ from analysis.grammar.functions.dates import SEASONS
 from analysis.grammar.syntax import parse_tree
 from analysis.grammar.variables import FUNCTIONS, evaluate, is_condition
 from analysis.model.spec import ModelSpec, Term
+from analysis.pipeline.families import LeastSquares
+from analysis.pipeline.glm_families import Binomial
 from problems import Problem, did_you_mean
 from settings import MAX_FORMULA_NESTING, MAX_MODEL_COLUMNS
 
@@ -44,11 +47,18 @@ def parse_condition(text: str, dataset: Dataset | None = None) -> Expression:
 
 def parse_terms(text: str, dataset: Dataset) -> tuple[Term, ...]:
     """The terms of a right-hand side such as `a * b`."""
-    return tuple(_Expansion(dataset, ()).terms(parse_tree(text, "a + b + a:b")))
+    expansion = _Expansion(dataset, ())
+    terms = tuple(expansion.terms(parse_tree(text, "a + b + a:b")))
+    if expansion.offsets:
+        raise Problem("An offset is not a predictor.", "Write it in the formula: y ~ a + offset(log(t)).")
+    return terms
 
 
 def parse_formula(text: str, dataset: Dataset, reserved: Iterable[str] = ()) -> ModelSpec:
-    """A dot stands for every column but the response, the label, words and the reserved ones."""
+    """A dot stands for every column but the response, the label, words and the reserved ones.
+
+    A category as the response makes the model logistic.
+    """
     tree = parse_tree(text, "y ~ a + b")
     if not (isinstance(tree, Call) and tree.function == "~"):
         raise Problem("The formula has no ~.", "Put the response, then ~, then the predictors: y ~ a + b.")
@@ -61,7 +71,8 @@ def parse_formula(text: str, dataset: Dataset, reserved: Iterable[str] = ()) -> 
         )
     place = {variable: position for position, variable in enumerate(expansion.seen)}
     ordered = (Term(tuple(sorted(term.members, key=place.__getitem__))) for term in terms)
-    return ModelSpec(response, tuple(ordered), expansion.intercept)
+    family = Binomial() if evaluate(response, dataset).kind == "category" else LeastSquares()
+    return ModelSpec(response, tuple(ordered), expansion.intercept, tuple(expansion.offsets), family=family)
 
 
 def in_dot(column: Column) -> bool:
@@ -75,6 +86,7 @@ class _Expansion:
         self.reserved = {*reserved, dataset.label}
         self.intercept = True
         self.seen: dict[Expression, None] = {}
+        self.offsets: dict[Expression, None] = {}
         self.formed = 0
 
     def terms(self, tree: Expression, depth: int = 0) -> Terms:
@@ -89,6 +101,8 @@ class _Expansion:
                 adding, part = not adding, part.arguments[0]
             if isinstance(part, Constant) and part.value in (0, 1, -1):
                 self.intercept = adding == (part.value == 1)
+            elif adding and not depth and (offset := _offset(part)):
+                self.offsets[_variable(offset, self.dataset)] = None
             elif adding:
                 terms |= self._part(part, depth + 1)
             else:
@@ -157,6 +171,13 @@ class _Expansion:
             _check_count(self.formed)
 
 
+def _offset(tree: Expression) -> Expression | None:
+    match tree:
+        case Call(function, (inner,)) if function == OFFSET:
+            return inner
+    return None
+
+
 def _check_count(terms: int) -> None:
     if terms > MAX_MODEL_COLUMNS:
         raise Problem(
@@ -190,6 +211,13 @@ def _checked(tree: Expression, dataset: Dataset | None, depth: int) -> Expressio
         return tree
     if tree.function == "I" and len(tree.arguments) == 1:
         return _checked(tree.arguments[0], dataset, depth + 1)
+    if tree.function == OFFSET:
+        raise Problem("An offset is added to the terms, by itself.", "Write it like y ~ a + offset(log(t)).")
+    if tree.function == "cbind":
+        raise Problem(
+            "Successes and failures are written as a share.",
+            "Write I(yes / (yes + no)) as a logistic model's response, and weight by yes + no.",
+        )
     if tree.function not in FUNCTIONS:
         named = ", ".join(name for name in FUNCTIONS if name not in PRECEDENCE)
         raise Problem(

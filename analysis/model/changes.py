@@ -56,6 +56,10 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
         kept = set(other.terms)
         if names := [term.name for term in one.terms if term not in kept]:
             parts.append(f"{sign} {', '.join(names) if len(names) <= 4 else f'{len(names)} terms'}")
+    if added := [str(abbreviated(offset)) for offset in after.offsets if offset not in before.offsets]:
+        parts.append(f"Offset {', '.join(added)}")
+    elif gone := [str(abbreviated(offset)) for offset in before.offsets if offset not in after.offsets]:
+        parts.append(f"No offset {', '.join(gone)}")
     if after.intercept != before.intercept:
         parts.append("With intercept" if after.intercept else "No intercept")
     if after.filter != before.filter:
@@ -74,7 +78,7 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
         if category not in after.baseline_levels:
             parts.append(f"Default baseline of {display_name(category)}")
     if after.family != before.family:
-        parts.append(after.family.method.capitalize())
+        parts.append(after.family.name)
     if after.covariance != before.covariance:
         parts.append(after.covariance.phrase)
     for setting in ("coding", "alternative"):

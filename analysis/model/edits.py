@@ -7,6 +7,7 @@ A new subclass of Edit is all that a new edit needs.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
+from analysis.building.family_choice import with_response
 from analysis.case_list import NO_CASES, CaseList
 from analysis.dataset import Dataset
 from analysis.grammar.expression import columns_in
@@ -35,7 +36,8 @@ class SetResponse(Edit):
             for term in spec.terms
             if response not in term.members and not (len(own) == 1 and own <= _at_same_case(term))
         )
-        return replace(spec, response=response, terms=terms)
+        offsets = tuple(offset for offset in spec.offsets if own.isdisjoint(columns_in(offset)))
+        return with_response(replace(spec, terms=terms, offsets=offsets), response, dataset)
 
 
 def _at_same_case(term: Term) -> set[str]:
@@ -47,8 +49,17 @@ class SetFormula(Edit):
     formula: str
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        typed = parse_formula(self.formula, dataset, columns_in(spec.weights) if spec.weights else ())
-        return replace(spec, response=typed.response, terms=typed.terms, intercept=typed.intercept)
+        typed = with_formula(spec, self.formula, dataset)
+        assert typed.response
+        chosen = with_response(spec, typed.response, dataset)
+        return replace(typed, response=chosen.response, family=chosen.family)
+
+
+def with_formula(spec: ModelSpec, formula: str, dataset: Dataset) -> ModelSpec:
+    """As on the command line, where a number is fitted by least squares even if it has only two values."""
+    typed = parse_formula(formula, dataset, columns_in(spec.weights) if spec.weights else ())
+    parts = ("response", "terms", "intercept", "offsets", "family")
+    return replace(spec, **{part: getattr(typed, part) for part in parts})
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,11 @@ import numpy as np
 from analysis.case_list import NO_CASES, CaseList
 from analysis.dataset import Dataset, Ints
 from analysis.grammar.expression import (
+    OFFSET,
     Expression,
     Name,
     abbreviated,
+    call,
     columns_in,
     display_name,
     formula_text,
@@ -88,6 +90,7 @@ class ModelSpec:
     response: Expression | None = None  # None until one is chosen.
     terms: tuple[Term, ...] = ()
     intercept: bool = True
+    offsets: tuple[Expression, ...] = ()  # Added to the linear predictor, each with a coefficient of 1.
     filter: Expression | None = None
     weights: Expression | None = None
     flagged: CaseList = NO_CASES  # In the order of their rows in the coefficient table.
@@ -180,5 +183,6 @@ class ModelSpec:
         if self.response is None:
             return ""
         terms = [":".join(map(write, term.variables)) for term in self.terms]
+        terms += [write(call(OFFSET, offset)) for offset in self.offsets]
         parts = terms if self.intercept else ["0", *terms]
         return f"{write(self.response)} ~ {' + '.join(parts) or '1'}"

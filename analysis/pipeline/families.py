@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from analysis.dataset import Column, Dataset, Floats
-from analysis.grammar.operands import numbers_of
+from analysis.dataset import Dataset, Floats
 from analysis.grammar.spelling import Spelling
 from analysis.pipeline.features import Feature, Unsupported
 
@@ -21,19 +20,28 @@ if TYPE_CHECKING:  # They hold a spec, which holds a family.
 class Family(ABC):
     """A subclass's fields, if it has any, are its options, and are stored beside its key."""
 
-    key: ClassVar[str]  # In a stored model.
+    key: ClassVar[str]  # After --family, and in a stored model.
+    name: ClassVar[str]  # In the list of choices, and in the history.
     method: ClassVar[str]  # Completes "Fitted by …".
     features: ClassVar[frozenset[Feature]]
+    fixes_dispersion: ClassVar[bool] = False  # Then its tests are z and χ², not t and F.
     # The scripts' lines that set `model` and `df`; those that set `scores` (cases × coefficients) and
     # `leverage` for a sandwich; and the figures of a ModelSummary that they print and check.
     spelling: ClassVar[Spelling]
     scores: ClassVar[Spelling]
     figures: ClassVar[dict[str, Spelling]]
 
-    def response(self, column: Column) -> Floats:
-        """As numbers, with NaN where missing; or a Problem, if the family cannot explain such a column."""
-        numbers: Floats = numbers_of(column)
-        return numbers
+    def mean(self, linear: Floats) -> Floats:
+        """The predictions that go with some values of the linear predictor."""
+        return linear
+
+    def losses(self, response: Floats, predicted: Floats) -> Floats:
+        """What the fit minimises, for each case: its squared error, or its deviance."""
+        return (response - predicted) ** 2
+
+    def given(self, sample: "Sample") -> "Family":
+        """What it amounts to on these cases."""
+        return self
 
     @abstractmethod
     def fit(
@@ -55,7 +63,8 @@ class Family(ABC):
 
 @dataclass(frozen=True)
 class LeastSquares(Family):
-    key, method, features = "gaussian", "least squares", frozenset(Feature)
+    key, name, method = "gaussian", "Least squares", "least squares"
+    features = frozenset(Feature) - {Feature.DEVIANCE, Feature.PROBABILITIES}
     spelling = Spelling(
         "# With no tol, lm keeps a predictor that lies far from zero.\n"
         "model <- lm({formula},\n  {options}, tol = 0)\ndf <- df.residual(model)",
@@ -77,7 +86,18 @@ class LeastSquares(Family):
         "f": Spelling("summary(model)$fstatistic[[1]]", "model.fvalue"),
     }
 
+    def given(self, sample: "Sample") -> Family:
+        return LinearProbability() if sample.yes_or_no else self
+
     def fit(self, dataset: Dataset, spec: "ModelSpec", sample: "Sample", encoding: "Encoding") -> "Result":
         from analysis.engine.least_squares import fit_least_squares
 
         return fit_least_squares(dataset, spec, sample, encoding)
+
+
+@dataclass(frozen=True)
+class LinearProbability(LeastSquares):
+    """Least squares on 0 and 1, whose errors cannot be Normal. Only a result has it, never a spec."""
+
+    name, method = "Linear probability model", "least squares (a linear probability model)"
+    features = LeastSquares.features - {Feature.NORMAL_ERRORS}

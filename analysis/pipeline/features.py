@@ -17,6 +17,8 @@ class Feature(Enum):
     NORMAL_ERRORS = "Normal errors"  # The conditions for regression, and prediction intervals.
     LINEAR_MEAN = "slopes in the response's own units"
     DELETION = "exact measure of what one case does to a coefficient"
+    DEVIANCE = "deviance"  # Likelihood-ratio tests, ratios of odds or rates, and marginal effects.
+    PROBABILITIES = "predicted probabilities"  # Calibration, and the ROC curve.
 
 
 class Unsupported(Problem):

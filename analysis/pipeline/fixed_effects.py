@@ -33,7 +33,7 @@ def within_r_squared(fit: Result, category: Term) -> float | None:
     """
     levels, response = (
         fit.sample.variables[category.variables[0]].values[fit.core],
-        fit.sample.response[fit.core],
+        fit.sample.response[fit.core] - fit.sample.offsets(fit.core),
     )
     weights = np.ones(len(levels)) if fit.sample.weights is None else fit.sample.weights[fit.core]
     response = response - response.mean()

@@ -1,8 +1,12 @@
 """What a reader must be told beside a model's tables."""
 
 from analysis.building.circularity import circular_notes
+from analysis.diagnostics.dispersion import overdispersion_of
+from analysis.diagnostics.separation import separation_of
 from analysis.grammar.expression import columns_in, display_name
+from analysis.pipeline.families import LinearProbability
 from analysis.pipeline.features import Feature
+from analysis.pipeline.outcome import event_text
 from analysis.pipeline.result import Result
 from analysis.preparation.words import preparation_list
 from analysis.wording.phrases import cases_text, listed
@@ -26,11 +30,32 @@ def sample_notes(fit: Result) -> list[str]:
     return [*notes, f"Weighted by {display_name(fit.spec.weights)}."] if fit.spec.weights else notes
 
 
+def family_notes(fit: Result) -> list[str]:
+    notes = []
+    if isinstance(fit.family, LinearProbability):
+        notes.append(f"A linear probability model of {event_text(fit.sample.outcome)}.")
+        if beyond := int(((fit.per_case.fitted < 0) | (fit.per_case.fitted > 1)).sum()):
+            notes[-1] += f" It gives {cases_text(beyond)} a probability below 0 or above 1."
+    if fit.spec.offsets and fit.supports(Feature.SUMS_OF_SQUARES):
+        notes.append("R², F and the sums of squares are those of the response less the offset.")
+    if overdispersion := overdispersion_of(fit):
+        notes.append(
+            f"{overdispersion.headline} {overdispersion.evidence} Use {overdispersion.remedy.method}."
+        )
+    return notes
+
+
 def model_notes(fit: Result) -> list[str]:
     spec, notes = fit.spec, circular_notes(fit.spec)
-    if fit.model.why_untestable:
+    if separation := separation_of(fit):
+        notes.append(separation.text)
+    elif fit.model.why_untestable:
         notes.append(fit.model.why_untestable)
-    undefined = [row for row in fit.per_coefficient if row.estimate is None]
+    notes += family_notes(fit)
+    infinite = set(fit.infinite)
+    undefined = [
+        row for at, row in enumerate(fit.per_coefficient) if row.estimate is None and at not in infinite
+    ]
     notes += [f"{row.name}: {row.why_undefined}" for row in undefined[:5]]
     if len(undefined) > 5:
         notes.append(f"{len(undefined) - 5:,} more coefficients are not estimable.")

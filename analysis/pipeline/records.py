@@ -1,5 +1,6 @@
 """What a Result answers with. None stands for undefined in a record, and NaN in an array or a DataFrame."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -17,16 +18,31 @@ CASE_COLUMNS = ("fitted", "residual", "leverage", "standardized", "studentized",
 MODEL_COLUMNS = (
     *("formula", "n", "df_residual"),
     *("r_squared", "adj_r_squared", "sigma", "rss", "f", "f_p", "aic", "bic"),
+    *("family", "deviance", "null_deviance", "d_squared", "adj_d_squared", "dispersion"),
 )
 # A figure of the model: its name, and what it means.
 MEANINGS = {
     "r_squared": ("R²", "The share of the response's variation that the model accounts for."),
     "adj_r_squared": ("adj. R²", "R² with a penalty for each coefficient."),
     "sigma": ("s", "The standard deviation of the residuals, in the response's units."),
+    "deviance": (
+        "Deviance",
+        "The model's lack of fit: twice the log-likelihood that an exact fit would add.",
+    ),
+    "d_squared": ("D²", "The share of the deviance that the model accounts for: a pseudo-R²."),
+    "adj_d_squared": (
+        "adj. D²",
+        "The share of the deviance that the model accounts for, with a penalty for each coefficient.",
+    ),
+    "dispersion": (
+        "Dispersion",
+        "The variance of the cases about the fit, as a multiple of what chance alone would give.",
+    ),
     "aic": ("AIC", "Lack of fit plus 2 for each coefficient. Lower is better."),
     "bic": ("BIC", "Like AIC, with a heavier penalty. Lower is better."),
 }
 SATURATED = "The model has as many coefficients as cases, so nothing is left to estimate the error from."
+ALL_SEPARATED = "The model predicts every case perfectly, so no coefficient has a finite estimate."
 EXACT = "The fit is exact: every residual is zero, so there is nothing to test against."
 
 
@@ -70,11 +86,36 @@ class ModelSummary:
     f_p: float | None
     aic: float | None
     bic: float | None
+    family: str = "gaussian"
+    deviance: float | None = None
+    null_deviance: float | None = None
+    d_squared: float | None = None
+    adj_d_squared: float | None = None
+    dispersion: float | None = None  # Pearson's χ² over its df, whether or not the tests use it.
+    all_separated: bool = False
+
+    @property
+    def misfit(self) -> float:
+        """What the fit minimised: the residual sum of squares, or the deviance."""
+        return self.rss if self.deviance is None else self.deviance
+
+    @property
+    def null_misfit(self) -> float:
+        return self.tss if self.null_deviance is None else self.null_deviance
+
+    @property
+    def adjusted(self) -> float | None:
+        """Adjusted R², or adjusted D²."""
+        return self.adj_r_squared if self.deviance is None else self.adj_d_squared
 
     @property
     def why_untestable(self) -> str:
         """Why no test or Studentized residual exists; empty where they do."""
-        return SATURATED if not self.df_residual else EXACT if not self.rss else ""
+        if self.all_separated:
+            return ALL_SEPARATED
+        if self.family in ("binomial", "poisson"):  # Their errors need no residuals.
+            return ""
+        return SATURATED if not self.df_residual else EXACT if not self.misfit else ""
 
 
 @dataclass(frozen=True)
@@ -105,9 +146,14 @@ class CaseFigures:
         cook: Floats = self.standardized**2 * self._odds / (self.rank or np.nan)
         return cook
 
+    @property
+    def deletion_residual(self) -> Floats:
+        """The one that DFFITS and DFBETAS are multiples of."""
+        return self.studentized
+
     @cached_property
     def dffits(self) -> Floats:
-        dffits: Floats = self.studentized * np.sqrt(self._odds)
+        dffits: Floats = self.deletion_residual * np.sqrt(self._odds)
         return dffits
 
 
@@ -145,3 +191,9 @@ class FTest:
     df: int
     f: float
     p: float
+
+    def named(self, df_residual: float) -> tuple[str, float]:
+        """Its statistic and what that is called. With infinite residual df it is a χ²."""
+        if math.isinf(df_residual):
+            return f"χ²({self.df:,})", self.df * self.f
+        return f"F({self.df:,}, {df_residual:,})", self.f

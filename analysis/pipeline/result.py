@@ -6,12 +6,16 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from analysis.dataset import Dataset, Ints
+from analysis.grammar.expression import display_name
 from analysis.model.spec import ModelSpec, Term
 from analysis.pipeline.encoding import Encoding
+from analysis.pipeline.families import Family
 from analysis.pipeline.features import Feature
+from analysis.pipeline.outcome import event_text
 from analysis.pipeline.records import (
     CASE_COLUMNS,
     MODEL_COLUMNS,
@@ -57,6 +61,29 @@ class Result(ABC):
     core: Ints  # The rows that the coefficients rest on.
     indicated: Ints  # The flagged rows, less any whose indicator other terms already amount to.
     memo: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def family(self) -> Family:
+        """The spec's, as it turned out on these cases: least squares on 0 and 1 has no Normal errors."""
+        return self.spec.family.given(self.sample)
+
+    @property
+    def scale(self) -> str:
+        """What its fitted values and predictions are values of."""
+        assert self.spec.response
+        if self.sample.yes_or_no:
+            return f"P({event_text(self.sample.outcome)})"
+        return display_name(self.spec.response)
+
+    @property
+    def separated(self) -> Ints:
+        """The core rows that infinite coefficients predict perfectly. The finite ones rest on the others."""
+        return np.empty(0, np.intp)
+
+    @property
+    def infinite(self) -> list[int]:
+        """Those of the encoding's columns that separation leaves without an estimate."""
+        return []
 
     @property
     @per_fit
@@ -136,4 +163,4 @@ class Result(ABC):
         return self.test([term for term in self.spec.terms if term not in unjudged])
 
     def supports(self, feature: Feature) -> bool:
-        return feature in self.spec.family.features
+        return feature in self.family.features

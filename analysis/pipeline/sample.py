@@ -1,6 +1,7 @@
 """Which cases a model uses, and why it loses the others."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import columns_at_same_case, evaluate, looks_back
 from analysis.model.parts import named_in
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.outcome import outcome_of
 from problems import Problem
 
 OMITTED = "omitted"
@@ -36,15 +38,42 @@ class Sample:
     flagged: Ints  # In the order of the spec.
     omitted: Ints  # Those that could otherwise be used.
     losses: tuple[Loss, ...]
+    outcome: Expression  # What `response` holds the values of.
+    offset: Floats | None
+
+    @property
+    def used_response(self) -> Floats:
+        return self.response if len(self.rows) == len(self.response) else self.response[self.rows]
+
+    @cached_property
+    def yes_or_no(self) -> bool:
+        """Whether the response is only ever 0 or 1."""
+        return _zero_or_one(self.response[self.rows[:100]]) and _zero_or_one(self.used_response)
+
+    @property
+    def unflagged(self) -> Ints:
+        if not len(self.flagged):
+            return self.rows
+        return np.delete(self.rows, np.searchsorted(self.rows, self.flagged))
+
+    def offsets(self, rows: Ints | slice) -> Floats | float:
+        return 0.0 if self.offset is None else self.offset[rows]
+
+    def weights_of(self, rows: Ints | slice) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
 
     def root_weights(self, rows: Ints | slice) -> Floats | float:
         return 1.0 if self.weights is None else np.sqrt(self.weights[rows])
 
 
+def _zero_or_one(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1)).all())
+
+
 def needed_variables(spec: ModelSpec) -> list[Expression]:
     """Those of which a case must have a value: the model's, and any that its family or covariance names."""
     order = spec.order if spec.covariance.ordered else None
-    parts = (spec.response, spec.predictors, spec.weights, spec.family, spec.covariance, order)
+    parts = (spec.response, spec.predictors, spec.offsets, spec.weights, spec.family, spec.covariance, order)
     return list(dict.fromkeys(named for named in named_in(parts) if isinstance(named, Expression)))
 
 
@@ -57,7 +86,9 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
         raise Problem(
             "The response is never filled.", "A made-up response would be fitted as if it were real."
         )
-    response = spec.family.response(values[spec.response])
+    outcome = outcome_of(spec.response, dataset)
+    response = numbers_of(values[outcome] if outcome in values else evaluate(outcome, dataset))
+    offset = np.sum([numbers_of(values[own]) for own in spec.offsets], axis=0) if spec.offsets else None
     for variable in spec.predictors:
         _refuse_text(variable, values[variable])
     weights = numbers_of(values[spec.weights]) if spec.weights else None
@@ -112,6 +143,8 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
         flagged[used[flagged]],
         omitted,
         tuple(losses),
+        outcome,
+        offset,
     )
 
 

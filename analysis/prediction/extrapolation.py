@@ -50,8 +50,9 @@ def beyond_the_cases(fit: Fit, directions: Floats) -> Mask:
 @per_fit
 def _reach(fit: Fit) -> tuple[float, Floats, float]:
     """The greatest unweighted leverage, a basis for the groups' effects, and the greatest within groups."""
-    solution, leverage = fit.solution, fit.per_case.leverage
-    most = float((leverage[fit.core] / fit.sample.root_weights(fit.core) ** 2).max())
+    solution, leverage, working = fit.solution, fit.per_case.leverage, fit.matrix.sample
+    judged = np.setdiff1d(fit.core, fit.separated, assume_unique=True) if len(fit.separated) else fit.core
+    most = float((leverage[judged] / working.root_weights(judged) ** 2).max(initial=0))
     grouping = {variable for variable in fit.spec.predictors if _makes_groups(fit, variable)}
     terms = [fit.encoding.columns[column].term for column in solution.kept]
     columns = solution.r[:-1, :-1].T[np.array([not term or term.members <= grouping for term in terms], bool)]
@@ -62,9 +63,9 @@ def _reach(fit: Fit) -> tuple[float, Floats, float]:
         return most, np.empty((solution.rank, 0)), most
     groups = linalg.orth((spanning / lengths(spanning)[:, None]).T, 1e-7)
     onto_groups, within = (solution.inverse @ groups).T, 0.0
-    for rows, block in fit.matrix.blocks(fit.core, weighted=False):
+    for rows, block in fit.matrix.blocks(judged, weighted=False):
         between = lengths((onto_groups @ block[solution.kept]).T) ** 2
-        within = max(within, float((leverage[rows] / fit.sample.root_weights(rows) ** 2 - between).max()))
+        within = max(within, float((leverage[rows] / working.root_weights(rows) ** 2 - between).max()))
     return most, groups, within
 
 

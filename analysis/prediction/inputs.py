@@ -5,24 +5,30 @@ from collections.abc import Iterable
 from analysis.dataset import Dataset
 from analysis.grammar.expression import Call, Expression, Name, display_name
 from analysis.grammar.variables import inputs_in
+from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result, per_fit
 
 Named = dict[str, Expression]
 
 
 def predictor_variables(fit: Result) -> Named:
-    return _named(fit, fit.spec.predictors)
+    return _named(fit, fit.spec.predictors + fit.spec.offsets)
 
 
 def weight_variables(fit: Result) -> Named:
     """Those that its prediction interval also needs."""
-    return _named(fit, [fit.spec.weights] if fit.spec.weights else [])
+    return _named(fit, [fit.spec.weights] if fit.spec.weights and fit.supports(Feature.NORMAL_ERRORS) else [])
 
 
 def useful_variables(fit: Result) -> Named:
     """All that a prediction can use: those above, what they are made from, and what the filter looks at."""
     dataset, spec = fit.dataset, fit.spec
-    found = [own for part in (*spec.predictors, spec.weights, spec.filter) if part for own in inputs_in(part)]
+    found = [
+        own
+        for part in (*spec.predictors, *spec.offsets, spec.weights, spec.filter)
+        if part
+        for own in inputs_in(part)
+    ]
     for own in found:
         parts = _definition(own, dataset)
         if isinstance(own, Call):
@@ -44,7 +50,7 @@ def _named(fit: Result, expressions: Iterable[Expression]) -> Named:
 @per_fit
 def _entangled(fit: Result) -> set[Expression]:
     """The named variables that share a source with another input, so cannot be given values of their own."""
-    parts = (*fit.spec.predictors, fit.spec.weights)
+    parts = (*fit.spec.predictors, *fit.spec.offsets, fit.spec.weights)
     inputs = {own for part in parts if part for own in inputs_in(part)}
     opened: set[Expression] = set()
     while named := [own for own in inputs if _definition(own, fit.dataset)]:

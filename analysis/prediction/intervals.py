@@ -21,6 +21,7 @@ from analysis.pipeline.result import Result
 from analysis.prediction.extrapolation import HIDDEN, beyond_the_cases, column_ranges, range_text
 from analysis.prediction.inputs import predictor_variables, weight_variables
 
+SEPARATED = "It rests on a coefficient that has no estimate, because of separation."
 NOT_ESTIMABLE = "The cases in the fit hold no such combination of values, so the model cannot predict it."
 
 
@@ -31,7 +32,6 @@ def weight_columns(fit: Result) -> tuple[str, ...]:
 
 def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
     """Of the linear predictor. `Result.predict` says what the arguments are."""
-    assert fit.spec.response
     size, solution, design = len(new), fit.solution, fit.matrix.design
     new = new if numbered else replace(new, cases=np.zeros(size, np.int32))
     values = design.values(
@@ -50,16 +50,21 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
             own = solution.slopes @ block[solution.kept] + fit.matrix.centre[-1]
             own[np.abs(own) < solution.negligible * lengths(directions.T)] = 0.0
             mean[some], se[some] = own, standard_errors(fit, directions.T)
-    too_large = np.isinf(mean) | np.isinf(se)
+    offsets = {offset: numbers_of(evaluate(offset, new, fit.dataset)) for offset in fit.spec.offsets}
+    mean += sum(offsets.values())
+    too_large = np.isinf(mean) | np.isinf(fit.family.mean(mean)) | np.isinf(se)
 
     # Later reasons are nearer the root of the matter, and overwrite earlier ones.
     why = np.full(size, "", object)
-    weights = _weights(fit, new, why)
+    normal = fit.supports(Feature.NORMAL_ERRORS)
+    variance = fit.dispersion / _weights(fit, new, why) if normal else np.nan
     why[np.isnan(se)] = why_no_error(fit)
-    why[~estimable] = NOT_ESTIMABLE
+    why[~estimable] = SEPARATED if len(fit.separated) else NOT_ESTIMABLE
     why[too_large] = "The values are too large to compute with."
     for variable in fit.spec.predictors:
         _explain_unusable(fit, new, variable, values[variable], why)
+    for offset, own in offsets.items():
+        _explain_unusable(fit, new, offset, own, why)
     # A misspelt level must not pass as the "no" of a condition such as g == "a".
     inputs = predictor_variables(fit)
     given = {name: evaluate(variable, new, fit.dataset) for name, variable in inputs.items()}
@@ -81,10 +86,9 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
             extrapolation[excluded] = f"The model’s filter, {clause}, leaves out such cases."
     extrapolation[np.isnan(mean)] = ""
     near = t_quantile(fit) * se
-    variance = fit.dispersion if fit.supports(Feature.NORMAL_ERRORS) else np.nan
-    far = t_quantile(fit) * np.hypot(se, np.sqrt(variance / weights))
+    far = t_quantile(fit) * np.hypot(se, np.sqrt(variance))
     figures = mean, mean - near, mean + near, mean - far, mean + far
-    return Predictions(display_name(fit.spec.response), *figures, why, extrapolation)
+    return Predictions(fit.scale, *figures, why, extrapolation)
 
 
 def on_original_scale(fit: Result, predictions: Predictions) -> Predictions:

@@ -10,8 +10,8 @@ def test_json_has_the_promised_keys(command_json, edge_file):
     result = command_json("fit", edge_file(), "y ~ x * g", "--cases")
     assert set(result) == {"model", "coefficients", "terms", "notes", "cases"}
     assert (
-        " ".join(result["model"])
-        == "formula n df_residual r_squared adj_r_squared sigma rss f f_p aic bic press"
+        " ".join(result["model"]) == "formula n df_residual r_squared adj_r_squared sigma rss f f_p aic bic "
+        "family deviance null_deviance d_squared adj_d_squared dispersion press"
     )
     assert " ".join(result["coefficients"][0]) == "name estimate se t p ci_low ci_high"
     assert " ".join(result["terms"][0]) == "name df ss_type1 ss_type2 ss_type3 gvif"
@@ -77,7 +77,7 @@ def test_weights_stay_out_of_the_dot(command_json, edge_file):
         (["y x"], "not understood"),
         (["y ~ x +"], "stops too soon"),
         (["y + x"], "no ~"),
-        (["g ~ x"], "not numbers"),
+        (["k ~ x"], "not numbers"),
         (["y ~ __import__('os')"], "not a function"),
         (["y ~ x", "--where", "x > 100"], "8 filtered out"),
         (["y ~ x", "--where", "g == 'c'"], "never “c”"),

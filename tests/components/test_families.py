@@ -7,14 +7,15 @@ import orjson
 import pytest
 
 from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.glm_families import Poisson
 from components.framework.view import View
 from components.workbench import TABS
 from problems import FAULT
 from reports.documents.as_html import as_html
 from reports.documents.document import Document
 from reports.documents.model_section import model_section
-from tests.analysis.pipeline.newcomers import Poisson, counts
 from tests.builders import dataset_of, spec_of
+from tests.random_glms import counts
 
 OF_LEAST_SQUARES = re.compile(
     r"(?:R²|F\(|[Ss]um of squares|least squares|prediction interval|Normal|DFBETAS)"

@@ -7,13 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.api as sm
 
-from analysis.inference.terms import term_table
-from analysis.pipeline.features import Unsupported
-from analysis.pipeline.fitting import fit_model
-from tests.analysis.pipeline.newcomers import Poisson, counts
-from tests.builders import dataset_of, edge_cases, fit, random_model, spec_of
+from tests.builders import edge_cases, fit, random_model
 
 ROOT = Path(__file__).parents[3]
 FIGURES = ["estimate", "se", "t", "p", "ci_low", "ci_high"]
@@ -36,9 +31,14 @@ def test_the_tables_have_fixed_columns(formula, fields):
     ]
     assert list(result.summary) == [
         *("formula", "n", "df_residual", "r_squared", "adj_r_squared", "sigma", "rss"),
-        *("f", "f_p", "aic", "bic", "press"),
+        *("f", "f_p", "aic", "bic"),
+        *("family", "deviance", "null_deviance", "d_squared", "adj_d_squared", "dispersion", "press"),
     ]
-    for table in (result.coefficients[FIGURES], result.cases, result.summary.iloc[:, 3:]):
+    for table in (
+        result.coefficients[FIGURES],
+        result.cases,
+        result.summary.iloc[:, 3:].drop(columns="family"),
+    ):
         assert set(table.dtypes) == {np.dtype(float)}
 
 
@@ -75,23 +75,3 @@ def test_no_code_above_analysis_reaches_into_a_fit():
         and node.attr in ("solution", "r_factor", "design", "matrix", "memo")
     ]
     assert reaches == []
-
-
-def refitted(**stages):
-    dataset = dataset_of(counts())
-    return fit_model(dataset, replace(spec_of(dataset, "y ~ x + g"), **stages))
-
-
-def test_a_new_family_gets_tests_and_predictions_and_nothing_of_least_squares():
-    ours = refitted(family=Poisson())
-    twin = sm.formula.glm("y ~ x + g", counts(), family=sm.families.Poisson()).fit()
-    theirs = np.column_stack([twin.params, twin.bse, twin.tvalues, twin.pvalues, twin.conf_int()])
-    assert ours.coefficients[FIGURES].to_numpy() == pytest.approx(theirs[[0, 3, 1, 2]], rel=1e-5)
-    assert ours.test(ours.spec.terms[1:]).p == pytest.approx(
-        twin.wald_test(np.eye(4)[1:3], scalar=True).pvalue
-    )
-    predicted = ours.predict(ours.dataset)
-    assert predicted.ci_low == pytest.approx(twin.get_prediction().conf_int()[:, 0], rel=1e-5)
-    assert np.isnan(predicted.pi_low).all()
-    with pytest.raises(Unsupported, match="has no sums of squares"):
-        term_table(ours)

@@ -111,7 +111,7 @@ def test_history_is_replayed_and_what_lapsed_is_listed(store, replaced):
     ids=["corrected", "blanked", "a total row", "no longer fits"],
 )
 def test_the_account_says_how_n_changed(store, replaced, frame, doubt, words):
-    old = edited(store, started(store, SITES, "y ~ z"), 1, builders.SetFormula("y ~ x"))
+    old = edited(store, started(store, SITES, "y ~ z"), 1, SetFormula("y ~ x"))
     verdict, sentences = account_of(store, replaced(old, frame))
     assert doubt in verdict and bool(doubt) == bool(verdict) and words in sentences
 

@@ -1,0 +1,86 @@
+"""What Newton's method needs of a generalized linear model: its cases, and their columns in blocks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from analysis.dataset import Floats, Ints
+from analysis.engine.design import Matrix
+from analysis.engine.r_factor import BLOCK_ROWS, RFactor, factorise
+from analysis.pipeline.glm_families import GeneralizedLinear
+from analysis.pipeline.sample import Sample
+
+MAX_HELD_VALUES = 4_000_000  # A design this small is built once, not at every step.
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """Its cases are numbered by their places, from 0, and every array has an entry for each."""
+
+    family: GeneralizedLinear
+    # For at most a block of places, a new array of centred, unweighted columns × cases, and a spare last row.
+    block: Callable[[Ints | slice], Floats]
+    centre: Floats
+    response: Floats
+    weights: Floats
+    offset: Floats
+
+    def __len__(self) -> int:
+        return len(self.response)
+
+    @property
+    def width(self) -> int:
+        return len(self.centre) - 1
+
+    @cached_property
+    def pieces(self) -> list[slice]:
+        return [slice(start, start + BLOCK_ROWS) for start in range(0, len(self), BLOCK_ROWS)]
+
+    def deviance(self, linear: Floats) -> float:
+        parts = (
+            self.weights[some] @ self.family.deviances(self.response[some], linear[some])
+            for some in self.pieces
+        )
+        return float(sum(parts))
+
+    def factor(self, weights: Floats) -> RFactor:
+        """Of the columns alone, under some weights."""
+
+        def blocks() -> Iterator[Floats]:
+            for some in self.pieces:
+                block = self.block(some)
+                block[-1] = 0.0
+                yield block * np.sqrt(weights[some])
+
+        return factorise(blocks, len(self), self.centre)
+
+    def of_cases(self, places: Ints) -> "Likelihood":
+        """`places` ascend."""
+        vectors = (self.response[places], self.weights[places], self.offset[places])
+        return Likelihood(self.family, lambda some: self.block(places[some]), self.centre, *vectors).held()
+
+    def of_columns(self, columns: Sequence[int]) -> "Likelihood":
+        taken = np.array([*columns, self.width])
+        return replace(self, block=lambda some: self.block(some)[taken], centre=self.centre[taken]).held()
+
+    def held(self) -> "Likelihood":
+        """The same, with its columns in memory if they are few enough."""
+        if len(self) * self.width > MAX_HELD_VALUES:
+            return self
+        columns = np.hstack([self.block(some) for some in self.pieces])
+        return replace(self, block=lambda some: np.array(columns[:, some], order="C"))
+
+
+def likelihood_of(family: GeneralizedLinear, matrix: Matrix, sample: Sample, rows: Ints) -> Likelihood:
+    def block(some: Ints | slice) -> Floats:
+        return next(matrix.blocks(rows[some], weighted=False))[1]
+
+    def taken(values: Floats | None, otherwise: float) -> Floats:
+        if values is None:
+            return np.broadcast_to(otherwise, len(rows))
+        return values if len(rows) == len(values) else values[rows]
+
+    vectors = (taken(sample.response, 0.0), taken(sample.weights, 1.0), taken(sample.offset, 0.0))
+    return Likelihood(family, block, np.append(matrix.centre[:-1], 0.0), *vectors).held()

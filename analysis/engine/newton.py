@@ -1,0 +1,174 @@
+"""Maximum likelihood by Newton's method. Each step is one pass of the blocked least-squares solver."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from analysis.dataset import Floats, Mask, sampled_rows
+from analysis.engine.likelihood import Likelihood
+from analysis.engine.r_factor import LARGEST, RFactor, Solution, factorise
+from analysis.engine.separation import separated_cases
+from problems import Problem
+
+MAX_STEPS = 100
+# With more cases than this, and enough for each column, the start is the fit of one case in SAMPLED_EVERY.
+SAMPLE_ABOVE, CASES_PER_COLUMN, SAMPLED_EVERY = 30_000, 500, 16
+# It stops where the next step would move the linear predictor by less than this, as a root mean square.
+EXACT, ENOUGH_FOR_MANY, ENOUGH_FOR_DEVIANCE, ENOUGH_TO_START = 1e-10, 3e-7, 1e-6, 1e-2
+# A step that moves no case further than this is sure to lower the deviance, so it needs no check.
+SAFE_MOVE = 1.5
+# A fit that still moves after this many steps is examined for separation, and again at intervals.
+SUSPECT_AFTER, SUSPECT_EVERY = 6, 3
+MAX_PEARSON_RESIDUAL = 1e7  # A larger one would drown the rest in rounding, so its case gets more weight.
+
+
+class NoConvergence(Problem):
+    def __init__(self) -> None:
+        super().__init__(
+            "The fit does not converge, so it has no figures to show.",
+            "Drop a term, or look for a predictor with a wildly large value.",
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Iterate:
+    """The weighted least-squares problem whose solution is the next step from some coefficients."""
+
+    likelihood: Likelihood  # Separated cases have no weight in it.
+    coefficients: Floats  # Of the centred columns.
+    linear: Floats  # The linear predictor, with the offset.
+    weights: Floats
+    residuals: Floats  # On the scale of the linear predictor.
+    r_factor: RFactor  # Of the columns and those residuals.
+
+    @cached_property
+    def increment(self) -> Solution:
+        return self.r_factor.solve()
+
+    @cached_property
+    def step(self) -> Floats:
+        step = np.zeros(self.likelihood.width)
+        step[self.increment.kept] = self.increment.slopes
+        return step
+
+    @cached_property
+    def deviance(self) -> float:
+        return self.likelihood.deviance(self.linear)
+
+    @property
+    def separated(self) -> Mask:
+        separated: Mask = self.likelihood.weights == 0
+        return separated
+
+    def solution(self) -> Solution:
+        """With the working response in place of its residuals, so that the slopes are the coefficients."""
+        r = self.r_factor.r.copy()
+        r[:, -1] += r[:, :-1] @ self.coefficients
+        return RFactor(r, self.r_factor.centre).solve()
+
+
+def maximise(likelihood: Likelihood, start: Floats | None = None, tolerance: float | None = None) -> Iterate:
+    """`start` is the linear predictor of a similar model.
+
+    Cases that the columns can predict perfectly are set aside as they are found. The fit of the rest is the
+    limit that the likelihood approaches.
+    """
+    tolerance = tolerance or (EXACT if len(likelihood) <= SAMPLE_ABOVE else ENOUGH_FOR_MANY)
+    with np.errstate(all="ignore"):
+        here = _at(likelihood, _first_coefficients(likelihood, start))
+        unit = min(float(here.weights.mean()), 1.0)
+        moved, move, last_gain = np.zeros(0), math.inf, math.inf
+        for count in range(1, MAX_STEPS):
+            gain = float(here.increment.effects @ here.increment.effects)  # The fall in deviance to come.
+            # Near the maximum each gain is a minute share of the last, until only rounding is left.
+            near = move < 0.01 and (gain < tolerance**2 * here.weights.sum() or gain > last_gain / 4)
+            settled = near or gain <= unit * (1e-20 if count < 30 else 1e-12)
+            if settled:
+                suspect = bool(((here.weights < 1e-12 * unit) & ~here.separated).any())
+            else:
+                suspect = count >= SUSPECT_AFTER and not count % SUSPECT_EVERY and move > 0.1
+            if suspect and (found := _separated(here, moved)).any():
+                likelihood = replace(likelihood, weights=np.where(found, 0.0, likelihood.weights))
+                here, move, last_gain = _at(likelihood, here.coefficients), math.inf, math.inf
+            elif settled:
+                return here
+            else:
+                here, moved = _stepped(here)
+                move, last_gain = _largest_move(here, moved), gain
+    raise NoConvergence
+
+
+def _first_coefficients(likelihood: Likelihood, start: Floats | None) -> Floats:
+    count, family = len(likelihood), likelihood.family
+    if start is None and count > max(SAMPLE_ABOVE, CASES_PER_COLUMN * likelihood.width):
+        some = likelihood.of_cases(sampled_rows(np.arange(count), count // SAMPLED_EVERY))
+        try:
+            rough = maximise(some, tolerance=ENOUGH_TO_START)
+            if rough.separated.mean() < 0.5:
+                return rough.coefficients + rough.step
+        except NoConvergence:
+            pass
+    if start is None:
+        start = family.distribution.link(family.distribution.starting_mu(likelihood.response))
+    return _at(likelihood, np.zeros(likelihood.width), start).step
+
+
+def _at(likelihood: Likelihood, coefficients: Floats, start: Floats | None = None) -> Iterate:
+    """With `start`, the weights are those of that linear predictor, and the step leads towards it."""
+    linear, weights, residuals = np.empty((3, len(likelihood)))
+
+    def blocks() -> Iterator[Floats]:
+        for some in likelihood.pieces:
+            block = likelihood.block(some)
+            linear[some] = coefficients @ block[:-1] + likelihood.offset[some]
+            mean, variance = likelihood.family.moments(linear[some] if start is None else start[some])
+            error = likelihood.response[some] - mean
+            if likelihood.family.bounded:
+                np.maximum(variance, np.square(error / MAX_PEARSON_RESIDUAL), out=variance)
+            np.divide(error, variance, out=residuals[some])
+            if start is not None:
+                residuals[some] += start[some] - linear[some]
+            np.multiply(variance, likelihood.weights[some], out=weights[some])
+            block[-1] = residuals[some]
+            block *= np.sqrt(weights[some])
+            yield block
+
+    r_factor = factorise(blocks, len(likelihood), likelihood.centre)
+    return Iterate(likelihood, coefficients, linear, weights, residuals, r_factor)
+
+
+def _stepped(here: Iterate) -> tuple[Iterate, Floats]:
+    """The next iterate, and how the linear predictor moved. A step that goes too far is halved."""
+    if not np.abs(here.r_factor.r).max() < LARGEST:
+        raise NoConvergence
+    likelihood = here.likelihood
+    there = _at(likelihood, here.coefficients + here.step)
+    moved, share = there.linear - here.linear, 1.0
+    reach = float(np.abs(moved).max())
+    if not math.isfinite(reach):
+        raise NoConvergence
+    while share * reach > SAFE_MOVE and not likelihood.deviance(here.linear + share * moved) <= here.deviance:
+        share /= 2
+    if share < 1:
+        return _at(likelihood, here.coefficients + share * here.step), share * moved
+    return there, moved
+
+
+def _largest_move(here: Iterate, moved: Floats) -> float:
+    """Far out, a case's move matters only in proportion."""
+    large = np.flatnonzero(np.abs(moved) > 0.005)
+    large = large[here.likelihood.weights[large] > 0]
+    return float((np.abs(moved[large]) / np.maximum(np.abs(here.linear[large]) / 30, 1)).max(initial=0))
+
+
+def _separated(here: Iterate, moved: Floats) -> Mask:
+    """The suspects are the cases still heading for their own response, and those all but there."""
+    likelihood = here.likelihood
+    sides = likelihood.family.sides(likelihood.response)
+    suspects = (sides != 0) & (sides * here.linear > 10)
+    if len(moved):
+        suspects |= sides * moved > 0.01
+    return separated_cases(likelihood, suspects & ~here.separated, [here.step, here.coefficients])
