@@ -42,7 +42,8 @@ def with_response(spec: ModelSpec, response: Expression, dataset: Dataset) -> Mo
     """A two-valued response starts a logistic model. A count after a count keeps its family."""
     if response == spec.response:
         return spec
-    kind = response_kind(evaluate(response, dataset))
+    column = evaluate(response, dataset)
+    kind = "two values" if column.kind == "category" else response_kind(column)
     family = SUITED[kind][0]
     if kind == "count" and isinstance(spec.family, Poisson):
         family = spec.family
@@ -82,7 +83,7 @@ class Event:
 def event_of(spec: ModelSpec, dataset: Dataset) -> Event | None:
     """None for a response that is not one of two values of something, such as I(x > 5)."""
     assert spec.response
-    match outcome := outcome_of(spec.response, dataset):
+    match outcome := outcome_of(spec.response, dataset, spec.filter):
         case Call("==", (subject, Constant(value))):
             pass
         case _ if is_condition(outcome):

@@ -14,13 +14,11 @@ from analysis.engine.fit import Fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
 from analysis.model.spec import Term
 from analysis.pipeline.fixed_effects import fixed_effects
-from analysis.pipeline.records import Coefficient, FTest
+from analysis.pipeline.records import INFINITE, INFINITE_FLAG, Coefficient, FTest
 from analysis.pipeline.result import Result, per_fit
 from analysis.wording.phrases import listed
 
 RESTS_ON_ONE_CASE = "It rests on a case that is fitted exactly, so it has no robust standard error."
-INFINITE = "No estimate: separation would take it to infinity."
-INFINITE_FLAG = "No estimate: the case is fitted exactly, which takes an infinite coefficient."
 WITHIN_CLUSTERS = "It rests on the effects of single clusters, so it has no clustered standard error."
 
 

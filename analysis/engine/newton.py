@@ -17,7 +17,7 @@ MAX_STEPS = 100
 # With more cases than this, and enough for each column, the start is the fit of one case in SAMPLED_EVERY.
 SAMPLE_ABOVE, CASES_PER_COLUMN, SAMPLED_EVERY = 30_000, 500, 16
 # It stops where the next step would move the linear predictor by less than this, as a root mean square.
-EXACT, ENOUGH_FOR_MANY, ENOUGH_FOR_DEVIANCE, ENOUGH_TO_START = 1e-10, 3e-7, 1e-6, 1e-2
+EXACT, ENOUGH_FOR_MANY, ENOUGH_FOR_DEVIANCE, ENOUGH_TO_START = 1e-10, 1e-6, 1e-7, 1e-2
 # A step that moves no case further than this is sure to lower the deviance, so it needs no check.
 SAFE_MOVE = 1.5
 # A fit that still moves after this many steps is examined for separation, and again at intervals.
@@ -84,7 +84,9 @@ def maximise(likelihood: Likelihood, start: Floats | None = None, tolerance: flo
         for count in range(1, MAX_STEPS):
             gain = float(here.increment.effects @ here.increment.effects)  # The fall in deviance to come.
             # Near the maximum each gain is a minute share of the last, until only rounding is left.
-            near = move < 0.01 and (gain < tolerance**2 * here.weights.sum() or gain > last_gain / 4)
+            near = move < max(0.01, 30 * tolerance) and (
+                gain < tolerance**2 * here.weights.sum() or gain > last_gain / 4
+            )
             settled = near or gain <= unit * (1e-20 if count < 30 else 1e-12)
             if settled:
                 suspect = bool(((here.weights < 1e-12 * unit) & ~here.separated).any())

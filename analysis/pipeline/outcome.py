@@ -16,12 +16,17 @@ def levels_of(column: Column) -> list[str]:
     return [level for level, count in zip(column.levels, counts.tolist(), strict=True) if count]
 
 
-def outcome_of(response: Expression, dataset: Dataset) -> Expression:
-    """It names the event, so it gives the same numbers on cases held out, whatever levels those have."""
+def outcome_of(response: Expression, dataset: Dataset, kept: Expression | None = None) -> Expression:
+    """It names the event, so it gives the same numbers on cases held out, whatever levels those have.
+
+    `kept` is the filter, which may leave two of many levels.
+    """
     column = evaluate(response, dataset)
     if column.kind != "category":
         return response
     levels = levels_of(column)
+    if len(levels) > 2 and kept:
+        levels = levels_of(column.take(np.flatnonzero(evaluate(kept, dataset).values == 1)))
     if len(levels) == 2:
         return call("==", response, levels[1])
     example = call("==", response, levels[-1] if levels else "yes")

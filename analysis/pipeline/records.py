@@ -42,6 +42,8 @@ MEANINGS = {
     "bic": ("BIC", "Like AIC, with a heavier penalty. Lower is better."),
 }
 SATURATED = "The model has as many coefficients as cases, so nothing is left to estimate the error from."
+INFINITE = "No estimate: separation would take it to infinity."
+INFINITE_FLAG = "No estimate: the case is fitted exactly, which takes an infinite coefficient."
 ALL_SEPARATED = "The model predicts every case perfectly, so no coefficient has a finite estimate."
 EXACT = "The fit is exact: every residual is zero, so there is nothing to test against."
 
@@ -59,6 +61,11 @@ class Coefficient:
     ci_low: float | None = None
     ci_high: float | None = None
     why_undefined: str = ""
+
+    @property
+    def infinite(self) -> bool:
+        """It has a column in the model, but no estimate."""
+        return self.why_undefined in (INFINITE, INFINITE_FLAG)
 
     @classmethod
     def frame(cls, rows: list["Coefficient"]) -> pd.DataFrame:

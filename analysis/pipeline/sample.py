@@ -86,7 +86,7 @@ def choose_sample(dataset: Dataset, spec: ModelSpec, within: Mask | None = None)
         raise Problem(
             "The response is never filled.", "A made-up response would be fitted as if it were real."
         )
-    outcome = outcome_of(spec.response, dataset)
+    outcome = outcome_of(spec.response, dataset, spec.filter)
     response = numbers_of(values[outcome] if outcome in values else evaluate(outcome, dataset))
     offset = np.sum([numbers_of(values[own]) for own in spec.offsets], axis=0) if spec.offsets else None
     for variable in spec.predictors:

@@ -3,8 +3,9 @@
 from typing import ClassVar
 
 from analysis.diagnostics.conditioning import condition_number
+from analysis.pipeline.glm_families import GeneralizedLinear
 from reports.scripts.data_file import DATA_FILE
-from reports.scripts.translation import Script, string_literal, wrapped
+from reports.scripts.translation import Script, bracketed, string_literal, wrapped
 
 BASIS = """\
 # statsmodels would take these columns for duplicates: they differ greatly in size, or lie far from zero.
@@ -13,7 +14,7 @@ X, R = np.linalg.qr(columns)
 back = np.linalg.inv(R)"""
 TESTS = """\
 table["SE"] = np.sqrt(np.diag(covariance).clip(0))
-{untested}table["t"] = t = table["Estimate"] / table["SE"]
+{untested}table["{statistic}"] = t = table["Estimate"] / table["SE"]
 table["p"] = {tail}
 margin = stats.t.ppf((1 + {confidence}) / 2, df) * table["SE"]
 table["Low"], table["High"] = table["Estimate"] - margin, table["Estimate"] + margin"""
@@ -90,28 +91,35 @@ def finite(values):
         return lines
 
     def _fitting(self) -> list[str]:
-        assert self.spec.response
         codes = [f"{self.product(column) if column.term else 1}," for column in self.estimated]
         codes += [f'data["case"] == {row.case},  # Flagged.' for row in self.flags]
         as_basis = condition_number(self.fit) > MAX_CONDITION
-        weights = f"{self.variable(self.spec.weights)}.astype(float)" if self.spec.weights else 1
+        weights = (
+            f"{self.variable(self.spec.weights)}.astype(float)" if self.spec.weights else "np.ones(len(y))"
+        )
+        offset = f"{bracketed(' + '.join(self.offsets()))}.astype(float)" if self.offsets() else None
         lines = [
             *self.remarks(),
             f"{'columns' if as_basis else 'X'} = pd.DataFrame({{",
             *(f"    {name}: {code}" for name, code in zip(self._names(), codes, strict=True)),
             "}, index=data.index).astype(float)",
             *([BASIS] if as_basis else []),
-            f"y = {self.variable(self.spec.response)}.astype(float)",
-            self.written(self.spec.family.spelling).format(weights=weights, intercept=self.spec.intercept),
+            f"y = {bracketed(self.response())}.astype(float)",
+            self.written(self.spec.family.spelling).format(
+                weights=weights, offset=offset, intercept=self.spec.intercept
+            ),
             "",
             f'table = pd.DataFrame({{"Estimate": {"back @ " if as_basis else ""}model.params}}, ours.index)',
         ]
+        if self.infinite:
+            lines.append('table.loc[ours["Estimate"].isna(), "Estimate"] = np.nan')
+        if isinstance(family := self.spec.family, GeneralizedLinear):
+            lines.append(f'table["{family.ratio.capitalize()}"] = np.exp(table["Estimate"])')
         if self.tested:
-            untested = UNTESTED if any(row.se is None for row in self.rows) else ""
             lines += self.covariance()
             if as_basis:
                 lines.append("covariance = back @ np.asarray(covariance) @ back.T")
-            lines.append(TESTS.format(untested=untested, tail=self.tail(), confidence=self.spec.confidence))
+            lines.append(self.tests(TESTS, UNTESTED))
         return [*lines, 'print(table.to_string(float_format="{:.6g}".format))']
 
     def _names(self) -> list[str]:
@@ -129,7 +137,7 @@ def finite(values):
         return [
             "# What Fitting Room found, and how far rounding may take an estimate from that.",
             "ours = pd.DataFrame.from_dict({",
-            *(f"    {name}: [{estimate!r}, {se!r}, {slack}]," for name, (estimate, se, slack) in rows),
+            *(f"    {name}: [{', '.join(figures)}]," for name, figures in rows),
             '}, "index", float, ["Estimate", "SE", "Slack"])',
         ]
 
@@ -143,7 +151,8 @@ def finite(values):
             "]:",
             '    print(f"{name} = {found:.8g}")',
             "    check(name, found, expected, slack)",
-            'check("Estimates", table["Estimate"], ours["Estimate"], ours["Slack"])',
+            'known = ours.dropna(subset="Estimate")',
+            'check("Estimates", table["Estimate"][known.index], known["Estimate"], known["Slack"])',
         ]
         if self.tested:
             lines += [

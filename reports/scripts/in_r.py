@@ -5,13 +5,14 @@ from typing import ClassVar
 
 from analysis.grammar.expression import Expression
 from analysis.pipeline.encoding import DesignColumn
+from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.records import Coefficient
 from reports.scripts.data_file import DATA_FILE
 from reports.scripts.translation import Script, string_literal, wrapped
 
 TESTS = """\
 table$SE <- sqrt(diag(covariance))
-{untested}table$t <- t <- table$Estimate / table$SE
+{untested}table${statistic} <- t <- table$Estimate / table$SE
 table$p <- {tail}
 margin <- qt((1 + {confidence}) / 2, df) * table$SE
 table$Low <- table$Estimate - margin
@@ -107,7 +108,6 @@ class RScript(Script):
         return [*others, baseline] if self.spec.coding == "sum" else [baseline, *others]
 
     def _fitting(self) -> list[str]:
-        assert self.spec.response
         if self.written_out:
             codes = [self.product(column) for column in self.estimated if column.term]
             # The 1 * makes a condition a number, which lm would otherwise take for a factor.
@@ -119,7 +119,8 @@ class RScript(Script):
             terms = [":".join(map(self.variable, term.variables)) for term in self.spec.terms]
         terms = terms if self.spec.intercept else ["0", *terms]
         terms += [f"as.numeric(case == {row.case})" for row in self.flags]
-        formula = f"{self.variable(self.spec.response)} ~ {wrapped(terms or ['1'], joint=' +')}"
+        terms += [f"offset({offset})" for offset in self.offsets()]
+        formula = f"{self.response()} ~ {wrapped(terms or ['1'], joint=' +')}"
         options = ["data"]
         if self.spec.weights:
             options.append(f"weights = {self.variable(self.spec.weights)}")
@@ -135,10 +136,12 @@ class RScript(Script):
             "",
             "table <- data.frame(Estimate = coef(model))",
         ]
+        if self.infinite:
+            lines.append('table$Estimate[is.na(ours[, "Estimate"])] <- NA')
+        if isinstance(family := self.spec.family, GeneralizedLinear):
+            lines.append(f'table[["{family.ratio.capitalize()}"]] <- exp(table$Estimate)')
         if self.tested:
-            untested = UNTESTED if any(row.se is None for row in self.rows) else ""
-            lines += self.covariance()
-            lines.append(TESTS.format(untested=untested, tail=self.tail(), confidence=self.spec.confidence))
+            lines += [*self.covariance(), self.tests(TESTS, UNTESTED)]
         return [*lines, "print(table, digits = 6)"]
 
     def _in_order(self) -> list[Coefficient]:
@@ -168,9 +171,7 @@ class RScript(Script):
             "ours <- rbind(",
         ]
         for row in self._in_order():
-            estimate, se, slack = self.expected(row)
-            error = "NA" if se is None else repr(se)
-            lines.append(f"  c({estimate!r}, {error}, {slack}),  # {string_literal(row.name)}")
+            lines.append(f"  c({', '.join(self.expected(row))}),  # {string_literal(row.name)}")
         return [*lines, "  deparse.level = 0)", 'colnames(ours) <- c("Estimate", "SE", "Slack")']
 
     def _check(self) -> list[str]:
@@ -178,7 +179,10 @@ class RScript(Script):
             f'report("{name}", {code}, {ours!r}, {slack})'
             for name, (code, ours, slack) in self.figures().items()
         ]
-        lines.append('check("Estimates", table$Estimate, ours[, "Estimate"], ours[, "Slack"])')
+        lines += [
+            'known <- !is.na(ours[, "Estimate"])',
+            'check("Estimates", table$Estimate[known], ours[known, "Estimate"], ours[known, "Slack"])',
+        ]
         if self.tested:
             lines += [
                 'errors <- na.omit(ours[, "SE"])',

@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import reduce
+from itertools import compress
 from typing import ClassVar
 
 import numpy as np
@@ -27,6 +28,7 @@ from analysis.grammar.functions.shapes import MISSING_PART
 from analysis.grammar.spelling import Spelling
 from analysis.grammar.variables import FUNCTIONS, evaluate, is_condition, learnt, looks_back
 from analysis.pipeline.encoding import DesignColumn
+from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
 from analysis.pipeline.sample import needed_variables
@@ -94,9 +96,12 @@ class Script(ABC):
             stem = "group" if str(variable).startswith(CASE_NUMBERS + "(") else str(variable)
             self.names[variable] = new_name(stem, [*names.values(), *self.names.values()])
         rows, design = fit.per_coefficient, fit.encoding.columns
-        self.estimated = {c: row for c, row in zip(design, rows, strict=False) if row.estimate is not None}
-        self.flags = [row for row in rows[len(design) :] if row.estimate is not None]
-        self.aliased = [row for row in rows if row.estimate is None]
+        # An infinite coefficient stays in the model. The script drives it far out, and then hides it.
+        self.infinite = [row for row in rows if row.infinite]
+        self.aliased = [row for row in rows if row.estimate is None and not row.infinite]
+        kept = [row.estimate is not None or row.infinite for row in rows]
+        self.estimated = dict(compress(zip(design, rows, strict=False), kept))
+        self.flags = list(compress(rows[len(design) :], kept[len(design) :]))
         self.rows = [*self.estimated.values(), *self.flags]
         self.tested = not fit.model.why_untestable  # Otherwise the errors are rounding noise.
         self.noise = dict(zip((row.identity for row in rows), estimate_noise(fit).tolist(), strict=True))
@@ -116,7 +121,7 @@ class Script(ABC):
             self.definitions[self.written(function.definition)] = None
         pattern = self.written(function.spelling)
         one_call = re.fullmatch(r"[\w.:]+\(\{0\}(, [^()]*)?\)", pattern)
-        codes = parts if one_call else map(_bracketed, parts)
+        codes = parts if one_call else map(bracketed, parts)
         return pattern.format(*codes, rest=rest)
 
     def variable(self, variable: Expression) -> str:
@@ -292,7 +297,30 @@ class Script(ABC):
         return lines
 
     def remarks(self) -> list[str]:
-        return [f"# Not estimable, so left out: {string_literal(row.name)}" for row in self.aliased]
+        lines = [f"# Not estimable, so left out: {string_literal(row.name)}" for row in self.aliased]
+        return lines + [
+            f"# Infinite, so without an estimate: {string_literal(row.name)}" for row in self.infinite
+        ]
+
+    def response(self) -> str:
+        """As numbers. Least squares takes the offset from it, so that R² is that of what is left."""
+        outcome = self.fit.sample.outcome
+        code = self.variable(outcome) if outcome in self.names else self.value(outcome)
+        if self.fit.supports(Feature.SUMS_OF_SQUARES):
+            return " - ".join([code, *map(self.variable, self.spec.offsets)])
+        return code
+
+    def offsets(self) -> list[str]:
+        return [] if self.fit.supports(Feature.SUMS_OF_SQUARES) else [*map(self.variable, self.spec.offsets)]
+
+    def tests(self, pattern: str, untested: str) -> str:
+        """The lines that fill the table from `covariance`."""
+        return pattern.format(
+            untested=untested if any(row.se is None for row in self.rows) else "",
+            statistic="t" if math.isfinite(self.fit.df) else "z",
+            tail=self.PATTERNS[self.spec.alternative],
+            confidence=self.spec.confidence,
+        )
 
     def covariance(self) -> list[str]:
         """The lines that set `covariance`."""
@@ -309,10 +337,6 @@ class Script(ABC):
         scores = [self.written(self.spec.family.scores)] if covariance.robust else []
         return [f"# {covariance.phrase}.", *scores, self.written(covariance.spelling).format(**options)]
 
-    def tail(self) -> str:
-        """The p-value of t."""
-        return self.PATTERNS[self.spec.alternative]
-
     def figures(self) -> dict[str, tuple[str, float, str]]:
         """Each figure of the model that we have: its code, our value, and how far the two may differ."""
         found: dict[str, tuple[str, float, str]] = {}
@@ -326,11 +350,11 @@ class Script(ABC):
                 found[key] = self.written(spelling), float(value), f"{self.tolerance * size:.0e}"
         return {FIGURE_NAMES.get(key, key): figure for key, figure in found.items()}
 
-    def expected(self, row: Coefficient) -> tuple[float, float | None, str]:
+    def expected(self, row: Coefficient) -> list[str]:
         """Our estimate and standard error, and how far the script's estimate may be from it."""
-        assert row.estimate is not None
-        slack = self.tolerance * (abs(row.estimate) + (row.se or 0.0)) + self.noise[row.identity]
-        return row.estimate, row.se, f"{slack:.0e}"
+        slack = self.tolerance * (abs(row.estimate or 0.0) + (row.se or 0.0)) + self.noise[row.identity]
+        figures = [self.PATTERNS["missing"] if own is None else repr(own) for own in (row.estimate, row.se)]
+        return [*figures, f"{slack:.0e}"]
 
     def verdict(self) -> str:
         checked = [*(["the standard errors"] if self.tested else []), *self.figures()]
@@ -410,13 +434,13 @@ class Script(ABC):
         else:
             period = f"round({ticks} * {self.variable(order.time)})"
         if timeline.period.length > 1:
-            period = self.PATTERNS["quotient"].format(_bracketed(period), timeline.period.length)
+            period = self.PATTERNS["quotient"].format(bracketed(period), timeline.period.length)
         if order.panel:
             period = self.PATTERNS["only in series"].format(period)
         return [pattern.format(".series", series), pattern.format(".period", period)]
 
 
-def _bracketed(code: str) -> str:
+def bracketed(code: str) -> str:
     """In brackets, unless it is a name, a number or a call, which nothing beside it can take apart."""
     outline, changes = re.sub(r'"(\\.|[^"\\])*"', "", code), 1
     while changes:

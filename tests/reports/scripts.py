@@ -55,15 +55,15 @@ def run_r(need, stems):
 def assert_prints_our_figures(printed, fit):
     assert MATCHED in printed, (fit.spec, printed)
     model, figures = fit.model, dict(re.findall(r"^([\w -]+) = (\S+)$", printed, re.MULTILINE))
-    counts = [figures[name] for name in ("n", "model df", "residual df")]
-    assert counts == [str(model.n), str(model.df_model), str(model.df_residual)]
+    assert [figures["n"], figures["residual df"]] == [str(model.n), str(model.df_residual)]
+    assert figures.get("model df") == (str(model.df_model) if model.deviance is None else None)
     if model.why_untestable:
         assert "F" not in figures
         return
     # Six digits are printed, and the scripts say so where the columns leave fewer.
     digits = 0.05 if "rounding errors" in printed else 2e-4
-    found = [float(figures.get(name, "nan")) for name in ("s", "R-squared", "F")]
-    ours = [model.sigma, model.r_squared, np.nan if model.f is None else model.f]
+    found = [float(figures.get(name, "nan")) for name in ("s", "R-squared", "F", "deviance")]
+    ours = np.array([model.sigma, model.r_squared, model.f, model.deviance], float)
     assert found == pytest.approx(ours, rel=digits, abs=1e-6, nan_ok=True)
     # R has its own order of rows. Those that have a test end in the table's last five columns.
     rows = re.findall(r"((?: +(?:-?\d[-+.e\d]*)){5})$", printed, re.MULTILINE)
