@@ -110,6 +110,11 @@ class Column:
         return [write(value) if value == value else "" for value in values]
 
     @property
+    def is_one_number(self) -> bool:
+        """Or a date, filled or not; but no spline."""
+        return self.dictionary is None and (not self.parts or None in self.parts)
+
+    @property
     def title(self) -> str:
         """For an axis or a heading."""
         return f"{self.name} ({self.unit})" if self.unit else self.name

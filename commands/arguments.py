@@ -25,6 +25,11 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     """Adds FILE and the model options; the subcommand adds its formulas."""
     add_reading_arguments(parser)
     parser.add_argument("--label", metavar="COLUMN", help="the column that names the cases")
+    add_model_options(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+
+
+def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--where", metavar="CONDITION", default="", help="keep only the cases that meet it")
     parser.add_argument("--weights", metavar="W", help="weight each case by a column or an expression")
     parser.add_argument(
@@ -38,7 +43,11 @@ def add_model_arguments(parser: ArgumentParser) -> None:
             option, metavar="CASE", action="append", default=[], help=f"{purpose}; repeatable"
         )
     add_preparation_arguments(parser)
-    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+
+
+def has_model_options(arguments: Namespace) -> bool:
+    add_model_options(parser := ArgumentParser())
+    return any(getattr(arguments, name) for name in vars(parser.parse_args([])))
 
 
 def labelled_dataset(arguments: Namespace) -> Dataset:
@@ -48,12 +57,11 @@ def labelled_dataset(arguments: Namespace) -> Dataset:
 
 
 def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec:
-    flagged, omitted = (
-        tuple(_case(text, dataset) for text in texts) for texts in (arguments.flag, arguments.omit)
-    )
+    case_of = partial(_case, dataset=replace(dataset, label=arguments.label))
+    flagged, omitted = (tuple(map(case_of, texts)) for texts in (arguments.flag, arguments.omit))
     if both := set(flagged) & set(omitted):
         raise Problem(f"Case {min(both)} is both flagged and omitted.", "Choose one of the two.")
-    spec = preparing_spec(arguments, dataset, partial(_case, dataset=dataset))
+    spec = preparing_spec(arguments, dataset, case_of)
     dataset = prepared(dataset, spec)
     if weights := arguments.weights:
         spec = replace(

@@ -2,10 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from app import create_app
+from commands.arguments import add_model_options, has_model_options, spec_from
 from commands.reading import add_reading_options, options_from
 from data.options import AUTOMATIC
 from problems import Problem
@@ -23,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", metavar="N", type=int, help="port to listen on (default: 8050)")
     parser.add_argument("--home", metavar="DIR", help="where workspaces are kept (default: your data folder)")
     parser.add_argument("--no-browser", action="store_true", help="do not open the page")
+    add_model_options(parser)
     add_reading_options(parser)
 
 
@@ -32,9 +35,14 @@ def run(arguments: Namespace) -> None:
         raise Problem(
             "--model and the reading options need a file.", "Write: fittingroom FILE --model 'y ~ x'."
         )
+    if not model and has_model_options(arguments):
+        raise Problem("The model's options need a model.", "Write: fittingroom FILE --model 'y ~ x'.")
+
     settings = load_settings(host=arguments.host, port=arguments.port, home=arguments.home)
     with closing(Store(settings)) as store:
-        landing = f"w/{open_file(store, file, model, options).id}" if file else ""
+        landing = (
+            f"w/{open_file(store, file, model, options, partial(spec_from, arguments)).id}" if file else ""
+        )
         serve(create_app(store).server, store, landing, open_browser=not arguments.no_browser)
 
 

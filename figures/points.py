@@ -236,7 +236,7 @@ def positions_of(column: Column, rows: Ints | slice = slice(None)) -> Floats:
 
 def variable_axis(column: Column, most: int = ACROSS, among: Iterable[str] = ()) -> dict[str, object]:
     """The axis for `positions_of(column)`, marked with levels or dates where it has them."""
-    options = axis(column.name, most, among)
+    options = axis(column.title, most, among)
     if column.dictionary is not None:
         ticks = range(0, len(column.levels), len(column.levels) // 13 + 1)
         texts = short_labels([column.levels[tick] for tick in ticks], max(most // len(ticks), 6))

@@ -21,8 +21,8 @@ def spoken_name(variable: Expression) -> str:
     match variable:
         case Name(column) | Call("factor", (Name(column),)):
             return column
-        case Call("merge", (category, *_)):
-            return spoken_name(category)
+        case Call("merge" | "lump" | "cut" | "fill", (inner, *_)):
+            return spoken_name(inner)
         case Call("^", (_, degree)) if str(degree) in ("2", "3"):
             return str(variable)[:-2] + "²³"[int(str(degree)) - 2]
         case Call(function) if function in PRECEDENCE:
@@ -61,7 +61,8 @@ def _rounded(size: float, digits: int) -> str:
 
 def _digits(fit: Result, equation: Equation) -> int:
     """Enough that rounding moves no prediction by much, where large parts cancel, as with years squared."""
-    reach = {variable: max(map(abs, ends)) for variable, ends in ranges(fit).items()}
+    plain = (own for own in ranges(fit).items() if fit.sample.variables[own[0]].is_one_number)
+    reach = {variable: max(map(abs, ends)) for variable, ends in plain}
     parts = (
         abs(multiplier) * math.prod(reach.get(variable, 1.0) for variable, _ in product)
         for product, multiplier in equation.parts.items()
@@ -85,6 +86,8 @@ def equations_table(fit: Result) -> Table:
     if fit.encoding.levels:
         last = "−1 for the level that has no coefficient, " if fit.spec.coding == "sum" else ""
         notes.append(f"A name with a level in square brackets is 1 for that level, {last}and 0 otherwise.")
+    if fit.encoding.parts:
+        notes.append("[1], [2], … are the parts of a curve; [missing] is 1 where a median stands in.")
     if not all(equation.unique for equation in equations):
         notes.append(
             "† Some coefficients are not estimable, so other equations fit these cases just as well."

@@ -3,11 +3,22 @@
 import math
 from collections.abc import Callable
 
-from analysis.building.forms import power_parts
+from analysis.building.forms import base_of, centre_of, power_parts, uncentred
 from analysis.building.reexpression import LOG_BASES
 from analysis.dataset import date_text
-from analysis.grammar.expression import Call, Expression
-from analysis.inference.meaning import Meaning, Parabola, indicators, meaning_of, parabolas, ranges
+from analysis.grammar.expression import Call, Constant, Expression, Name, calls_in
+from analysis.grammar.functions.shapes import MISSING_PART
+from analysis.grammar.variables import evaluate
+from analysis.inference.meaning import (
+    Meaning,
+    Parabola,
+    indicators,
+    meaning_of,
+    parabolas,
+    ranges,
+    spline_rises,
+)
+from analysis.model.spec import Term
 from analysis.pipeline.encoding import Setting
 from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.records import Coefficient
@@ -27,17 +38,21 @@ RATIOS = {"log": (1.1, "10% higher"), "log2": (2.0, "twice as high"), "log10": (
 @needs(Feature.LINEAR_MEAN)
 def sentences_table(fit: Result) -> Table:
     table = fit.per_coefficient
+    named: dict[object, tuple[int, str]] = {}
+    for index, row in enumerate(table):
+        whole = row.term if _spline_in(fit, row) else None  # Its coefficients share one sentence.
+        named.setdefault(whole or index, (index, whole.name if whole else row.name))
     rows = [
-        [Cell(row.name, tone="flagged" if row.case else ""), Cell(coefficient_sentence(fit, index))]
-        for index, row in enumerate(table[:MAX_SENTENCES])
+        [Cell(name, tone="flagged" if table[index].case else ""), Cell(coefficient_sentence(fit, index))]
+        for index, name in list(named.values())[:MAX_SENTENCES]
     ]
     notes = [
         "These describe association in these cases. They do not say what changing a predictor would cause."
     ]
     if _logged(fit.spec.response):
         notes.append("A prediction taken back from logs is a geometric mean, roughly a median.")
-    if len(table) > len(rows):
-        notes.append(f"The first {len(rows)} of {len(table):,} coefficients.")
+    if len(named) > len(rows):
+        notes.append(f"The first {len(rows)} of {len(named):,} coefficients.")
     headings = [Heading("Coefficient", numeric=False), Heading("Meaning", numeric=False)]
     return Table("Coefficients in words", headings, rows, notes)
 
@@ -45,6 +60,8 @@ def sentences_table(fit: Result) -> Table:
 def coefficient_sentence(fit: Result, index: int) -> str:
     """`index` is a row of the coefficient table."""
     row = fit.per_coefficient[index]
+    if row.term and (spline := _spline_in(fit, row)):
+        return _spline(fit, row.term, spline)
     if row.estimate is None:
         return row.why_undefined
     if row.case:
@@ -53,6 +70,8 @@ def coefficient_sentence(fit: Result, index: int) -> str:
     meaning = meaning_of(fit, index)
     if not meaning.separable:
         return f"{NONE_TRUE}: the data cannot separate this coefficient from others that it also stands for."
+    if gaps := [own for own, part in meaning.changed if own in fit.encoding.parts and part == MISSING_PART]:
+        return _gap(fit, gaps[0], meaning, row.estimate)
     if row.term in parabolas(fit):
         return _curve(fit, row, parabolas(fit)[row.term])
     if meaning.tied:
@@ -68,6 +87,43 @@ def coefficient_sentence(fit: Result, index: int) -> str:
     sentence = [_level, _effect, _interaction][len(meaning.changed)](fit, meaning, row.estimate)
     text = f"{where}, {sentence}" if where else sentence
     return f"{text[0].upper()}{text[1:]}{_allowing(fit, meaning)}.{_beyond(fit, meaning)}"
+
+
+def _spline_in(fit: Result, row: Coefficient) -> Call | None:
+    variables = row.term.variables if row.term else ()
+    splines = (own for own in variables if own in fit.encoding.parts and isinstance(own, Call))
+    return next((own for own in splines if not fit.sample.variables[own].is_one_number), None)
+
+
+def _spline(fit: Result, term: Term, spline: Call) -> str:
+    inner, count = spline.arguments[0], len(fit.encoding.spans[term])
+    if len(term.variables) > 1:
+        others = " and ".join(spoken_name(own) for own in term.variables if own != spline)
+        return f"Together these let the curve in {spoken_name(inner)} differ with {others}. Effects draws it."
+    text = f"Its {count} coefficients together draw a curve in {spoken_name(inner)}, which Effects shows."
+    if not (rise := spline_rises(fit).get(term)):
+        return text
+    base = base_of(inner)
+    values = evaluate(base, fit.dataset).values
+    low, high = sorted([rise.from_row, rise.to_row], key=values.__getitem__)
+    name, size = _difference(fit, rise.change if low == rise.from_row else -rise.change)
+    upper, lower = (_value(fit, spline, values[row]) for row in (high, low))
+    allowing = ALLOWING if len(fit.spec.predictors) > 1 else ""
+    return (
+        f"{text} The predicted {name} is {size} where {spoken_name(base)} is {upper}, its upper quartile, "
+        f"than at {lower}, its lower{allowing}."
+    )
+
+
+def _gap(fit: Result, variable: Expression, meaning: Meaning, estimate: float) -> str:
+    filled = next(own for own in calls_in(variable) if own.function == "fill")
+    if len(meaning.changed) > 1 or meaning.partners:
+        return f"It sets apart the cases where {spoken_name(filled)} is missing, within an interaction."
+    name, size = _difference(fit, estimate)
+    return (
+        f"The predicted {name} is {size} where {spoken_name(filled)} is missing than where it is at its "
+        f"median{_allowing(fit, meaning)}."
+    )
 
 
 def _logged(variable: Expression | None) -> tuple[Expression, str] | None:
@@ -89,15 +145,20 @@ def _unlogged(fit: Result, value: float) -> tuple[str, float] | None:
     return None
 
 
-def _size(change: float) -> str:
-    return f"{number(abs(change))} {'lower' if change < 0 else 'higher'}" if change else "no higher or lower"
+def _response_unit(fit: Result) -> str:
+    return fit.dataset.columns[fit.spec.response.column].unit if isinstance(fit.spec.response, Name) else ""
+
+
+def _size(change: float, unit: str = "") -> str:
+    words = [number(abs(change)), unit, "lower" if change < 0 else "higher"]
+    return " ".join(filter(None, words)) if change else "no higher or lower"
 
 
 def _difference(fit: Result, change: float) -> tuple[str, str]:
     """What to call the response, and the size of a change in it."""
     unlogged = _unlogged(fit, change)
     if not unlogged or not change or unlogged[1] < -5:
-        return _response(fit), _size(change)
+        return _response(fit), _size(change, _response_unit(fit))
     share = 100 * math.expm1(unlogged[1])
     return unlogged[0], f"{number(abs(share), 3)}% {'lower' if share < 0 else 'higher'}"
 
@@ -119,14 +180,35 @@ def _contrast(fit: Result, setting: Setting) -> tuple[str, str] | None:
     return f"where {setting_text(variable, '1' if level is None else level)}", f"where {other}"
 
 
-def _unit(fit: Result, variable: Expression) -> str:
-    return "day" if fit.sample.variables[variable].kind == "date" else "unit"
+def _each(fit: Result, variable: Expression) -> str:
+    """Such as “each extra year of date”."""
+    inner = uncentred(variable)
+    match inner:
+        case Call("trend", (date, Constant(unit))):
+            return f"each extra {unit} of {spoken_name(date)}"
+        case Call("scale", (scaled,)):
+            return f"each extra standard deviation of {spoken_name(scaled)}"
+    column = evaluate(inner, fit.dataset)
+    return f"each extra {column.unit or ('day' if column.kind == 'date' else 'unit')} of {spoken_name(inner)}"
+
+
+def _at_rest(fit: Result, variable: Expression) -> str:
+    """Where it is 0."""
+    match variable:
+        case Call("trend", (date, _)):
+            return f"{spoken_name(date)} is at its earliest"
+        case Call("scale", (scaled,)):
+            return f"{spoken_name(scaled)} is at its mean"
+        case Call("ns" | "poly", _):
+            return f"every part of {spoken_name(variable)} is 0"
+    inner = uncentred(variable)
+    return setting_text(inner, _value(fit, inner, centre_of(variable)))
 
 
 def _value(
     fit: Result, variable: Expression, value: float, write: Callable[[float], str] = short_number
 ) -> str:
-    return date_text(round(value)) if _unit(fit, variable) == "day" else write(value)
+    return date_text(round(value)) if evaluate(variable, fit.dataset).kind == "date" else write(value)
 
 
 def _effect(fit: Result, meaning: Meaning, estimate: float) -> str:
@@ -139,19 +221,17 @@ def _effect(fit: Result, meaning: Meaning, estimate: float) -> str:
         name, size = _difference(fit, estimate * math.log(ratio, LOG_BASES[logged[1]]))
         return f"cases with {spoken_name(logged[0])} {words} have a predicted {name} {size}"
     name, size = _difference(fit, estimate)
-    return f"each extra {_unit(fit, variable)} of {spoken_name(variable)} goes with a predicted {name} {size}"
+    return f"{_each(fit, variable)} goes with a predicted {name} {size}"
 
 
 def _interaction(fit: Result, meaning: Meaning, estimate: float) -> str:
     first, second = sorted(meaning.changed, key=lambda setting: _contrast(fit, setting) is not None)
-    subject = f"the slope of {_response(fit)} on {spoken_name(first[0])}"
+    subject = f"the slope of {_response(fit)} on {spoken_name(uncentred(first[0]))}"
     if groups := _contrast(fit, first):
         subject = f"the gap in predicted {_response(fit)} ({groups[0]}, less {groups[1]})"
     if groups := _contrast(fit, second):
         return f"{subject} is {_size(estimate)} {groups[0]} than {groups[1]}"
-    return (
-        f"{subject} is {_size(estimate)} for each extra {_unit(fit, second[0])} of {spoken_name(second[0])}"
-    )
+    return f"{subject} is {_size(estimate)} for {_each(fit, second[0])}"
 
 
 def _where(fit: Result, meaning: Meaning) -> str:
@@ -163,7 +243,7 @@ def _where(fit: Result, meaning: Meaning) -> str:
     if len(numbers) > MAX_PARTNERS_NAMED:
         settings.append(f"every number {whose} is 0")
     else:
-        settings += [setting_text(variable, _value(fit, variable, 0)) for variable in numbers]
+        settings += [_at_rest(fit, variable) for variable in numbers]
     if not averaged and len(categories) > MAX_PARTNERS_NAMED:
         settings.append(f"every category {whose} is at its baseline")
     elif not averaged:
@@ -177,13 +257,16 @@ def _where(fit: Result, meaning: Meaning) -> str:
 def _allowing(fit: Result, meaning: Meaning) -> str:
     named = {*meaning.partners, *(variable for variable, _ in meaning.changed + meaning.within)}
     unnamed = [variable for variable in fit.spec.predictors if variable not in named]
-    others = any(not (power := power_parts(other)) or power.base not in named for other in unnamed)
+    others = any(
+        not (power := power_parts(other)) or power.base not in map(uncentred, named) for other in unnamed
+    )
     return ALLOWING if others else ""
 
 
 def _beyond(fit: Result, meaning: Meaning) -> str:
     ends = ranges(fit)
-    far = [one for one in meaning.partners if one in ends and not ends[one][0] <= 0 <= ends[one][1]]
+    numbers = (one for one in meaning.partners if fit.sample.variables[one].is_one_number)
+    far = [one for one in numbers if not ends[one][0] <= 0 <= ends[one][1]]
     if not far:
         return ""
     return f" That is outside the data: {spoken_name(far[0])} is never {_value(fit, far[0], 0)}."
@@ -205,6 +288,6 @@ def _curve(fit: Result, row: Coefficient, curve: Parabola) -> str:
     if low <= curve.turning_point <= high:
         turn = f"It is {extreme} where {name} is {_value(fit, curve.variable, curve.turning_point, number)}."
     return (
-        f"The curve bends {bend}: its slope is {_size(2 * curve.curvature)} for each extra "
-        f"{_unit(fit, curve.variable)} of {name}{allowing}. {turn}"
+        f"The curve bends {bend}: its slope is {_size(2 * curve.curvature)} for "
+        f"{_each(fit, curve.variable)}{allowing}. {turn}"
     )

@@ -1,8 +1,11 @@
 """The file named on the command line, as a workspace of the host's."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from analysis.dataset import Dataset
 from analysis.grammar.formula import parse_formula
+from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model
 from data.options import AUTOMATIC, ReadOptions
 from data.read import read_dataset
@@ -15,7 +18,13 @@ from workspace.storage.store import Store
 from workspace.workspaces import create_workspace
 
 
-def open_file(store: Store, path: Path, formula: str | None, options: ReadOptions = AUTOMATIC) -> Workspace:
+def open_file(
+    store: Store,
+    path: Path,
+    formula: str | None,
+    options: ReadOptions = AUTOMATIC,
+    spec_of: Callable[[str, Dataset], ModelSpec] = parse_formula,
+) -> Workspace:
     """Nothing is stored until the file and the model are known to be good."""
     if is_archive(path, path.name):
         if formula or options != AUTOMATIC:
@@ -25,7 +34,7 @@ def open_file(store: Store, path: Path, formula: str | None, options: ReadOption
             raise Problem(f"There is no file {path}.", "Check its name.")
         return open_archive(store, host_person(store), path.absolute())
     dataset = read_dataset(path, path.name, options, store.settings)
-    first = parse_formula(formula, dataset) if formula else None
+    first = spec_of(formula, dataset) if formula else None
     if first:
         fit_model(dataset, first)
     host = host_person(store)

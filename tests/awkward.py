@@ -18,6 +18,17 @@ TERMS = [
     *["double", "same", "coin", "lone", "gappy", "when", "huge", "tiny", "near", "factor(z)", "log(x)"],
     *["I(x^2)", "I((x - 3)^2)", "x*g", "x:g", "g*k", "x*z", "x:z", "coin*x", "I(x > 4)", "I(x/z)"],
     *["cases(1, 2)", "cases(1, 2, 3, 4, 5, 6, 7)", "is.na(gappy)", "sqrt(z - 2)", "x*z*coin"],
+    *[
+        "ns(x, 3)",
+        "poly(x, 2)*g",
+        "fill(gappy)",
+        "fill(gappy)*g",
+        "fill(k)",
+        "lump(k, 3)",
+        "cut(x, 3)",
+        "scale(z)",
+    ],
+    *["lag(x)", "diff(z)", "weekday(when)", 'trend(when, "month")', "ns(fill(gappy), 2)", "fill(coin)"],
 ]
 
 

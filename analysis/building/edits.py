@@ -1,24 +1,36 @@
 """Edits that build terms, or change the form of a variable wherever it stands."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from analysis.building.forms import Power, base_of, form_in, powers_in
+from analysis.building.forms import (
+    Power,
+    base_of,
+    centre_of,
+    centred,
+    form_in,
+    is_filled,
+    powers_in,
+    uncentred,
+    with_filling,
+)
 from analysis.dataset import Dataset, Floats
 from analysis.grammar.expression import (
     Call,
     Constant,
     Expression,
     call,
+    calls_in,
     columns_in,
     display_name,
     formula_text,
 )
 from analysis.grammar.formula import CATEGORISING, parse_variable
+from analysis.grammar.functions.shapes import without_indicator
 from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import evaluate
 from analysis.model.edits import AddTerms, Edit, SetResponse
@@ -47,7 +59,7 @@ def substituted(spec: ModelSpec, changes: Mapping[Expression, Expression | None]
 
 
 def _values_used(spec: ModelSpec, dataset: Dataset, variable: Expression) -> Floats:
-    values = numbers_of(evaluate(variable, dataset))[choose_sample(dataset, spec).rows]
+    values = numbers_of(without_indicator(evaluate(variable, dataset)))[choose_sample(dataset, spec).rows]
     present: Floats = values[~np.isnan(values)]
     return present
 
@@ -72,28 +84,30 @@ class ChangeForm(Edit):
     variable: str
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        new, old = parse_variable(self.form, dataset), form_in(spec, parse_variable(self.variable, dataset))
-        if old is None:
+        new, base = parse_variable(self.form, dataset), parse_variable(self.variable, dataset)
+        if (old := form_in(spec, base)) is None:
             return AddTerms(formula_text(new)).apply(spec, dataset)
+        if is_filled(old) and not is_filled(new):
+            new = with_filling(new, base, True)
         if old == new:
             return spec
         changes: dict[Expression, Expression | None] = {old: new}
         for variable, power in powers_in(spec, old).items():
-            if isinstance(new, Call) and new.function in CATEGORISING:
-                changes[variable] = None  # The levels fit any curve.
+            if any(own.function in (*CATEGORISING, "ns", "poly") for own in calls_in(new)):
+                changes[variable] = None  # That makes its own curve.
             else:
                 centre = power.centre and rounded_mean(_values_used(spec, dataset, new))
-                changes[variable] = Power(new, power.degree, centre).variable
+                changes[variable] = Power(uncentred(new), power.degree, centre).variable
         chosen = spec.baseline_levels.get(old)
         if chosen is not None and isinstance(new, Call) and new.function == "merge":
             before, after = evaluate(old, dataset), evaluate(new, dataset)
             if chosen in before.levels:
                 row = (before.values == before.levels.index(chosen)).argmax()
-                spec = _with_baseline(spec, Baseline(new, after.levels[after.values[row]]))
+                spec = with_baseline(spec, Baseline(new, after.levels[after.values[row]]))
         return substituted(spec, changes)
 
 
-def _with_baseline(spec: ModelSpec, baseline: Baseline) -> ModelSpec:
+def with_baseline(spec: ModelSpec, baseline: Baseline) -> ModelSpec:
     baselines = {own.category: own for own in (*spec.baselines, baseline)}
     return replace(spec, baselines=tuple(baselines.values()))
 
@@ -120,7 +134,7 @@ class SetBaseline(Edit):
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
         baseline = Baseline(parse_variable(self.variable, dataset), self.level)
         baseline.applied_to(dataset)
-        return _with_baseline(spec, baseline)
+        return with_baseline(spec, baseline)
 
 
 @dataclass(frozen=True)
@@ -128,6 +142,7 @@ class AddInteraction(Edit):
     """With its main effects and every lower interaction."""
 
     variables: tuple[str, ...] = ()
+    centred: bool = False
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
         chosen = [parse_variable(text, dataset) for text in self.variables if text]
@@ -136,7 +151,25 @@ class AddInteraction(Edit):
                 "An interaction needs different variables.", "For a variable times itself, add a power."
             )
         ordered = [variable for variable in dict.fromkeys([*spec.predictors, *chosen]) if variable in chosen]
-        return AddTerms(" * ".join(map(formula_text, ordered))).apply(spec, dataset)
+        spec = AddTerms(" * ".join(map(formula_text, ordered))).apply(spec, dataset)
+        return centred_on_mean(spec, dataset, chosen) if self.centred else spec
+
+
+def centred_on_mean(spec: ModelSpec, dataset: Dataset, variables: Iterable[Expression]) -> ModelSpec:
+    """In every term, powers too, so that each lower term is read at the means of the others.
+
+    A category, a spline and a number with two values stay as they are.
+    """
+    sample, changes = choose_sample(dataset, spec), dict[Expression, Expression]()
+    for variable in variables:
+        column = sample.variables[variable]
+        if column.is_one_number and _distinct(values := column.values[sample.rows]) > 2:
+            centre = centre_of(variable) or rounded_mean(values)
+            changes[variable] = centred(uncentred(variable), centre)
+            changes |= {
+                old: replace(own, centre=centre).variable for old, own in powers_in(spec, variable).items()
+            }
+    return substituted(spec, changes)
 
 
 @dataclass(frozen=True)
@@ -163,7 +196,8 @@ class SetPolynomial(Edit):
 
 def _with_powers(spec: ModelSpec, base: Expression, degree: int, centre: float) -> ModelSpec:
     """One centre serves all the powers; mixed centres would fit the same curve less legibly."""
-    wanted = {own: Power(base, own, centre).variable for own in range(2, degree + 1)}
+    centre = centre_of(base) or centre
+    wanted = {own: Power(uncentred(base), own, centre).variable for own in range(2, degree + 1)}
     spec = substituted(spec, {old: wanted.get(power.degree) for old, power in powers_in(spec, base).items()})
     return replace(spec, terms=spec.terms + tuple(Term((variable,)) for variable in wanted.values()))
 
@@ -184,10 +218,10 @@ class CompleteSecondOrder(Edit):
         sample = choose_sample(dataset, spec)
         for variable in chosen:
             column = sample.variables[variable]
-            if column.dictionary is None and _distinct(values := column.values[sample.rows]) > 2:
+            if column.is_one_number and _distinct(column.values[sample.rows]) > 2:
                 degree = max([2, *(power.degree for power in powers_in(spec, variable).values())])
-                spec = _with_powers(spec, variable, degree, rounded_mean(values) if self.centred else 0.0)
-        return spec
+                spec = _with_powers(spec, variable, degree, 0.0)
+        return centred_on_mean(spec, dataset, chosen) if self.centred else spec
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.building.edits import ChangeForm, ReexpressResponse
-from analysis.building.forms import LADDER, on_rung
+from analysis.building.forms import LADDER, form_in, on_rung
 from analysis.building.reexpression import Link
 from analysis.dataset import Floats, sampled_rows
 from analysis.grammar.expression import Expression
@@ -56,7 +56,12 @@ def ladder_of(
         try:
             fit = fit_of(edit.apply(present.spec, present.dataset))
             found.append(
-                (power, form, edit, _preview(present, fit, values, power, None if response else form))
+                (
+                    power,
+                    form,
+                    edit,
+                    _preview(present, fit, values, power, None if response else form_in(fit.spec, base)),
+                )
             )
         except Problem as problem:
             found.append((power, form, edit, problem))

@@ -37,7 +37,9 @@ def fitted_equation(fit: Fit) -> Equation:
 @per_fit
 def group_equations(fit: Fit) -> list[Equation]:
     """For each group that has cases. A variable that would make too many groups stays in the equations."""
-    candidates = fit.encoding.levels | {variable: ["0", "1"] for variable in indicators(fit)}
+    candidates = fit.encoding.levels | {
+        variable: ["0", "1"] for variable in indicators(fit) if variable not in fit.encoding.parts
+    }
     crossed = {variable for term in fit.spec.terms if len(term.variables) > 1 for variable in term.variables}
     chosen: dict[Expression, list[str]] = {}
     codes = np.zeros(len(fit.core), np.int32)

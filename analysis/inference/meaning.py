@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.building.forms import power_parts
-from analysis.dataset import Floats, Mask
+from analysis.building.forms import centre_of, centred, power_parts
+from analysis.dataset import Floats, Mask, sampled_rows
 from analysis.engine.fit import Fit, analysis
-from analysis.grammar.expression import Expression, columns_in
-from analysis.model.spec import Term
+from analysis.grammar.expression import Call, Expression, Name
+from analysis.grammar.functions.dates import SEASONS
+from analysis.grammar.functions.shapes import MISSING_PART
+from analysis.model.spec import ModelSpec, Term
 from analysis.pipeline.encoding import Setting
 from analysis.pipeline.result import Result, per_fit
 
@@ -39,6 +41,15 @@ class Parabola:
         return self.centre - self.slope / (2 * self.curvature) if self.curvature else None
 
 
+@dataclass(frozen=True)
+class Rise:
+    """How much the prediction changes from a predictor's lower quartile to its upper, which two rows have."""
+
+    from_row: int
+    to_row: int
+    change: float
+
+
 @per_fit
 def ranges(fit: Result) -> dict[Expression, tuple[float, float]]:
     """Of each numeric predictor, over the cases in the fit."""
@@ -56,7 +67,9 @@ def indicators(fit: Result) -> list[Expression]:
     return [
         variable
         for variable, ends in ranges(fit).items()
-        if ends == (0, 1) and not (fit.sample.variables[variable].values[fit.sample.rows] % 1).any()
+        if ends == (0, 1)
+        and fit.sample.variables[variable].is_one_number
+        and not (fit.sample.variables[variable].values[fit.sample.rows] % 1).any()
     ]
 
 
@@ -85,28 +98,70 @@ def meaning_of(fit: Fit, index: int) -> Meaning:
     partners = list(dict.fromkeys(partners))
     # Where x is 0, so is its square.
     partners = [
-        one for one in partners if not ((p := power_parts(one)) and not p.centre and p.base in partners)
+        one for one in partners if not ((p := power_parts(one)) and centred(p.base, p.centre) in partners)
     ]
     tied = None
     fixed = [*partners, *(variable for variable, _ in within)]
     # An interaction is a difference of differences, from which a term that lacks either variable cancels.
-    reached = [other for other in fit.spec.terms if all(_moves(variable, other) for variable in moving)]
+    reached = [
+        other for other in fit.spec.terms if all(_moves(fit.spec, variable, other) for variable in moving)
+    ]
     among = tuple(dict.fromkeys(variable for other in reached for variable in other.variables))
     for variable in [*(variable for variable, _ in changed), *fixed]:
-        tied = tied or _tie(variable, among if variable in moving else tuple(fixed))
+        tied = tied or _tie(fit.spec, variable, among if variable in moving else tuple(fixed))
     return Meaning(changed, within, partners, tied, separable)
 
 
-def _moves(variable: Expression, term: Term) -> bool:
-    return variable in term.members or not set(columns_in(variable)).isdisjoint(term.columns)
+def _sources(spec: ModelSpec, *variables: Expression) -> set[Expression]:
+    """What can move by itself: a column, a lag, and a date's place in the year or the week."""
+
+    def sources(expression: Expression) -> set[Expression]:
+        if isinstance(expression, Call) and expression.columns:
+            if expression.function not in (*SEASONS, "lag"):
+                return set().union(*map(sources, expression.arguments))
+            return {expression}
+        return {expression} if isinstance(expression, Name) else set()
+
+    return set().union(*(sources(spec.expanded(variable)) for variable in variables))
 
 
-def _tie(variable: Expression, among: tuple[Expression, ...]) -> tuple[Expression, Expression] | None:
-    """A variable is free to move if it has a column that none of the others use."""
-    own = set(columns_in(variable))
-    sharing = [other for other in among if other != variable and own.intersection(columns_in(other))]
-    free = own.difference(*map(columns_in, sharing))
-    return (variable, sharing[0]) if sharing and not free else None
+def _moves(spec: ModelSpec, variable: Expression, term: Term) -> bool:
+    return variable in term.members or not _sources(spec, variable).isdisjoint(
+        _sources(spec, *term.variables)
+    )
+
+
+def _tie(
+    spec: ModelSpec, variable: Expression, among: tuple[Expression, ...]
+) -> tuple[Expression, Expression] | None:
+    """A variable is free to move if it has a source that none of the others use."""
+    own = _sources(spec, variable)
+    sharing = [other for other in among if other != variable and own & _sources(spec, other)]
+    return (variable, sharing[0]) if sharing and own <= _sources(spec, *sharing) else None
+
+
+@per_fit
+def spline_rises(fit: Result) -> dict[Term, Rise]:
+    """For each spline or polynomial that interacts with nothing and shares its source with no other term."""
+    rises, rows = {}, fit.sample.rows
+    for variable, names in fit.encoding.parts.items():
+        term, column = Term((variable,)), fit.sample.variables[variable]
+        if column.is_one_number or [own for own in fit.spec.terms if _moves(fit.spec, variable, own)] != [
+            term
+        ]:
+            continue
+        assert column.parts
+        estimates = [fit.per_coefficient[index].estimate for index in fit.encoding.spans[term]]
+        if None in estimates:
+            continue
+        some = sampled_rows(
+            rows[column.parts[MISSING_PART][rows] == 0] if MISSING_PART in names else rows, 20_000
+        )
+        some = some[np.argsort(column.values[some])]
+        curve = np.array(estimates) @ [column.parts[name][some] for name in names]
+        first, last = len(some) // 4, 3 * len(some) // 4
+        rises[term] = Rise(int(some[first]), int(some[last]), float(curve[last] - curve[first]))
+    return rises
 
 
 @per_fit
@@ -118,10 +173,16 @@ def parabolas(fit: Result) -> dict[Term, Parabola]:
         power = power_parts(square)
         if not power or power.degree != 2:
             continue
-        pair, columns = [Term((power.base,)), Term((square,))], set(columns_in(square))
-        if {term for term in fit.spec.terms if columns.intersection(term.columns)} != set(pair):
+        shifted = centred(power.base, power.centre)
+        pair = [Term((shifted if shifted in fit.spec.predictors else power.base,)), Term((square,))]
+        if {term for term in fit.spec.terms if _moves(fit.spec, square, term)} != set(pair):
             continue
         slope, curvature = (table[fit.encoding.spans[term].start].estimate for term in pair)
         if slope is not None and curvature is not None:
-            found |= dict.fromkeys(pair, Parabola(power.base, power.centre, slope, curvature))
+            found |= dict.fromkeys(
+                pair,
+                Parabola(
+                    pair[0].variables[0], power.centre - centre_of(pair[0].variables[0]), slope, curvature
+                ),
+            )
     return found

@@ -12,8 +12,7 @@ from analysis.case_list import NO_CASES, CaseList
 from analysis.dataset import Dataset
 from analysis.grammar.expression import columns_in
 from analysis.grammar.formula import parse_condition, parse_formula, parse_terms, parse_variable
-from analysis.grammar.variables import columns_at_same_case
-from analysis.model.spec import ModelSpec, Reason, Term
+from analysis.model.spec import ModelSpec, Reason
 from problems import Problem
 
 MAX_REASON_CHARACTERS = 500
@@ -34,14 +33,10 @@ class SetResponse(Edit):
         terms = tuple(
             term
             for term in spec.terms
-            if response not in term.members and not (len(own) == 1 and own <= _at_same_case(term))
+            if response not in term.members and not (len(own) == 1 and own <= set(term.present_columns))
         )
         offsets = tuple(offset for offset in spec.offsets if own.isdisjoint(columns_in(offset)))
         return with_response(replace(spec, terms=terms, offsets=offsets), response, dataset)
-
-
-def _at_same_case(term: Term) -> set[str]:
-    return {name for variable in term.variables for name in columns_at_same_case(variable)}
 
 
 @dataclass(frozen=True)
@@ -97,12 +92,14 @@ class DropTerms(Edit):
 
 @dataclass(frozen=True)
 class DropColumn(Edit):
-    """Drops every term that a column takes part in."""
+    """Drops every term that a column takes part in, but for its lags."""
 
     column: str
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        return replace(spec, terms=tuple(term for term in spec.terms if self.column not in term.columns))
+        return replace(
+            spec, terms=tuple(term for term in spec.terms if self.column not in term.present_columns)
+        )
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from analysis.grammar.expression import (
     formula_text,
     with_names,
 )
-from analysis.grammar.variables import evaluate, is_condition
+from analysis.grammar.variables import columns_at_same_case, evaluate, is_condition
 from analysis.model.parts import AppliesToData, named_in
 from analysis.pipeline.covariance import Classical, Covariance
 from analysis.pipeline.families import Family, LeastSquares
@@ -48,6 +48,11 @@ class Term:
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for variable in self.variables for name in columns_in(variable)))
+
+    @property
+    def present_columns(self) -> list[str]:
+        """Those that it reads at the same case, as a lag does not."""
+        return [name for variable in self.variables for name in columns_at_same_case(variable)]
 
 
 @dataclass(frozen=True)

@@ -64,6 +64,7 @@ def _input(column: Column, rows: Ints, as_levels: bool) -> Input:
     values = column.values if len(rows) == len(column.values) else column.values[rows]
     if column.missing is not None:
         values = values[~column.missing[rows]]
+        values = values if len(values) else column.values[~column.missing]  # Every case is filled.
     if not len(values):
         raise Problem(f"{column.name} has no values among the cases in the fit.", "Drop it from the model.")
     low, high = float(values.min()), float(values.max())

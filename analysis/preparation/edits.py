@@ -9,7 +9,7 @@ from analysis.dataset import Column, Dataset, Kind, date_days, date_text, number
 from analysis.grammar.expression import Name, abbreviated, columns_in
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.variables import evaluate, looks_back
-from analysis.model.edits import MAX_REASON_CHARACTERS, DropColumn, Edit
+from analysis.model.edits import MAX_REASON_CHARACTERS, Edit
 from analysis.model.spec import ModelSpec
 from analysis.preparation.names import renamed
 from analysis.preparation.parts import (
@@ -221,10 +221,9 @@ class RemoveVariable(Edit):
         definitions = tuple(own for own in spec.definitions if own.name != self.name)
         if definitions == spec.definitions:
             raise Problem(f"{self.name} is not a named variable.", "A column of the file always stays.")
+        terms = tuple(term for term in spec.terms if self.name not in term.columns)
         baselines = tuple(own for own in spec.baselines if self.name not in columns_in(own.category))
-        spec = replace(
-            DropColumn(self.name).apply(spec, dataset), definitions=definitions, baselines=baselines
-        )
+        spec = replace(spec, terms=terms, definitions=definitions, baselines=baselines)
         if any(self.name in columns_in(expression) for expression in spec.expressions):
             raise Problem(
                 f"{self.name} is still used by the response, an option or another variable.",

@@ -5,6 +5,10 @@ import json
 import pytest
 from pytest import approx
 
+from workspace.access import open_workspace
+from workspace.classroom.people import host_person
+from workspace.history.steps import spec_of
+
 
 @pytest.mark.parametrize("name", ["ames_prepared", "ames_corrected", "air_trend_and_season", "bikes_lag"])
 def test_real_data_as_r_has_them(name, command_json, shared_data):
@@ -48,3 +52,28 @@ def test_a_weight_that_the_new_case_determines(command_json, edge_file):
     result = command_json("fit", edge_file(), "y ~ x", "--weights", "I(x^-2)", "--predict", "x=5")
     (found,) = result["predictions"]
     assert [found[key] for key in ("fit", "pi_low", "pi_high")] == approx([10.8247674, 4.2355756, 17.4139593])
+
+
+def test_the_dashboard_opens_with_the_model_options(command, edge_file, tmp_path, monkeypatch):
+    def opened(_server, store, landing, open_browser):
+        workspace = open_workspace(store, host_person(store), landing.removeprefix("w/"))
+        specs.append(spec_of(store, workspace, 1))
+
+    specs = []
+    monkeypatch.setattr("commands.serve.serve", opened)
+    command(
+        edge_file(),
+        "--home",
+        tmp_path / "home",
+        "--model",
+        "y ~ x",
+        "--set",
+        "8:y=15",
+        "--time",
+        "x",
+        "--flag",
+        2,
+    )
+    assert [(str(*own.corrections), str(own.order), [*own.flagged]) for own in specs] == [
+        ("y: 25 → 15", "x", [2])
+    ]

@@ -129,7 +129,11 @@ class Trial:
             ),
             "search": (
                 lambda: searched(model, self.random),
-                exact or len(spec.terms) < 2 or not spec.intercept or lacks_a_main_effect(spec),
+                exact
+                or len(spec.terms) < 2
+                or not spec.intercept
+                or lacks_a_main_effect(spec)
+                or spec.covariance.correlated,
             ),
             "scores": (
                 lambda: compare_tables.scores_table(score_models([model], whole, self.held), "A"),

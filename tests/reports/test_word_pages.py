@@ -1,5 +1,6 @@
 """The Word report as LibreOffice lays it out: no number, and no name of ordinary length, is broken."""
 
+import html
 import re
 import shutil
 import subprocess
@@ -53,7 +54,7 @@ def test_nothing_is_broken_across_lines(need, tmp_path, monkeypatch):
         boxes = subprocess.check_output(["pdftotext", "-bbox", path.with_suffix(".pdf"), "-"]).decode()
         found = re.findall(r'xMax="([\d.]+)"[^>]*>([^<]*)</word>', boxes)
         assert max(float(right) for right, _ in found) < 72 * (8.5 + 6.6) / 2 + 1  # The right margin.
-        printed = Counter(word for _, text in found for word in text.split())
+        printed = Counter(word for _, text in found for word in html.unescape(text).split())
         wanted = Counter(
             word
             for table in report.blocks
@@ -62,7 +63,6 @@ def test_nothing_is_broken_across_lines(need, tmp_path, monkeypatch):
             for cell, heading in zip(row, table.headings, strict=True)
             if heading.numeric or (heading.text == "Term" and len(cell.text) < 30 and cell.text.isascii())
             for word in cell.text.split()
-            if not {"<", ">"} & set(word)
         )
         assert wanted.total() > 100
         assert wanted - printed == Counter()
