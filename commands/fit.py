@@ -6,9 +6,13 @@ from collections.abc import Hashable
 from typing import Any
 
 from analysis.dataset import Dataset
-from analysis.inference.terms import term_table
+from analysis.diagnostics.classification import roc_of, typed_threshold
+from analysis.inference.deviance import deviance_rows, uses_wald
+from analysis.inference.margins import marginal_effects
+from analysis.inference.terms import term_table, variance_inflation
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.notes import model_notes, sample_notes
+from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
 from analysis.prediction.inputs import useful_variables
 from analysis.prediction.intervals import on_original_scale
@@ -16,6 +20,7 @@ from analysis.prediction.new_cases import typed_cases
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import print_json, print_text
 from problems import Problem
+from reports.glm_tables import confusion_table, margins_table, term_tests_table
 from reports.inference_tables import terms_table
 from reports.model_tables import CASE_HEADINGS, cases_table, coefficients_table
 from reports.prediction_tables import FIGURES, case_remarks, prediction_notes, predictions_table
@@ -28,6 +33,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("formula", metavar="FORMULA", help="such as 'y ~ a + log(b)'")
     parser.add_argument(
         "--cases", action="store_true", help="add each case's residual, leverage and influence"
+    )
+    parser.add_argument(
+        "--margins", action="store_true", help="add a logistic or Poisson model's average marginal effects"
+    )
+    parser.add_argument(
+        "--threshold", metavar="P", help="add a logistic model's confusion table there, and its ROC area"
     )
     parser.add_argument(
         "--predict",
@@ -43,14 +54,20 @@ def run(arguments: Namespace) -> None:
     fit = fit_model(dataset, spec_from(arguments, arguments.formula, dataset))
     notes = [*dataset.notes, *sample_notes(fit), *model_notes(fit)]
     new = typed_cases(fit, [_values(text, fit) for text in arguments.predict])
-    has_terms = fit.spec.terms and fit.spec.family.offers(terms_table)
+    tests = terms_table if fit.family.offers(terms_table) else term_tests_table
+    threshold = None if arguments.threshold is None else typed_threshold(arguments.threshold)
     if arguments.json:
         result: dict[str, Any] = {
             "model": fit.summary.to_dict("records")[0],
             "coefficients": fit.coefficients[COEFFICIENT_KEYS].to_dict("records"),
-            "terms": _terms_json(fit) if has_terms else [],
+            "terms": _terms_json(fit) if tests is terms_table else _deviances_json(fit),
             "notes": notes,
         }
+        if arguments.margins:
+            rows = [margin.row for margin in marginal_effects(fit)]
+            result["margins"] = Coefficient.frame(rows)[COEFFICIENT_KEYS].to_dict("records")
+        if threshold is not None:
+            result["classification"] = {"auc": roc_of(fit).area, **vars(roc_of(fit).at(threshold))}
         if arguments.cases:
             result["cases"] = _cases_json(fit)
         if len(new):
@@ -62,7 +79,10 @@ def run(arguments: Namespace) -> None:
     print_text(
         [fit.spec.short_formula, f"{fit.model.n:,} of {len(dataset):,} cases   {figures}"],
         coefficients_table(fit),
-        terms_table(fit) if has_terms else [],
+        tests(fit) if fit.spec.terms else [],
+        margins_table(fit) if arguments.margins else [],
+        [] if threshold is None else confusion_table(fit, threshold),
+        [] if threshold is None else [f"The area under the ROC curve is {roc_of(fit).area:.3f}."],
         cases_table(fit, fit.sample.rows) if arguments.cases else [],
         predictions_table(fit, new, on_original_scale(fit, fit.predict(new))) if len(new) else [],
         notes,
@@ -115,6 +135,20 @@ def _terms_json(fit: Result) -> list[dict[str, Any]]:
         }
         for row in term_table(fit)
     ]
+
+
+def _deviances_json(fit: Result) -> list[dict[str, Any]]:
+    """`p` is that of the Type II test that the table shows."""
+    records = []
+    for row in deviance_rows(fit):
+        test = row.wald if uses_wald(fit) else row.type2 and row.type2.test
+        records.append(
+            {"name": row.term.name, "df": row.df, "ss_type1": None, "ss_type2": None, "ss_type3": None}
+            | {"gvif": variance_inflation(fit)[row.term]}
+            | {"deviance_type1": row.type1 and row.type1.deviance}
+            | {"deviance_type2": row.type2 and row.type2.deviance, "p": test and test.p}
+        )
+    return records
 
 
 def _cases_json(fit: Result) -> list[dict[Hashable, Any]]:

@@ -4,8 +4,8 @@ import numpy as np
 
 from analysis.dataset import Column, largest
 from analysis.grammar.expression import display_name
-from analysis.influence.measures import dfbetas, partial_residuals
-from analysis.pipeline.features import Feature, needs
+from analysis.influence.measures import added_variable, dfbetas
+from analysis.pipeline.features import Feature
 from analysis.wording.formats import number
 from figures.figure import ACROSS, ALERT, UP, Cloud, Figure, axis, guide, line
 from figures.names import short_name
@@ -14,18 +14,19 @@ from figures.points import Drawn, case_traces, named_cases
 MAX_NAMED = 3
 
 
-@needs(Feature.DELETION)
 def added_variable_figure(drawn: Drawn, column: int, colour_by: Column | None = None) -> Figure:
     """`column` is a position in `fit.encoding.columns`; a term's are `fit.encoding.spans[term]`."""
     fit, rows = drawn.fit, np.sort(drawn.rows)
     assert fit.spec.response
-    x, y = partial_residuals(fit, column, rows)
+    x, y = added_variable(fit, column, rows)
     name, slope = fit.encoding.columns[column].name, fit.per_coefficient[column].estimate or 0.0
     ends = np.array([np.nanmin(x[drawn.ordinary]), np.nanmax(x[drawn.ordinary])])
     pull = np.abs(dfbetas(fit, column, drawn.ordinary)[drawn.ordinary])
     named = drawn.ordinary[largest(pull, MAX_NAMED, above=2 / len(fit.core) ** 0.5)]
     summary = f"The line's slope is the coefficient, {number(slope)}."
-    remarks = [summary, "" if fit.model.rss else "The fit is exact.", drawn.caption]
+    remarks = [summary, "" if fit.model.misfit else "The fit is exact.", drawn.caption]
+    if fit.supports(Feature.DEVIANCE):
+        remarks.insert(1, f"Both axes are weighted, on the {fit.family.link} scale.")
     return Figure(
         f"Partial regression plot of {name}",
         [
@@ -44,9 +45,7 @@ def added_variable_figure(drawn: Drawn, column: int, colour_by: Column | None = 
         " ".join(filter(None, remarks)),
         [
             Cloud(
-                lambda: [
-                    partial_residuals(fit, column, np.sort(np.append(fit.sample.rows, fit.sample.omitted)))
-                ]
+                lambda: [added_variable(fit, column, np.sort(np.append(fit.sample.rows, fit.sample.omitted)))]
             )
         ],
     )

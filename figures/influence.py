@@ -7,7 +7,6 @@ import numpy as np
 from analysis.dataset import Column, Floats, largest
 from analysis.influence.measures import dfbetas
 from analysis.influence.outliers import mean_leverage
-from analysis.pipeline.features import Feature, needs
 from analysis.wording.formats import fixed, number
 from figures.figure import ALERT, Cloud, Figure, axis, guide
 from figures.points import Drawn, case_traces, named_cases
@@ -56,7 +55,6 @@ def dffits_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     return _in_case_order(drawn, "DFFITS", values, limit, "2√(p/n)", colour_by)
 
 
-@needs(Feature.DELETION)
 def dfbetas_figure(drawn: Drawn, column: int, colour_by: Column | None = None) -> Figure:
     fit = drawn.fit
     name, limit = f"DFBETAS for {fit.encoding.columns[column].name}", 2 / math.sqrt(len(fit.core))

@@ -7,6 +7,7 @@ from analysis.dataset import Ints
 from analysis.grammar.expression import display_name
 from analysis.inference.terms import SERIOUS_VIF, variance_inflation
 from analysis.influence.outliers import why_no_studentized
+from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.records import MEANINGS, Coefficient
 from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, fixed, number, p_value, signed
@@ -14,6 +15,10 @@ from reports.table import Cell, Heading, Table, figure_cell
 
 LEAST_SQUARES = ("r_squared", "adj_r_squared", "sigma", "aic", "bic")
 FIT_HEADINGS = {key: Heading(*meaning) for key, meaning in MEANINGS.items() if key in LEAST_SQUARES}
+RATIOS = {
+    "odds ratio": "How many times the event's odds are multiplied, for each unit or against the baseline.",
+    "rate ratio": "How many times the expected count is multiplied, for each unit or against the baseline.",
+}
 CASE_HEADINGS = {
     "fitted": Heading("Fitted", "The value that the model predicts for the case."),
     "residual": Heading("Residual", "The response less the fitted value."),
@@ -29,13 +34,16 @@ CASE_HEADINGS = {
 def coefficients_table(fit: Result, previous: Result | None = None) -> Table:
     """With a previous fit, a last column shows how each estimate moved."""
     level, statistic = fit.spec.level, "t" if math.isfinite(fit.df) else "z"
-    interval = f"end of the {level} confidence interval for the coefficient."
+    ratio = fit.family.ratio if isinstance(fit.family, GeneralizedLinear) else ""
+    interval = f"end of the {level} confidence interval for the {ratio or 'coefficient'}."
+    scale = f", as the log of the {ratio}" if ratio else ""
     headings = [
         Heading("Term", numeric=False),
-        Heading("Estimate", "The coefficient, after allowing for the other predictors."),
+        Heading("Estimate", f"The coefficient{scale}, after allowing for the other predictors."),
         Heading("SE", "Standard error: how much the estimate would vary from sample to sample."),
         Heading(statistic, "The estimate divided by its standard error."),
         Heading("p", f"The chance of a {statistic} this extreme if the true coefficient were 0."),
+        *([Heading(ratio.capitalize(), RATIOS[ratio])] if ratio else []),
         Heading(f"{level} low", f"The lower {interval}"),
         Heading(f"{level} high", f"The upper {interval}"),
         Heading(
@@ -49,6 +57,8 @@ def coefficients_table(fit: Result, previous: Result | None = None) -> Table:
     for row in fit.per_coefficient:
         flag = "" if row.case is None else f"Flagged case {row.case}. {reasons.get(row.case, '')}".strip()
         cells = [Cell(row.name, flag, "flagged" if flag else ""), *_figures(row)]
+        if ratio:
+            cells[-2:] = _ratios(row)
         cells.append(_inflation(fit, row, widths[row.term]))
         if previous:
             cells.append(_movement(row, before.get(row.identity), _same_meaning(fit, previous, row)))
@@ -76,12 +86,27 @@ def _figures(row: Coefficient) -> list[Cell]:
     ]
 
 
+def _ratios(row: Coefficient) -> list[Cell]:
+    """With enough digits to show how far the ratio is from 1."""
+    digits = min(max(2 - math.floor(math.log10(row.se or 1)), 3), 9)
+    texts = [
+        DASH if log is None or abs(log) > 700 else number(math.exp(log), digits)
+        for log in (row.estimate, row.ci_low, row.ci_high)
+    ]
+    why = row.why_undefined or "It is too far from 1 to write."
+    ratio = figure_cell(texts[0], why, "strong")
+    if row.term is None and row.case is None and ratio.text != DASH:
+        ratio = Cell(ratio.text, "No ratio, but the level itself where every predictor is at rest.", "muted")
+    return [ratio, *(figure_cell(text, why) for text in texts[1:])]
+
+
 def _same_meaning(fit: Result, previous: Result, row: Coefficient) -> bool:
     """Estimates on another scale, or against another baseline, have not "moved"."""
     categories = fit.encoding.levels.keys() & (
         row.term.members if row.term else previous.encoding.levels.keys()
     )
-    return fit.spec.response == previous.spec.response and all(
+    alike = fit.spec.response == previous.spec.response and fit.family.link == previous.family.link
+    return alike and all(
         (fit.spec.coding, fit.encoding.baselines[variable])
         == (previous.spec.coding, previous.encoding.baselines.get(variable))
         for variable in categories
@@ -138,6 +163,6 @@ def cases_table(fit: Result, rows: Ints) -> Table:
     headings = [Heading("Case"), Heading("Label", numeric=False), *CASE_HEADINGS.values()]
     undefined = rows[cases["studentized"].isna()].tolist()
     reasons = [*dict.fromkeys(why_no_studentized(fit, row) for row in undefined[:10_000])]
-    if not fit.model.rank:
+    if not fit.estimated:
         reasons.append("No coefficient is estimable, so none can move.")
     return Table("Cases", headings, list(lines), [f"{DASH} {reason}" for reason in reasons])

@@ -58,8 +58,8 @@ def with_family(spec: ModelSpec, family: Family, dataset: Dataset) -> ModelSpec:
         low, high = np.nanmin(column.values), float(np.nanmax(column.values))
         if (low, high) != (0, 1):
             response = call("==", response, high)
-    same_link = all(isinstance(family, kind) == isinstance(spec.family, kind) for kind in (Binomial, Poisson))
-    return replace(spec, response=response, family=family, offsets=spec.offsets if same_link else ())
+    offsets = spec.offsets if family.link == spec.family.link else ()
+    return replace(spec, response=response, family=family, offsets=offsets)
 
 
 @dataclass(frozen=True)

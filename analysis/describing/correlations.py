@@ -35,8 +35,10 @@ def correlations(fit: Fit) -> Correlations:
     numeric = [variable for variable in fit.spec.predictors if fit.encoding.is_plain_number(variable)]
     variables, terms = (fit.spec.response, *numeric), [Term((variable,)) for variable in numeric]
     factored = fit.spec.intercept and all(term in fit.encoding.spans for term in terms)
-    if not (factored and fit.supports(Feature.SUMS_OF_SQUARES)):
-        plain = replace(fit.spec, terms=tuple(terms), intercept=True, family=LeastSquares(), flagged=NO_CASES)
+    if not (factored and fit.supports(Feature.SUMS_OF_SQUARES)) or fit.spec.offsets:
+        plain = replace(
+            fit.spec, terms=tuple(terms), intercept=True, family=LeastSquares(), flagged=NO_CASES, offsets=()
+        )
         try:
             fit = fit.refit(plain)
         except Problem:  # A constant response, which only a model without an intercept accepts.

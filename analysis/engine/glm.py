@@ -96,6 +96,9 @@ class GlmFit(Fit):
         errors[np.abs(errors) < glm_cases.EXACTLY_FITTED] = 0.0
         return errors * working.root_weights(rows)
 
+    def linear_predictions(self, rows: Ints) -> Floats:
+        return glm_cases.linear_predictions(self, rows)[0]
+
     def flag_effects(self, rows: Ints) -> tuple[Floats, Floats]:
         return glm_cases.flag_effects(self, rows)
 

@@ -32,11 +32,15 @@ def robust_term_test(fit: Result, row: TermRow) -> FTest | None:
     """Wald's test of the Type II hypothesis, as in car, for a term that nothing duplicates."""
     if not row.type2 or row.type2.df != row.df:
         return None
-    containing = containing_terms(fit)[row.term]
-    both, theirs = fit.test([row.term, *containing]), fit.test(containing)
-    if both is None or theirs is None:
-        return both if both and both.df == row.df else None
-    return wald_f(fit, row.df, max(both.df * both.f - theirs.df * theirs.f, 0.0) / row.df)
+    return wald_term_test(fit, row.term, row.df)
+
+
+def wald_term_test(fit: Result, term: Term, df: int) -> FTest | None:
+    containing = containing_terms(fit)[term]
+    both, theirs = fit.test([term, *containing]), fit.test(containing)
+    if both is None or theirs is None or not df:
+        return both if both and both.df == df else None
+    return wald_f(fit, df, max(both.df * both.f - theirs.df * theirs.f, 0.0) / df)
 
 
 def added_test(fit: Result, term: Term, added: SumOfSquares) -> FTest | None:

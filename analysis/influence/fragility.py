@@ -16,7 +16,6 @@ from analysis.dataset import Floats, Ints, largest
 from analysis.engine.fit import Fit, analysis, inside
 from analysis.influence.measures import direction_of, partial_residuals
 from analysis.influence.without import fit_without
-from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
 from problems import Problem
@@ -41,7 +40,7 @@ def is_significant(fit: Result, coefficient: Coefficient) -> bool:
     return coefficient.p is not None and coefficient.p < 1 - fit.spec.confidence
 
 
-@analysis(Feature.DELETION)
+@analysis()
 def overturn(fit: Fit, column: int, goal: Goal) -> Overturn | None:
     """None where the search finds no set of up to `most_removed(fit)` cases."""
     direction_of(fit, column)
@@ -100,9 +99,9 @@ def _margin_and_gains(fit: Fit, column: int, goal: Goal, start: Coefficient) -> 
     spec, table, now, df = fit.spec, fit.per_case, fit.per_coefficient[column], fit.model.df_residual
     assert now.estimate is not None and now.se and start.estimate is not None
     variance = float(np.square(direction_of(fit, column)).sum())
-    root_weights = fit.sample.root_weights(fit.core)
+    root_weights = fit.matrix.sample.root_weights(fit.core)
     x = partial_residuals(fit, column, fit.core)[0][fit.core] * root_weights * variance
-    error, slack = table.residual[fit.core] * root_weights, 1 - table.leverage[fit.core]
+    error, slack = fit.working_residuals(fit.core), 1 - table.leverage[fit.core]
     slack[slack == 0] = np.nan
     fall = x * error / slack  # Of the estimate.
     side, critical, toward = math.copysign(1, start.estimate), 0.0, 1.0
@@ -112,8 +111,10 @@ def _margin_and_gains(fit: Fit, column: int, goal: Goal, start: Coefficient) -> 
         critical, toward = -float(special.stdtrit(fit.df, tail)), 1.0 if is_significant(fit, start) else -1.0
     if spec.covariance.robust:
         squared = now.se**2 * (1 + 2 * x * x / variance) - fall**2  # To first order.
+    elif fit.family.fixes_dispersion:
+        squared = variance + x * x / slack
     else:
-        squared = (fit.model.rss - error**2 / slack) / max(df - 1, 1) * (variance + x * x / slack)
+        squared = (fit.dispersion * df - error**2 / slack) / max(df - 1, 1) * (variance + x * x / slack)
     gains = np.full(len(fit.dataset), np.nan)
     gains[fit.core] = toward * (side * fall + critical * (np.sqrt(squared.clip(0)) - now.se))
     return toward * (side * now.estimate - critical * now.se), gains

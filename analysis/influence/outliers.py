@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
+from analysis.engine.fit import Fit, analysis
 from analysis.pipeline.result import Result, per_fit
 
 
@@ -14,25 +15,33 @@ def why_no_studentized(fit: Result, row: int) -> str:
         return "The case is not in the fit."
     if fit.model.why_untestable:
         return fit.model.why_untestable
+    if row in fit.separated:
+        return "Separation predicts the case perfectly, so it has no residual and no weight."
     if fit.per_case.leverage[row] == 1:
         return "The case has leverage 1: the fit is forced through it, so its residual says nothing."
     return "Without the case the fit would be exact, so there is no error to judge it against."
 
 
-def mean_leverage(fit: Result) -> float:
-    """p/n among the cases that are not flagged."""
-    return len(fit.estimated) / len(fit.core)
+@analysis()
+def mean_leverage(fit: Fit) -> float:
+    """p/n among the cases that are neither flagged nor separated."""
+    return fit.solution.rank / max(len(fit.core) - len(fit.separated), 1)
+
+
+def _df(fit: Result) -> float:
+    """Of a Studentized residual, which is taken as Normal where the dispersion is fixed, as in car."""
+    return math.inf if fit.family.fixes_dispersion else fit.model.df_residual - 1
 
 
 def outlier_p(fit: Result, studentized: float) -> float:
     """The Bonferroni-adjusted, two-sided p-value of a Studentized residual."""
-    return min(1.0, _tested(fit) * 2 * float(special.stdtr(fit.model.df_residual - 1, -abs(studentized))))
+    return min(1.0, _tested(fit) * 2 * float(special.stdtr(_df(fit), -abs(studentized))))
 
 
 def outlier_limit(fit: Result, level: float = 0.05) -> float:
     """The Studentized residual whose adjusted p-value is `level`; NaN where there are none."""
     tested = _tested(fit)
-    return -float(special.stdtrit(fit.model.df_residual - 1, level / 2 / tested)) if tested else math.nan
+    return -float(special.stdtrit(_df(fit), level / 2 / tested)) if tested else math.nan
 
 
 @per_fit

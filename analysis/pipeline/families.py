@@ -24,6 +24,7 @@ class Family(ABC):
     name: ClassVar[str]  # In the list of choices, and in the history.
     method: ClassVar[str]  # Completes "Fitted by …".
     features: ClassVar[frozenset[Feature]]
+    link: ClassVar[str] = "identity"
     fixes_dispersion: ClassVar[bool] = False  # Then its tests are z and χ², not t and F.
     # The scripts' lines that set `model` and `df`; those that set `scores` (cases × coefficients) and
     # `leverage` for a sandwich; and the figures of a ModelSummary that they print and check.

@@ -16,8 +16,7 @@ class Feature(Enum):
     SUMS_OF_SQUARES = "sums of squares"  # R², s and F, and all that is made of them.
     NORMAL_ERRORS = "Normal errors"  # The conditions for regression, and prediction intervals.
     LINEAR_MEAN = "slopes in the response's own units"
-    DELETION = "exact measure of what one case does to a coefficient"
-    DEVIANCE = "deviance"  # Likelihood-ratio tests, ratios of odds or rates, and marginal effects.
+    DEVIANCE = "deviance, ratios or marginal effects"  # And likelihood-ratio tests.
     PROBABILITIES = "predicted probabilities"  # Calibration, and the ROC curve.
 
 

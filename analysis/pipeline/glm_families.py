@@ -59,7 +59,6 @@ class GeneralizedLinear(Family):
 
     distribution_name: ClassVar[str]  # In statsmodels.
     bounded: ClassVar[bool]  # Whether the response has an upper end, 1, beside its lower one, 0.
-    linear_name: ClassVar[str]  # The scale of the coefficients; {} is what is predicted.
     explains: ClassVar[str]  # Completes "It is not …".
     ratio: ClassVar[str]  # What the exponential of a coefficient is called.
 
@@ -173,7 +172,7 @@ class Binomial(GeneralizedLinear):
     key, method, name = "binomial", "logistic regression", "Logistic regression"
     explains = "a yes or no, nor a share of trials"
     features, fixes_dispersion = frozenset({Feature.DEVIANCE, Feature.PROBABILITIES}), True
-    distribution_name, bounded, linear_name, ratio = "Binomial", True, "log-odds of {}", "odds ratio"
+    distribution_name, bounded, link, ratio = "Binomial", True, "logit", "odds ratio"
     spelling = _spelling(key, distribution_name, fixes_dispersion)
     figures: ClassVar = FIGURES
 
@@ -214,7 +213,7 @@ class Poisson(GeneralizedLinear):
     key, method, name = "poisson", "Poisson regression", "Poisson regression"
     explains = "a count"
     features, fixes_dispersion = frozenset({Feature.DEVIANCE}), True
-    distribution_name, bounded, linear_name, ratio = "Poisson", False, "log of {}", "rate ratio"
+    distribution_name, bounded, link, ratio = "Poisson", False, "log", "rate ratio"
     spelling = _spelling(key, distribution_name, fixes_dispersion)
     figures: ClassVar = FIGURES
 

@@ -23,17 +23,25 @@ def errors_notes(fit: Result) -> list[str]:
     return notes
 
 
+def method_text(fit: Result) -> str:
+    """With the event, where there is one."""
+    event = fit.sample.yes_or_no and fit.family.link != "log"
+    return fit.family.name + (f" of {event_text(fit.sample.outcome)}" if event else "")
+
+
 def sample_notes(fit: Result) -> list[str]:
     """For the command line. The page and the reports have places of their own for these."""
     notes = [f"{column}: {done}" for column, done in preparation_list(fit.spec, fit.dataset)]
     notes += [f"{cases_text(len(loss.rows))} {loss.cause}." for loss in fit.sample.losses]
+    if fit.supports(Feature.DEVIANCE):
+        notes.insert(0, f"{method_text(fit)}.")
     return [*notes, f"Weighted by {display_name(fit.spec.weights)}."] if fit.spec.weights else notes
 
 
 def family_notes(fit: Result) -> list[str]:
     notes = []
     if isinstance(fit.family, LinearProbability):
-        notes.append(f"A linear probability model of {event_text(fit.sample.outcome)}.")
+        notes.append(f"{method_text(fit)}.")
         if beyond := int(((fit.per_case.fitted < 0) | (fit.per_case.fitted > 1)).sum()):
             notes[-1] += f" It gives {cases_text(beyond)} a probability below 0 or above 1."
     if fit.spec.offsets and fit.supports(Feature.SUMS_OF_SQUARES):

@@ -15,6 +15,10 @@ def predictor_variables(fit: Result) -> Named:
     return _named(fit, fit.spec.predictors + fit.spec.offsets)
 
 
+def inputs_behind(fit: Result, variable: Expression) -> Named:
+    return _named(fit, [variable])
+
+
 def weight_variables(fit: Result) -> Named:
     """Those that its prediction interval also needs."""
     return _named(fit, [fit.spec.weights] if fit.spec.weights and fit.supports(Feature.NORMAL_ERRORS) else [])
