@@ -24,7 +24,7 @@ def intervals_figure(
     if not slopes:
         raise Problem("These models have no slope with an interval.", "Choose a step that has a predictor.")
     shown, count = slopes[:MAX_INTERVALS], len(names)
-    responses = [model.fit.spec.response for model in comparison.models]
+    responses = [(model.fit.spec.response, model.fit.family.link) for model in comparison.models]
     ends = np.array(
         [
             [(row.ci_low, row.estimate, row.ci_high) if row else [None] * 3 for row in coefficients[name]]
@@ -79,7 +79,10 @@ def terms_figure(findings: Findings, names: Sequence[str], along: str) -> Figure
         ]
         for term in order
     ]
-    texts = [f"{len(found.terms)} terms, adj. R² {percent(found.model.adj_r_squared)}" for found in models]
+    texts = [
+        f"{len(found.terms)} terms, {found.model.adjusted_name} {percent(found.model.adjusted)}"
+        for found in models
+    ]
     labels = [len(found.terms) for found in models] if along == "Size" else list(range(len(models)))
     firsts = [labels.index(label) for label in dict.fromkeys(labels)]
     ticks = firsts[:: len(firsts) // 14 + 1]

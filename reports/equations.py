@@ -7,7 +7,6 @@ from analysis.grammar.expression import PRECEDENCE, Call, Expression, Name, abbr
 from analysis.grammar.variables import is_condition
 from analysis.inference.equations import Equation, fitted_equation, group_equations
 from analysis.inference.meaning import ranges
-from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.result import Result
 from analysis.wording.formats import number
 from reports.table import Heading, Table
@@ -50,7 +49,10 @@ def equation_text(fit: Result, equation: Equation) -> str:
         words.append(f"+ … ({len(equation.parts) - MAX_PARTS:,} more)")
     right = " ".join(words) or "+\u00a00"
     sign = "−" if right.startswith("−") else ""
-    return f"predicted {spoken_name(fit.spec.response)} = {sign}{right[2:]}"
+    offsets = "".join(f" +\u00a0{spoken_name(offset)}" for offset in fit.spec.offsets)
+    left = fit.scale if fit.sample.yes_or_no else spoken_name(fit.spec.response)
+    left = f"predicted {left}" if fit.family.link == "identity" else f"{fit.family.link}(predicted {left})"
+    return f"{left} = {sign}{right[2:]}{offsets}"
 
 
 def _rounded(size: float, digits: int) -> str:
@@ -67,12 +69,20 @@ def _digits(fit: Result, equation: Equation) -> int:
         abs(multiplier) * math.prod(reach.get(variable, 1.0) for variable, _ in product)
         for product, multiplier in equation.parts.items()
     )
-    return len(str(int(min(max(parts, default=0.0) / response_spread(fit), 1e12)))) + 2
+    spread = response_spread(fit) if fit.family.link == "identity" else 1.0
+    return len(str(int(min(max(parts, default=0.0) / spread, 1e12)))) + 2
 
 
-@needs(Feature.LINEAR_MEAN)
 def equations_table(fit: Result) -> Table:
     """The fitted equation, then one for each group."""
+    headings = [
+        Heading("Group", numeric=False),
+        Heading("Cases"),
+        Heading("Equation", "The model with its coefficients put in.", numeric=False),
+    ]
+    if fit.infinite:
+        none = "It has none, since separation leaves some coefficients without an estimate."
+        return Table("Equations", headings, [["All", f"{len(fit.core):,}", none]])
     equations = [fitted_equation(fit), *group_equations(fit)]
     rows = [
         [
@@ -83,6 +93,8 @@ def equations_table(fit: Result) -> Table:
         for equation in equations
     ]
     notes = []
+    if fit.family.link == "logit":
+        notes.append("logit(p) is the log-odds, log(p / (1 − p)), so p = 1 / (1 + exp(−logit)).")
     if fit.encoding.levels:
         last = "−1 for the level that has no coefficient, " if fit.spec.coding == "sum" else ""
         notes.append(f"A name with a level in square brackets is 1 for that level, {last}and 0 otherwise.")
@@ -94,9 +106,4 @@ def equations_table(fit: Result) -> Table:
         )
     if len(fit.indicated):
         notes.append("These are for the cases that are not flagged.")
-    headings = [
-        Heading("Group", numeric=False),
-        Heading("Cases"),
-        Heading("Equation", "The model with its coefficients put in.", numeric=False),
-    ]
     return Table("Equations", headings, rows, notes)

@@ -2,24 +2,18 @@
 
 from collections.abc import Sequence
 
+from analysis.pipeline.records import SATURATED
 from analysis.search.run import Findings, Found, Rule
 from analysis.search.shuffles import NoiseCheck
 from analysis.search.stepwise import Move
 from analysis.wording.formats import fixed, number, p_value, percent, signed
-from reports.model_tables import FIT_HEADINGS
+from reports.model_tables import DEVIANCE_HEADINGS, FIT_HEADINGS
 from reports.table import Cell, Heading, Table, figure_cell
 
 METHODS = {"subsets": "Best subsets", "forward": "Forward", "backward": "Backward", "stepwise": "Stepwise"}
 NO_CP = "Cp needs the error variance of the model with every candidate, and that model fits exactly."
-FIGURES = [
-    *(FIT_HEADINGS[key] for key in ("r_squared", "adj_r_squared", "sigma")),
-    Heading("Cp", "Mallows's Cp: near the number of coefficients, or below it, where nothing is missing."),
-    FIT_HEADINGS["aic"],
-    FIT_HEADINGS["bic"],
-]
-MOVE_P = Heading(
-    "p", "Of the term's F-test, with no allowance for the search: the best of many is too small."
-)
+CP = Heading("Cp", "Mallows's Cp: near the number of coefficients, or below it, where nothing is missing.")
+MOVE_P = Heading("p", "Of the term's test, with no allowance for the search: the best of many is too small.")
 
 
 def rule_text(rule: Rule) -> str:
@@ -35,11 +29,21 @@ def terms_text(found: Found, names: Sequence[str]) -> str:
     return " + ".join(names[term] for term in found.terms) or "No predictors"
 
 
+def _headings(findings: Findings) -> list[Heading]:
+    own = [*(FIT_HEADINGS[key] for key in ("r_squared", "adj_r_squared", "sigma")), CP]
+    if findings.models[0].model.deviance is not None:
+        own = [*DEVIANCE_HEADINGS.values()]
+    return [*own, FIT_HEADINGS["aic"], FIT_HEADINGS["bic"]]
+
+
 def _figures(found: Found, chosen: bool) -> list[Cell]:
     model = found.model
-    texts = [percent(model.r_squared), percent(model.adj_r_squared), number(model.sigma)]
-    texts += [fixed(found.cp, 1), fixed(model.aic, 1), fixed(model.bic, 1)]
-    return [figure_cell(text, model.why_untestable or NO_CP, "strong" if chosen else "") for text in texts]
+    texts = [percent(model.r_squared), percent(model.adj_r_squared), number(model.sigma), fixed(found.cp, 1)]
+    why = model.why_untestable or NO_CP
+    if model.deviance is not None:
+        texts, why = [number(model.deviance, 5), percent(model.d_squared), percent(model.adjusted)], SATURATED
+    texts += [fixed(model.aic, 1), fixed(model.bic, 1)]
+    return [figure_cell(text, why, "strong" if chosen else "") for text in texts]
 
 
 def subsets_table(findings: Findings, rule: Rule, names: Sequence[str]) -> Table:
@@ -55,7 +59,11 @@ def subsets_table(findings: Findings, rule: Rule, names: Sequence[str]) -> Table
         ]
         for index, found in enumerate(findings.models)
     ]
-    headings = [Heading("Size", "The number of terms."), *FIGURES, Heading("Terms", numeric=False)]
+    headings = [
+        Heading("Size", "The number of terms."),
+        *_headings(findings),
+        Heading("Terms", numeric=False),
+    ]
     return Table("Best subsets", headings, rows, [f"★ The lowest {rule.measure.upper()} of those listed."])
 
 
@@ -70,7 +78,9 @@ def path_table(findings: Findings, names: Sequence[str]) -> Table:
             "strong" if chosen else "",
         )
         rows.append([Cell(str(index)), change, _p(move) if move else Cell(""), *_figures(found, chosen)])
-    return Table("Path", [Heading("Move"), Heading("Change", numeric=False), MOVE_P, *FIGURES], rows)
+    return Table(
+        "Path", [Heading("Move"), Heading("Change", numeric=False), MOVE_P, *_headings(findings)], rows
+    )
 
 
 def _p(move: Move) -> Cell:
@@ -85,11 +95,12 @@ def _why_untested(move: Move) -> str:
 
 def moves_table(found: Found, rule: Rule, names: Sequence[str], moved: bool) -> Table:
     """The moves that were weighed at one point of a path. If the search moved, it took the first."""
+    chi_squared = found.model.fixes_dispersion
     rows = [
         [
             Cell(move_text(move, names), tone="strong" if moved and not index else ""),
             Cell(str(move.df)),
-            Cell(number(move.f), _why_untested(move)),
+            Cell(number(move.df * move.f if chi_squared and move.f else move.f), _why_untested(move)),
             _p(move),
             Cell(signed(fixed(move.change)), _why_untested(move) if move.change is None else ""),
         ]
@@ -99,7 +110,7 @@ def moves_table(found: Found, rule: Rule, names: Sequence[str], moved: bool) -> 
     headings = [
         Heading("Move", numeric=False),
         Heading("df", "The coefficients that it adds or removes."),
-        Heading("F", "Tests the term, after allowing for the others in the model."),
+        Heading("χ²" if chi_squared else "F", "Tests the term, after allowing for the others in the model."),
         MOVE_P,
         Heading(f"Δ{measure}", f"The change in {measure}. Below 0 is an improvement."),
     ]

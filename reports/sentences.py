@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 
+from analysis.building.family_edits import exposure_of
 from analysis.building.forms import base_of, centre_of, power_parts, uncentred
 from analysis.building.reexpression import LOG_BASES
 from analysis.dataset import date_text
-from analysis.grammar.expression import Call, Constant, Expression, Name, calls_in
+from analysis.grammar.expression import Call, Constant, Expression, calls_in
 from analysis.grammar.functions.shapes import MISSING_PART
 from analysis.grammar.variables import evaluate
 from analysis.inference.meaning import (
@@ -20,11 +21,12 @@ from analysis.inference.meaning import (
 )
 from analysis.model.spec import Term
 from analysis.pipeline.encoding import Setting
-from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
 from analysis.wording.formats import number, short_number
 from reports.equations import setting_text, spoken_name
+from reports.response_words import difference, level_text, linear_name, logged, ratio_text, size_text
 from reports.table import Cell, Heading, Table
 
 MAX_SENTENCES = 100
@@ -35,7 +37,6 @@ NONE_TRUE = "No simple sentence is true"
 RATIOS = {"log": (1.1, "10% higher"), "log2": (2.0, "twice as high"), "log10": (10.0, "ten times as high")}
 
 
-@needs(Feature.LINEAR_MEAN)
 def sentences_table(fit: Result) -> Table:
     table = fit.per_coefficient
     named: dict[object, tuple[int, str]] = {}
@@ -49,7 +50,7 @@ def sentences_table(fit: Result) -> Table:
     notes = [
         "These describe association in these cases. They do not say what changing a predictor would cause."
     ]
-    if _logged(fit.spec.response):
+    if logged(fit.spec.response) and fit.family.link == "identity":
         notes.append("A prediction taken back from logs is a geometric mean, roughly a median.")
     if len(named) > len(rows):
         notes.append(f"The first {len(rows)} of {len(named):,} coefficients.")
@@ -65,8 +66,7 @@ def coefficient_sentence(fit: Result, index: int) -> str:
     if row.estimate is None:
         return row.why_undefined
     if row.case:
-        name, size = _difference(fit, row.estimate)
-        return f"This case's {name} is {size} than the other cases would predict."
+        return f"This case's {difference(fit, row.estimate).stated} than the other cases would predict."
     meaning = meaning_of(fit, index)
     if not meaning.separable:
         return f"{NONE_TRUE}: the data cannot separate this coefficient from others that it also stands for."
@@ -106,11 +106,11 @@ def _spline(fit: Result, term: Term, spline: Call) -> str:
     base = base_of(inner)
     values = evaluate(base, fit.dataset).values
     low, high = sorted([rise.from_row, rise.to_row], key=values.__getitem__)
-    name, size = _difference(fit, rise.change if low == rise.from_row else -rise.change)
+    change = difference(fit, rise.change if low == rise.from_row else -rise.change)
     upper, lower = (_value(fit, spline, values[row]) for row in (high, low))
     allowing = ALLOWING if len(fit.spec.predictors) > 1 else ""
     return (
-        f"{text} The predicted {name} is {size} where {spoken_name(base)} is {upper}, its upper quartile, "
+        f"{text} The predicted {change.stated} where {spoken_name(base)} is {upper}, its upper quartile, "
         f"than at {lower}, its lower{allowing}."
     )
 
@@ -119,54 +119,14 @@ def _gap(fit: Result, variable: Expression, meaning: Meaning, estimate: float) -
     filled = next(own for own in calls_in(variable) if own.function == "fill")
     if len(meaning.changed) > 1 or meaning.partners:
         return f"It sets apart the cases where {spoken_name(filled)} is missing, within an interaction."
-    name, size = _difference(fit, estimate)
     return (
-        f"The predicted {name} is {size} where {spoken_name(filled)} is missing than where it is at its "
-        f"median{_allowing(fit, meaning)}."
+        f"The predicted {difference(fit, estimate).stated} where {spoken_name(filled)} is missing than where "
+        f"it is at its median{_allowing(fit, meaning)}."
     )
 
 
-def _logged(variable: Expression | None) -> tuple[Expression, str] | None:
-    if isinstance(variable, Call) and variable.function in LOG_BASES:
-        return variable.arguments[0], variable.function
-    return None
-
-
-def _response(fit: Result) -> str:
-    assert fit.spec.response
-    return spoken_name(fit.spec.response)
-
-
-def _unlogged(fit: Result, value: float) -> tuple[str, float] | None:
-    """The response's own name and a value as a natural log, unless that would be astronomical."""
-    logged = _logged(fit.spec.response)
-    if logged and abs(natural := value * math.log(LOG_BASES[logged[1]])) < 30:
-        return spoken_name(logged[0]), natural
-    return None
-
-
-def _response_unit(fit: Result) -> str:
-    return fit.dataset.columns[fit.spec.response.column].unit if isinstance(fit.spec.response, Name) else ""
-
-
-def _size(change: float, unit: str = "") -> str:
-    words = [number(abs(change)), unit, "lower" if change < 0 else "higher"]
-    return " ".join(filter(None, words)) if change else "no higher or lower"
-
-
-def _difference(fit: Result, change: float) -> tuple[str, str]:
-    """What to call the response, and the size of a change in it."""
-    unlogged = _unlogged(fit, change)
-    if not unlogged or not change or unlogged[1] < -5:
-        return _response(fit), _size(change, _response_unit(fit))
-    share = 100 * math.expm1(unlogged[1])
-    return unlogged[0], f"{number(abs(share), 3)}% {'lower' if share < 0 else 'higher'}"
-
-
 def _level(fit: Result, meaning: Meaning, estimate: float) -> str:
-    if unlogged := _unlogged(fit, estimate):
-        return f"the predicted {unlogged[0]} is {number(math.exp(unlogged[1]))}"
-    return f"the predicted {_response(fit)} is {number(estimate)}"
+    return level_text(fit, estimate)
 
 
 def _contrast(fit: Result, setting: Setting) -> tuple[str, str] | None:
@@ -214,24 +174,26 @@ def _value(
 def _effect(fit: Result, meaning: Meaning, estimate: float) -> str:
     variable = meaning.changed[0][0]
     if groups := _contrast(fit, meaning.changed[0]):
-        name, size = _difference(fit, estimate)
-        return f"the predicted {name} is {size} {groups[0]} than {groups[1]}"
-    if logged := _logged(variable):
-        ratio, words = RATIOS[logged[1]]
-        name, size = _difference(fit, estimate * math.log(ratio, LOG_BASES[logged[1]]))
-        return f"cases with {spoken_name(logged[0])} {words} have a predicted {name} {size}"
-    name, size = _difference(fit, estimate)
-    return f"{_each(fit, variable)} goes with a predicted {name} {size}"
+        return f"the predicted {difference(fit, estimate).stated} {groups[0]} than {groups[1]}"
+    if log := logged(variable):
+        ratio, words = RATIOS[log[1]]
+        change = difference(fit, estimate * math.log(ratio, LOG_BASES[log[1]]))
+        return f"cases with {spoken_name(log[0])} {words} have {change.had}"
+    return f"{_each(fit, variable)} goes with {difference(fit, estimate).had}"
 
 
 def _interaction(fit: Result, meaning: Meaning, estimate: float) -> str:
     first, second = sorted(meaning.changed, key=lambda setting: _contrast(fit, setting) is not None)
-    subject = f"the slope of {_response(fit)} on {spoken_name(uncentred(first[0]))}"
+    subject = f"the slope of {linear_name(fit)} on {spoken_name(uncentred(first[0]))}"
     if groups := _contrast(fit, first):
-        subject = f"the gap in predicted {_response(fit)} ({groups[0]}, less {groups[1]})"
+        subject = f"the gap in predicted {linear_name(fit)} ({groups[0]}, less {groups[1]})"
+    size = size_text(estimate)
+    if isinstance(fit.family, GeneralizedLinear) and estimate and -5 < estimate < 30:
+        of = f"({groups[0]}, against {groups[1]})" if groups else f"for {_each(fit, first[0])}"
+        subject, size = f"the {fit.family.ratio} {of}", ratio_text(estimate)
     if groups := _contrast(fit, second):
-        return f"{subject} is {_size(estimate)} {groups[0]} than {groups[1]}"
-    return f"{subject} is {_size(estimate)} for {_each(fit, second[0])}"
+        return f"{subject} is {size} {groups[0]} than {groups[1]}"
+    return f"{subject} is {size} for {_each(fit, second[0])}"
 
 
 def _where(fit: Result, meaning: Meaning) -> str:
@@ -248,6 +210,9 @@ def _where(fit: Result, meaning: Meaning) -> str:
         settings.append(f"every category {whose} is at its baseline")
     elif not averaged:
         settings += [setting_text(variable, levels[variable]) for variable in categories]
+    if fit.spec.offsets and not meaning.changed:
+        exposure = exposure_of(fit.spec)
+        settings.append(setting_text(exposure, "1") if exposure else "the offset is 0")
     parts = [f"where {' and '.join(settings)}"] if settings else []
     if averaged and categories:
         parts.append(f"averaging over the levels of {' and '.join(map(spoken_name, categories))}")
@@ -278,7 +243,7 @@ def _curve(fit: Result, row: Coefficient, curve: Parabola) -> str:
     if row.term and row.term.variables[0] == curve.variable:
         outside = "" if low <= curve.centre <= high else ", outside the data"
         return (
-            f"The slope of {_response(fit)} on {name} changes with {name}. It is {number(curve.slope)} "
+            f"The slope of {linear_name(fit)} on {name} changes with {name}. It is {number(curve.slope)} "
             f"where {name} is {_value(fit, curve.variable, curve.centre)}{outside}{allowing}."
         )
     if curve.turning_point is None:
@@ -287,7 +252,8 @@ def _curve(fit: Result, row: Coefficient, curve: Parabola) -> str:
     turn = "It does not turn within the data."
     if low <= curve.turning_point <= high:
         turn = f"It is {extreme} where {name} is {_value(fit, curve.variable, curve.turning_point, number)}."
+    curve_name = "The curve" if fit.family.link == "identity" else f"The curve of the {linear_name(fit)}"
     return (
-        f"The curve bends {bend}: its slope is {_size(2 * curve.curvature)} for "
+        f"{curve_name} bends {bend}: its slope is {size_text(2 * curve.curvature)} for "
         f"{_each(fit, curve.variable)}{allowing}. {turn}"
     )

@@ -40,6 +40,10 @@ def box_cox(fit: Fit) -> BoxCox:
         raise Problem("Box-Cox has nothing to improve.", fit.model.why_untestable)
     if response.min() <= 0:
         raise Problem("Box-Cox needs a positive response.", "Some values here are zero or less.")
+    if fit.spec.offsets:
+        raise Problem(
+            "Box-Cox cannot carry an offset to another scale.", "Take the offset from the response."
+        )
     if not fit.spec.intercept:
         raise Problem("Box-Cox needs an intercept.", "Without one, the answer would depend on the units.")
     mean_log = float(np.log(response).mean())

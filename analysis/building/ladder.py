@@ -15,7 +15,7 @@ from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import evaluate
 from analysis.model.edits import Edit
 from analysis.model.spec import ModelSpec
-from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result
 from problems import Problem
 
@@ -44,10 +44,11 @@ class Rung:
     aic_gap: float | None  # Above the best of the rungs that use the same cases as the variable itself.
 
 
-@needs(Feature.SUMS_OF_SQUARES)
 def ladder_of(
     present: Result, base: Expression, response: bool, fit_of: Callable[[ModelSpec], Result]
 ) -> list[Rung]:
+    if response:
+        present.family.require(Feature.NORMAL_ERRORS)
     values = numbers_of(evaluate(base, present.dataset))
     found: list[tuple[float, Expression, Edit, Preview | Problem]] = []
     for power in LADDER:
@@ -69,7 +70,7 @@ def ladder_of(
     # A rung can only lose cases, so the same count means the same cases.
     most = max((preview.fit.model.n for preview in previews.values()), default=0)
     aics = {power: p.aic for power, p in previews.items() if p.aic is not None and p.fit.model.n == most}
-    if any(not preview.fit.model.rss for preview in previews.values()):
+    if any(preview.fit.model.why_untestable for preview in previews.values()):
         aics = {}
     return [Rung(*own, aics[own[0]] - min(aics.values()) if own[0] in aics else None) for own in found]
 
@@ -79,11 +80,13 @@ def _preview(
 ) -> Preview:
     rows = sampled_rows(fit.core, PREVIEWED_CASES)
     errors = fit.prediction_errors(rows)
-    residuals = errors.error * fit.sample.root_weights(rows) if fit.model.rss else np.zeros(len(rows))
+    residuals = errors.error * fit.sample.root_weights(rows) if fit.model.misfit else np.zeros(len(rows))
     used = base[fit.sample.rows]
     low, high = used.min(), used.max()
     keeps_order = low >= 0 if power == 2 else power != -1 or not low < 0 < high
     aic = fit.model.aic
+    if fit.supports(Feature.DEVIANCE) and aic is None and present.model.dispersion:
+        aic = fit.model.misfit / present.model.dispersion + 2 * fit.model.rank  # Its quasi-likelihood form.
     if predictor is None and aic is not None:
         with np.errstate(all="ignore"):
             aic -= 2 * (Link(power=power) if power else Link("log")).log_slope(used)

@@ -34,7 +34,8 @@ class Separation:
 def separation_of(fit: Fit) -> Separation | None:
     if not isinstance(fit, GlmFit) or not len(rows := fit.separated):
         return None
-    terms, whole = _responsible(fit), fit.model.all_separated
+    found, whole = _responsible(fit), fit.model.all_separated
+    terms = [term for term in found if not any(term.members < other.members for other in found)]
     names = listed([term.name for term in terms]) or "the intercept"
     verb = "together predict" if len(terms) > 1 else "predicts"
     headline = f"Separation: {names} {verb} {'every case' if whole else cases_text(len(rows))} perfectly."
@@ -55,8 +56,9 @@ def _cases_sentence(fit: Result, rows: Ints, terms: list[Term]) -> str:
     sentence = listed(names, MAX_NAMED_CASES, len(rows))
     if not fit.dataset.label:
         sentence = f"{'Cases' if len(rows) > 1 else 'Case'} {sentence}"
-    if len(terms) == 1 and (variable := terms[0].variables[0]) in fit.encoding.levels:
-        column = fit.sample.variables[variable]
+    variables = [variable for term in terms for variable in term.variables]
+    if len(variables) == 1 and variables[0] in fit.encoding.levels:
+        column = fit.sample.variables[variables[0]]
         levels = [column.levels[code] for code in np.unique(column.values[rows]).tolist()]
         sentence += f", with {column.name} {listed(levels, 4)},"
     response, has = fit.sample.response[rows], "all have" if len(rows) > 1 else "has"

@@ -96,8 +96,7 @@ def joint_test(fit: Fit, directions: Floats, estimates: Floats | None = None) ->
 
 
 def wald_f(fit: Result, df: int, f: float) -> FTest:
-    p = special.fdtrc(df, fit.df, f) if fit.df < math.inf else special.chdtrc(df, df * f)
-    return FTest(df, f, float(p))
+    return FTest.of(df, f, fit.df)
 
 
 def t_quantile(fit: Fit) -> float:

@@ -16,6 +16,7 @@ from analysis.pipeline.encoding import Encoding
 from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.fixed_effects import fixed_effects
+from analysis.pipeline.records import FTest
 from analysis.pipeline.result import Result
 
 More = ParamSpec("More")
@@ -53,6 +54,12 @@ class Fit(Result):
         """The coefficients of some flagged rows' indicators, and their classical standard errors."""
         errors = self.prediction_errors(rows)
         return errors.error, errors.se
+
+    def fall_test(self, fall: float, df: int) -> FTest | None:
+        """Of a smaller model, by how much more its misfit is: the F-test, or the likelihood ratio's χ²."""
+        if not (df > 0 and self.dispersion > 0):
+            return None
+        return FTest.of(df, max(fall, 0.0) / df / self.dispersion, self.dispersion_df)
 
     def scores(self) -> Iterator[tuple[Ints | slice, Floats]]:
         """For some core rows at a time, what each adds to the effects' error, as effects × cases."""

@@ -1,15 +1,14 @@
-"""The figures that describe a generalized linear fit as a whole, and the test of a fall in deviance."""
+"""The figures that describe a generalized linear fit as a whole."""
 
 import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import special
 
 from analysis.engine.newton import maximise
 from analysis.inference.wald import NO_PREDICTOR, wald_statistic
-from analysis.pipeline.records import MEANINGS, FTest, ModelSummary, Statistic
+from analysis.pipeline.records import MEANINGS, ModelSummary, Statistic
 from analysis.wording.formats import DASH, fixed, number, percent
 from analysis.wording.phrases import p_phrase
 
@@ -17,15 +16,6 @@ if TYPE_CHECKING:
     from analysis.engine.glm import GlmFit
 
 ROUNDING = 1e-11  # Of a deviance, as a share of the null deviance.
-
-
-def deviance_test(fall: float, df: int, dispersion: float, df_residual: float) -> FTest | None:
-    """The likelihood-ratio test or, where the dispersion is estimated, its F-test. χ² is df × F."""
-    if not (df > 0 and dispersion > 0 and df_residual):
-        return None
-    f = max(fall, 0.0) / df / dispersion
-    p = special.fdtrc(df, df_residual, f) if df_residual < math.inf else special.chdtrc(df, df * f)
-    return FTest(df, f, float(p))
 
 
 def summarise(fit: "GlmFit") -> ModelSummary:
@@ -112,7 +102,7 @@ def headline(fit: "GlmFit") -> list[Statistic]:
         statistics.append(Statistic(name, text, why or meaning if text == DASH else meaning))
     if fit.spec.covariance.robust:
         return [*statistics, wald_statistic(fit)]
-    test = deviance_test(model.null_misfit - model.misfit, model.df_model, fit.dispersion, fit.dispersion_df)
+    test = fit.fall_test(model.null_misfit - model.misfit, model.df_model)
     if test is None:
         name = "χ²" if fit.family.fixes_dispersion else "F"
         return [*statistics, Statistic(name, DASH, why or NO_PREDICTOR)]

@@ -70,15 +70,21 @@ class Iterate:
         return RFactor(r, self.r_factor.centre).solve()
 
 
-def maximise(likelihood: Likelihood, start: Floats | None = None, tolerance: float | None = None) -> Iterate:
-    """`start` is the linear predictor of a similar model.
+def least_deviance(likelihood: Likelihood) -> tuple[float, int]:
+    """And the rank of the columns."""
+    last = maximise(likelihood, ENOUGH_FOR_DEVIANCE)
+    solution = likelihood.factor(likelihood.weights).solve() if last.increment.aliases else last.increment
+    return last.deviance, solution.rank
 
-    Cases that the columns can predict perfectly are set aside as they are found. The fit of the rest is the
-    limit that the likelihood approaches.
+
+def maximise(likelihood: Likelihood, tolerance: float | None = None) -> Iterate:
+    """Cases that the columns can predict perfectly are set aside as they are found.
+
+    The fit of the rest is then the limit that the likelihood approaches.
     """
     tolerance = tolerance or (EXACT if len(likelihood) <= SAMPLE_ABOVE else ENOUGH_FOR_MANY)
     with np.errstate(all="ignore"):
-        here = _at(likelihood, _first_coefficients(likelihood, start))
+        here = _at(likelihood, _first_coefficients(likelihood))
         unit = min(float(here.weights.mean()), 1.0)
         moved, move, last_gain = np.zeros(0), math.inf, math.inf
         for count in range(1, MAX_STEPS):
@@ -103,9 +109,9 @@ def maximise(likelihood: Likelihood, start: Floats | None = None, tolerance: flo
     raise NoConvergence
 
 
-def _first_coefficients(likelihood: Likelihood, start: Floats | None) -> Floats:
+def _first_coefficients(likelihood: Likelihood) -> Floats:
     count, family = len(likelihood), likelihood.family
-    if start is None and count > max(SAMPLE_ABOVE, CASES_PER_COLUMN * likelihood.width):
+    if count > max(SAMPLE_ABOVE, CASES_PER_COLUMN * likelihood.width):
         some = likelihood.of_cases(sampled_rows(np.arange(count), count // SAMPLED_EVERY))
         try:
             rough = maximise(some, tolerance=ENOUGH_TO_START)
@@ -113,8 +119,7 @@ def _first_coefficients(likelihood: Likelihood, start: Floats | None) -> Floats:
                 return rough.coefficients + rough.step
         except NoConvergence:
             pass
-    if start is None:
-        start = family.distribution.link(family.distribution.starting_mu(likelihood.response))
+    start = family.distribution.link(family.distribution.starting_mu(likelihood.response))
     return _at(likelihood, np.zeros(likelihood.width), start).step
 
 

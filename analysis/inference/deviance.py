@@ -1,13 +1,12 @@
 """The analysis of deviance: what each term takes from it, found by fitting the model without the term."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.glm import GlmFit
-from analysis.engine.glm_summary import deviance_test
-from analysis.engine.likelihood import Likelihood
-from analysis.engine.newton import ENOUGH_FOR_DEVIANCE, NoConvergence, maximise
+from analysis.engine.newton import NoConvergence, least_deviance
 from analysis.inference.anova import wald_term_test
 from analysis.inference.terms import containing_terms
 from analysis.model.spec import Term
@@ -52,37 +51,47 @@ def model_test(fit: Fit) -> FTest | None:
     if fit.spec.covariance.robust:
         return fit.overall_test
     model = fit.model
-    return deviance_test(model.null_misfit - model.misfit, model.df_model, fit.dispersion, fit.dispersion_df)
+    return fit.fall_test(model.null_misfit - model.misfit, model.df_model)
 
 
 @analysis(Feature.DEVIANCE)
 @per_fit
 def deviance_rows(fit: Fit) -> list[DevianceRow]:
     """Flagged cases are left out of every model, which is what their indicators would do."""
-    terms, rows = fit.spec.terms, []
+    assert isinstance(fit, GlmFit)
+    terms, rows, likelihood = fit.spec.terms, [], fit.likelihood(fit.core)
+
+    @cache
+    def deviance(some: frozenset[Term]) -> float:
+        if len(some) == len(terms):
+            return fit.model.misfit
+        return least_deviance(likelihood.of_columns(_columns(fit, some)))[0]
+
     for place, term in enumerate(terms):
         df = sum(column not in fit.structure.aliases for column in fit.encoding.spans[term])
         others = [other for other in terms if other != term and other not in containing_terms(fit)[term]]
         first = second = wald = None
         if refits_terms(fit):
-            first, second = (_fall(fit, before, term) for before in (terms[:place], others))
+            first, second = (_fall(fit, before, term, deviance) for before in (terms[:place], others))
         if uses_wald(fit) and _rank(fit, [*others, term]) - _rank(fit, others) == df:
             wald = wald_term_test(fit, term, df)
         rows.append(DevianceRow(term, df, first, second, wald))
     return rows
 
 
-def _fall(fit: Fit, before: Iterable[Term], term: Term) -> Fall | None:
+def _fall(
+    fit: Fit, before: Iterable[Term], term: Term, deviance: Callable[[frozenset[Term]], float]
+) -> Fall | None:
     smaller, larger = frozenset(before), frozenset([*before, term])
     if not (df := _rank(fit, larger) - _rank(fit, smaller)):
         return None
     try:
-        fall = _deviance(fit, smaller) - _deviance(fit, larger)
+        fall = deviance(smaller) - deviance(larger)
     except NoConvergence:
         return None
     if fall < 1e-10 * fit.model.null_misfit:
         fall = 0.0
-    test = deviance_test(fall, df, fit.dispersion, fit.dispersion_df)
+    test = fit.fall_test(fall, df)
     return Fall(fall, df, None if fit.spec.covariance.robust else test)
 
 
@@ -93,18 +102,3 @@ def _columns(fit: Fit, terms: Iterable[Term]) -> list[int]:
 def _rank(fit: Fit, terms: Iterable[Term]) -> int:
     columns = _columns(fit, terms)
     return fit.structure.r_factor.solve(columns).rank if fit.structure.aliases else len(columns)
-
-
-def _deviance(fit: Fit, terms: frozenset[Term]) -> float:
-    assert isinstance(fit, GlmFit)
-    if len(terms) == len(fit.spec.terms):
-        return fit.model.misfit
-    if (key := (_deviance, terms)) not in fit.memo:
-        likelihood = _likelihood(fit).of_columns(_columns(fit, terms))
-        fit.memo[key] = maximise(likelihood, tolerance=ENOUGH_FOR_DEVIANCE).deviance
-    return float(fit.memo[key])
-
-
-@per_fit
-def _likelihood(fit: GlmFit) -> Likelihood:
-    return fit.likelihood(fit.core)

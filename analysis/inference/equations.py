@@ -12,7 +12,6 @@ from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Expression
 from analysis.inference.meaning import estimable, indicators
 from analysis.pipeline.encoding import Setting
-from analysis.pipeline.features import Feature
 from analysis.pipeline.result import per_fit
 
 MAX_GROUPS = 24
@@ -28,12 +27,12 @@ class Equation:
     unique: bool  # False where other equations would fit these cases just as well.
 
 
-@analysis(Feature.LINEAR_MEAN)
+@analysis()
 def fitted_equation(fit: Fit) -> Equation:
     return _equation(fit, {}, len(fit.core))
 
 
-@analysis(Feature.LINEAR_MEAN)
+@analysis()
 @per_fit
 def group_equations(fit: Fit) -> list[Equation]:
     """For each group that has cases. A variable that would make too many groups stays in the equations."""

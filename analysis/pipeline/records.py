@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import special
 
 from analysis.dataset import Floats, Mask
 from analysis.model.spec import Term
@@ -102,6 +103,10 @@ class ModelSummary:
     all_separated: bool = False
 
     @property
+    def fixes_dispersion(self) -> bool:
+        return self.family in ("binomial", "poisson")
+
+    @property
     def misfit(self) -> float:
         """What the fit minimised: the residual sum of squares, or the deviance."""
         return self.rss if self.deviance is None else self.deviance
@@ -116,11 +121,15 @@ class ModelSummary:
         return self.adj_r_squared if self.deviance is None else self.adj_d_squared
 
     @property
+    def adjusted_name(self) -> str:
+        return MEANINGS["adj_r_squared" if self.deviance is None else "adj_d_squared"][0]
+
+    @property
     def why_untestable(self) -> str:
         """Why no test or Studentized residual exists; empty where they do."""
         if self.all_separated:
             return ALL_SEPARATED
-        if self.family in ("binomial", "poisson"):  # Their errors need no residuals.
+        if self.fixes_dispersion:  # The errors then need no residuals.
             return ""
         return SATURATED if not self.df_residual else EXACT if not self.misfit else ""
 
@@ -198,6 +207,11 @@ class FTest:
     df: int
     f: float
     p: float
+
+    @classmethod
+    def of(cls, df: int, f: float, df_residual: float) -> "FTest":
+        p = special.fdtrc(df, df_residual, f) if df_residual < math.inf else special.chdtrc(df, df * f)
+        return cls(df, f, float(p))
 
     def named(self, df_residual: float) -> tuple[str, float]:
         """Its statistic and what that is called. With infinite residual df it is a χ²."""

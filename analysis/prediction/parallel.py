@@ -5,10 +5,7 @@ from dataclasses import dataclass, replace
 from analysis.engine.coefficients import why_no_error
 from analysis.engine.fit import Fit, analysis
 from analysis.grammar.expression import columns_in
-from analysis.inference.anova import classical_test
-from analysis.inference.terms import SumOfSquares
 from analysis.model.spec import ModelSpec, Term
-from analysis.pipeline.features import Feature
 from problems import Problem
 
 
@@ -26,9 +23,9 @@ def crossing_terms(spec: ModelSpec, along: str, group: str) -> list[Term]:
     return [term for term in spec.terms if {along, group} <= set(term.columns)]
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
+@analysis()
 def parallel_test(fit: Fit, along: str, group: str) -> ParallelTest:
-    """The partial F-test of every term that holds both columns; under robust errors, Wald's test."""
+    """The test of every term that holds both columns, on the scale of the coefficients."""
     spec = fit.spec
     crossing = crossing_terms(spec, along, group)
     common = [term for term in spec.terms if term not in crossing]
@@ -51,7 +48,7 @@ def parallel_test(fit: Fit, along: str, group: str) -> ParallelTest:
     if spec.covariance.robust:
         test = full.test(crossing)
     else:
-        test = classical_test(full, SumOfSquares(max(reduced.model.rss - full.model.rss, 0.0), df))
+        test = full.fall_test(reduced.model.misfit - full.model.misfit, df)
     if test is None or test.df != df:
         raise Problem(why_no_error(full), "Test it with classical standard errors.")
     return ParallelTest(parallel, separate, test.f, df, full.df, test.p)

@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.engine.r_factor import Solution, lengths
 
-# The residual sum of squares after a move, and the rank.
+# The residual sum of squares or the deviance after a move, and the rank.
 Outcome = tuple[float, int]
 
 

@@ -1,7 +1,7 @@
-"""What adding each unused column would gain in adjusted R², and what dropping each term would cost."""
+"""What adding each unused column would gain in adjusted R² or D², and what dropping each term would cost."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +9,14 @@ import numpy as np
 from analysis.building.circularity import outcome_columns
 from analysis.dataset import Column, Floats, Ints, sampled_rows
 from analysis.engine.fit import Fit, analysis
+from analysis.engine.glm import GlmFit
+from analysis.engine.newton import NoConvergence
 from analysis.engine.r_factor import LARGEST, factorise
 from analysis.inference.terms import added_last
 from analysis.model.spec import Term
-from analysis.pipeline.features import Feature
+from analysis.pipeline.records import SATURATED
 from analysis.pipeline.result import per_fit
+from analysis.search.glm_previews import NO_FIT, PASSES, Neighbours
 from analysis.search.hierarchy import recoded_term
 from analysis.search.moves import after_adding
 from problems import Problem
@@ -28,19 +31,19 @@ TOO_LARGE = "It would take too long to work out for every click."
 
 @dataclass(frozen=True)
 class Preview:
-    change: float | None  # In adjusted R², with both models on the cases that they share.
+    change: float | None  # In adjusted R² or D², with both models on the cases that they share.
     lost: int = 0  # Cases in the fit that have no value of the column.
     sampled: int = 0  # The number of cases that it was estimated from, if not from all.
     why_undefined: str = ""
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
+@analysis()
 @per_fit
 def gains(fit: Fit) -> dict[str, Preview]:
     """For each column that the model does not use. Large data are sampled, so that the work is bounded."""
     spec, previews = fit.spec, {}
     used = {*outcome_columns(spec), *(name for term in spec.terms for name in term.present_columns)}
-    complete, batches = [], []
+    complete, batches, passes = [], [], PASSES if isinstance(fit, GlmFit) else 1
     for column in fit.dataset.columns.values():
         if column.name in used or column.kind == "text":
             continue
@@ -48,7 +51,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
         previews[column.name] = Preview(None, lost, why_undefined=TOO_LARGE)
         if _width(fit, column) > MAX_PREVIEWED_LEVELS:
             continue
-        if lost:
+        if lost or passes > 1:
             batches.append([column])
         else:
             complete.append(column)
@@ -58,7 +61,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
     batches = [*by_place.values(), *batches]
 
     widths = [len(fit.matrix.centre) + sum(_width(fit, column) for column in batch) for batch in batches]
-    work = [width * (1 + width / 50) for width in widths]  # For each case.
+    work = [passes * width * (1 + width / 50) for width in widths]  # For each case.
     rows = np.setdiff1d(fit.core, fit.sample.flagged, True) if len(fit.sample.flagged) else fit.core
     most = max(int(BUDGET / 4 / (sum(work) or 1)), MIN_SAMPLED, 50 * len(fit.matrix.centre))
     if sampled := len(rows) * sum(work) > BUDGET and len(rows) > most:
@@ -66,7 +69,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
     spent = 0.0
     for batch, cost in zip(batches, work, strict=True):
         lost = previews[batch[0].name].lost
-        spent += WORK_OF_A_FACTOR + cost * len(rows) + (len(fit.dataset) if lost else 0)
+        spent += passes * WORK_OF_A_FACTOR + cost * len(rows) + (len(fit.dataset) if lost else 0)
         if spent > 1.5 * BUDGET:
             break
         some = rows[~batch[0].missing[rows]] if lost and batch[0].missing is not None else rows
@@ -84,6 +87,8 @@ def _width(fit: Fit, column: Column) -> int:
 
 
 def _changes(fit: Fit, batch: Sequence[Column], rows: Ints, loses: bool) -> list[float | str]:
+    if isinstance(fit, GlmFit):
+        return [_refitted(fit, rows, loses, lambda neighbours: neighbours.adding(batch[0]))]
     matrix, known = fit.matrix, len(fit.matrix.centre) - 1
     variance = _variance(fit, batch[0]) if loses else fit.model.tss / (fit.model.n - fit.spec.intercept)
     if len(rows) < 2 or not variance:
@@ -125,11 +130,26 @@ def _changes(fit: Fit, batch: Sequence[Column], rows: Ints, loses: bool) -> list
     return changes
 
 
+def _refitted(
+    fit: GlmFit, rows: Ints, loses: bool, change: Callable[[Neighbours], float | str]
+) -> float | str:
+    if len(rows) < 2:
+        return "Too few cases have a value of it."
+    try:
+        if loses:
+            return change(Neighbours(fit, rows, loses))
+        if (key := (Neighbours, len(rows))) not in fit.memo:
+            fit.memo[key] = Neighbours(fit, rows, loses)
+        return change(fit.memo[key])
+    except NoConvergence:
+        return NO_FIT
+
+
 def _variance(fit: Fit, column: Column) -> float:
     """Of the response, as adjusted R² measures it, over the cases that have the column."""
     assert column.missing is not None
     kept = fit.sample.used & ~column.missing
-    response = fit.sample.response[kept]
+    response = fit.matrix.sample.response[kept]
     weights = None if fit.sample.weights is None else fit.sample.weights[kept]
     if len(response) < 2 or response.min() == response.max():
         return 0.0
@@ -139,25 +159,37 @@ def _variance(fit: Fit, column: Column) -> float:
     return float(squares) / (len(response) - fit.spec.intercept)
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
+@analysis()
 def cost_of_dropping(fit: Fit, terms: Sequence[Term]) -> Preview:
     """On the cases of the fit, although the smaller model might win some back."""
     model = fit.model
-    if model.adj_r_squared is None:
-        return Preview(None, why_undefined=model.why_untestable)
+    if model.adjusted is None:
+        return Preview(None, why_undefined=SATURATED)
+    passes = PASSES if isinstance(fit, GlmFit) else 1
+    work = passes * len(fit.spec.terms) * model.rank  # For each case, and for all the terms' previews.
+    if isinstance(fit, GlmFit) and not _needs_refitting(fit):
+        work *= 1 + model.rank // 50
+        rows = sampled_rows(fit.core, max(int(BUDGET / 2 / work), MIN_SAMPLED, 50 * model.rank))
+        if work * len(rows) > 1.5 * BUDGET:
+            return Preview(None, why_undefined=TOO_LARGE)
+        change = _refitted(fit, rows, False, lambda neighbours: neighbours.dropping(terms))
+        if isinstance(change, str):
+            return Preview(None, why_undefined=change)
+        return Preview(change, sampled=len(rows) if len(rows) < len(fit.core) else 0)
     if _needs_refitting(fit):
-        if len(fit.spec.terms) * model.n * model.rank > BUDGET / 4:
+        if work * model.n > BUDGET / 4:
             return Preview(None, why_undefined=TOO_LARGE)
         rest = replace(fit.spec, terms=tuple(term for term in fit.spec.terms if term not in terms))
         try:
             smaller = fit.refit(rest).model
         except Problem as problem:
             return Preview(None, why_undefined=problem.problem)
-        rss, df = smaller.rss, smaller.df_residual
+        rss, df = smaller.misfit, smaller.df_residual
     else:
         parts = list(filter(None, (added_last(fit, term, terms[:place]) for place, term in enumerate(terms))))
         rss, df = model.rss + sum(p.ss for p in parts), model.df_residual + sum(p.df for p in parts)
-    return Preview((model.rss / model.df_residual - rss / df) * (model.n - fit.spec.intercept) / model.tss)
+    fall = model.misfit / model.df_residual - rss / df
+    return Preview(fall * (model.n - fit.spec.intercept) / model.null_misfit)
 
 
 @per_fit

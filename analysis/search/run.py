@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from analysis.pipeline.records import ModelSummary
-from analysis.search.candidates import CandidatePool, pool_warnings
+from analysis.search.candidates import CandidatePool, DeviancePool, pool_warnings
+from analysis.search.glm_subsets import DevianceSubsets
 from analysis.search.hierarchy import count_subsets, members
 from analysis.search.stepwise import Criterion, Move, Position, penalty, walk
 from analysis.search.subsets import BestSubsets
@@ -67,7 +68,9 @@ def search(
     pool: CandidatePool, rule: Rule, seconds: float = math.inf, progress: Progress | None = None
 ) -> Findings:
     """At the time limit it stops, with the best so far."""
-    if rule.method in ("subsets", "backward") and not pool.full.model.df_residual:
+    if rule.method in ("subsets", "backward") and not (
+        pool.full.model.df_residual or pool.full.family.fixes_dispersion
+    ):
         raise Problem(
             f"The candidates have {len(pool.full.encoding.columns):,} coefficients, too many for "
             f"{cases_text(pool.full.model.n)}: the model with all of them fits exactly.",
@@ -102,7 +105,7 @@ def explore(
 ) -> tuple[list[Position], Callable[[], int], bool]:
     """The models to list, a way to count those tried, and whether it finished."""
     if rule.method == "subsets":
-        tree = BestSubsets(pool, rule.keep)
+        tree = (DevianceSubsets if isinstance(pool, DeviancePool) else BestSubsets)(pool, rule.keep)
         finished = tree.run(lambda: may_go_on(tree.examined))
         return (
             [Position(subset, [], None) for subset in tree.subsets],
@@ -123,9 +126,8 @@ def choose(pool: CandidatePool, rule: Rule, positions: list[Position]) -> Positi
         return positions[-1]
 
     def score(position: Position) -> float:
-        solution = pool.solve(position.subset)
-        misfit = pool.full.model.n * math.log(solution.rss) if solution.rss else -math.inf
-        return round(misfit + penalty(pool, rule.criterion) * solution.rank, 8)
+        misfit, rank = pool.outcome(position.subset)
+        return round(pool.badness(misfit) + penalty(pool, rule.criterion) * rank, 8)
 
     return min(positions, key=score)
 
@@ -137,11 +139,17 @@ def _notes(pool: CandidatePool, rule: Rule, finished: bool, seconds: float) -> l
             f"Not exact: it stopped at the limit of {seconds:g} seconds, with the best found so far."
         )
     elif rule.method == "subsets":
-        notes.append("Exact: of each size, these are the subsets with the highest R².")
+        best = "lowest deviance" if isinstance(pool, DeviancePool) else "highest R²"
+        notes.append(f"Exact: of each size, these are the subsets with the {best}.")
     else:
         notes.append("It moves one term at a time, so it can miss the best subset.")
     if rule.method == "subsets" and len({len(pool.spans[term]) for term in pool.free}) > 1:
         notes.append("A category counts as one term, so an unlisted subset may have a lower AIC or BIC.")
+    if isinstance(pool, DeviancePool) and pool.full.model.aic is None:
+        notes.append(
+            "With no likelihood, AIC and BIC are their quasi forms: the deviance over the dispersion of the "
+            "model with every candidate, plus the penalty."
+        )
     covariance = pool.full.spec.covariance
     if covariance.robust and rule.criterion == "p" and rule.method != "subsets":
         errors = covariance.description(pool.full)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.engine.r_factor import RFactor
+from analysis.pipeline.features import Feature
 from analysis.search.candidates import CandidatePool
 from analysis.search.run import Progress, Rule, choose, explore
 from problems import Problem
@@ -43,6 +44,7 @@ def check_against_noise(
     progress: Progress | None = None,
 ) -> NoiseCheck:
     """At the time limit it answers with the shuffles that it has finished."""
+    pool.full.family.require(Feature.SUMS_OF_SQUARES)
     if pool.full.spec.covariance.correlated:
         raise Problem(
             "Shuffling takes the cases to be independent, which this model's standard errors do not.",

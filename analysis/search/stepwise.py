@@ -7,9 +7,7 @@ from functools import lru_cache
 from typing import Literal
 
 from analysis.comparing.nesting import wald_between
-from analysis.engine.summary import f_test
 from analysis.search.candidates import CandidatePool
-from analysis.search.moves import after_adding, after_dropping
 
 Direction = Literal["forward", "backward", "stepwise"]
 Criterion = Literal["aic", "bic", "p"]
@@ -57,24 +55,23 @@ def walk(pool: CandidatePool, direction: Direction, criterion: Criterion, alpha:
 
 
 def _moves(pool: CandidatePool, subset: int, direction: Direction, price: float) -> list[Move]:
-    solution, n = pool.solve(subset), pool.full.model.n
+    here = pool.outcome(subset)
+    exact = math.isinf(pool.badness(here[0]))
     inside = [t for t in pool.free if subset >> t & 1 and not pool.dependents[t] & subset]
     outside = [t for t in pool.free if not subset >> t & 1 and not pool.needs[t] & ~subset]
     moves = []
     for adds, terms in ((False, inside[::-1]), (True, outside)):
-        if not terms or direction == ("backward" if adds else "forward") or (adds and not solution.rss):
+        if not terms or direction == ("backward" if adds else "forward") or (adds and exact):
             continue
-        outcomes = (after_adding if adds else after_dropping)(solution, [pool.spans[term] for term in terms])
-        for term, (rss, rank) in zip(terms, outcomes, strict=True):
-            df, left = abs(rank - solution.rank), len(pool.rows) - max(rank, solution.rank)
-            if adds and not (df and left):
+        for term, there in zip(terms, pool.outcomes(subset, terms, adds), strict=True):
+            smaller, larger = (here, there) if adds else (there, here)
+            df = larger[1] - smaller[1]
+            if adds and (not df or larger[1] > pool.most_columns):
                 continue
-            f, p = f_test(abs(rss - solution.rss), df, min(rss, solution.rss), left)
-            change = None
-            if rss and solution.rss:
-                change = n * math.log(rss / solution.rss) + price * (rank - solution.rank)
-            if adds or not rss or solution.rss:  # An exact fit keeps the terms that make it so.
-                moves.append(Move(term, adds, df, f, p, change))
+            change = pool.badness(there[0]) - pool.badness(here[0]) + price * (there[1] - here[1])
+            if change < math.inf or math.isnan(change):  # An exact fit keeps the terms that make it so.
+                test, known = pool.test(smaller, larger), change if math.isfinite(change) else None
+                moves.append(Move(term, adds, df, test.f if test else None, test.p if test else None, known))
     return moves
 
 
