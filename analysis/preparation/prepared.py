@@ -22,8 +22,12 @@ def prepared(dataset: Dataset, spec: ModelSpec) -> Dataset:
             dataset = part.applied_to(dataset)
         return replace(dataset, preparation=parts, source=source)
 
+    if not parts:
+        return source
     # Steps that prepare the data alike share one dataset, for as long as any of their fits is kept.
-    return shared((source, parts), made) if parts else source
+    # The latest is kept in any case: an edit checks its result, and then the fit asks for it again.
+    source.memo[prepared] = dataset = shared((source, parts), made)
+    return dataset
 
 
 def _in_order(spec: ModelSpec) -> tuple[AppliesToData, ...]:
