@@ -24,7 +24,7 @@ from analysis.grammar.variables import columns_at_same_case, evaluate, is_condit
 from analysis.model.parts import AppliesToData, named_in
 from analysis.pipeline.covariance import Classical, Covariance
 from analysis.pipeline.families import Family, LeastSquares
-from analysis.preparation.parts import Correction, Definition, Label, Naming, Order, Recoding
+from analysis.preparation.parts import Correction, Definition, Label, Naming, Order, Recoding, are_modest
 from problems import Problem
 
 
@@ -157,7 +157,14 @@ class ModelSpec:
         """What edits ensure, and the annotations cannot."""
         marked_once = self.flagged - self.omitted is self.flagged
         filtered = self.filter is None or is_condition(self.filter)
-        return marked_once and filtered and 0 < self.confidence < 1 and all(t.variables for t in self.terms)
+        prepared = are_modest(self.definitions) and all(len(own.case) == 1 for own in self.corrections)
+        return (
+            prepared
+            and marked_once
+            and filtered
+            and 0 < self.confidence < 1
+            and all(t.variables for t in self.terms)
+        )
 
     @property
     def baseline_levels(self) -> dict[Expression, str]:

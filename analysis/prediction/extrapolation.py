@@ -9,7 +9,7 @@ from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Expression
 from analysis.grammar.variables import evaluate
 from analysis.pipeline.result import per_fit
-from analysis.prediction.inputs import predictor_variables
+from analysis.prediction.inputs import varied_variables
 
 HIDDEN = "Each value is in range, but no case in the fit has so unusual a combination."
 
@@ -18,7 +18,7 @@ HIDDEN = "Each value is in range, but no case in the fit has so unusual a combin
 def column_ranges(fit: Fit) -> dict[str, tuple[float, float]]:
     """Of each number or date that the predictors are made from."""
     ranges = {}
-    for name, variable in predictor_variables(fit).items():
+    for name, variable in varied_variables(fit).items():
         column = evaluate(variable, fit.dataset)
         if column.dictionary is None:
             values = column.values if len(fit.core) == len(fit.dataset) else column.values[fit.core]

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from analysis.dataset import Dataset
-from analysis.grammar.expression import Call, Expression, Name, display_name
+from analysis.grammar.expression import Call, Expression, Name, columns_in, display_name
+from analysis.grammar.functions.dates import SEASONS
 from analysis.grammar.variables import inputs_in
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result, per_fit
@@ -13,6 +14,21 @@ Named = dict[str, Expression]
 
 def predictor_variables(fit: Result) -> Named:
     return _named(fit, fit.spec.predictors + fit.spec.offsets)
+
+
+def varied_variables(fit: Result) -> Named:
+    """The same, but a date's month or weekday stands by itself: it has an effect apart from any trend."""
+
+    def split(variable: Expression) -> list[Expression]:
+        if not isinstance(variable, Call) or variable.function in (*SEASONS, "lag", "diff"):
+            return [variable]
+        return [inner for part in variable.arguments if columns_in(part) for inner in split(part)]
+
+    found: Named = {}
+    for own in (inner for variable in fit.spec.predictors + fit.spec.offsets for inner in split(variable)):
+        season = isinstance(own, Call) and own.function in SEASONS
+        found |= {display_name(own): own} if season else _named(fit, [own])
+    return found
 
 
 def inputs_behind(fit: Result, variable: Expression) -> Named:

@@ -19,6 +19,7 @@ from analysis.preparation.parts import (
     Naming,
     Order,
     Recoding,
+    are_modest,
     codes_in,
     name_taken,
 )
@@ -27,7 +28,6 @@ from analysis.wording.numerals import typed_number
 from problems import Problem
 
 MAX_CORRECTIONS, MAX_DEFINITIONS, MAX_MISSING_CODES = 1000, 200, 50
-MAX_DEFINITION_CHARACTERS = 4000
 MAX_NAME_CHARACTERS, MAX_UNIT_CHARACTERS, MAX_CELL_CHARACTERS = 100, 30, 1000
 
 
@@ -206,7 +206,8 @@ class DefineVariable(Edit):
             raise Problem(f"A step holds at most {MAX_DEFINITIONS} named variables.", "Remove some.")
         spec = renamed(replace(spec, definitions=tuple(definitions.values())), {self.replacing or name: name})
         spec = replace(spec, definitions=_sources_first(spec.definitions))
-        _require_modest(spec)
+        if not are_modest(spec.definitions):
+            raise Problem(f"Written out in full, {name} is too long.", "Build it from fewer parts.")
         _require_own_order(spec)
         return checked(spec, dataset, name)
 
@@ -288,19 +289,6 @@ def _sources_first(definitions: Iterable[Definition]) -> tuple[Definition, ...]:
     for name in named:
         place(name, [])
     return tuple(ordered.values())
-
-
-def _require_modest(spec: ModelSpec) -> None:
-    """Variables that are made of each other could double in size with every one."""
-    for definition in spec.definitions:
-        if (
-            len(str(definition.expression)) > MAX_DEFINITION_CHARACTERS
-            or len(written_out := str(spec.expanded(Name(definition.name)))) > 5 * MAX_DEFINITION_CHARACTERS
-        ):
-            raise Problem(
-                f"Written out in full, {definition.name} is too long.", "Build it from fewer parts."
-            )
-        parse_variable(written_out)  # Refuses what is nested too deep.
 
 
 def _circular(names: list[str]) -> Problem:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from analysis.case_list import CaseList
 from analysis.dataset import Column, Dataset, Kind, date_days, shared
-from analysis.grammar.expression import Expression, Name, abbreviated
+from analysis.grammar.expression import Call, Expression, Name, abbreviated
 from analysis.grammar.functions.categories import factor, regrouped
 from analysis.grammar.variables import evaluate
 from analysis.model.parts import AppliesToData
@@ -19,6 +19,9 @@ from analysis.preparation.kinds import of_kind
 from analysis.provenance import Decimal
 from analysis.timeline import timeline_of
 from problems import Problem
+from settings import MAX_FORMULA_NESTING
+
+MAX_DEFINITION_PARTS = 5000
 
 
 @dataclass(frozen=True)
@@ -175,6 +178,23 @@ class Definition(AppliesToData):
         facts |= {"description": f"= {abbreviated(self.expression)}", "original": ""}
         column = shared((self, values), lambda: replace(values, made_from=values, **facts))
         return replace(dataset, columns=dataset.columns | {self.name: column})
+
+
+def are_modest(definitions: Sequence[Definition]) -> bool:
+    """Written out in full. Variables that are made of each other could double in size with every one."""
+    known: dict[str, tuple[int, int]] = {}
+
+    def size_and_depth(expression: Expression) -> tuple[int, int]:
+        if not isinstance(expression, Call):
+            return known.get(expression.column, (1, 0)) if isinstance(expression, Name) else (1, 0)
+        sizes, depths = zip(*map(size_and_depth, expression.arguments), strict=True)
+        return 1 + sum(sizes), 1 + max(depths)
+
+    for definition in definitions:
+        known[definition.name] = size, depth = size_and_depth(definition.expression)
+        if size > MAX_DEFINITION_PARTS or depth > MAX_FORMULA_NESTING:
+            return False
+    return True
 
 
 @dataclass(frozen=True)

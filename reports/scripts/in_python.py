@@ -5,7 +5,8 @@ from typing import ClassVar
 from analysis.diagnostics.conditioning import condition_number
 from analysis.pipeline.glm_families import GeneralizedLinear
 from reports.scripts.data_file import DATA_FILE
-from reports.scripts.translation import Script, bracketed, string_literal, wrapped
+from reports.scripts.script import Script
+from reports.scripts.translation import bracketed, string_literal, wrapped
 
 BASIS = """\
 # statsmodels would take these columns for duplicates: they differ greatly in size, or lie far from zero.
@@ -38,9 +39,8 @@ class PythonScript(Script):
         "minus infinity": "-np.inf",
         "correct": 'data.loc[data["case"] == {1}, "{0}"] = {2}',
         "make missing": 'data.loc[data["{0}"].isin({1}), "{0}"] = None',
-        "beside": "pd.concat([{}, {}], axis=1, ignore_index=True).astype(float)",
-        "parts": 'data = data.join({1}.rename(columns=lambda at: f"{0}.{{at + 1}}"))\n'
-        'data["{0}"] = data["{0}.1"]',
+        "beside": "{}, {}",
+        "parts": 'data = with_parts(data, "{}", {})',
         "part": 'data["{}.{}"]',
         "month": "calendar({}).month - 1",
         "quotient": "{} // {}",
@@ -53,6 +53,12 @@ class PythonScript(Script):
         "greater": "stats.t.sf(t, df)  # One-sided.",
         "less": "stats.t.cdf(t, df)  # One-sided.",
     }
+    PARTS = '''\
+def with_parts(data, name, *parts):
+    """A variable of several columns: name.1, name.2 and so on. The first also has its plain name."""
+    table = pd.concat(parts, axis=1).astype(float)
+    table.columns = [f"{name}.{place + 1}" for place in range(table.shape[1])]
+    return data.join(table).assign(**{name: table[f"{name}.1"]})'''
     FINITE = '''\
 def finite(values):
     """What cannot be computed, such as the log of 0, counts as missing."""

@@ -8,7 +8,8 @@ from analysis.pipeline.encoding import DesignColumn
 from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.records import Coefficient
 from reports.scripts.data_file import DATA_FILE
-from reports.scripts.translation import Script, string_literal, wrapped
+from reports.scripts.script import Script
+from reports.scripts.translation import string_literal, wrapped
 
 TESTS = """\
 table$SE <- sqrt(diag(covariance))

@@ -116,6 +116,12 @@ def test_lags_follow_the_time_and_stop_at_a_gap(panel):
     assert values("diff(y, 2)", data) == values("change", data)
 
 
+def test_a_later_date_is_no_extrapolation_for_a_season_alone(panel):
+    for formula, beyond in (("y ~ quarter(t)", False), ("y ~ quarter(t) + t", True)):
+        model = in_order(panel, formula)
+        assert model.predict(typed_cases(model, [{"t": "2030-01-01"}])).extrapolated.tolist() == [beyond]
+
+
 def test_a_new_case_states_its_lag_or_gives_its_time(panel):
     model = in_order(panel, "y ~ lag(y, 1)")
     intercept, slope = model.coefficients.estimate
