@@ -1,45 +1,94 @@
 """`fittingroom compare`: models side by side, on the cases they share."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
 from analysis.comparing.comparison import Compared, NestedTest, compare_models
+from analysis.comparing.folds import cross_validate
+from analysis.comparing.holdout import Score, score_models
+from analysis.dataset import Dataset
+from analysis.grammar.formula import parse_condition
+from analysis.model.parts import within
+from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model
-from analysis.pipeline.notes import sample_notes
+from analysis.pipeline.notes import errors_notes, sample_notes
+from analysis.preparation.prepared import prepared
+from analysis.wording.phrases import cases_text
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import print_json, print_text
-from reports.compare_tables import fit_table, side_by_side_table, tests_table
-from reports.table import table_notes
+from problems import Problem
+from reports.compare_tables import fit_table, scores_table, side_by_side_table, tests_table
+from reports.table import Table, table_notes
+from reports.validation import folds_table
+from workspace.history.seal import Seal, Split, open_rows, sealed_rows
+from workspace.history.splits import split_as, usual_split
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_model_arguments(parser)
     parser.add_argument("first", metavar="FORMULA", help="such as 'y ~ a'")
-    parser.add_argument("others", metavar="FORMULA", nargs="+", help="each is tested against the one before")
+    parser.add_argument("others", metavar="FORMULA", nargs="*", help="each is tested against the one before")
+    parser.add_argument(
+        "--holdout",
+        metavar="CONDITION",
+        help="score on the cases that meet it, having fitted the others; or on a share, such as 20%%",
+    )
+    parser.add_argument("--folds", metavar="K", type=int, help="score by K-fold cross-validation")
 
 
 def run(arguments: Namespace) -> None:
-    dataset = labelled_dataset(arguments)
-    formulas = [arguments.first, *arguments.others]
-    fits = [fit_model(dataset, spec_from(arguments, formula, dataset)) for formula in formulas]
+    if not (arguments.others or arguments.holdout is not None or arguments.folds is not None):
+        raise Problem("There is only one formula.", "Give another, or score it with --holdout or --folds.")
+    dataset = whole = labelled_dataset(arguments)
+    specs = [spec_from(arguments, formula, whole) for formula in (arguments.first, *arguments.others)]
+    if seal := arguments.holdout is not None and _holdout(arguments.holdout, whole, specs[0]):
+        dataset = whole.take(open_rows(seal, whole))
+    fits = [fit_model(dataset, within(spec, dataset)) for spec in specs]
     comparison = compare_models(fits)
     names = [f"Model {place}" for place, _ in enumerate(fits, 1)]
     notes = [*dataset.notes, *dict.fromkeys(note for fit in fits for note in sample_notes(fit))]
-    figures, tests = fit_table(comparison, names), tests_table(comparison, names)
-    figures = replace(figures, notes=table_notes(figures))
+    models = [_model_json(model) for model in comparison.models]
+    tables = [fit_table(comparison, names), *([tests_table(comparison, names)] if arguments.others else [])]
+
+    def add_scores(prefix: str, scores: list[Score], table: Table) -> None:
+        tables.append(table)
+        for model, score in zip(models, scores, strict=True):
+            model |= {f"{prefix}_{key}": getattr(score, key) for key in ("rmse", "mae", "mape")}
+
+    if seal:
+        shared, rows = comparison.models[0].fit.sample.used, sealed_rows(seal, whole)
+        scores = score_models([fit_model(dataset, spec, shared) for spec in specs], whole, rows)
+        notes.append(f"Held out: {cases_text(len(rows))} {seal.split}.")
+        add_scores("holdout", scores.scores, scores_table(scores, names))
+    if arguments.folds is not None:
+        validation = cross_validate(fits, arguments.folds)
+        add_scores("cv", validation.scores.scores, folds_table(validation, names))
+    tables = [replace(table, notes=table_notes(table)) for table in tables]
     if not arguments.json:
-        print_text(figures, tests, side_by_side_table(comparison, names), notes)
+        print_text(*tables, side_by_side_table(comparison, names), notes)
         return
     nested = [test for test in comparison.tests if isinstance(test, NestedTest)]
+    notes += dict.fromkeys(note for model in comparison.models for note in errors_notes(model.fit))
     print_json(
         {
-            "models": [_model_json(model) for model in comparison.models],
+            "models": models,
             "tests": [{key: getattr(test, key) for key in ("f", "df1", "df2", "p")} for test in nested],
-            "notes": [*notes, *figures.notes, *tests.notes],
+            "notes": [*notes, *(note for table in tables for note in table.notes)],
         }
     )
+
+
+def _holdout(text: str, whole: Dataset, spec: ModelSpec) -> Seal:
+    """A share is drawn with a fixed seed, in the way that suits the model."""
+    dataset = prepared(whole, spec)
+    if not (percent := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*", text)):
+        return split_as(dataset, Seal(0.0), Split("condition", parse_condition(text, dataset)))
+    if not (0 < (share := float(percent[1]) / 100) < 1 and len(whole) > 1):
+        raise Problem("That share would hold out no case, or all of them.", "Choose one between 0% and 100%.")
+    return split_as(dataset, Seal(share, seed=1), usual_split(spec))
 
 
 def _model_json(model: Compared) -> dict[Hashable, Any]:

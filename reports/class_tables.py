@@ -8,7 +8,7 @@ from itertools import compress
 from pathlib import Path
 
 from analysis.comparing.comparison import compare_models
-from analysis.comparing.holdout import Scores, score_models
+from analysis.comparing.holdout import Score, Scores, score_models
 from analysis.comparing.overlap import overlapping
 from analysis.dataset import Dataset
 from analysis.grammar.expression import abbreviated, columns_in, display_name
@@ -31,7 +31,7 @@ MAX_FITTED_ROWS = 20_000_000  # Over all the distinct models, which are in memor
 APART = "A model that shares too few cases with the rest is ranked, but left out of those columns."
 OWN_N = Heading("Own n", "The cases that the model uses by itself. The smallest limits everyone.")
 OVERALL = Heading(
-    "RMS error, all cases",
+    "RMSE, all cases",
     "The ranking: over every sealed case, taking the mean as the prediction where a model has none.",
 )
 
@@ -124,10 +124,12 @@ def scored_tables(
     together = overlapping(fits, LEAST_SHARED)
     scores = score([*compress(fits, together)])
     shared = iter(scores.scores)
-    each = [
-        next(shared) if compared else replace(score([fit]).scores[0], rmse=None, mae=None, r_squared=None)
-        for fit, compared in zip(fits, together, strict=True)
-    ]
+
+    def apart(fit: Result) -> Score:
+        (own,) = score([fit]).scores
+        return Score(own.predicted, own.overall_rmse, own.why)
+
+    each = [next(shared) if compared else apart(fit) for fit, compared in zip(fits, together, strict=True)]
     table = scores_table(replace(scores, scores=each), [student.name for student in students])
     errors = [own.overall_rmse for own in each]
     rows = [
@@ -135,7 +137,7 @@ def scored_tables(
             row[0],
             _described(student.spec),
             error,
-            *(row[1:-1] if compared else [Cell(DASH, APART)] * 3),
+            *(row[1:-1] if compared else [Cell(DASH, APART)] * (len(row) - 2)),
             row[-1],
         ]
         for row, student, error, compared in zip(
@@ -144,7 +146,8 @@ def scored_tables(
     ]
     headings = [table.headings[0], Heading("Formula", numeric=False), OVERALL, *table.headings[1:]]
     ranking = f"Ranked on all {cases_text(scores.cases)} that are sealed and have a response."
-    notes = [ranking, *(f"The other columns: {note[0].lower()}{note[1:]}" for note in table.notes)]
+    first, *others = table.notes
+    notes = [ranking, f"The other columns: {first[0].lower()}{first[1:]}", *others]
     if not all(together):
         notes.append(APART)
     return [Table(table.title, headings, _in_order(rows, errors), notes)]

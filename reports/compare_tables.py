@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from analysis.comparing.comparison import Comparison, Figure, NestedTest
-from analysis.comparing.holdout import Scores
+from analysis.comparing.holdout import Score, Scores
 from analysis.model.changes import describe_change
 from analysis.pipeline.notes import errors_notes
 from analysis.pipeline.records import Coefficient
@@ -150,32 +150,63 @@ def _meaning_notes(comparison: Comparison) -> list[str]:
     return notes
 
 
-def scores_table(scores: Scores, names: Sequence[str]) -> Table:
-    none = "No sealed case can be predicted by every one of these models."
-    errors = ranked_cells(
-        [none if score.rmse is None else score.rmse for score in scores.scores], number, min
-    )
-    rows = [
-        [
-            Cell(name),
-            error,
-            _cell(none if score.mae is None else score.mae, number),
-            figure_cell(percent(score.r_squared), "There is nothing to explain." if scores.shared else none),
-            Cell(f"{score.predicted:,}"),
-        ]
-        for name, score, error in zip(names, scores.scores, errors, strict=True)
+NONE_SHARED = "No held-out case can be predicted by every one of these models."
+ONE_STEP = "Lags of the response take their true values, so these are errors of forecasts one step ahead."
+# A field of a Score: its heading, how it is written, which is best, and why it may be undefined.
+FIGURES = {
+    "rmse": (
+        Heading("RMSE", "Root mean squared error, in the response's units."),
+        number,
+        min,
+        "",
+    ),
+    "relative_rmse": (
+        Heading("RMSE %", "The RMSE as a percentage of the mean response."),
+        percent,
+        min,
+        "Percentages need a response that is never negative.",
+    ),
+    "mae": (Heading("MAE", "The mean size of the errors, in the response's units."), number, min, ""),
+    "mape": (
+        Heading("MAPE", "The mean size of the errors, each as a percentage of its own case's response."),
+        percent,
+        min,
+        "MAPE needs a response that is always above 0.",
+    ),
+    "r_squared": (
+        Heading("R²", "The share of squared error saved over predicting the mean. It can be negative."),
+        percent,
+        None,
+        "There is nothing to explain.",
+    ),
+}
+PREDICTED = Heading("Predicts", "Cases within its filter, with no missing value or unseen level.")
+
+
+def scores_table(scores: Scores, names: Sequence[str], title: str = "Scores on the hold-out") -> Table:
+    """The best figure of each kind is in bold."""
+    columns = [[Cell(name) for name in names]]
+    for key, (_, write, best, undefined) in FIGURES.items():
+        figures = [_figure(score, key, undefined) for score in scores.scores]
+        columns.append(ranked_cells(figures, write, best))
+    columns.append([Cell(f"{score.predicted:,}", score.why) for score in scores.scores])
+    headings = [Heading("Model", numeric=False), *(heading for heading, *_ in FIGURES.values()), PREDICTED]
+    used = cases_text(scores.cases)
+    if scores.shared < scores.cases:
+        used = f"{scores.shared:,} of the {used}: those that the models can all predict"
+    notes = [f"Unweighted errors in {scores.response}, on {used}." if scores.shared else NONE_SHARED]
+    notes += [
+        f"{name} predicts none. {score.why}".strip()
+        for name, score in zip(names, scores.scores, strict=True)
+        if not score.predicted
     ]
-    headings = [
-        Heading("Model", numeric=False),
-        Heading("RMS error", "The root of the mean squared prediction error."),
-        Heading("Mean miss", "The mean size of the prediction errors."),
-        Heading(
-            "R²", "The share of squared error saved over always predicting the mean. It can be negative."
-        ),
-        Heading("Can predict", "Sealed cases within its filter, with no missing value or unseen level."),
-    ]
-    used = f"{scores.shared:,} of the {cases_text(scores.cases)}: those that every model can predict"
-    if scores.shared == scores.cases:
-        used = cases_text(scores.cases)
-    note = f"Unweighted errors in {scores.response}, on {used}." if scores.shared else none
-    return Table("Scores on the sealed cases", headings, rows, [note])
+    if scores.one_step:
+        notes.append(ONE_STEP)
+    return Table(title, headings, list(zip(*columns, strict=True)), notes)
+
+
+def _figure(score: Score, key: str, undefined: str) -> float | str:
+    if score.rmse is None:
+        return NONE_SHARED if score.predicted else score.why or NONE_SHARED
+    figure: float | None = getattr(score, key)
+    return undefined if figure is None else figure

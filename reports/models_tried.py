@@ -26,12 +26,12 @@ def count_sentence(account: ModelsTried) -> str:
 def seal_sentences(account: ModelsTried) -> list[str]:
     seal = account.seal
     if seal is None:
-        return ["No cases are set aside."]
-    sentences = [f"{cases_text(account.sealed_cases)} set aside at random and left out of every fit."]
+        return ["No cases are held out."]
+    sentences = [f"Held out of every fit, plot and table: {cases_text(account.sealed_cases)} {seal.split}."]
     sentences.append(
-        "They are spent: models have been scored on them, so they are no fair test of a later choice."
+        "Models have been scored on them, so they are no fair test of a later choice."
         if seal.spent
-        else "They have not been opened."
+        else "No model has been scored on them."
     )
     if seal.fitted_before:
         sentences.append("Models had already been fitted to them, so scores on them may be too kind.")

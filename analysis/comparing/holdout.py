@@ -1,7 +1,8 @@
 """Scoring models on cases that they were not fitted to."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,83 +13,96 @@ from analysis.dataset import Dataset, Floats, Ints, Mask
 from analysis.grammar.expression import Expression, Name, display_name
 from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import can_evaluate, evaluate
+from analysis.lags import has_lagged_response
 from analysis.pipeline.result import Result
 from problems import Problem
 
 
 @dataclass(frozen=True)
 class Score:
-    """Errors are unweighted. The first three are over the shared cases, and None if there are none."""
+    """Errors are unweighted, and over the shared cases. They are None for a model that predicts none."""
 
-    rmse: float | None
-    mae: float | None
-    r_squared: float | None  # Against the mean of the unsealed cases that the models use; it can be negative.
     predicted: int  # The cases that this model can predict.
-    # Over every case with a response, taking the mean of all the unsealed ones where the model has no
+    # Over every case with a response, taking the mean of the training cases where the model has no
     # prediction. It does not depend on which other models are scored, so it suits a ranking.
     overall_rmse: float
+    why: str = ""  # The commonest reason why it cannot predict a case.
+    rmse: float | None = None
+    mae: float | None = None
+    relative_rmse: float | None = None  # Over the mean response, if no response is negative.
+    mape: float | None = None  # If every response is positive.
+    r_squared: float | None = None  # Against the mean of the training cases that the models use.
 
 
 @dataclass(frozen=True)
 class Scores:
     response: str  # The scale of the errors.
     cases: int  # Held out, and with a response.
-    shared: int  # Of those, the ones that every model can predict.
+    shared: int  # Of those, the ones that are predicted by every model that predicts any.
     scores: list[Score]
+    one_step: bool = False  # Some model is given the true earlier values of the response.
 
 
-def predict_held_out(fit: Result, held: Dataset) -> Floats:
-    """On the response's scale; NaN for a case with a missing value or a new level, or outside the filter."""
-    predicted = fit.predict(held, numbered=True).fit
-    if fit.spec.filter:
-        predicted[evaluate(fit.spec.filter, held, fit.dataset).values != 1] = np.nan
-    return predicted
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Some models' predictions of held-out cases, all on one scale."""
+
+    actual: Floats
+    predicted: Floats  # Models × cases; NaN where there is none.
+    whys: list[Counter[str]]
+    # For each case, the mean response of the training cases: of all, and of those that every model uses.
+    mean: Floats
+    used_mean: Floats
+
+
+def scoring_scale(fits: Sequence[Result]) -> str:
+    """The column that the models' responses are or re-express; "" for one response that is no such thing."""
+    scale = common_scale(fits)
+    if scale is None:
+        raise Problem(OTHER_RESPONSES, "Score models of one response together.")
+    ways = [reexpression_of(fit) for fit in fits]
+    return scale or (ways[0].column if ways[0] and all(way and way.links for way in ways) else "")
 
 
 def score_models(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str | None = None) -> Scores:
     """Scores fits of one dataset on some rows (ascending) of the whole from which it was taken.
 
-    Errors are on the scale of the models' response or, if they re-express it differently, of its column.
-    `scale` names that column outright; a model of any other response then predicts no case.
+    Errors are in the response's own units, whatever re-expression a model has.
+    `scale` names their column outright; a model of any other response then predicts no case.
     """
     fits = named_alike(fits)
-    named, scale = scale, scale or common_scale(fits)
-    if scale is None:
-        raise Problem(OTHER_RESPONSES, "Score models of one response together.")
-    target = Name(scale) if scale else fits[0].spec.response
-    assert target
-    actual, *others = (_actual(target, fit, whole, rows) for fit in {f.dataset: f for f in fits}.values())
-    if not all(np.array_equal(actual, other, equal_nan=True) for other in others):
-        actual = _as_read(target, whole, rows)
-    known = ~np.isnan(actual)
-    if not known.any():
-        raise Problem(
-            f"No case set aside has a value of {display_name(target)}.", "There is nothing to score."
-        )
-    errors = np.full((len(fits), len(rows)), np.nan)
-    for fit, own in zip(fits, errors, strict=True):
-        if not named or ((way := reexpression_of(fit)) and way.column == named):
-            own[:] = actual - back_to_scale(fit, scale)(predict_held_out(fit, held_out(fit, whole, rows)))
-    errors = errors[:, known]
-    actual, seen = actual[known], numbers_of(evaluate(target, fits[0].dataset))
-    shared = ~np.isnan(errors).any(axis=0)
+    scale = scale or scoring_scale(fits)
+    return scores_of(fits, scale, [trial_of(fits, whole, rows, scale)])
+
+
+def trial_of(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str) -> Trial:
+    target, training = _target(fits[0], scale), fits[0].dataset
+    held = {fit: held_out(fit, whole, rows) for fit in fits}
+    actual, seen = _actual(target, held, whole, rows), numbers_of(evaluate(target, training))
+    predicted, whys = np.full((len(fits), len(rows)), np.nan), [Counter[str]() for _ in fits]
+    for fit, own, why in zip(fits, predicted, whys, strict=True):
+        if not scale or ((way := reexpression_of(fit)) and way.column == scale):
+            own[:] = back_to_scale(fit, scale)(_predict(fit, held[fit], why))
     # Beside the mean of all the cases, a filter alone would seem to explain something.
     used = np.logical_and.reduce([fit.sample.used for fit in fits]) & ~np.isnan(seen)
-    baseline = actual - np.nanmean(seen[used] if used.any() else seen)
-    scores = [_score(own, actual - np.nanmean(seen), baseline, shared) for own in errors]
-    return Scores(display_name(target), len(actual), int(shared.sum()), scores)
+    means = (np.full(len(rows), np.nanmean(own)) for own in (seen, seen[used] if used.any() else seen))
+    return Trial(actual, predicted, whys, *means)
 
 
-def _actual(target: Expression, fit: Result, whole: Dataset, rows: Ints) -> Floats:
-    held = held_out(fit, whole, rows)
-    if not can_evaluate(target, held, fit.dataset):
-        return _as_read(target, whole, rows)
-    values: Floats = numbers_of(evaluate(target, held, fit.dataset))
-    return values
+def _target(fit: Result, scale: str) -> Expression:
+    assert fit.spec.response
+    return Name(scale) if scale else fit.spec.response
 
 
-def _as_read(target: Expression, whole: Dataset, rows: Ints) -> Floats:
+def _actual(target: Expression, held: dict[Result, Dataset], whole: Dataset, rows: Ints) -> Floats:
     """Where the models have prepared the response in different ways, the file's own values judge them."""
+    versions: list[Floats] = [
+        numbers_of(evaluate(target, cases, fit.dataset))
+        for fit, cases in held.items()
+        if can_evaluate(target, cases, fit.dataset)
+    ]
+    if versions and all(np.array_equal(versions[0], other, equal_nan=True) for other in versions):
+        return versions[0]
     try:
         values: Floats = numbers_of(evaluate(target, whole.as_read))[rows]
     except Problem:
@@ -96,11 +110,50 @@ def _as_read(target: Expression, whole: Dataset, rows: Ints) -> Floats:
     return values
 
 
-def _score(errors: Floats, fallback: Floats, baseline: Floats, shared: Mask) -> Score:
-    unknown = np.isnan(errors)
-    predicted, overall = int((~unknown).sum()), root_mean_square(np.where(unknown, fallback, errors))
+def _predict(fit: Result, held: Dataset, why: Counter[str]) -> Floats:
+    """NaN for a case with a missing value or a new level, or one that the model leaves out."""
+    predictions = fit.predict(held, numbered=True)
+    predicted = predictions.fit
+    why.update(predictions.why[np.isnan(predicted)].tolist())
+    if fit.spec.filter:
+        predicted[evaluate(fit.spec.filter, held, fit.dataset).values != 1] = np.nan
+    predicted[held.rows_of(fit.spec.omitted)] = np.nan
+    return predicted
+
+
+def scores_of(fits: Sequence[Result], scale: str, trials: Sequence[Trial]) -> Scores:
+    """Over all the trials' cases together."""
+    name = display_name(_target(fits[0], scale))
+    known = ~np.isnan(np.concatenate([trial.actual for trial in trials]))
+    if not known.any():
+        raise Problem(f"No held-out case has a value of {name}.", "There is nothing to score.")
+    actual, predicted, mean, used_mean = (
+        np.concatenate([getattr(trial, part) for trial in trials], axis=-1)[..., known]
+        for part in ("actual", "predicted", "mean", "used_mean")
+    )
+    unknown = np.isnan(predicted)
+    able = ~unknown.all(axis=1)
+    shared = ~unknown[able].any(axis=0) & able.any()
+    scores = []
+    for place, own in enumerate(predicted):
+        whys = sum((trial.whys[place] for trial in trials), Counter[str]())
+        overall = root_mean_square(actual - np.where(unknown[place], mean, own))
+        score = Score(int((~unknown[place]).sum()), overall, max(whys, key=whys.__getitem__, default=""))
+        scores.append(_with_errors(score, actual, own, used_mean, shared) if able[place] else score)
+    one_step = any(has_lagged_response(fit.spec) for fit in fits)
+    return Scores(name, len(actual), int(shared.sum()), scores, one_step)
+
+
+def _with_errors(score: Score, actual: Floats, predicted: Floats, mean: Floats, shared: Mask) -> Score:
     if not shared.any():
-        return Score(None, None, None, predicted, overall)
-    rmse, naive = root_mean_square(errors[shared]), root_mean_square(baseline[shared])
-    r_squared = 1 - (rmse / naive) * (rmse / naive) if naive else None
-    return Score(rmse, float(np.abs(errors[shared]).mean()), r_squared, predicted, overall)
+        return score
+    actual, misses = actual[shared], np.abs(actual - predicted)[shared]
+    rmse, naive = root_mean_square(misses), root_mean_square(actual - mean[shared])
+    return replace(
+        score,
+        rmse=rmse,
+        mae=float(misses.mean()),
+        relative_rmse=rmse / float(actual.mean()) if actual.min() >= 0 and actual.any() else None,
+        mape=float((misses / actual).mean()) if actual.min() > 0 else None,
+        r_squared=1 - (rmse / naive) * (rmse / naive) if naive else None,
+    )

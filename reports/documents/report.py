@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from analysis.comparing.comparison import compare_models
+from analysis.comparing.folds import USUAL_FOLDS, cross_validate, work_of
 from analysis.dataset import Dataset
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model
@@ -20,14 +22,17 @@ from reports.history import change_texts, remarks_on
 from reports.models_tried import account_sentences
 from reports.spreadsheets import Advance, unheeded
 from reports.table import Cell, Heading, Table
+from reports.validation import folds_table, scoring_table
 from workspace.access import Workspace
 from workspace.history.models_tried import ModelsTried, follows_search, models_tried
+from workspace.history.scores import Scoring, scorings_of
 from workspace.history.step import Step
 from workspace.history.steps import spec_of, steps_of
 from workspace.storage.store import Store
 
 MAX_CHOSEN_STEPS = 20
 MAX_SIDE_BY_SIDE = 4  # More would not fit across a page.
+MAX_FOLDS_WORK = 10.0  # In seconds, roughly. Past that a report has no cross-validation.
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Choice:
     models: dict[int, ModelSpec]  # The chosen ones, by step.
     account: ModelsTried | None = None
     changes: dict[int, str] = field(default_factory=dict)  # What each step changed, for the history.
+    scorings: Sequence[Scoring] = ()
 
 
 def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choice:
@@ -48,7 +54,8 @@ def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choic
     models = {step: spec_of(store, workspace, step) for step in numbers}
     history = steps_of(store, workspace)
     account = models_tried(store, workspace, history)
-    return Choice(workspace.name, history, models, account, change_texts(store, workspace, history))
+    changes = change_texts(store, workspace, history)
+    return Choice(workspace.name, history, models, account, changes, scorings_of(store, workspace))
 
 
 def report_of(dataset: Dataset, choice: Choice, advance: Advance = unheeded) -> Document:
@@ -65,6 +72,7 @@ def report_of(dataset: Dataset, choice: Choice, advance: Advance = unheeded) -> 
             blocks += model_section(fit)
     if len(fits) > 1:
         blocks += _comparison(fits)
+    blocks += _validation(fits, choice.scorings)
     blocks += _looking(dataset, choice)
     size = f"{cases_text(len(dataset))}, {len(dataset.columns):,} columns"
     return Document(choice.name, f"Regression report · {size} · {time.strftime('%Y-%m-%d')}", blocks)
@@ -91,6 +99,14 @@ def _comparison(fits: dict[str, Result]) -> Iterator[Block]:
     yield tests_table(comparison, list(fits))
     if len(fits) <= MAX_SIDE_BY_SIDE:
         yield side_by_side_table(comparison, list(fits))
+
+
+def _validation(fits: dict[str, Result], scorings: Sequence[Scoring]) -> list[Block]:
+    tables: list[Block] = list(map(scoring_table, scorings))
+    if fits and work_of(list(fits.values()), USUAL_FOLDS) <= MAX_FOLDS_WORK:
+        with suppress(Problem):  # Models of different responses, say, or of too few cases to split.
+            tables.insert(0, folds_table(cross_validate(list(fits.values())), list(fits)))
+    return [Title("Validation"), *tables] if tables else []
 
 
 def _looking(dataset: Dataset, choice: Choice) -> Iterator[Block]:

@@ -84,7 +84,7 @@ def test_disjoint_filters_leave_the_rest_of_the_class_compared(site, lesson):
     (scores,) = scored_tables(lesson.dataset, None, models, lesson.path, lesson.taught.seal)
     within = lesson.sealed[lesson.sealed.x < 8]
     missed = within.y - smf.ols("y ~ x + z", seen).fit().predict(within)
-    misses = column(scores, "Mean miss")
+    misses = column(scores, "MAE")
     assert (misses["=1+1"], misses["Low"], len(misses)) == (number(missed.abs().mean()), DASH, 5)
     # Ticked, a narrow model is compared with a wide one on what they share.
     table, _ = compared_tables(
@@ -111,7 +111,7 @@ def test_every_model_is_scored_on_every_sealed_case(lesson):
     errors = sealed_errors(lesson)
     (table,) = scored_tables(lesson.dataset, None, lesson.models, lesson.path, lesson.taught.seal)
     ranked = [(name, number(errors[name])) for name in sorted(errors, key=errors.get)]
-    assert list(column(table, "RMS error, all cases").items()) == ranked
+    assert list(column(table, "RMSE, all cases").items()) == ranked
 
 
 def rows_of(browser, address):

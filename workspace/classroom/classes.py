@@ -8,13 +8,16 @@ from typing import Any
 from sqlalchemy import exists, func, select
 
 from analysis.model.as_json import to_json
+from analysis.preparation.prepared import prepared
 from problems import Problem
 from workspace.access import Workspace
 from workspace.classroom.people import Person, checked_name, require_instructor
 from workspace.history.seal import Seal, seal_in, seal_values
+from workspace.history.splits import split_as, usual_split
 from workspace.history.steps import checked_note, spec_of
 from workspace.refusals import NotFound
 from workspace.storage.case_lists import StoredLists
+from workspace.storage.datasets import dataset_of
 from workspace.storage.files import release_dataset
 from workspace.storage.schema import new_id, new_key
 from workspace.storage.store import Store
@@ -106,7 +109,7 @@ def create_class(
 ) -> Class:
     """Students start from the workspace's current model, without its history, which may hold the answer.
 
-    Cases that the workspace has sealed stay sealed; otherwise `sealed_share` of them are.
+    Cases that the workspace has sealed stay sealed; otherwise `sealed_share` of them are, as suits the model.
     Asked twice with one `class_id`, it makes one class.
     """
     instructor = workspace.person
@@ -121,7 +124,8 @@ def create_class(
     first = spec_of(store, workspace, workspace.step)
     seal = workspace.seal
     if seal is None and sealed_share and workspace.rows > 1:
-        seal = Seal(sealed_share, fitted_before=bool(first.terms))
+        drawn = Seal(sealed_share, fitted_before=bool(first.terms))
+        seal = split_as(prepared(dataset_of(store, workspace), first), drawn, usual_split(first))
     if seal:
         seal = replace(seal, fitted_before=seal.fitted_before or seal.spent, spent=False, may_open=False)
     class_id = class_id or new_id()

@@ -1,18 +1,36 @@
 """Cases set aside, to score models on later."""
 
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from analysis.case_list import CaseList
 from analysis.dataset import Dataset, Ints
+from analysis.grammar.expression import Expression, abbreviated, cases_in, display_name
+from analysis.grammar.variables import evaluate
 from analysis.model.as_json import ListStore, from_json, to_json
 from data.matching import Matching
 from problems import Problem
 
 IN_COLUMNS = ("share", "seed", "fitted_before", "spent", "may_open")  # Those fields that queries use.
+
+
+@dataclass(frozen=True)
+class Split:
+    """How the cases were chosen. Its str() completes "20 cases …"."""
+
+    kind: Literal["random", "clusters", "last", "condition"] = "random"
+    by: Expression | None = None  # The clusters, or what the cases meet. The end of a file has none.
+
+    def __str__(self) -> str:
+        if self.kind == "clusters" and self.by:
+            return f"in whole clusters of {display_name(self.by)}, chosen at random"
+        if self.kind == "last":
+            return f"at the end, where {self.by}" if self.by else "at the end of the file"
+        return f"where {abbreviated(self.by)}" if self.by else "chosen at random"
 
 
 @dataclass(frozen=True)
@@ -23,6 +41,7 @@ class Seal:
     spent: bool = False  # Models have been scored on them. They stay out of the fits.
     may_open: bool = True  # False for a seal that someone else set, such as a class's.
     cases: CaseList | None = None  # The sealed cases, where they are not those that the seed draws.
+    split: Split = Split()
 
 
 def sealed_rows(seal: Seal, whole: Dataset) -> Ints:
@@ -56,6 +75,7 @@ class CarriedSeal:
     found: int
     lost: int
     doubtful: int  # Unmatched new cases that were sealed, since they may be sealed ones.
+    joined: int = 0  # Other new cases that were sealed, since they meet its condition or are of its clusters.
 
 
 def carried_seal(
@@ -74,7 +94,8 @@ def carried_seal(
             "The sealed cases cannot be told from the others in these data, so they might come into view.",
             "Check that it is the same table, with its names or IDs. Or bring the cases back first.",
         )
-    rows = np.union1d(found, doubtful)
+    joined = np.setdiff1d(_alike(seal.split, found, matching), doubtful)
+    rows = np.unique(np.concatenate([found, doubtful, joined]))
     # A doubtful case may just as well be an open one, which the models have seen.
     seen = fitted and np.isin(doubtful, matching.could_be(open_rows(seal, old))).any()
     seal = replace(
@@ -83,7 +104,19 @@ def carried_seal(
         cases=CaseList(new.cases[rows]),
         fitted_before=seal.fitted_before or bool(seen),
     )
-    return seal, CarriedSeal(len(found), len(sealed) - len(found), len(doubtful))
+    return seal, CarriedSeal(len(found), len(sealed) - len(found), len(doubtful), len(joined))
+
+
+def _alike(split: Split, found: Ints, matching: Matching) -> Ints:
+    """The new cases that would have been chosen with those found again."""
+    added = matching.added
+    if split.by is None:
+        return added[added > found.min()] if split.kind == "last" else added[:0]
+    if not cases_in(split.by):  # Their numbers have changed.
+        with suppress(Problem):
+            values = evaluate(split.by, matching.new).values
+            return added[np.isin(values[added], values[found] if split.kind == "clusters" else 1)]
+    return added[:0]
 
 
 def seal_values(seal: Seal | None, lists: ListStore) -> dict[str, Any]:

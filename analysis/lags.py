@@ -1,0 +1,21 @@
+"""Which of a model's variables look back in time, and at what."""
+
+from analysis.grammar.expression import Call, Expression, columns_in
+from analysis.grammar.variables import inputs_in
+from analysis.model.spec import ModelSpec
+
+
+def lagged_columns(spec: ModelSpec, *expressions: Expression | None) -> set[str]:
+    """Those of the file whose earlier values these need."""
+    inputs = (own for expression in expressions if expression for own in inputs_in(spec.expanded(expression)))
+    return {name for own in inputs if isinstance(own, Call) for name in columns_in(own)}
+
+
+def has_lags(spec: ModelSpec) -> bool:
+    return bool(lagged_columns(spec, spec.response, *spec.predictors))
+
+
+def has_lagged_response(spec: ModelSpec) -> bool:
+    """Whether a predictor is made from earlier values of the response."""
+    assert spec.response
+    return not lagged_columns(spec, *spec.predictors).isdisjoint(columns_in(spec.expanded(spec.response)))

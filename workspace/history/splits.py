@@ -1,0 +1,70 @@
+"""The ways to choose the cases of a hold-out. Each takes the whole dataset, as a step has prepared it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.case_list import CaseList
+from analysis.dataset import Dataset, Mask, date_text
+from analysis.grammar.expression import Expression, Name, call, display_name
+from analysis.grammar.operands import numbers_of
+from analysis.grammar.variables import evaluate
+from analysis.model.spec import ModelSpec
+from analysis.pipeline.covariance import Clustered
+from problems import Problem
+from workspace.history.seal import Seal, Split, drawn_rows
+
+
+def whole_clusters(dataset: Dataset, seal: Seal, by: Expression) -> Seal:
+    """The seal's share of the clusters, by its seed. A case that has no cluster is not held out."""
+    column = evaluate(by, dataset)
+    clusters = np.unique(column.values if column.missing is None else column.values[~column.missing])
+    if len(clusters) < 2:
+        raise Problem(f"{display_name(by)} does not split the cases into clusters.", "Choose another column.")
+    held = np.isin(column.values, clusters[drawn_rows(seal, len(clusters))])
+    return _listed(dataset, seal, held, Split("clusters", by))
+
+
+def last_part(dataset: Dataset, seal: Seal, time: Name | None) -> Seal:
+    """The seal's share of the cases, or a few more where several share the first of their times."""
+    if time is None:
+        count = min(max(round(seal.share * len(dataset)), 1), len(dataset) - 1)
+        return _listed(dataset, seal, np.arange(len(dataset)) >= len(dataset) - count, Split("last"))
+    column = dataset.column(time.column)
+    times = numbers_of(column)
+    known = np.sort(times[~np.isnan(times)])
+    if not len(later := known[known > known.min(initial=np.inf)]):
+        raise Problem(f"{column.name} does not vary, so it has no last part.", "Choose another column.")
+    first = float(later[-min(max(round(seal.share * len(known)), 1), len(later))])
+    condition = call(">=", time, date_text(first) if column.kind == "date" else first)
+    return _listed(dataset, seal, times >= first, Split("last", condition))
+
+
+def meeting(dataset: Dataset, seal: Seal, condition: Expression) -> Seal:
+    held = evaluate(condition, dataset).values == 1
+    if held.all() or not held.any():
+        problem = f"{'Every' if held.any() else 'No'} case meets {condition}."
+        raise Problem(problem, "A hold-out needs some cases, and must leave others to fit.")
+    return _listed(dataset, seal, held, Split("condition", condition))
+
+
+def usual_split(spec: ModelSpec) -> Split:
+    """What suits a model, where nobody chooses. `by` is the time itself, for the last part."""
+    if spec.order and spec.order.time:
+        return Split("last", spec.order.time)
+    if isinstance(spec.covariance, Clustered):
+        return Split("clusters", spec.covariance.by)
+    return Split("last") if spec.covariance.ordered else Split()
+
+
+def split_as(dataset: Dataset, seal: Seal, split: Split) -> Seal:
+    """As `usual_split` or a user asks."""
+    if split.kind == "last":
+        return last_part(dataset, seal, split.by if isinstance(split.by, Name) else None)
+    if split.by is None:
+        return seal
+    return (whole_clusters if split.kind == "clusters" else meeting)(dataset, seal, split.by)
+
+
+def _listed(dataset: Dataset, seal: Seal, held: Mask, split: Split) -> Seal:
+    return replace(seal, share=float(held.mean()), cases=CaseList(dataset.cases[held]), split=split)
