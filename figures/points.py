@@ -10,6 +10,7 @@ import numpy as np
 from analysis.dataset import Column, Dataset, Floats, Ints, largest
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.result import Result, per_fit
+from figures.dates import date_ticks
 from figures.figure import (
     ACROSS,
     FLAGGED,
@@ -247,9 +248,5 @@ def variable_axis(column: Column, most: int = ACROSS, among: Iterable[str] = ())
             "tickangle": 0 if sum(map(len, texts)) <= most else -35,
         }
     elif column.kind == "date":
-        days = np.unique(np.linspace(np.nanmin(column.values), np.nanmax(column.values), 4).round())
-        options |= {
-            "tickvals": days.tolist(),
-            "ticktext": [str(np.datetime64(int(day), "D")) for day in days],
-        }
+        options |= date_ticks(float(np.nanmin(column.values)), float(np.nanmax(column.values)), 4)
     return options

@@ -12,8 +12,10 @@ from analysis.diagnostics.residuals import (
     curvature_test,
     predictions_vary,
 )
-from analysis.diagnostics.serial import durbin_watson
+from analysis.diagnostics.serial import breusch_godfrey, durbin_watson, residual_series
 from analysis.grammar.expression import Expression, display_name
+from analysis.lags import has_lagged_response
+from analysis.pipeline.fixed_effects import fixed_effects
 from analysis.model.spec import Term
 from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number
@@ -67,19 +69,33 @@ def straightness(fit: Result, variable: Expression | None = None) -> Check:
 
 
 def independence(fit: Result, by: Column | None = None) -> Check:
-    advice = "If it runs in waves and the order is time, add a trend or a season."
-    test = durbin_watson(fit, by)
-    if test is None:
+    """In the model's order, or in that of a column."""
+    covariance, series = fit.spec.covariance, residual_series(fit, by)
+    advice = "If it runs in waves and the order is time, add a trend, a season or a lag, or use Newey-West errors."
+    if fit.dataset.panel and by is None:
+        advice = f"If a series' residuals go together, cluster the errors by {fit.dataset.panel}."
+    if series is None:
         return Check(None, "Too few cases can be put in order.", advice)
-    evidence = f"Durbin-Watson {fixed(test.statistic)}" + ("" if test.p is None else f", {p_phrase(test.p)}")
-    evidence += f"; lag-1 r {fixed(test.lag_correlation)}."
-    if test.unplaced:
-        evidence += f" No p-value: {cases_text(test.unplaced)} cannot be put in order."
-    if test.tied:
+    if not has_lagged_response(fit.spec):
+        test = durbin_watson(fit, series)
+        evidence, p = f"Durbin-Watson {fixed(test.statistic)}", test.p
+        if not (by or fit.spec.order) and abs(test.statistic - 2) > 0.5:
+            advice += " A sorted file makes waves too."
+    elif fit.dataset.panel and fixed_effects(fit.spec, fit.encoding):
+        evidence, p = "No test holds with both fixed effects and a lagged response", None
+    else:
+        lagged = breusch_godfrey(fit, series)
+        evidence, p = f"Breusch-Godfrey {number(lagged and lagged.statistic, 3)}", lagged.p if lagged else None
+        advice = "With a lagged response, correlated errors bias the coefficients: add a longer lag or a season."
+    evidence += ("" if p is None else f", {p_phrase(p)}") + f"; lag-1 r {fixed(series.correlation(1))}."
+    if series.unplaced:
+        evidence += f" No p-value: {cases_text(series.unplaced)} cannot be put in order."
+    if series.tied:
         evidence += " Ties stand in case order."
-    if by is None and abs(test.statistic - 2) > 0.5:
-        advice += " A sorted file makes waves too."
-    return _check(fit, test.p, evidence, advice)
+    if covariance.correlated and not has_lagged_response(fit.spec):
+        advice = f"The standard errors are {covariance.description(fit)}, so they do not assume independence."
+        return Check(None if p is None else p < DOUBT_LEVEL, evidence, advice)
+    return _check(fit, p, evidence, advice)
 
 
 def equal_spread(fit: Result) -> Check:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.dataset import Floats
+from analysis.dataset import Dataset, Floats, Ints
 from analysis.grammar.expression import Call, Constant, Expression, Name, call, columns_in
 from analysis.grammar.variables import FUNCTIONS
 from analysis.pipeline.result import Result, per_fit
@@ -85,14 +85,17 @@ class Reexpression:
 @per_fit
 def reexpression_of(fit: Result) -> Reexpression | None:
     """None unless the response is one column, or a function of one that is monotone over the cases used."""
-    response, dataset = fit.spec.response, fit.dataset
-    assert response
+    assert fit.spec.response
+    return reexpression(fit.spec.response, fit.dataset, fit.sample.rows)
+
+
+def reexpression(response: Expression, dataset: Dataset, rows: Ints) -> Reexpression | None:
     if isinstance(response, Name):
         return Reexpression(response.column, (), 0.0)
     names = columns_in(response)
     if len(names) != 1 or dataset.columns[names[0]].kind != "number":
         return None
-    values, links, total = dataset.columns[names[0]].values[fit.sample.rows], [], 0.0
+    values, links, total = dataset.columns[names[0]].values[rows], [], 0.0
     with np.errstate(all="ignore"):
         for step, place in _calls(response):
             link = _link(step, place, values) if place is not None else None

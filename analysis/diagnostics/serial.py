@@ -1,55 +1,121 @@
-"""The Durbin-Watson test of residuals in order."""
+"""Residuals in order: their autocorrelations, and the Durbin-Watson and Breusch-Godfrey tests.
 
+They follow the model's time, and never pair cases of different series.
+"""
+
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from analysis.dataset import Column, Ints
-from analysis.diagnostics.residuals import judged_rows, weighted_residuals
+from analysis.dataset import Column, Floats, Ints
+from analysis.diagnostics.residuals import Test, judged_rows
 from analysis.engine.fit import Fit, analysis
+from analysis.engine.newey_west import in_order
 from analysis.engine.r_factor import BLOCK_ROWS
 from analysis.pipeline.features import Feature
+from analysis.pipeline.result import per_fit
+from analysis.timeline import timeline_of
+
+SEASONS = {"quarter": 4, "month": 12, "week": 52, "day": 7, "hour": 24}  # Periods in the usual cycle.
+MAX_LAGS_SHOWN = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    rows: Ints
+    before: Ints  # How many of the rows precede each in its series.
+    residuals: Floats  # With the roots of their weights; in another family, Pearson's.
+    unplaced: int  # Cases with no value to order them by.
+    tied: bool  # Some cases share a value, and stand in case order.
+
+    def correlation(self, lag: int) -> float:
+        """About zero, which is the residuals' mean under the model."""
+        products = self.residuals[lag:] * self.residuals[:-lag]
+        return float(products[self.before[lag:] >= lag].sum() / (self.residuals @ self.residuals))
 
 
 @dataclass(frozen=True)
 class DurbinWatson:
     statistic: float
-    lag_correlation: float
     p: float | None  # Two-sided. None where some cases have no place in the order.
-    unplaced: int  # Cases with no value to order them by.
-    tied: bool  # Some cases share a value, and stand in case order.
+
+
+@dataclass(frozen=True, eq=False)
+class Autocorrelations:
+    values: Floats  # From lag 1.
+    bound: float  # With independent errors, each stays within it at the model's confidence level.
+
+
+@analysis()
+def residual_series(fit: Fit, by: Column | None = None) -> Series | None:
+    """In the model's order, or in that of a column. None where too few cases can be put in order."""
+    rows, tied = judged_rows(fit), False
+    if by is None:
+        rows, before = in_order(fit, fit.per_case.leverage < 1)
+    else:
+        rows = rows[~np.isnan(by.values[rows])]
+        rows = rows[np.argsort(by.values[rows], kind="stable")]
+        before, tied = np.arange(len(rows)), bool((np.diff(by.values[rows]) == 0).any())
+    residuals = fit.working_residuals(rows)
+    if np.count_nonzero(before) < 2 or not residuals.any():
+        return None
+    return Series(rows, before, residuals, len(judged_rows(fit)) - len(rows), tied)
+
+
+@analysis()
+@per_fit
+def autocorrelations(fit: Fit) -> Autocorrelations | None:
+    """As many as R's acf gives, or enough to show a season twice."""
+    if (series := residual_series(fit)) is None:
+        return None
+    count, longest = len(series.rows), int(series.before.max()) + 1
+    season = SEASONS.get(timeline_of(fit.dataset).period.name, 0)
+    lags = min(max(int(10 * math.log10(longest)), 2 * season), MAX_LAGS_SHOWN, longest - 1)
+    bound = float(special.ndtri((1 + fit.spec.confidence) / 2)) / math.sqrt(count)
+    return Autocorrelations(np.array([series.correlation(lag) for lag in range(1, lags + 1)]), bound)
 
 
 @analysis(Feature.NORMAL_ERRORS)
-def durbin_watson(fit: Fit, by: Column | None = None) -> DurbinWatson | None:
-    """In case order, or in the order of a column. None where too few cases can be ordered."""
-    rows = judged = judged_rows(fit)
-    tied = False
-    if by is not None:
-        rows = rows[~np.isnan(by.values[rows])]
-        rows = rows[np.argsort(by.values[rows], kind="stable")]
-        tied = bool((np.diff(by.values[rows]) == 0).any())
-    residuals = weighted_residuals(fit)[rows]
-    if len(rows) < 3 or not (total := float(residuals @ residuals)):
+def breusch_godfrey(fit: Fit, series: Series) -> Test | None:
+    """Of first order, as n R² (Breusch 1978, Godfrey 1978). It holds where the response's lags are predictors."""
+    if series.unplaced:
         return None
-    steps = np.diff(residuals)
-    statistic, unplaced = float(steps @ steps) / total, len(judged) - len(rows)
-    p = None if unplaced else _p_value(statistic, *moments(fit, rows))
-    return DurbinWatson(statistic, float(residuals[1:] @ residuals[:-1]) / total, p, unplaced, tied)
+    residuals = series.residuals
+    earlier = np.zeros(len(fit.dataset))
+    earlier[series.rows[1:]] = np.where(series.before[1:] > 0, residuals[:-1], 0.0)
+    fitted = np.zeros(fit.solution.rank)
+    for rows, block in fit.matrix.blocks(fit.core):
+        fitted += block[fit.solution.kept] @ earlier[rows] @ fit.solution.inverse
+    left = float(earlier @ earlier - fitted @ fitted)
+    if left <= 1e-10 * fit.model.rss:
+        return None
+    statistic = len(residuals) * float(earlier[series.rows] @ residuals) ** 2 / (left * fit.model.rss)
+    return Test(statistic, 1, float(special.chdtrc(1, statistic)))
 
 
-def moments(fit: Fit, rows: Ints) -> tuple[float, float]:
+@analysis(Feature.NORMAL_ERRORS)
+def durbin_watson(fit: Fit, series: Series) -> DurbinWatson:
+    """For several series, that of Bhargava, Franzini and Narendranathan (1982)."""
+    steps = np.diff(series.residuals)[series.before[1:] > 0]
+    statistic = float(steps @ steps / (series.residuals @ series.residuals))
+    return DurbinWatson(statistic, None if series.unplaced else _p_value(statistic, *moments(fit, series)))
+
+
+def moments(fit: Fit, series: Series) -> tuple[float, float]:
     """The exact mean and variance for independent Normal errors (Durbin and Watson 1971)."""
-    count, rank, df = len(rows), fit.solution.rank, fit.model.df_residual
+    rows, joined, df = series.rows, series.before[1:] > 0, fit.model.df_residual
     # With D the differences of the orthonormal design: D'D, and the products of neighbouring rows of D.
-    products, neighbours = np.zeros((rank, rank)), 0.0
-    for start in range(0, count - 1, BLOCK_ROWS):
+    products, neighbours = np.zeros((fit.solution.rank,) * 2), 0.0
+    for start in range(0, len(rows) - 1, BLOCK_ROWS):
         steps = np.diff(fit.solution.directions(fit.matrix.block(rows[start : start + BLOCK_ROWS + 2])))
+        steps *= joined[start : start + BLOCK_ROWS + 1]
         neighbours += float(np.einsum("ij,ij->", steps[:, 1:], steps[:, :-1]))
         products += steps[:, :BLOCK_ROWS] @ steps[:, :BLOCK_ROWS].T
-    first = 2 * (count - 1) - products.trace()
-    second = 2 * (3 * count - 4) - 4 * (products.trace() - neighbours) + (products**2).sum()
+    count, adjacent = np.count_nonzero(joined), np.count_nonzero(series.before > 1)
+    first = 2 * count - products.trace()
+    second = 4 * count + 2 * adjacent - 4 * (products.trace() - neighbours) + (products**2).sum()
     return float(first / df), float(2 * (second - first**2 / df) / (df * (df + 2)))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.building.conditions import clauses_of
-from analysis.building.reexpression import reexpression_of
+from analysis.building.reexpression import Reexpression, reexpression_of
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
 from analysis.engine.coefficients import standard_errors, t_quantile, why_no_error
 from analysis.engine.fit import Fit
@@ -94,8 +94,10 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
 def on_original_scale(fit: Result, predictions: Predictions) -> Predictions:
     """The same object where the response is a plain column, or has no way back to one."""
     way = reexpression_of(fit)
-    if way is None or not way.links:
-        return predictions
+    return carried_back(way, predictions) if way and way.links else predictions
+
+
+def carried_back(way: Reexpression, predictions: Predictions) -> Predictions:
     centre, why = way.inverse(predictions.fit), predictions.why.copy()
     ends = [
         np.where(np.isnan(centre), np.nan, end)

@@ -91,4 +91,4 @@ def test_search_shuffle_and_seal(analyst):
     page.locator(".button.account").click()
     analyst.settle().click("Open and score").screenshot("scores")
     assert [row[-1] for row in analyst.table("Scores on the sealed cases").values()] == ["10"]
-    assert "They are spent" in analyst.text("dialog")
+    assert "have been scored" in analyst.text("dialog")

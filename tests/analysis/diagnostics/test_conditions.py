@@ -19,12 +19,18 @@ from analysis.diagnostics.residuals import (
     judged_rows,
     weighted_residuals,
 )
-from analysis.diagnostics.serial import durbin_watson, moments
+from analysis.diagnostics.serial import moments, residual_series
+from analysis.diagnostics import serial
+from analysis.dataset import Column
 from analysis.diagnostics.smoother import level_means, smooth, span_for
 from analysis.grammar.expression import Name
 from tests.builders import EDGE_CASES, RandomModel, dataset_of, edge_cases, fit, random_model
 
 SEEDS = range(20)
+
+
+def durbin_watson(ours, by=None):
+    return serial.durbin_watson(ours, residual_series(ours, by))
 
 
 def without_flags(model):
@@ -77,7 +83,9 @@ def test_durbin_watson_moments_match_the_eigenvalues(seed, monkeypatch):
     # d is a mean of these, weighted by independent chi-squares.
     roots = np.linalg.svd(np.diff(space, axis=0), compute_uv=False) ** 2
     expected = roots.mean(), 2 * roots.var() / (len(roots) + 2)
-    assert moments(ours, judged_rows(ours)[order]) == pytest.approx(expected, rel=1e-8)
+    when = np.zeros(len(ours.dataset))
+    when[judged_rows(ours)[order]] = np.arange(len(order))
+    assert moments(ours, residual_series(ours, Column("when", "number", when))) == pytest.approx(expected, rel=1e-8)
 
 
 def test_durbin_watson_p_matches_simulation():
@@ -98,8 +106,8 @@ def test_order_by_a_column_and_with_gaps():
     model = fit(dataset, "y ~ x")
     expected = their_durbin_watson(residuals[[1, 5, 3, 7, 2, 6, 4, 0]])
     assert durbin_watson(model, dataset.column("when")).statistic == pytest.approx(expected)
-    gappy = durbin_watson(model, dataset.column("gappy"))
-    assert (gappy.p, gappy.unplaced, gappy.tied) == (None, 1, True)
+    gappy = residual_series(model, dataset.column("gappy"))
+    assert (serial.durbin_watson(model, gappy).p, gappy.unplaced, gappy.tied) == (None, 1, True)
 
 
 def test_normal_scores_match_r(need):

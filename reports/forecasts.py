@@ -1,0 +1,66 @@
+"""A forecast as a formatted table, with what a reader must be told of it."""
+
+import numpy as np
+
+from analysis.diagnostics.serial import residual_series
+from analysis.pipeline.features import Feature
+from analysis.pipeline.records import Predictions
+from analysis.pipeline.result import Result
+from analysis.prediction.extrapolation import column_ranges, range_text
+from analysis.prediction.forecast import is_recursive
+from analysis.prediction.future import CONTINUED, IN_FILE, TYPED, UNKNOWN, Future
+from analysis.wording.formats import DASH, fixed
+from analysis.wording.phrases import listed
+from reports.prediction_tables import figure_texts, interval_names
+from reports.table import Cell, Heading, Table, figure_cell
+
+SOURCES = {
+    TYPED: "As you gave them",
+    IN_FILE: "From the later rows of the file",
+    CONTINUED: "Continued in the pattern of the past",
+}
+NOTABLE_CORRELATION = 0.3
+
+
+def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Table:
+    """The prediction interval comes first, since it is the one that a forecast is judged by."""
+    periods, intervals = np.arange(len(future.cases)), interval_names(fit, predictions)[::-1]
+    headings = [Heading(future.times.name, numeric=False), Heading("Forecast", f"Of {predictions.scale}.")]
+    for subject, name in intervals:
+        start = fit.spec.level if subject == intervals[0][0] else subject
+        headings += [Heading(f"{start} {end}", f"The {end} end of the {name}.") for end in ("low", "high")]
+    given = [future.cases.columns[name] for name, source in future.sources.items() if source != UNKNOWN]
+    headings += [Heading(column.name, numeric=column.dictionary is None) for column in given]
+    rows = []
+    for period, time, *values in zip(periods, *(own.texts(periods) for own in (future.times, *given)), strict=True):
+        centre, *ends = figure_texts(predictions, period)
+        why, ends = predictions.why[period], [*ends[2:], *ends[:2]][-2 * len(intervals) :]
+        figures = [figure_cell(centre, why, "strong"), *(figure_cell(text, why) for text in ends)]
+        rows.append([Cell(time), *figures, *map(Cell, values)])
+    return Table(f"Forecast of {predictions.scale}", headings, rows, forecast_notes(fit, future, predictions))
+
+
+def forecast_notes(fit: Result, future: Future, predictions: Predictions) -> list[str]:
+    notes = [f"Carried back to {predictions.scale}, so each is a median, not a mean."] if predictions.median else []
+    notes += [
+        f"{words}: {listed(names, 8)}." for source, words in SOURCES.items() if (names := future.having(source))
+    ]
+    if future.having(TYPED) or future.having(IN_FILE):
+        notes.append("The intervals take those values as certain.")
+    for name, (low, high) in column_ranges(fit).items():
+        if future.sources.get(name) in (TYPED, IN_FILE):
+            column = future.cases.columns[name]
+            if ((column.values < low) | (column.values > high)).any():
+                notes.append(f"{name} goes outside the fitted range, {range_text(column, low, high)}.")
+    if not fit.supports(Feature.NORMAL_ERRORS):
+        notes.append("The interval is for the mean, not for what one period will bring.")
+    elif is_recursive(fit):
+        notes.append("Each forecast feeds the next, so their errors build up.")
+    elif (series := residual_series(fit)) and (lagged := series.correlation(1)) > max(
+        NOTABLE_CORRELATION, 2 / len(series.rows) ** 0.5
+    ):
+        notes.append(
+            f"The residuals run in waves (lag-1 r {fixed(lagged)}), so several periods in a row may miss on one "
+            "side. A lag of the response would use that."
+        )
+    return [*notes, *dict.fromkeys(f"{DASH} {why}" for why in predictions.why if why)]
