@@ -27,7 +27,9 @@ class Estimated:
 
 
 def add_estimate_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--means", metavar="COLUMN", help="add a category's adjusted means, and Tukey's tests")
+    parser.add_argument(
+        "--means", metavar="COLUMN", help="add a category's adjusted means, and Tukey's tests"
+    )
     parser.add_argument(
         "--test",
         metavar="EQUATION",
@@ -41,7 +43,7 @@ def add_estimate_arguments(parser: ArgumentParser) -> None:
         metavar="COLUMN=VALUES",
         action="append",
         default=[],
-        help="for a forecast, a predictor's next values, such as 'x=5' or 'x=5 6 7', or the series; repeatable",
+        help="a predictor's next values, such as 'x=5' or 'x=5 6 7', or the series to forecast; repeatable",
     )
 
 

@@ -22,7 +22,8 @@ def date_ticks(low: float, high: float, most: int = 5) -> dict[str, Any]:
         unit = "D"
     origin = -1970 if unit == "Y" else 0
     first, last = (
-        int(np.datetime64(math.floor(end * 86_400), "s").astype(f"M8[{unit}]").astype(int)) for end in (low, high)
+        int(np.datetime64(math.floor(end * 86_400), "s").astype(f"M8[{unit}]").astype(int))
+        for end in (low, high)
     )
     ticks = np.arange(first - (first - origin) % count, last + 1, count).astype(f"M8[{unit}]")
     texts = np.datetime_as_string(ticks.astype("M8[m]") if unit == "h" else ticks).tolist()

@@ -25,7 +25,9 @@ def _intervals(names: list[str], ends: Floats, marked: Any = False) -> list[Trac
             for row, own, bottom, top in zip(y, middle, low, high, strict=True)
         ]
         traces += [
-            line(np.column_stack([low, high, np.full(len(y), np.nan)]).ravel(), np.repeat(y, 3) * 1.0, colour),
+            line(
+                np.column_stack([low, high, np.full(len(y), np.nan)]).ravel(), np.repeat(y, 3) * 1.0, colour
+            ),
             {"type": "scatter", "mode": "markers", "x": middle.copy(), "y": y * 1.0}
             | {"marker": {"color": colour, "size": 8}, "hovertext": texts, "hoverinfo": "text"},
         ]
@@ -37,7 +39,9 @@ def means_figure(fit: Result, means: AdjustedMeans) -> Figure:
     shown = np.flatnonzero(~np.isnan(means.in_own_units[0]))
     if not len(shown):
         raise Problem("No level has an adjusted mean.", "The table says why.")
-    caption = f"{fit.spec.level} intervals. Judge a difference by its own interval, not by whether two overlap."
+    caption = (
+        f"{fit.spec.level} intervals. Judge a difference by its own interval, not by whether two overlap."
+    )
     if (count := len(shown)) > MAX_ROWS:
         ranked = shown[np.argsort(-means.in_own_units[0, shown])]
         shown = np.append(ranked[: MAX_ROWS // 2], ranked[-MAX_ROWS // 2 :])
@@ -57,7 +61,7 @@ def differences_figure(fit: Result, means: AdjustedMeans) -> Figure:
     if (count := len(shown)) > MAX_ROWS:
         shown = shown[np.argsort(means.p[shown], kind="stable")[:MAX_ROWS]]
         caption += f" The {MAX_ROWS} clearest of {count:,} pairs."
-    names = [means.pair_name(pair) for pair in shown]
+    names = [means.pair_name(pair) for pair in shown.tolist()]
     traces = _intervals(names, means.differences.ends[:, shown], means.p[shown] < 1 - fit.spec.confidence)
     layout = {
         "xaxis": axis(f"Difference in {means.scale}", rangemode="tozero"),

@@ -7,7 +7,6 @@ import numpy as np
 from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Floats, Ints
 from analysis.diagnostics.serial import autocorrelations
-from analysis.grammar.expression import display_name
 from analysis.pipeline.features import Feature
 from analysis.pipeline.fixed_effects import fixed_effects
 from analysis.pipeline.records import Predictions
@@ -17,7 +16,7 @@ from analysis.timeline import timeline_of
 from analysis.wording.formats import fixed, number
 from analysis.wording.phrases import listed
 from figures.dates import date_ticks
-from figures.figure import ALERT, GUIDE, POINT, UP, Cloud, Figure, Trace, axis, escaped, guide, line
+from figures.figure import ALERT, POINT, UP, Cloud, Figure, Trace, axis, guide, line
 from figures.points import Drawn, points, styled_groups
 from problems import Problem
 
@@ -60,7 +59,9 @@ def _course(times: Floats, values: Floats, colour: str, name: str, width: float)
     known = ~np.isnan(values)
     with np.errstate(invalid="ignore"):
         means = np.bincount(places, np.where(known, values, 0)) / np.bincount(places, known)
-    return line(np.bincount(places, times) / np.bincount(places), means, colour, width, name=name, showlegend=True)
+    return line(
+        np.bincount(places, times) / np.bincount(places), means, colour, width, name=name, showlegend=True
+    )
 
 
 def series_figure(drawn: Drawn, series: str | None = None) -> Figure:
@@ -71,7 +72,10 @@ def series_figure(drawn: Drawn, series: str | None = None) -> Figure:
         raise Problem("No case in the fit has a place in time.", "Choose another column to order them by.")
     name, observed, fitted = _in_own_units(fit)
     x, averaged = times.values[rows], series is None and timeline.panel is not None
-    traces = [_course(x, observed[rows], POINT, "Observed", 1), _course(x, fitted[rows], ALERT, "Fitted", 1.8)]
+    traces = [
+        _course(x, observed[rows], POINT, "Observed", 1),
+        _course(x, fitted[rows], ALERT, "Fitted", 1.8),
+    ]
     shown = np.full(len(fit.dataset), np.nan)
     if not averaged:
         shown[rows] = observed[rows]
@@ -103,7 +107,9 @@ def _cases(drawn: Drawn, times: Column, values: Floats) -> list[Trace]:
 def autocorrelation_figure(fit: Result) -> Figure:
     found = autocorrelations(fit)
     if found is None:
-        raise Problem(fit.model.why_untestable or "Too few cases can be put in order.", "So there is no plot.")
+        raise Problem(
+            fit.model.why_untestable or "Too few cases can be put in order.", "So there is no plot."
+        )
     lags, beyond = np.arange(1.0, len(found.values) + 1), np.abs(found.values) > found.bound
     bars = [
         {"type": "bar", "x": lags[which], "y": found.values[which], "width": 0.6, "marker": {"color": colour}}
@@ -112,7 +118,9 @@ def autocorrelation_figure(fit: Result) -> Figure:
     ]
     reach = 1.15 * max(float(np.abs(found.values).max()), found.bound)
     ticks = lags[::-1][:: len(lags) // 9 + 1] if len(lags) % 12 == 0 else lags[:: len(lags) // 9 + 1]
-    named = [f"{lag:.0f} ({fixed(value)})" for lag, value in zip(lags[beyond], found.values[beyond], strict=True)]
+    named = [
+        f"{lag:.0f} ({fixed(value)})" for lag, value in zip(lags[beyond], found.values[beyond], strict=True)
+    ]
     layout = {
         "xaxis": axis("Lag", showgrid=False, tickvals=ticks.tolist()),
         "yaxis": axis("Autocorrelation", range=[-reach, reach]),

@@ -15,8 +15,8 @@ from analysis.diagnostics.residuals import (
 from analysis.diagnostics.serial import breusch_godfrey, durbin_watson, residual_series
 from analysis.grammar.expression import Expression, display_name
 from analysis.lags import has_lagged_response
-from analysis.pipeline.fixed_effects import fixed_effects
 from analysis.model.spec import Term
+from analysis.pipeline.fixed_effects import fixed_effects
 from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number
 from analysis.wording.phrases import cases_text, p_phrase
@@ -71,7 +71,9 @@ def straightness(fit: Result, variable: Expression | None = None) -> Check:
 def independence(fit: Result, by: Column | None = None) -> Check:
     """In the model's order, or in that of a column."""
     covariance, series = fit.spec.covariance, residual_series(fit, by)
-    advice = "If it runs in waves and the order is time, add a trend, a season or a lag, or use Newey-West errors."
+    advice = (
+        "If it runs in waves and the order is time, add a trend, a season or a lag, or use Newey-West errors."
+    )
     if fit.dataset.panel and by is None:
         advice = f"If a series' residuals go together, cluster the errors by {fit.dataset.panel}."
     if series is None:
@@ -85,8 +87,13 @@ def independence(fit: Result, by: Column | None = None) -> Check:
         evidence, p = "No test holds with both fixed effects and a lagged response", None
     else:
         lagged = breusch_godfrey(fit, series)
-        evidence, p = f"Breusch-Godfrey {number(lagged and lagged.statistic, 3)}", lagged.p if lagged else None
-        advice = "With a lagged response, correlated errors bias the coefficients: add a longer lag or a season."
+        evidence, p = (
+            f"Breusch-Godfrey {number(lagged.statistic if lagged else None, 3)}",
+            lagged.p if lagged else None,
+        )
+        advice = (
+            "With a lagged response, correlated errors bias the coefficients: add a longer lag or a season."
+        )
     evidence += ("" if p is None else f", {p_phrase(p)}") + f"; lag-1 r {fixed(series.correlation(1))}."
     if series.unplaced:
         evidence += f" No p-value: {cases_text(series.unplaced)} cannot be put in order."

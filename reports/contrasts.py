@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from analysis.dataset import date_text
 from analysis.grammar.expression import display_name
 from analysis.inference.combinations import Hypothesis
 from analysis.inference.means import MAX_COMPARED, NOT_ESTIMABLE, AdjustedMeans, Estimates
@@ -37,7 +38,9 @@ def means_table(fit: Result, means: AdjustedMeans, most: int | None = None) -> T
     headings = [
         Heading(name, numeric=False),
         Heading("n", "The cases in the fit that have this level."),
-        Heading("Adjusted mean", f"The predicted {means.scale}, with the other predictors alike for every level."),
+        Heading(
+            "Adjusted mean", f"The predicted {means.scale}, with the other predictors alike for every level."
+        ),
         SE,
         *_interval_headings(fit),
     ]
@@ -60,7 +63,7 @@ def means_table(fit: Result, means: AdjustedMeans, most: int | None = None) -> T
 
 def _conditions(means: AdjustedMeans) -> str:
     held = [
-        f"{name} = {own.texts(np.zeros(1, int))[0][:10] if own.kind == 'date' else short_number(own.values[0])}"
+        f"{name} = {date_text(round(own.values[0])) if own.kind == 'date' else short_number(own.values[0])}"
         for name, own in means.held.items()
     ]
     parts = [f"at the mean {listed(held, 8)}"] if held else []
@@ -76,9 +79,14 @@ def pairs_table(fit: Result, means: AdjustedMeans, most: int | None = None) -> T
         Heading("Difference", f"The first level's adjusted mean less the second's, in {means.scale}."),
         SE,
         *_interval_headings(fit, "interval, which holds for all the pairs together"),
-        Heading("Tukey p", "The chance that some pair would differ this clearly if all the true means were equal."),
+        Heading(
+            "Tukey p", "The chance that some pair would differ this clearly if all the true means were equal."
+        ),
     ]
-    pairs, notes = np.arange(len(means.p)), [f"Tukey's method allows for comparing {len(means.levels):,} means."]
+    pairs, notes = (
+        np.arange(len(means.p)),
+        [f"Tukey's method allows for comparing {len(means.levels):,} means."],
+    )
     if most and len(pairs) > most:
         pairs = np.argsort(means.p, kind="stable")[:most]
         notes.append(f"The {most:,} clearest of {len(means.p):,} pairs.")
@@ -87,7 +95,9 @@ def pairs_table(fit: Result, means: AdjustedMeans, most: int | None = None) -> T
     rows = []
     for pair in pairs.tolist():
         cells = _figures(means, means.differences, pair)
-        rows.append([Cell(means.pair_name(pair)), *cells, figure_cell(p_value(means.p[pair]), cells[1].why, "strong")])
+        rows.append(
+            [Cell(means.pair_name(pair)), *cells, figure_cell(p_value(means.p[pair]), cells[1].why, "strong")]
+        )
     if ratio := getattr(fit.family, "ratio", ""):
         headings.append(Heading(ratio.capitalize(), "Of the first level to the second."))
         for cells, difference in zip(rows, means.differences.estimate[pairs].tolist(), strict=True):

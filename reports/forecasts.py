@@ -6,7 +6,8 @@ from analysis.diagnostics.serial import residual_series
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
-from analysis.prediction.extrapolation import column_ranges, range_text
+from analysis.prediction.extrapolation import range_text
+from analysis.prediction.new_cases import inputs_of
 from analysis.prediction.forecast import is_recursive
 from analysis.prediction.future import CONTINUED, IN_FILE, TYPED, UNKNOWN, Future
 from analysis.wording.formats import DASH, fixed
@@ -32,7 +33,9 @@ def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Tab
     given = [future.cases.columns[name] for name, source in future.sources.items() if source != UNKNOWN]
     headings += [Heading(column.name, numeric=column.dictionary is None) for column in given]
     rows = []
-    for period, time, *values in zip(periods, *(own.texts(periods) for own in (future.times, *given)), strict=True):
+    for period, time, *values in zip(
+        periods, *(own.texts(periods) for own in (future.times, *given)), strict=True
+    ):
         centre, *ends = figure_texts(predictions, period)
         why, ends = predictions.why[period], [*ends[2:], *ends[:2]][-2 * len(intervals) :]
         figures = [figure_cell(centre, why, "strong"), *(figure_cell(text, why) for text in ends)]
@@ -41,17 +44,24 @@ def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Tab
 
 
 def forecast_notes(fit: Result, future: Future, predictions: Predictions) -> list[str]:
-    notes = [f"Carried back to {predictions.scale}, so each is a median, not a mean."] if predictions.median else []
+    notes = (
+        [f"Carried back to {predictions.scale}, so each is a median, not a mean."]
+        if predictions.median
+        else []
+    )
     notes += [
-        f"{words}: {listed(names, 8)}." for source, words in SOURCES.items() if (names := future.having(source))
+        f"{words}: {listed(names, 8)}."
+        for source, words in SOURCES.items()
+        if (names := future.having(source))
     ]
     if future.having(TYPED) or future.having(IN_FILE):
         notes.append("The intervals take those values as certain.")
-    for name, (low, high) in column_ranges(fit).items():
-        if future.sources.get(name) in (TYPED, IN_FILE):
-            column = future.cases.columns[name]
-            if ((column.values < low) | (column.values > high)).any():
-                notes.append(f"{name} goes outside the fitted range, {range_text(column, low, high)}.")
+    for name, fitted in inputs_of(fit).items():
+        if future.sources.get(name) in (TYPED, IN_FILE) and fitted.column.dictionary is None:
+            values = future.cases.columns[name].values
+            if ((values < fitted.low) | (values > fitted.high)).any():
+                span = range_text(fitted.column, fitted.low, fitted.high)
+                notes.append(f"{name} goes outside the fitted range, {span}.")
     if not fit.supports(Feature.NORMAL_ERRORS):
         notes.append("The interval is for the mean, not for what one period will bring.")
     elif is_recursive(fit):
@@ -60,7 +70,7 @@ def forecast_notes(fit: Result, future: Future, predictions: Predictions) -> lis
         NOTABLE_CORRELATION, 2 / len(series.rows) ** 0.5
     ):
         notes.append(
-            f"The residuals run in waves (lag-1 r {fixed(lagged)}), so several periods in a row may miss on one "
-            "side. A lag of the response would use that."
+            f"The residuals run in waves (lag-1 r {fixed(lagged)}), so several periods in a row may miss on "
+            "one side. A lag of the response would use that."
         )
     return [*notes, *dict.fromkeys(f"{DASH} {why}" for why in predictions.why if why)]

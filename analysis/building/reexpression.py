@@ -65,6 +65,11 @@ class Reexpression:
         """Then a mean stays a mean on the way back; otherwise it becomes a median."""
         return all(link.function == "power" and link.power == 1 for link in self.links)
 
+    def apply(self, values: Floats) -> Floats:
+        for link in self.links:
+            values = link.apply(values)
+        return values
+
     def inverse(self, values: Floats) -> Floats:
         """NaN for a value that the response cannot take, such as a negative square root."""
         original = self._undone(values, np.nan)

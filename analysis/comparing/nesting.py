@@ -50,7 +50,11 @@ def wald_between(larger: Fit, smaller: Fit) -> FTest | None:
     columns = np.zeros((larger.solution.rank, len(kept)))
     for rows, block in larger.matrix.blocks(larger.core):
         columns += larger.solution.directions(block) @ matrix.block(rows)[kept].T
-    return joint_test(larger, np.linalg.qr(columns, mode="complete")[0][:, len(kept) :].T)
+    beyond, solution = np.linalg.qr(columns, mode="complete")[0][:, len(kept) :].T, larger.solution
+    # The smaller one may have no intercept to take up the response's centre.
+    return joint_test(
+        larger, beyond, beyond @ (solution.effects + larger.matrix.centre[-1] * solution.r[:-1, 0])
+    )
 
 
 def _identity(fit: Fit, column: DesignColumn) -> object:

@@ -79,7 +79,7 @@ def autocorrelations(fit: Fit) -> Autocorrelations | None:
 
 @analysis(Feature.NORMAL_ERRORS)
 def breusch_godfrey(fit: Fit, series: Series) -> Test | None:
-    """Of first order, as n R² (Breusch 1978, Godfrey 1978). It holds where the response's lags are predictors."""
+    """Of first order, as n R² (Breusch 1978, Godfrey 1978). It allows for a lagged response."""
     if series.unplaced:
         return None
     residuals = series.residuals

@@ -7,7 +7,13 @@ import numpy as np
 from scipy import special
 
 from analysis.dataset import Floats
-from analysis.engine.coefficients import coefficient_directions, joint_test, standard_errors, t_quantile, why_no_error
+from analysis.engine.coefficients import (
+    coefficient_directions,
+    joint_test,
+    standard_errors,
+    t_quantile,
+    why_no_error,
+)
 from analysis.engine.fit import Fit, analysis
 from analysis.grammar.expression import Call, Constant, Expression, Name, display_name
 from analysis.grammar.syntax import parse_tree
@@ -39,7 +45,9 @@ def linear_hypothesis(fit: Fit, text: str) -> Hypothesis:
     directions = forms[:, fit.solution.kept] @ coefficient_directions(fit)
     se = standard_errors(fit, directions)
     t, margin = estimate / np.where(se > 0, se, np.nan), t_quantile(fit) * se
-    figures = np.array([estimate, se, t, 2 * special.stdtr(fit.df, -np.abs(t)), estimate - margin, estimate + margin])
+    figures = np.array(
+        [estimate, se, t, 2 * special.stdtr(fit.df, -np.abs(t)), estimate - margin, estimate + margin]
+    )
     rows = []
     for name, row in zip(equations, figures.T.tolist(), strict=True):
         b, error, ratio, p, low, high = (value if value == value else None for value in row)
@@ -58,13 +66,17 @@ def _equations(fit: Result, text: str) -> dict[str, Floats]:
         raise Problem(f"That is longer than the limit of {MAX_CHARACTERS:,} characters.", "Shorten it.")
     names = [column.name for column in fit.encoding.columns]
     # A name may hold any sign, so the names are found first, the longest before the others.
-    either = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True) if name in text) or "(?!)"
+    either = (
+        "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True) if name in text) or "(?!)"
+    )
     pieces = re.split(rf"`({either})`|(?<![\w.`])({either})(?![\w.\[(`])|(;|\n)", text)
     typed, coded = [""], [""]
-    for between, quoted, bare, separator in zip(*(pieces[start::4] + [None] for start in range(4)), strict=False):
+    pieces += [""] * 3
+    for start in range(0, len(pieces), 4):
+        between, quoted, bare, separator = pieces[start : start + 4]
         name = quoted or bare or ""
-        typed[-1] += (between or "") + name
-        coded[-1] += (between or "") + (f" {Name(name)} " if name else "")
+        typed[-1] += between + name
+        coded[-1] += between + (f" {Name(name)} " if name else "")
         if separator:
             typed.append("")
             coded.append("")
@@ -114,7 +126,9 @@ def _form(fit: Result, code: str) -> Floats:
     with np.errstate(all="ignore"):
         form = linear(parse_tree(code, example), 0)
     if not (np.abs(form) < 1e100).all():
-        raise Problem("That divides by 0, or has a number too large to compute with.", "Check the arithmetic.")
+        raise Problem(
+            "That divides by 0, or has a number too large to compute with.", "Check the arithmetic."
+        )
     if not form[:-1].any():
         raise Problem("That equation says nothing of any coefficient.", f"Write it like {example}.")
     return form
@@ -124,4 +138,6 @@ def _unknown(fit: Result, name: str) -> Problem:
     names = [column.name for column in fit.encoding.columns]
     hint = "Use the names in the table of coefficients. A baseline level has none, since it stands at 0."
     baselines = (f"{display_name(variable)}[{level}]" for variable, level in fit.encoding.baselines.items())
-    return Problem(f"There is no coefficient “{name}”.", hint if name in baselines else did_you_mean(name, names, hint))
+    return Problem(
+        f"There is no coefficient “{name}”.", hint if name in baselines else did_you_mean(name, names, hint)
+    )

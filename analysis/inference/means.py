@@ -113,7 +113,9 @@ def adjusted_means(fit: Fit, variable: Expression) -> AdjustedMeans:
     def estimates(block: Floats, shift: Floats, multiple: float) -> Estimates:
         estimable = np.where(fit.solution.estimable(block), 1.0, np.nan)
         se = standard_errors(fit, fit.solution.directions(block).T) * estimable
-        return Estimates((fit.solution.slopes @ block[fit.solution.kept] + shift) * estimable, se, multiple * se)
+        return Estimates(
+            (fit.solution.slopes @ block[fit.solution.kept] + shift) * estimable, se, multiple * se
+        )
 
     first, second = np.triu_indices(count if count <= MAX_COMPARED else 0, 1)
     testable = len(first) and fit.df
@@ -160,7 +162,11 @@ class _Grid:
         self.used: set[str] = set()
         for name, variable in predictor_variables(fit).items():
             column = evaluate(variable, fit.dataset)
-            rows = fit.sample.rows if column.missing is None else np.flatnonzero(fit.sample.used & ~column.missing)
+            rows = (
+                fit.sample.rows
+                if column.missing is None
+                else np.flatnonzero(fit.sample.used & ~column.missing)
+            )
             discrete = column.dictionary is not None or call("factor", variable) in fit.encoding.levels
             if discrete or (column.missing is None and _has_two_values(fit, column)):
                 values = np.unique(column.values[rows])
@@ -182,22 +188,24 @@ class _Grid:
         numbers = [variable for variable in term.variables if variable not in levels]
         categories = {variable: self.axis_of(variable) for variable in term.variables if variable in levels}
         places, new = self._cells(numbers, list(categories.values()), kept)
-        values = {
-            **design.values({variable: evaluate(variable, new, self.fit.dataset) for variable in numbers}),
-            **{variable: places[axis] for variable, axis in categories.items()},
-        }
+        values = dict(design.values({own: evaluate(own, new, self.fit.dataset) for own in numbers}))
+        values.update((variable, places[axis]) for variable, axis in categories.items())
         columns = np.empty((len(design.encoding.spans[term]), len(new)))
         alone = replace(design.encoding, spans={term: range(len(columns))})
         replace(design, encoding=alone, intercept=False).fill(values, slice(None), columns)
-        means: Floats = columns.reshape(len(columns), self.sizes[kept] if kept in places else 1, -1).mean(axis=2)
+        means: Floats = columns.reshape(len(columns), self.sizes[kept] if kept in places else 1, -1).mean(
+            axis=2
+        )
         return means
 
     def averaged_offset(self, offset: Expression, kept: str) -> Floats:
         places, new = self._cells([offset], [], kept)
         values: Floats = numbers_of(evaluate(offset, new, self.fit.dataset))
-        return values.reshape(self.sizes[kept] if kept in places else 1, -1).mean(axis=1)
+        return np.asarray(values.reshape(self.sizes[kept] if kept in places else 1, -1).mean(axis=1))
 
-    def _cells(self, numbers: list[Expression], axes: list[str], kept: str) -> tuple[dict[str, Ints], Dataset]:
+    def _cells(
+        self, numbers: list[Expression], axes: list[str], kept: str
+    ) -> tuple[dict[str, Ints], Dataset]:
         """Every combination of some axes and those that some numbers are made from. `kept` varies slowest."""
         inputs = [name for name in self.columns if any(self._needs(number, name) for number in numbers)]
         self.used |= {*inputs, *axes}
@@ -208,5 +216,7 @@ class _Grid:
         return places, Dataset(columns, cells[0])
 
     def _needs(self, number: Expression, name: str) -> bool:
-        others = Dataset({own: column for own, column in self.columns.items() if own != name}, np.zeros(1, int))
+        others = Dataset(
+            {own: column for own, column in self.columns.items() if own != name}, np.zeros(1, int)
+        )
         return not can_evaluate(number, others, self.fit.dataset)

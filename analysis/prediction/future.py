@@ -87,7 +87,9 @@ def future_of(fit: Result, horizon: int, typed: Mapping[str, str], series: str =
         raise Problem(f"A forecast runs from 1 to {MAX_HORIZON:,} periods ahead.", "Give a whole number.")
     dataset, timeline, rows = fit.dataset, timeline_of(fit.dataset), series_rows(fit, series)
     if timeline.panel and not timeline.time:
-        raise Problem("To forecast one of several series, the model needs a time.", "Say what orders the cases.")
+        raise Problem(
+            "To forecast one of several series, the model needs a time.", "Say what orders the cases."
+        )
     past = rows[: np.flatnonzero(_observed(fit)[rows])[-1] + 1]
     last, ahead = int(past[-1]), np.arange(1, horizon + 1)
     later = timeline.rows_at(
@@ -98,7 +100,10 @@ def future_of(fit: Result, horizon: int, typed: Mapping[str, str], series: str =
         column = dataset.columns[name]
         continued = _continued(column, past, timeline.positions[past] - timeline.positions[last], ahead)
         if typed.get(name, "").strip():
-            sources[name], columns[name] = TYPED, replace(column, values=_read(dataset, name, typed[name], horizon))
+            sources[name], columns[name] = (
+                TYPED,
+                replace(column, values=_read(dataset, name, typed[name], horizon)),
+            )
         elif column.at(later).missing is None or continued is None:
             columns[name] = column.at(later)
             sources[name] = IN_FILE if columns[name].missing is None else UNKNOWN
@@ -135,13 +140,15 @@ def _continued(column: Column, past: Ints, behind: Ints, ahead: Ints) -> NDArray
     values = column.values[past]
     if len(past) < 3 or (column.missing is not None and column.missing[past].any()):
         return None
-    if column.dictionary is None and (step := (values[0] - values[-1]) / behind[0]):
-        if np.abs(values - values[-1] - step * behind).max() <= 1e-9 * abs(step):
-            return np.asarray(values[-1] + step * ahead)
+    step = (values[0] - values[-1]) / behind[0]
+    if column.dictionary is None and np.abs(values - values[-1] - step * behind).max() <= 1e-9 * abs(step):
+        return np.asarray(values[-1] + step * ahead)
     for length in range(1, min(MAX_CYCLE, len(past) // 2) + 1):
         cycle = np.full(length, np.nan)
         cycle[behind[-400:] % length] = values[-400:]
-        if all((cycle[behind[some] % length] == values[some]).all() for some in (slice(-400, None), slice(None))):
+        if all(
+            (cycle[behind[some] % length] == values[some]).all() for some in (slice(-400, None), slice(None))
+        ):
             return None if np.isnan(cycle).any() else cycle[ahead % length].astype(values.dtype)
     return None
 

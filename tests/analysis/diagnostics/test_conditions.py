@@ -10,6 +10,8 @@ from scipy import stats
 from statsmodels.stats.diagnostic import het_breuschpagan
 from statsmodels.stats.stattools import durbin_watson as their_durbin_watson
 
+from analysis.dataset import Column
+from analysis.diagnostics import serial
 from analysis.diagnostics.normality import normal_quantiles
 from analysis.diagnostics.residuals import (
     added_term_test,
@@ -20,8 +22,6 @@ from analysis.diagnostics.residuals import (
     weighted_residuals,
 )
 from analysis.diagnostics.serial import moments, residual_series
-from analysis.diagnostics import serial
-from analysis.dataset import Column
 from analysis.diagnostics.smoother import level_means, smooth, span_for
 from analysis.grammar.expression import Name
 from tests.builders import EDGE_CASES, RandomModel, dataset_of, edge_cases, fit, random_model
@@ -85,7 +85,9 @@ def test_durbin_watson_moments_match_the_eigenvalues(seed, monkeypatch):
     expected = roots.mean(), 2 * roots.var() / (len(roots) + 2)
     when = np.zeros(len(ours.dataset))
     when[judged_rows(ours)[order]] = np.arange(len(order))
-    assert moments(ours, residual_series(ours, Column("when", "number", when))) == pytest.approx(expected, rel=1e-8)
+    assert moments(ours, residual_series(ours, Column("when", "number", when))) == pytest.approx(
+        expected, rel=1e-8
+    )
 
 
 def test_durbin_watson_p_matches_simulation():

@@ -83,7 +83,9 @@ def test_names_stay_hidden_in_a_new_window_and_their_numbers_stay_as_others_come
 def test_scoring_spends_the_seal_wherever_it_is_but_in_another_class(room):
     def opened(workspace):
         again = open_workspace(room.store, workspace.person, workspace.id)
-        return "No model has been scored" not in " ".join(account_sentences(choice_of(room.store, again, [1]).account))
+        return "No model has been scored" not in " ".join(
+            account_sentences(choice_of(room.store, again, [1]).account)
+        )
 
     theirs = room.join("Student 1")
     elsewhere = room.join("Student 2", create_class(room.store, room.prepared, "Regression 2", ""))
