@@ -90,6 +90,10 @@ class Timeline:
             numbers = dict(zip(self.panel.texts(firsts), self.series[firsts].tolist(), strict=True))
             _, new_firsts, places = np.unique(series, return_index=True, return_inverse=True)
             old_series = np.array([numbers.get(text, -1) for text in panel.texts(new_firsts)], int)[places]
+        if time is None and panel is None:
+            return _timeline(new, None, None).earlier(periods), self.rows_at(
+                series, new.cases - np.int64(periods)
+            )
         if time is None:
             places = np.searchsorted(self.cases, new.cases).clip(max=len(self.cases) - 1)
             before = np.where(self.cases[places] == new.cases, self.earlier(periods)[places], -1)

@@ -10,7 +10,9 @@ from analysis.diagnostics.classification import roc_of, typed_threshold
 from analysis.inference.deviance import deviance_rows, uses_wald
 from analysis.inference.margins import marginal_effects
 from analysis.inference.terms import term_table, variance_inflation
+from analysis.pipeline.features import Feature
 from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.fixed_effects import fixed_effects, within_r_squared
 from analysis.pipeline.notes import model_notes, sample_notes
 from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
@@ -18,6 +20,7 @@ from analysis.prediction.inputs import useful_variables
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import typed_cases
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
+from commands.fit_estimates import add_estimate_arguments, estimates_for
 from commands.output import print_json, print_text
 from problems import Problem
 from reports.glm_tables import confusion_table, margins_table, term_tests_table
@@ -47,6 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="predict a new case, such as 'x=5,g=a'; repeatable",
     )
+    add_estimate_arguments(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -56,6 +60,7 @@ def run(arguments: Namespace) -> None:
     new = typed_cases(fit, [_values(text, fit) for text in arguments.predict])
     tests = terms_table if fit.family.offers(terms_table) else term_tests_table
     threshold = None if arguments.threshold is None else typed_threshold(arguments.threshold)
+    estimates = estimates_for(fit, arguments)
     if arguments.json:
         result: dict[str, Any] = {
             "model": fit.summary.to_dict("records")[0],
@@ -73,6 +78,10 @@ def run(arguments: Namespace) -> None:
         if len(new):
             result["predictions"], remarks = _predictions_json(fit, new)
             notes += remarks
+        if effects := fit.supports(Feature.SUMS_OF_SQUARES) and fixed_effects(fit.spec, fit.encoding):
+            result["model"]["within_r_squared"] = within_r_squared(fit, effects)
+        result |= {own.key: own.value for own in estimates}
+        notes += dict.fromkeys(note for own in estimates for note in own.table.notes if note not in notes)
         print_json(result)
         return
     figures = "   ".join(f"{statistic.name} {statistic.value}" for statistic in fit.headline)
@@ -85,6 +94,7 @@ def run(arguments: Namespace) -> None:
         [] if threshold is None else [f"The area under the ROC curve is {roc_of(fit).area:.3f}."],
         cases_table(fit, fit.sample.rows) if arguments.cases else [],
         predictions_table(fit, new, on_original_scale(fit, fit.predict(new))) if len(new) else [],
+        *(own.table for own in estimates),
         notes,
     )
 

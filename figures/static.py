@@ -36,6 +36,9 @@ def picture(figure: Figure, width: float, height: float) -> bytes:
             axes.axhline(shape["y0"], **_stroke(shape["line"]))
         else:
             axes.axvline(shape["x0"], **_stroke(shape["line"]))
+    if axes.get_legend_handles_labels()[0]:
+        place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.0}
+        axes.legend(ncols=4, frameon=False, fontsize=11 * POINTS_PER_PIXEL, labelcolor=INK, **place)
     axes.margins(y=0.08)
     axes.spines[:].set_visible(False)
     axes.set_axisbelow(True)
@@ -86,7 +89,8 @@ def _trace(axes: Axes, trace: Trace) -> None:
     if trace.get("fill") == "toself":
         axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0)
     elif "lines" in mode:
-        axes.plot(x, y, **_stroke(trace["line"]))
+        name = _plain(trace["name"]) if trace.get("showlegend") else None
+        axes.plot(x, y, label=name, **_stroke(trace["line"]))
     if "markers" in mode:
         marker = trace["marker"]
         symbol, _, hollow = marker.get("symbol", "circle").partition("-")
@@ -132,7 +136,8 @@ def _axis(axes: Axes, direction: str, options: dict[str, Any]) -> None:
     axis.set_label_text(_plain(options.get("title", {}).get("text", "")), **_lettering(12))
     axis.set_tick_params(length=0, labelsize=lettering["size"], labelcolor=INK)
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:z,.12g}".replace("-", "−")))
+    style = "z.12g" if options.get("tickformat") == "~f" else "z,.12g"
+    axis.set_major_formatter(FuncFormatter(lambda value, _: format(value, style).replace("-", "−")))
     if options.get("showgrid", True):
         axis.grid(color=GRID, linewidth=0.6)
     if "ticktext" in options:

@@ -7,9 +7,9 @@ from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
 from analysis.prediction.extrapolation import range_text
-from analysis.prediction.new_cases import inputs_of
 from analysis.prediction.forecast import is_recursive
 from analysis.prediction.future import CONTINUED, IN_FILE, TYPED, UNKNOWN, Future
+from analysis.prediction.new_cases import inputs_of
 from analysis.wording.formats import DASH, fixed
 from analysis.wording.phrases import listed
 from reports.prediction_tables import figure_texts, interval_names

@@ -79,7 +79,7 @@ def cross_validate(
     folding: Folding | None = None,
     advance: Callable[[float], None] = lambda _: None,
 ) -> CrossValidation:
-    """On the cases that the models share, less any that they flag. The folds are the same every time.
+    """On the cases that the models share; flagged ones are not scored. The folds are always the same.
 
     Each fit sees only the other folds, so its knots, medians and levels owe nothing to the cases it predicts.
     """
@@ -88,7 +88,7 @@ def cross_validate(
     fits = on_shared_cases(own_fits)
     folding = folding or foldings_for(fits)[0]
     scale, shared = scoring_scale(fits), fits[0].sample.used
-    rows = np.setdiff1d(np.flatnonzero(shared), np.concatenate([fit.sample.flagged for fit in fits]))
+    rows, flagged = np.flatnonzero(shared), np.concatenate([fit.sample.flagged for fit in fits])
     # Only the model that names the clusters or the time is sure to have them among its columns.
     naming = next((fit for fit in fits if folding.by in fit.spec.expressions), fits[0])
     folds = fold_numbers(naming.dataset, rows, count, folding)
@@ -97,13 +97,15 @@ def cross_validate(
     for fold in range(count):
         advance(fold / count)
         held = rows[folds == fold]
+        if not len(scored := np.setdiff1d(held, flagged)):
+            continue
         rest = np.delete(np.arange(len(source)), held)
         training = source.take(rest)
         try:
             trained = [fit_model(training, spec, shared[rest]) for spec in specs]
         except Problem as problem:
             raise Problem(f"Without fold {fold + 1}: {problem.problem}", "Use more folds.") from None
-        trials.append(trial_of(trained, source, held, scale))
+        trials.append(trial_of(trained, source, scored, scale))
     return CrossValidation(count, folding, scores_of(fits, scale, trials))
 
 

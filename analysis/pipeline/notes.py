@@ -4,8 +4,10 @@ from analysis.building.circularity import circular_notes
 from analysis.diagnostics.dispersion import overdispersion_of
 from analysis.diagnostics.separation import separation_of
 from analysis.grammar.expression import columns_in, display_name
+from analysis.lags import has_lagged_response
 from analysis.pipeline.families import LinearProbability
 from analysis.pipeline.features import Feature
+from analysis.pipeline.fixed_effects import fixed_effects
 from analysis.pipeline.outcome import event_text
 from analysis.pipeline.result import Result
 from analysis.preparation.words import preparation_list
@@ -72,6 +74,10 @@ def model_notes(fit: Result) -> list[str]:
     if not spec.intercept and fit.supports(Feature.SUMS_OF_SQUARES):
         notes.append("With no intercept, R² and F measure variation about zero, not about the mean.")
     notes += errors_notes(fit)
+    if fit.dataset.panel and has_lagged_response(spec) and fixed_effects(spec, fit.encoding):
+        notes.append(
+            "With fixed effects, a lagged response has a biased coefficient unless the series are long."
+        )
     if spec.alternative != "two-sided":
         notes.append(
             f"p-values are one-sided, for a coefficient {spec.alternative} than 0; intervals are two-sided."

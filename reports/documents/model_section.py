@@ -9,9 +9,14 @@ import numpy as np
 
 from analysis.dataset import Ints
 from analysis.grammar.expression import abbreviated
+from analysis.inference.means import adjusted_means
+from analysis.lags import has_lags
+from analysis.pipeline.features import Feature
 from analysis.pipeline.notes import model_notes
 from analysis.pipeline.result import Result
 from analysis.pipeline.sample import OMITTED
+from analysis.prediction.forecast import forecast
+from analysis.prediction.future import future_of, usual_horizon
 from analysis.preparation.words import preparation_list
 from analysis.wording.formats import number
 from analysis.wording.phrases import cases_text, listed
@@ -20,11 +25,16 @@ from figures.diagnostics.residuals import normal_figure
 from figures.figure import Figure
 from figures.leverage import leverage_figure
 from figures.matrix import matrix_figure
+from figures.means import means_figure
 from figures.points import choose_drawn
+from figures.series import autocorrelation_figure, forecast_figure, series_figure
 from figures.studentized import studentized_figure
 from problems import Problem
+from reports.conditions import independence
+from reports.contrasts import means_table, pairs_table
 from reports.documents.document import PAGE_INCHES, Block, Paragraph, Picture, Pictures
 from reports.equations import equations_table
+from reports.forecasts import forecast_table
 from reports.inference_tables import anova_table
 from reports.model_tables import coefficients_table
 from reports.sentences import sentences_table
@@ -34,6 +44,7 @@ MAX_MARKED_CASES = 200
 MAX_NAMED_LOSSES = 12
 MAX_IN_WORDS = 12
 MAX_PARTIAL_PLOTS = 8
+MAX_CATEGORIES, MAX_MEANS = 3, 6  # With adjusted means, and the levels of each.
 
 
 def model_section(fit: Result) -> Iterator[Block]:
@@ -52,6 +63,9 @@ def model_section(fit: Result) -> Iterator[Block]:
     if fit.sample.losses:
         yield _lost_cases(fit)
     yield from _plots(fit)
+    yield from _adjusted_means(fit)
+    if fit.spec.order or fit.spec.covariance.ordered or has_lags(fit.spec):
+        yield from _over_time(fit)
 
 
 def _fitted_to(fit: Result) -> str:
@@ -110,6 +124,26 @@ def _plots(fit: Result) -> Iterator[Pictures]:
     slopes = [column for column in fit.estimated if fit.encoding.columns[column].term]
     if 1 < len(slopes) <= MAX_PARTIAL_PLOTS:
         yield from _rows(2, 2.1, [partial(added_variable_figure, drawn, column) for column in slopes])
+
+
+def _adjusted_means(fit: Result) -> Iterator[Block]:
+    few = [own for own, levels in fit.encoding.levels.items() if 2 < len(levels) <= MAX_MEANS]
+    for means in (adjusted_means(fit, category) for category in few[:MAX_CATEGORIES]):
+        if not np.isnan(means.p).all():
+            yield from (means_table(fit, means), pairs_table(fit, means))
+            yield from _rows(1, 0.9 + 0.17 * len(means.levels), [partial(means_figure, fit, means)])
+
+
+def _over_time(fit: Result) -> Iterator[Block]:
+    yield from _rows(1, 2.4, [lambda: series_figure(choose_drawn(fit))])
+    yield from _rows(1, 1.9, [lambda: autocorrelation_figure(fit)])
+    if fit.supports(Feature.NORMAL_ERRORS) and not fit.model.why_untestable:
+        yield Paragraph(independence(fit).evidence)
+    if not fit.dataset.panel:
+        with suppress(Problem):  # It needs values that only the user can give.
+            predictions = forecast(fit, future := future_of(fit, usual_horizon(fit), {}))
+            yield forecast_table(fit, future, predictions)
+            yield from _rows(1, 2.4, [lambda: forecast_figure(fit, future, predictions)])
 
 
 def _rows(across: int, height: float, makers: Sequence[Callable[[], Figure]]) -> Iterator[Pictures]:

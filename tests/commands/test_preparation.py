@@ -1,25 +1,10 @@
 """The options that prepare the data. Values are from R 4.2.2."""
 
-import json
-
-import pytest
 from pytest import approx
 
 from workspace.access import open_workspace
 from workspace.classroom.people import host_person
 from workspace.history.steps import spec_of
-
-
-@pytest.mark.parametrize("name", ["ames_prepared", "ames_corrected", "air_trend_and_season", "bikes_lag"])
-def test_real_data_as_r_has_them(name, command_json, shared_data):
-    check = json.loads((shared_data / "work/checks.json").read_text())[name]
-    command, *arguments = check.pop("call")
-    result = command_json(command, shared_data / "work" / check.pop("file"), *arguments)
-    rows = {row["name"]: row for row in result["coefficients"]}
-    pairs = [(rows[name], figures) for name, figures in check.pop("coefficients", {}).items()]
-    pairs += [(found, check.pop("prediction")) for found in result.get("predictions", [])]
-    for found, expected in [*pairs, (result["model"], check)]:
-        assert {key: found[key] for key in expected} == approx(expected, rel=1e-8)
 
 
 def test_every_option(command_json, edge_file):

@@ -1,4 +1,4 @@
-"""Typed equations of coefficients. Oracle: statsmodels. Those under other errors are beside the covariances."""
+"""Typed equations of coefficients. Oracle: statsmodels."""
 
 import pandas as pd
 import pytest

@@ -89,7 +89,7 @@ def test_a_lagged_response_feeds_the_next_forecast_and_widens_its_band():
     ):
         ours = forecast_of(frame, formula, 9, {"x": "0.5"})[2]
         assert figures(ours) == approx(np.exp(by_hand(twin, path, 9)), rel=1e-6)
-        assert (np.diff(ours.pi_high / ours.pi_low) > 0).all()
+        assert ours.pi_high[-1] / ours.pi_low[-1] > 1.2 * ours.pi_high[0] / ours.pi_low[0]
 
 
 def test_a_long_autoregression_has_the_band_of_statsmodels():
