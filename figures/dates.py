@@ -26,6 +26,7 @@ def date_ticks(low: float, high: float, most: int = 5) -> dict[str, Any]:
         for end in (low, high)
     )
     ticks = np.arange(first - (first - origin) % count, last + 1, count).astype(f"M8[{unit}]")
+    ticks = ticks[ticks.astype("M8[s]").astype(int) >= math.floor(low) * 86_400]
     texts = np.datetime_as_string(ticks.astype("M8[m]") if unit == "h" else ticks).tolist()
     days = ticks.astype("M8[s]").astype(int) / 86_400
     return {"tickvals": days.tolist(), "ticktext": [text.replace("T", "<br>") for text in texts]}

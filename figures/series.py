@@ -79,7 +79,7 @@ def series_figure(drawn: Drawn, series: str | None = None) -> Figure:
     shown = np.full(len(fit.dataset), np.nan)
     if not averaged:
         shown[rows] = observed[rows]
-        own = Drawn(fit, np.setdiff1d(rows, drawn.flagged), drawn.flagged, drawn.omitted) if series else drawn
+        own = Drawn(fit, rows[~np.isin(rows, drawn.flagged)], drawn.flagged, drawn.omitted) if series else drawn
         traces += _cases(own if len(own.rows) <= MAX_JOINED else drawn, times, shown)
     caption = f"Means over every {fit.dataset.panel}." if averaged else ""
     if len(traces[0]["x"]) == MAX_JOINED:
@@ -136,7 +136,7 @@ def autocorrelation_figure(fit: Result) -> Figure:
 
 def forecast_figure(fit: Result, future: Future, predictions: Predictions) -> Figure:
     """The band is the prediction interval or, in a family that has none, the confidence interval."""
-    past: Ints = future.past[-min(max(12 * len(future.cases), 150), MAX_JOINED) :]
+    past: Ints = future.past[-min(max(6 * len(future.cases), 60), MAX_JOINED) :]
     times, ahead = times_of(fit).values[past], future.times.values
     column = fit.dataset.columns.get(predictions.scale)
     observed = (column.values if column and column.dictionary is None else fit.sample.response)[past]

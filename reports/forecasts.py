@@ -27,8 +27,8 @@ def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Tab
     """The prediction interval comes first, since it is the one that a forecast is judged by."""
     periods, intervals = np.arange(len(future.cases)), interval_names(fit, predictions)[::-1]
     headings = [Heading(future.times.name, numeric=False), Heading("Forecast", f"Of {predictions.scale}.")]
-    for subject, name in intervals:
-        start = fit.spec.level if subject == intervals[0][0] else subject
+    starts = {fit.spec.level if subject == intervals[0][0] else subject: name for subject, name in intervals}
+    for start, name in starts.items():
         headings += [Heading(f"{start} {end}", f"The {end} end of the {name}.") for end in ("low", "high")]
     given = [future.cases.columns[name] for name, source in future.sources.items() if source != UNKNOWN]
     headings += [Heading(column.name, numeric=column.dictionary is None) for column in given]
@@ -40,7 +40,9 @@ def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Tab
         why, ends = predictions.why[period], [*ends[2:], *ends[:2]][-2 * len(intervals) :]
         figures = [figure_cell(centre, why, "strong"), *(figure_cell(text, why) for text in ends)]
         rows.append([Cell(time), *figures, *map(Cell, values)])
-    return Table(f"Forecast of {predictions.scale}", headings, rows, forecast_notes(fit, future, predictions))
+    key = " ".join(f"{start} low to high is the {name}." for start, name in starts.items())
+    notes = [key, *forecast_notes(fit, future, predictions)]
+    return Table(f"Forecast of {predictions.scale}", headings, rows, notes)
 
 
 def forecast_notes(fit: Result, future: Future, predictions: Predictions) -> list[str]:

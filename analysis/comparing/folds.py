@@ -70,7 +70,7 @@ def fold_numbers(dataset: Dataset, rows: Ints, count: int, folding: Folding) -> 
 def work_of(fits: Sequence[Result], count: int) -> float:
     """Roughly how many seconds the folds take."""
     sizes = ((len(fit.dataset), len(fit.encoding.columns) + 5) for fit in fits)
-    return count * sum(0.003 + cases * width * (1e-8 + 1e-10 * width) for cases, width in sizes)
+    return count * sum(0.005 + cases * width * (2e-8 + 1e-10 * width) for cases, width in sizes)
 
 
 def cross_validate(
@@ -97,7 +97,7 @@ def cross_validate(
     for fold in range(count):
         advance(fold / count)
         held = rows[folds == fold]
-        if not len(scored := np.setdiff1d(held, flagged)):
+        if not len(scored := held[~np.isin(held, flagged)]):
             continue
         rest = np.delete(np.arange(len(source)), held)
         training = source.take(rest)

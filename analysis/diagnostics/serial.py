@@ -32,8 +32,10 @@ class Series:
 
     def correlation(self, lag: int) -> float:
         """About zero, which is the residuals' mean under the model."""
-        products = self.residuals[lag:] * self.residuals[:-lag]
-        return float(products[self.before[lag:] >= lag].sum() / (self.residuals @ self.residuals))
+        later = self.residuals[lag:]
+        if self.before[-1] < len(self.rows) - 1:  # There are several series.
+            later = np.where(self.before[lag:] >= lag, later, 0.0)
+        return float(later @ self.residuals[:-lag] / (self.residuals @ self.residuals))
 
 
 @dataclass(frozen=True)

@@ -144,7 +144,8 @@ class Result(ABC):
     def predict(self, new: Dataset, numbered: bool = False) -> Predictions:
         """On the response's scale. The columns of `new` have the kinds of the fit's; see new_cases.py.
 
-        Every flag is 0. So is every cases(…) indicator, unless these are `numbered` cases of the fit's data.
+        Every flag is 0. So is every cases(…) indicator, unless these are `numbered` cases of the fit's data,
+        which are spared the search for hidden extrapolation too.
         """
 
     @abstractmethod

@@ -46,7 +46,8 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
             design.fill(values, some, block)
             block -= fit.matrix.centre[:, None]
             directions = solution.directions(block)
-            estimable[some], hidden[some] = solution.estimable(block), beyond_the_cases(fit, directions)
+            estimable[some] = solution.estimable(block)
+            hidden[some] = False if numbered else beyond_the_cases(fit, directions)
             own = solution.slopes @ block[solution.kept] + fit.matrix.centre[-1]
             own[np.abs(own) < solution.negligible * lengths(directions.T)] = 0.0
             mean[some], se[some] = own, standard_errors(fit, directions.T)

@@ -60,7 +60,7 @@ def test_combinations_folds_and_future_values(command, command_json, edge_file):
     assert result["hypothesis"]["combinations"][0]["p"] == approx(twin.t_test("x = 2*z").pvalue)
     assert result["hypothesis"]["joint"]["f"] == approx(twin.f_test("x = 2*z, Intercept").fvalue)
     assert [own["fit"] for own in result["forecasts"]] == approx(
-        twin.predict({"x": [9, 10], "z": [4, 5]}).tolist()
+        twin.predict(pd.DataFrame({"x": [9, 10], "z": [4, 5]})).tolist()
     )
     assert "All together: F(2, 5)" in command("fit", path, "y ~ x + z", *words).out
     (model,) = command_json("compare", path, "y ~ x + z", "--folds", 8)["models"]
