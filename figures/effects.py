@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from analysis.dataset import Column, Floats, Ints, Mask
-from analysis.grammar.expression import display_name
 from analysis.grammar.operands import category
-from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input
@@ -34,6 +33,7 @@ from figures.figure import (
     Figure,
     Trace,
     axis,
+    escaped,
     line,
     on_axes,
 )
@@ -60,7 +60,7 @@ def profiler_figure(fit: Result, held: Held, shown: list[Input]) -> Figure:
         drawn = [*(_bars(own) if own.along.choices else _curve(own, limits)), mark | {"hoverinfo": "skip"}]
         traces += [trace | on_axes(axes) | {"showlegend": False} for trace in drawn]
         left, top = place / across, 1 - row / down
-        layout[f"xaxis{axes}"] = _input_axis(fit, own.along, 60 // across) | {
+        layout[f"xaxis{axes}"] = input_axis(fit, own.along, 60 // across) | {
             "domain": [left, left + 1 / across - (0.035 if across > 1 else 0)],
             "anchor": f"y{axes}",
         }
@@ -102,7 +102,7 @@ def _ends(own: Profile) -> tuple[Floats, Floats, Floats, Floats]:
     return own.predictions.ci_low, own.predictions.ci_high, own.predictions.pi_low, own.predictions.pi_high
 
 
-def _band(x: Floats, low: Floats, high: Floats, colour: str, opacity: float) -> Trace:
+def band(x: Floats, low: Floats, high: Floats, colour: str, opacity: float) -> Trace:
     """A closed outline for each stretch where the interval exists."""
     places = np.flatnonzero(np.isfinite(low + high))
     runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
@@ -121,7 +121,7 @@ def _curve(own: Profile, limits: list[float] | None) -> list[Trace]:
     ci_low, ci_high, pi_low, pi_high = (
         end.clip(limits[0], limits[1]) if limits else end for end in _ends(own)
     )
-    traces = [_band(x, pi_low, pi_high, POINT, FAR_OPACITY), _band(x, ci_low, ci_high, POINT, NEAR_OPACITY)]
+    traces = [band(x, pi_low, pi_high, POINT, FAR_OPACITY), band(x, ci_low, ci_high, POINT, NEAR_OPACITY)]
     if beyond.any():
         traces.append(line(x, y, POINT, 1.5, dash="dot", **_hover(own)))
     return [*traces, line(x, np.where(beyond, np.nan, y), POINT, 2.2, **_hover(own))]
@@ -145,7 +145,7 @@ def _bars(own: Profile) -> list[Trace]:
     ]
 
 
-def _input_axis(fit: Result, along: Input, most: int = 60) -> dict[str, Any]:
+def input_axis(fit: Result, along: Input, most: int = 60) -> dict[str, Any]:
     if not along.choices:
         ends = replace(along.column, name=along.name, values=np.array([along.low, along.high]))
         return variable_axis(ends, most, fit.dataset.columns)
@@ -161,24 +161,24 @@ def _groups(group: Input) -> Column:
     return category(group.name, codes, [prefix + group.text(choice) for choice in group.choices])
 
 
-@needs(Feature.LINEAR_MEAN)
 def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> Figure:
-    fit, shown = drawn.fit, (along, group)
-    lines = []
+    fit, shown, groups = drawn.fit, (along, group), _groups(group)
+    lines, bare = [], not fit.supports(Feature.LINEAR_MEAN) and len(predictor_inputs(fit)) > 2
     for index, level in enumerate(group.choices):
         own, colour = group_line(fit, held, along, group, level), GROUPS[min(index, len(GROUPS) - 1)]
         if len(group.choices) <= 4:
             lines.append(
-                _band(own.values, own.predictions.ci_low, own.predictions.ci_high, colour, FAR_OPACITY)
+                band(own.values, own.predictions.ci_low, own.predictions.ci_high, colour, FAR_OPACITY)
             )
-        lines.append(line(own.values, own.predictions.fit, colour, 2.2))
+        named = {"name": escaped(groups.levels[index], 24), "showlegend": True} if bare else {}
+        lines.append(line(own.values, own.predictions.fit, colour, 2.2) | named)
     if all(np.isfinite(trace["y"]).sum() < 2 for trace in lines if "fill" not in trace):
         raise Problem(
             f"The model cannot predict along {along.name} while the other predictors are held.",
             "Drop a term that is not estimable.",
         )
     x, y = along.column.values, adjusted_response(fit, held, shown, drawn.rows)
-    cases = case_traces(drawn, x, y, colour_by=_groups(group))
+    cases = [] if bare else case_traces(drawn, x, y, colour_by=groups)
     every = np.concatenate([fit.sample.rows, fit.sample.omitted])
     bands = f"Bands: {fit.spec.level} confidence intervals for the mean."
     remarks = [
@@ -189,14 +189,13 @@ def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> 
     return Figure(
         "Lines by group",
         [*lines, *(trace | {"showlegend": "name" in trace} for trace in cases)],
-        {"xaxis": _input_axis(fit, along), "yaxis": axis(_response(fit)), "margin": {"l": 62, "t": 28}},
-        f"{_response(fit)} against {along.name}, with the fitted line for each level of {group.name}.",
+        {"xaxis": input_axis(fit, along), "yaxis": axis(fit.scale), "margin": {"l": 62, "t": 28}},
+        f"{fit.scale} against {along.name}, with the fitted line for each level of {group.name}.",
         " ".join(filter(None, remarks)),
         [Cloud(lambda: [(x, adjusted_response(fit, held, shown, every))])],
     )
 
 
-@needs(Feature.LINEAR_MEAN)
 def surface_figure(drawn: Drawn, held: Held, first: Input, second: Input, selected: Ints) -> Figure:
     fit, rows = drawn.fit, drawn.rows
     x, y, z = surface(fit, held, first, second)
@@ -239,9 +238,9 @@ def surface_figure(drawn: Drawn, held: Held, first: Input, second: Input, select
         if len(some)
     ]
     scene = {
-        "xaxis": _input_axis(fit, first, 30),
-        "yaxis": _input_axis(fit, second, 30),
-        "zaxis": axis(_response(fit), 30, fit.dataset.columns),
+        "xaxis": input_axis(fit, first, 30),
+        "yaxis": input_axis(fit, second, 30),
+        "zaxis": axis(fit.scale, 30, fit.dataset.columns),
         "aspectmode": "cube",
         "dragmode": "turntable",
         "camera": {"eye": {"x": -1.25, "y": -1.6, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.15}},
@@ -252,16 +251,13 @@ def surface_figure(drawn: Drawn, held: Held, first: Input, second: Input, select
         [sheet, *cases],
         # The view lasts while the held values move.
         {"scene": scene, "margin": dict.fromkeys("lrtb", 0), "uirevision": "surface"},
-        f"Predicted {_response(fit)} over {first.name} and {second.name}.",
+        f"Predicted {fit.scale} over {first.name} and {second.name}.",
         " ".join(filter(None, remarks)),
     )
 
 
-def _response(fit: Result) -> str:
-    assert fit.spec.response
-    return display_name(fit.spec.response)
-
-
 def _adjustment(fit: Result) -> str:
     moved = "Each case is moved to the held values of the other predictors, and keeps its residual."
+    if not fit.supports(Feature.LINEAR_MEAN):
+        moved = "The other predictors are held, so the cases are not drawn."
     return moved if len(predictor_inputs(fit)) > 2 else ""

@@ -12,6 +12,7 @@ from analysis.wording.formats import number
 from figures.figure import ALERT, GUIDE, Cloud, Figure, axis, escaped, line, words
 from figures.histogram import histogram_traces
 from figures.points import NO_ROWS, Drawn, marker_styles, points
+from problems import Problem
 
 MAX_NAMED = 4
 MAX_DOTS = 60
@@ -28,6 +29,8 @@ def _leverages(fit: Result) -> tuple[Floats, Distribution]:
 
 def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     fit = drawn.fit
+    if fit.model.all_separated:
+        raise Problem(fit.model.why_untestable, "So no case has any weight, or any leverage.")
     leverage, distribution = _leverages(fit)
     top, mean = float(distribution.counts.max()), mean_leverage(fit)
     row = -0.13 * top  # The boxplot's height.
@@ -68,7 +71,11 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     named = ", ".join(
         f"{label} {number(value, 3)}" for label, value in zip(labels, leverage[extreme], strict=True)
     )
-    flagged = len(fit.indicated)
+    remarks = [
+        f"Without the {len(rows):,} {which}."
+        for rows, which in ((fit.indicated, "flagged, whose leverage is 1"), (fit.separated, "separated"))
+        if len(rows)
+    ]
     return Figure(
         "Leverage",
         data,
@@ -80,7 +87,7 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
             "barmode": "overlay",
         },
         f"The mean, p/n, is {number(mean, 3)}. Above twice that: {named or 'none'}.",
-        f"Without the {flagged:,} flagged, whose leverage is 1." if flagged else "",
+        " ".join(remarks),
         [Cloud(lambda: [(leverage, leverage)])],
     )
 

@@ -9,6 +9,7 @@ import numpy as np
 from analysis.dataset import Column, Floats, Ints, Mask, date_text
 from analysis.describing.correlations import correlations
 from analysis.grammar.variables import evaluate
+from analysis.pipeline.outcome import event_text
 from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number
 from figures.figure import GUIDE, UP, Cloud, Coarse, Figure, Trace, escaped, line, short_labels, words
@@ -38,8 +39,9 @@ def matrix_figure(fit: Result, selected: Ints = NO_ROWS, colour_by: Column | Non
     variables = [fit.spec.response, *fit.spec.predictors[:MAX_PREDICTORS]]
     columns = [evaluate(fit.spec.response, fit.dataset), *(fit.sample.variables[v] for v in variables[1:])]
     if len(columns) == 1:
-        values = np.where(fit.sample.used, columns[0].values, np.nan)
-        return histogram_figure(columns[0].name, values, selected, "Tick a predictor to see a scatterplot.")
+        values = np.where(fit.sample.used, fit.sample.response, np.nan)
+        name = columns[0].name if columns[0].dictionary is None else event_text(fit.sample.outcome)
+        return histogram_figure(name, values, selected, "Tick a predictor to see a scatterplot.")
     pairs = list(combinations(range(len(columns)), 2))
     related = [correlations(fit).between(variables[row], variables[column]) for row, column in pairs]
     drawn = choose_drawn(fit, selected, min(SAMPLED, MAX_POINTS // len(pairs)))
@@ -51,7 +53,7 @@ def matrix_figure(fit: Result, selected: Ints = NO_ROWS, colour_by: Column | Non
         f"{column.name} {fixed(r)}" for column, r in zip(columns[1:], related, strict=False)
     )
     if len(columns) == 2:
-        x, y = positions_of(columns[1]), columns[0].values
+        x, y = positions_of(columns[1]), positions_of(columns[0])
         names = fit.dataset.columns
         layout = {
             "xaxis": variable_axis(columns[1], among=names),

@@ -87,10 +87,10 @@ def _trace(axes: Axes, trace: Trace) -> None:
     if trace["type"] == "bar" and trace.get("meta") != "bins":  # Those are unseen targets for the pointer.
         axes.bar(x, y, trace["width"], color=trace["marker"]["color"])
     if trace.get("fill") == "toself":
-        axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0)
+        axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0, alpha=trace.get("opacity"))
     elif "lines" in mode:
         name = _plain(trace["name"]) if trace.get("showlegend") else None
-        axes.plot(x, y, label=name, **_stroke(trace["line"]))
+        axes.plot(x, y, label=name, alpha=trace.get("opacity"), **_stroke(trace["line"]))
     if "markers" in mode:
         marker = trace["marker"]
         symbol, _, hollow = marker.get("symbol", "circle").partition("-")

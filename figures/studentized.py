@@ -3,16 +3,19 @@
 import numpy as np
 
 from analysis.dataset import Column, Floats, largest
+from analysis.diagnostics.binned import bins_by_prediction
 from analysis.diagnostics.residuals import predictions_vary
-from analysis.grammar.expression import display_name
 from analysis.influence.outliers import outlier_limit
+from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result, per_fit
 from analysis.wording.formats import fixed
+from figures.diagnostics.binned import bin_marks
 from figures.figure import ALERT, Cloud, Figure, axis, guide
 from figures.points import Drawn, case_traces, named_cases
 from problems import Problem
 
 MAX_NAMED = 5
+MIN_BINNED = 100  # Counts.
 
 
 @per_fit
@@ -31,8 +34,7 @@ def studentized_positions(fit: Result) -> tuple[Floats, Floats]:
 
 def predicted_axis(fit: Result) -> dict[str, object]:
     """Predictions that differ only by rounding stand in the middle."""
-    assert fit.spec.response
-    options = axis(f"Predicted {display_name(fit.spec.response)}")
+    options = axis(f"Predicted {fit.scale}")
     if len(fit.estimated) - len(fit.indicated) <= 1 and not predictions_vary(fit):
         centre = float(fit.per_case.fitted[fit.core[0]])
         reach = abs(centre) / 10 or 1.0
@@ -61,11 +63,18 @@ def studentized_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
     remarks += ["◆ flagged: fitted exactly."] if len(drawn.flagged) else []
     remarks += ["○ omitted: prediction error."] if len(drawn.omitted) else []
     if undefined := int(np.isnan(sizes).sum()):
-        remarks.append(f"{undefined:,} not drawn: with leverage 1, or the only misfit, it is undefined.")
+        why = "separated, or with leverage 1" if len(fit.separated) else "with leverage 1, or the only misfit"
+        remarks.append(f"{undefined:,} not drawn: {why}, it is undefined.")
+    traces = case_traces(drawn, x, y, colour_by=colour_by)
+    # A single yes or no, or a small count, shows no bend. Their bins do, on the same scale.
+    if fit.supports(Feature.DEVIANCE) and (fit.sample.yes_or_no or len(fit.core) >= MIN_BINNED):
+        bins = bins_by_prediction(fit)
+        traces.append(bin_marks(bins, bins.expected, bins.z))
+        remarks.insert(0, "■ binned: the mean residual of like cases, in standard errors.")
     named = zip(fit.dataset.labels(extreme), y[extreme], strict=True)
     return Figure(
         "Studentized residuals",
-        [*case_traces(drawn, x, y, colour_by=colour_by), named_cases(drawn, extreme, x, y)],
+        [*traces, named_cases(drawn, extreme, x, y)],
         {
             "xaxis": predicted_axis(fit),
             "yaxis": axis("Studentized residual"),

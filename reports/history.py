@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from analysis.dataset import Dataset
 from analysis.model.changes import Difference, describe_change
 from analysis.model.parts import within
+from analysis.wording.formats import number, percent
 from analysis.wording.phrases import cases_text, listed
 from data.notes import quoted
 from reports.search_tables import rule_text
 from workspace.access import Workspace
 from workspace.history.replay import MAX_NAMED_CASES, ReplayAccount
-from workspace.history.step import Lapse, Step
+from workspace.history.step import Figures, Lapse, Step
 from workspace.history.steps import edits_of
 from workspace.storage.datasets import dataset_of
 from workspace.storage.store import Store
@@ -28,6 +29,14 @@ PARTS = {
     "weights": "Weighting by",
     "baselines": "The baseline",
 }
+
+
+def figure_texts(figures: Figures) -> dict[str, str]:
+    """The two that describe a step, by name: its share of the variation, and its error or its AIC."""
+    if figures.deviance is None:
+        return {"adj. R²": percent(figures.adj_r_squared), "s": number(figures.sigma, 3)}
+    second = {"dev.": number(figures.deviance)} if figures.aic is None else {"AIC": number(figures.aic)}
+    return {"adj. D²": percent(figures.adj_d_squared)} | second
 
 
 def change_texts(

@@ -95,7 +95,7 @@ def _why_untested(move: Move) -> str:
 
 def moves_table(found: Found, rule: Rule, names: Sequence[str], moved: bool) -> Table:
     """The moves that were weighed at one point of a path. If the search moved, it took the first."""
-    chi_squared = found.model.fixes_dispersion
+    chi_squared = not found.model.errors_need_residuals
     rows = [
         [
             Cell(move_text(move, names), tone="strong" if moved and not index else ""),

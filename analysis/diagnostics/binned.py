@@ -33,10 +33,10 @@ class Bins:
 
 
 @analysis(Feature.DEVIANCE)
-def binned(fit: Fit, values: Floats, count: int | None = None) -> Bins:
+def binned(fit: Fit, values: Floats, count: int | None = None, each: bool = False) -> Bins:
     """By the quantiles of `values`, which has an entry for each row. Equal values share a bin.
 
-    Without a `count` it is about the root of the number of cases, and few distinct values have a bin each.
+    Without a `count` it is about the root of the number of cases. Values have a bin `each` if they are few.
     """
     assert isinstance(fit, GlmFit)
     rows = judged_rows(fit)
@@ -46,9 +46,9 @@ def binned(fit: Fit, values: Floats, count: int | None = None) -> Bins:
         return Bins(rows, *np.empty((5, 0)))
     some = own[:: len(own) // 50_000 + 1]
     rounding = 1e-10 * float(np.ptp(some))  # Cases with the same predictors may differ by this.
-    edges = np.unique(some)
+    edges = np.unique(own if each else some)
     wanted = count or int(np.clip(np.sqrt(len(rows)), 2, MAX_BINS))
-    if count or np.count_nonzero(np.diff(edges) > rounding) >= wanted:
+    if not each and (count or np.count_nonzero(np.diff(edges) > rounding) >= wanted):
         edges = np.quantile(some, np.arange(1, wanted) / wanted)
     bins = np.searchsorted(edges + rounding, own)
     weights = np.broadcast_to(fit.sample.root_weights(rows) ** 2, len(rows))
@@ -64,7 +64,8 @@ def binned(fit: Fit, values: Floats, count: int | None = None) -> Bins:
 @analysis(Feature.DEVIANCE)
 @per_fit
 def bins_by_prediction(fit: Fit) -> Bins:
-    return binned(fit, fit.per_case.fitted)
+    """Their `place` is on the scale of the linear predictor."""
+    return binned(fit, linear_predictor(fit))
 
 
 @analysis(Feature.PROBABILITIES)

@@ -30,6 +30,7 @@ def summarise(fit: "GlmFit") -> ModelSummary:
     shell = ModelSummary(
         *(fit.spec.formula, n, 0, 0, 0, math.nan, math.nan, math.nan, None, None, None, None, None, None),
         family=family.key,
+        errors_need_residuals=fit.spec.covariance.robust or not family.fixes_dispersion,
         null_deviance=_null_deviance(fit),
     )
     rank = fit.structure.rank + len(fit.indicated)

@@ -1,7 +1,6 @@
 """The findings about a model, in words and in order."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
@@ -12,10 +11,12 @@ from analysis.diagnostics.collinearity import decisive_cases, entangled, unrelat
 from analysis.diagnostics.residuals import judged_rows
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.summary import f_test
+from analysis.findings.finding import Finding as Finding
+from analysis.findings.glm_findings import glm_findings
 from analysis.findings.patterns import Pattern, distinct_patterns
 from analysis.findings.remedies import Remedy, evening, straightening
 from analysis.findings.study import Study, study_of
-from analysis.grammar.expression import Expression, display_name
+from analysis.grammar.expression import display_name
 from analysis.inference.terms import SERIOUS_VIF, variance_inflation
 from analysis.influence.outliers import mean_leverage, outlier_p
 from analysis.model.edits import AddTerms, DropColumn, DropTerms, FlagCases
@@ -28,19 +29,6 @@ from analysis.wording.phrases import cases_text, listed, p_phrase
 MAX_FINDINGS = 3
 MIN_LEVERAGE, LEVERAGE_LEVEL, LEVERAGE_GAP = 0.2, 1e-4, 5.0
 LEVERAGE_STRENGTH = 12.0  # It ranks below a clear pattern, and above a doubtful one.
-
-
-@dataclass(frozen=True)
-class Finding:
-    kind: str
-    headline: str
-    evidence: str
-    strength: float
-    remedy: Remedy | None = None
-    cases: tuple[int, ...] = ()  # The cases that it is about.
-    variable: Expression | None = None  # The predictor that it is about.
-    group: str = ""  # The column whose groups it is about.
-    causes: tuple[str, ...] = ()  # Of the losses that it is about.
 
 
 def worth_a_look(fit: Result, previous: Result | None = None) -> list[Finding]:
@@ -56,12 +44,12 @@ def worth_a_look(fit: Result, previous: Result | None = None) -> list[Finding]:
 @analysis()
 @per_fit
 def model_findings(fit: Fit) -> list[Finding]:
-    found = []
+    found = glm_findings(fit) if fit.supports(Feature.DEVIANCE) else []
     if not fit.model.why_untestable:
         if fit.supports(Feature.NORMAL_ERRORS):
             study = study_of(fit)
             found = [_described(study, pattern) for pattern in distinct_patterns(study)]
-        leverage = _high_leverage(fit)
+        leverage = _high_leverage(fit) if fit.supports(Feature.SUMS_OF_SQUARES) else None
         if leverage and not any(leverage.cases[0] in finding.cases for finding in found):
             found.append(leverage)
         if collinearity := _collinearity(fit):
@@ -214,7 +202,7 @@ def _lost_cases(fit: Result, previous: Result) -> Finding | None:
     return Finding(
         "lost cases",
         headline,
-        f"{causes}, so R² and s are not comparable with the last step’s.",
+        f"{causes}, so the figures of fit are not comparable with the last step’s.",
         math.inf,
         remedy,
         causes=tuple(loss.cause for loss in counts),

@@ -94,6 +94,8 @@ def _changes(fit: GlmFit, variable: Expression) -> Iterator[Margin]:
 def _slope(fit: GlmFit, source: Expression, users: list[Expression]) -> Margin:
     column, name = evaluate(source, fit.dataset), display_name(source)
     used = column.values[fit.core]
+    if np.isnan(used).all():
+        return Margin(_row(name, None, why_undefined="No case in the fit has a value of it."), "")
     spread = float(np.nanstd(used)) or 1.0
     # Near zero a positive number takes smaller steps, since its log may be in the model.
     step = STEP * (column.values.clip(1e-5 * spread, spread) if np.nanmin(used) > 0 else spread)

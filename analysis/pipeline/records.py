@@ -101,10 +101,7 @@ class ModelSummary:
     adj_d_squared: float | None = None
     dispersion: float | None = None  # Pearson's χ² over its df, whether or not the tests use it.
     all_separated: bool = False
-
-    @property
-    def fixes_dispersion(self) -> bool:
-        return self.family in ("binomial", "poisson")
+    errors_need_residuals: bool = True  # Not the classical ones of a family that fixes the dispersion.
 
     @property
     def misfit(self) -> float:
@@ -129,7 +126,7 @@ class ModelSummary:
         """Why no test or Studentized residual exists; empty where they do."""
         if self.all_separated:
             return ALL_SEPARATED
-        if self.fixes_dispersion:  # The errors then need no residuals.
+        if not self.errors_need_residuals:
             return ""
         return SATURATED if not self.df_residual else EXACT if not self.misfit else ""
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Dataset, Floats, Ints
-from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
 from analysis.prediction.inputs import predictor_variables
@@ -70,17 +70,18 @@ def surface(fit: Result, held: Held, first: Input, second: Input) -> tuple[Float
     return x, y, predict_at(fit, held, varied).fit.reshape(len(y), len(x))
 
 
-@needs(Feature.LINEAR_MEAN)
 def adjusted_response(fit: Result, held: Held, shown: tuple[Input, ...], rows: Ints) -> Floats:
     """The response of some rows, moved by what the model gives for holding all inputs but those shown.
 
     Each case keeps its residual, so it lies as far from the line or surface as from its own prediction.
-    There is an entry for each row of the dataset, NaN but for `rows`.
+    There is an entry for each row of the dataset, NaN but for `rows`. A count or a yes cannot be moved.
     """
     adjusted = np.full(len(fit.dataset), np.nan)
     adjusted[rows] = fit.sample.response[rows]
     own = {each.name: each.column.values[rows] for each in predictor_inputs(fit)}
-    if len(own) > len(shown):
+    if len(own) > len(shown) and not fit.supports(Feature.LINEAR_MEAN):
+        adjusted[rows] = np.nan
+    elif len(own) > len(shown):
         kept = {each.name: own[each.name] for each in shown}
         adjusted[rows] += predict_at(fit, held, kept).fit - predict_at(fit, held, own).fit
     return adjusted

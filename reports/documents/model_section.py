@@ -13,6 +13,7 @@ from analysis.inference.means import adjusted_means
 from analysis.lags import has_lags
 from analysis.pipeline.features import Feature
 from analysis.pipeline.notes import model_notes
+from analysis.pipeline.outcome import event_text
 from analysis.pipeline.result import Result
 from analysis.pipeline.sample import OMITTED
 from analysis.prediction.forecast import forecast
@@ -21,8 +22,10 @@ from analysis.preparation.words import preparation_list
 from analysis.wording.formats import number
 from analysis.wording.phrases import cases_text, listed
 from figures.added_variable import added_variable_figure
+from figures.diagnostics.binned import calibration_figure, roc_figure
 from figures.diagnostics.residuals import normal_figure
 from figures.figure import Figure
+from figures.fitted_curve import fitted_curve_figure
 from figures.leverage import leverage_figure
 from figures.matrix import matrix_figure
 from figures.means import means_figure
@@ -35,6 +38,7 @@ from reports.contrasts import means_table, pairs_table
 from reports.documents.document import PAGE_INCHES, Block, Paragraph, Picture, Pictures
 from reports.equations import equations_table
 from reports.forecasts import forecast_table
+from reports.glm_tables import confusion_table, deviance_table, margins_table, term_tests_table
 from reports.inference_tables import anova_table
 from reports.model_tables import coefficients_table
 from reports.sentences import sentences_table
@@ -53,8 +57,13 @@ def model_section(fit: Result) -> Iterator[Block]:
     yield Paragraph(f"{_fitted_to(fit)}\n{figures}.")
     table = coefficients_table(fit)
     yield replace(table, notes=[*model_notes(fit), *table.notes])
-    tables = [anova_table, equations_table, *([sentences_table] if len(table.rows) <= MAX_IN_WORDS else [])]
-    yield from (make(fit) for make in tables if fit.spec.family.offers(make))
+    tables: list[Callable[[Result], Table]] = [anova_table, deviance_table]
+    tables += [term_tests_table, margins_table] if fit.spec.terms else []
+    tables += [equations_table, *([sentences_table] if len(table.rows) <= MAX_IN_WORDS else [])]
+    yield from (make(fit) for make in tables if fit.family.offers(make))
+    if fit.spec.terms and fit.family.offers(confusion_table):
+        with suppress(Problem):
+            yield confusion_table(fit)
     if done := preparation_list(fit.spec, fit.dataset):
         headings = [Heading("Column", numeric=False), Heading("What was done", numeric=False)]
         yield Table("How the data were prepared", headings, done, ["The uploaded file itself is unchanged."])
@@ -71,7 +80,9 @@ def model_section(fit: Result) -> Iterator[Block]:
 def _fitted_to(fit: Result) -> str:
     spec, total = fit.spec, len(fit.dataset)
     count = f"{fit.model.n:,} of {total:,} cases" if fit.sample.losses else f"all {total:,} cases"
-    method = spec.family.method + (f", weighted by {abbreviated(spec.weights)}," if spec.weights else "")
+    event = fit.sample.yes_or_no and fit.family.link == "logit"
+    method = fit.family.method + (f" of {event_text(fit.sample.outcome)}" if event else "")
+    method += f", weighted by {abbreviated(spec.weights)}," if spec.weights else ""
     return f"Fitted by {method} to {count}" + (
         f", keeping those where {abbreviated(spec.filter)}." if spec.filter else "."
     )
@@ -118,7 +129,13 @@ def _lost_cases(fit: Result) -> Table:
 def _plots(fit: Result) -> Iterator[Pictures]:
     drawn, predictors = choose_drawn(fit), len(fit.spec.predictors)
     yield from _rows(1, 2.2, [lambda: studentized_figure(drawn)])
-    yield from _rows(2, 2.2, [lambda: normal_figure(drawn), lambda: leverage_figure(drawn)])
+    makers: list[Callable[[], Figure]] = [partial(leverage_figure, drawn)]
+    if fit.family.offers(normal_figure):
+        makers.insert(0, partial(normal_figure, drawn))
+    if predictors and fit.family.offers(fitted_curve_figure):
+        makers += [partial(fitted_curve_figure, drawn)]
+        makers += [partial(own, fit) for own in (calibration_figure, roc_figure) if fit.family.offers(own)]
+    yield from _rows(2, 2.2, makers)
     if predictors:
         yield from _rows(1, min(2.2 + 0.35 * predictors, 6), [lambda: matrix_figure(fit)])
     slopes = [column for column in fit.estimated if fit.encoding.columns[column].term]

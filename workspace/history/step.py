@@ -14,15 +14,25 @@ class Figures:
     n: int | None = None  # None where there is no fit.
     adj_r_squared: float | None = None
     sigma: float | None = None
+    adj_d_squared: float | None = None
+    deviance: float | None = None
+    aic: float | None = None  # Only beside a deviance.
 
     @classmethod
     def of(cls, model: ModelSummary) -> "Figures":
-        return cls(model.n, model.adj_r_squared, model.sigma)
+        if model.deviance is None:
+            return cls(model.n, model.adj_r_squared, model.sigma)
+        return cls(model.n, None, None, model.adj_d_squared, model.deviance, model.aic)
+
+    @property
+    def adjusted(self) -> float | None:
+        """Adjusted R², or adjusted D²."""
+        return self.adj_r_squared if self.deviance is None else self.adj_d_squared
 
     @cached_property
     def rounded(self) -> tuple[object, ...]:
         """The same for steps that are one fit, however it was reached or coded."""
-        return self.n, round(self.adj_r_squared or 0, 10), f"{self.sigma or 0:.9e}"
+        return self.n, round(self.adjusted or 0, 10), f"{self.sigma or 0:.9e}", f"{self.deviance or 0:.9e}"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from analysis.inference.deviance import deviance_rows
 from analysis.inference.terms import variance_inflation
 from tests.random_glms import random_glm
 
@@ -43,9 +44,9 @@ def from_r(need, tmp_path_factory):
     return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
-def close(expected, rel=1e-6):
+def close(expected, rel=1e-6, slack=1e-7):
     """R leaves an infinite indicator at about 20, which moves the other figures in the eighth digit."""
-    return pytest.approx(np.array(expected, float), rel=rel, abs=1e-7, nan_ok=True)
+    return pytest.approx(np.array(expected, float), rel=rel, abs=slack, nan_ok=True)
 
 
 def name_in_r(row):
@@ -98,3 +99,17 @@ def test_robust_errors(from_r, seed, errors):
     assert fit.coefficients["se"][:columns].to_numpy() == close(
         in_our_order(fit, from_r[seed], errors)[:columns]
     )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_likelihood_ratio_tests_of_terms(from_r, seed):
+    model, theirs = model_of(seed), from_r[seed]
+    rows = deviance_rows(model.fit())
+    places = [theirs["terms"].index(row.term.name) for row in rows] if len(rows) > 1 else [0]
+    # R's refits stop at glm's usual tolerance.
+    # Its flags are terms, which come in their turn; and car has its own way with aliased columns.
+    for kind in [*([] if model.flagged else ["type1"]), *([] if "twice" in model.formula else ["type2"])]:
+        falls = [getattr(row, kind) for row in rows]
+        deviances, chances = (np.array(theirs[key], float, ndmin=1)[places] for key in (kind, f"{kind}_p"))
+        assert [fall.deviance if fall else 0 for fall in falls] == close(deviances, slack=1e-4)
+        assert [fall.test.p if fall else np.nan for fall in falls] == close(chances, slack=1e-3)
