@@ -1,5 +1,6 @@
 """`fittingroom compare`: models side by side, on the cases they share."""
 
+import math
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Hashable
@@ -56,7 +57,9 @@ def run(arguments: Namespace) -> None:
     def add_scores(prefix: str, scores: list[Score], table: Table) -> None:
         tables.append(table)
         for model, score in zip(models, scores, strict=True):
-            model |= {f"{prefix}_{key}": getattr(score, key) for key in ("rmse", "mae", "mape")}
+            model |= {
+                f"{prefix}_{key}": getattr(score, key) for key in ("rmse", "mae", "mape", "deviance", "auc")
+            }
 
     if seal:
         shared, rows = comparison.models[0].fit.sample.used, sealed_rows(seal, whole)
@@ -75,7 +78,7 @@ def run(arguments: Namespace) -> None:
     print_json(
         {
             "models": models,
-            "tests": [{key: getattr(test, key) for key in ("f", "df1", "df2", "p")} for test in nested],
+            "tests": list(map(_test_json, nested)),
             "notes": [*notes, *(note for table in tables for note in table.notes)],
         }
     )
@@ -89,6 +92,13 @@ def _holdout(text: str, whole: Dataset, spec: ModelSpec) -> Seal:
     if not (0 < (share := float(percent[1]) / 100) < 1 and len(whole) > 1):
         raise Problem("That share would hold out no case, or all of them.", "Choose one between 0% and 100%.")
     return split_as(dataset, Seal(share, seed=1), usual_split(spec))
+
+
+def _test_json(test: NestedTest) -> dict[str, float | None]:
+    figures = {key: getattr(test, key) for key in ("f", "df1", "df2", "p")}
+    if math.isinf(test.df2):
+        figures |= {"f": None, "df2": None, "chi_squared": test.f and test.f * test.df1}
+    return figures
 
 
 def _model_json(model: Compared) -> dict[Hashable, Any]:

@@ -35,6 +35,11 @@ def gapminder_2007() -> "DataFrame":
     return table[["country", "continent", "lifeExp", "pop", "gdpPercap"]]
 
 
+def election_1996() -> "DataFrame":
+    table = from_statsmodels("anes96")[["vote", "selfLR", "age", "educ", "income", "TVnews"]]
+    return table.assign(vote=table["vote"].map({0: "Clinton", 1: "Dole"}))
+
+
 EXAMPLES = {
     "statecrime": Example(
         "Crime in the US states",
@@ -51,6 +56,14 @@ EXAMPLES = {
         "lifeExp ~ gdpPercap + continent",
         "gapminder_2007.csv",
         gapminder_2007,
+    ),
+    "election": Example(
+        "Clinton or Dole, 1996",
+        "A choice between two is fitted by logistic regression, and told in odds.",
+        "American National Election Studies, public domain; from statsmodels",
+        "vote ~ selfLR + age + educ + income",
+        "election_1996.csv",
+        election_1996,
     ),
     "longley": Example(
         "Longley’s employment series",

@@ -13,6 +13,7 @@ from analysis.comparing.overlap import overlapping
 from analysis.dataset import Dataset
 from analysis.grammar.expression import abbreviated, columns_in, display_name
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.families import LeastSquares
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, number
@@ -66,6 +67,7 @@ def _fits(dataset: Dataset, students: Sequence[Student], otherwise: str) -> list
 def conditions_text(spec: ModelSpec) -> str:
     """What the formula does not say."""
     conditions = [
+        spec.family != LeastSquares() and spec.family.method,
         spec.filter and f"where {abbreviated(spec.filter)}",
         spec.weights and f"weighted by {abbreviated(spec.weights)}",
         spec.covariance.robust and spec.covariance.phrase,

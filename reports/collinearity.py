@@ -77,16 +77,22 @@ def overlap_table(fit: Result) -> Table:
         notes.append(
             "Flagged cases are left out, but for “With flags”, which counts their indicators as columns."
         )
+    if fit.supports(Feature.DEVIANCE):
+        notes.append(
+            "Each case counts by its weight in the fit, so these are the inflations of its own errors."
+        )
+    if len(fit.separated):
+        notes.append("Separated cases have no weight, so they are left out.")
     if not fit.spec.intercept:
         notes.append("The model has no intercept; these figures are as if it had one.")
     return Table("Overlap among the terms", headings, rows, notes)
 
 
 def collinearity_remarks(fit: Result) -> list[Remark]:
-    aliased = [row for row in fit.per_coefficient if row.term and row.estimate is None]
+    aliased = [row for row in fit.per_coefficient if row.term and row.estimate is None and not row.infinite]
     remarks = [Remark(f"{row.name} adds nothing.", row.why_undefined) for row in aliased[:MAX_REMARKS]]
     remarks += [_group(fit, group) for group in entangled(term_overlaps(fit))[:MAX_REMARKS]]
-    if not remarks:
+    if not remarks and not fit.model.all_separated:
         remarks.append(Remark("No terms are entangled.", f"Every VIF, per column, is under {NOTABLE_VIF:g}."))
     if fit.supports(Feature.SUMS_OF_SQUARES) and (p := only_jointly_significant(fit)) is not None:
         detail = (

@@ -1,13 +1,17 @@
 """The tables that set models side by side. `names` gives each model its heading, such as "Step 3"."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from analysis.comparing.comparison import Comparison, Figure, NestedTest
 from analysis.comparing.holdout import Score, Scores
 from analysis.model.changes import describe_change
+from analysis.pipeline.features import Feature
+from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.notes import errors_notes
 from analysis.pipeline.records import Coefficient
 from analysis.wording.formats import DASH, fixed, number, p_value, percent, signed
@@ -20,7 +24,7 @@ HEADINGS = FIT_HEADINGS | {
 }
 Write = Callable[[float], str]
 Best = Callable[[list[float]], float]
-# How each figure is written, and which is best. R² has no best, since it only rewards size.
+# How each figure is written, and which is best. R² and deviance have no best, since they only reward size.
 STYLES: dict[str, tuple[Write, Best | None]] = {
     "r_squared": (percent, None),
     "adj_r_squared": (percent, max),
@@ -28,6 +32,8 @@ STYLES: dict[str, tuple[Write, Best | None]] = {
     "aic": (fixed, min),
     "bic": (fixed, min),
     "left_out_error": (number, min),
+    "deviance": (fixed, None),
+    "adj_d_squared": (percent, max),
 }
 
 
@@ -58,44 +64,54 @@ def fit_table(comparison: Comparison, names: Sequence[str]) -> Table:
         [Cell(name), Cell(model.fit.spec.short_formula), Cell(f"{model.fit.model.rank:,}")]
         for name, model in zip(names, comparison.models, strict=True)
     ]
-    for key, style in STYLES.items():
-        cells = ranked_cells([getattr(model, key) for model in comparison.models], *style)
+    for key in comparison.figures:
+        cells = ranked_cells([getattr(model, key) for model in comparison.models], *STYLES[key])
         for row, cell in zip(rows, cells, strict=True):
             row.append(cell)
     size = Heading("Coefs", "Estimable coefficients, with one for each flagged case.")
-    headings = [Heading("Model", numeric=False), Heading("Formula", numeric=False), size, *HEADINGS.values()]
+    headings = [Heading("Model", numeric=False), Heading("Formula", numeric=False), size]
+    headings += [HEADINGS[key] for key in comparison.figures]
     return Table("Fit on the shared cases", headings, rows, comparison.notes)
 
 
 def tests_table(comparison: Comparison, names: Sequence[str]) -> Table:
     """Each model against the one before it: for a chain, a hierarchical regression."""
     rows, notes = [], []
+    nested = [test for test in comparison.tests if isinstance(test, NestedTest)]
+    ratios = all(model.fit.supports(Feature.DEVIANCE) for model in comparison.models)
+    chi = [math.isinf(test.df2) for test in nested] or [ratios]
+    statistic = "χ²" if all(chi) else "F or χ²" if any(chi) else "F"
+    share = "D²" if ratios else "R² or D²" if "deviance" in comparison.figures else "R²"
     pairs = zip(pairwise(names), pairwise(comparison.models), comparison.tests, strict=True)
     for (one, other), (before, after), test in pairs:
         change = describe_change(before.fit.spec, after.fit.spec, after.fit.dataset)
         if isinstance(test, NestedTest):
             why = "" if test.f is not None else (after if test.grows else before).fit.model.why_untestable
+            value, df = test.f, f"{test.df1:,}, {test.df2:,}"
+            if math.isinf(test.df2):
+                value, df = test.f and test.f * test.df1, f"{test.df1:,}"
             figures = [
                 _cell(test.r_squared_change, change_text),
-                Cell(number(test.f), why),
-                Cell(f"{test.df1:,}, {test.df2:,}"),
+                Cell(number(value), why),
+                Cell(df),
                 Cell(p_value(test.p), why),
             ]
         else:
             why, figures = test, [Cell(DASH, test)] * 4
         rows.append([Cell(f"{one} → {other}"), Cell(change), *figures])
         notes += [f"{one} → {other}: {why}"] if why else []
-    kinds = dict.fromkeys(test.errors for test in comparison.tests if isinstance(test, NestedTest))
-    notes += [f"F is Wald's where a model's errors are {errors}." for errors in kinds if errors]
+    kinds = dict.fromkeys(test.errors for test in nested)
+    notes += [f"{statistic} is Wald's where a model's errors are {errors}." for errors in kinds if errors]
     headings = [
         Heading("Models", numeric=False),
         Heading("Change", numeric=False),
-        Heading("ΔR²", "The change in R² from the first model to the second."),
-        Heading("F", "Tests whether the larger model's extra coefficients are all 0."),
-        Heading("df", "The extra coefficients, and the degrees of freedom of the larger model's errors."),
-        Heading("p", "The chance of an F this large if the smaller model were true."),
+        Heading(f"Δ{share}", f"The change in {share} from the first model to the second."),
+        Heading(statistic, "Tests whether the larger model's extra coefficients are all 0."),
+        Heading("df", "The extra coefficients and, for F, the df of the larger model's errors."),
+        Heading("p", "The chance of a figure this large if the smaller model were true."),
     ]
-    return Table("Nested F-tests", headings, rows, notes)
+    title = "Likelihood-ratio tests" if statistic == "χ²" and not any(kinds) else "Nested tests"
+    return Table("Nested F-tests" if statistic == "F" else title, headings, rows, notes)
 
 
 def aligned_coefficients(comparison: Comparison) -> dict[str, list[Coefficient | None]]:
@@ -142,8 +158,10 @@ def _errors_notes(comparison: Comparison, names: Sequence[str]) -> list[str]:
 
 def _meaning_notes(comparison: Comparison) -> list[str]:
     fits, notes = [model.fit for model in comparison.models], []
-    if len({fit.spec.response for fit in fits}) > 1:
-        notes.append("Each model's coefficients are in the units of its own response.")
+    if len({(fit.spec.response, fit.family.link) for fit in fits}) > 1:
+        notes.append("Each model's coefficients are in the units of its own response and family.")
+    elif isinstance(family := fits[0].family, GeneralizedLinear):
+        notes.append(f"The coefficients are logs of {family.ratio}s.")
     codings = {(v, fit.spec.coding, level) for fit in fits for v, level in fit.encoding.baselines.items()}
     if len(codings) > len({variable for variable, *_ in codings}):
         notes.append("The models code a category differently, so its coefficients mean different things.")
@@ -153,7 +171,7 @@ def _meaning_notes(comparison: Comparison) -> list[str]:
 NONE_SHARED = "No held-out case can be predicted by every one of these models."
 ONE_STEP = "Lags of the response take their true values, so these are errors of forecasts one step ahead."
 # A field of a Score: its heading, how it is written, which is best, and why it may be undefined.
-FIGURES = {
+FIGURES: dict[str, tuple[Heading, Write, Best | None, str]] = {
     "rmse": (
         Heading("RMSE", "Root mean squared error, in the response's units."),
         number,
@@ -179,6 +197,25 @@ FIGURES = {
         None,
         "There is nothing to explain.",
     ),
+    "deviance": (
+        Heading(
+            "Mean deviance", "What the fit minimises, for each case. For a yes or no, twice the log loss."
+        ),
+        number,
+        min,
+        "Some of its predictions lie outside the response's range.",
+    ),
+    "auc": (
+        Heading("AUC", "The chance that an event is given a higher probability than a non-event."),
+        partial(fixed, decimals=3),
+        max,
+        "It needs both events and non-events.",
+    ),
+}
+SHOWN = {
+    "amounts": ["rmse", "relative_rmse", "mae", "mape", "r_squared"],
+    "counts": ["rmse", "relative_rmse", "mae", "deviance"],
+    "probabilities": ["rmse", "deviance", "auc"],
 }
 PREDICTED = Heading("Predicts", "Cases within its filter, with no missing value or unseen level.")
 
@@ -186,11 +223,12 @@ PREDICTED = Heading("Predicts", "Cases within its filter, with no missing value 
 def scores_table(scores: Scores, names: Sequence[str], title: str = "Scores on the hold-out") -> Table:
     """The best figure of each kind is in bold."""
     columns = [[Cell(name) for name in names]]
-    for key, (_, write, best, undefined) in FIGURES.items():
+    shown = {key: FIGURES[key] for key in SHOWN[scores.kind]}
+    for key, (_, write, best, undefined) in shown.items():
         figures = [_figure(score, key, undefined) for score in scores.scores]
         columns.append(ranked_cells(figures, write, best))
     columns.append([Cell(f"{score.predicted:,}", score.why) for score in scores.scores])
-    headings = [Heading("Model", numeric=False), *(heading for heading, *_ in FIGURES.values()), PREDICTED]
+    headings = [Heading("Model", numeric=False), *(heading for heading, *_ in shown.values()), PREDICTED]
     used = cases_text(scores.cases)
     if scores.shared < scores.cases:
         used = f"{scores.shared:,} of the {used}: those that the models can all predict"
@@ -200,6 +238,8 @@ def scores_table(scores: Scores, names: Sequence[str], title: str = "Scores on t
         for name, score in zip(names, scores.scores, strict=True)
         if not score.predicted
     ]
+    if scores.kind == "probabilities":
+        notes.append("For probabilities the RMSE is the root of the Brier score.")
     if scores.one_step:
         notes.append(ONE_STEP)
     return Table(title, headings, list(zip(*columns, strict=True)), notes)

@@ -24,6 +24,7 @@ NOT_IN_A_FILE_NAME = re.compile(r'[\x00-\x1f\x7f-\x9f\\/:*?"<>|\u202a-\u202e\u20
 MAX_NAME_CHARACTERS = 55  # A file's name holds 255 bytes, and a character takes up to four.
 HAND_IN_HEADINGS = ("Version", "Handed in (UTC)", "Note")
 MODEL_HEADINGS = ("Formula", "Filter", "Weights", "n", "Adjusted R²", "s", "Flagged", "Omitted")
+FAMILY_HEADINGS = ("Family", "Adjusted D²", "Deviance", "AIC")  # Only where some model is not least squares.
 SCORE_HEADINGS = ("Sealed RMS error", "Error in units of", "Sealed cases", "Sealed cases predicted")
 
 
@@ -64,6 +65,13 @@ def _row(student: Student, scoring: Scoring | None) -> Row:
     ]
     model += [student.figures.adj_r_squared, student.figures.sigma, len(spec.flagged), len(spec.omitted)]
     row: Row = {"Step": student.step, **dict(zip(MODEL_HEADINGS, model, strict=True))}
+    own: list[Value] = [
+        spec.family.key,
+        student.figures.adj_d_squared,
+        student.figures.deviance,
+        student.figures.aic,
+    ]
+    row |= dict(zip(FAMILY_HEADINGS, own, strict=True))
     if handed:
         row |= dict(zip(HAND_IN_HEADINGS, [handed.version, _utc(handed), handed.note], strict=True))
     if handed and scoring and scoring.time:
@@ -74,6 +82,8 @@ def _row(student: Student, scoring: Scoring | None) -> Row:
 def write_table(dataset: Dataset, progress: Progress, kind: str, register: Register, target: Path) -> None:
     scoring, handed_in = register.scoring, register.handed_in
     headings = ["Student", "Step", *(HAND_IN_HEADINGS if handed_in else ()), *MODEL_HEADINGS, "Steps taken"]
+    if any(student.figures.deviance is not None for student in register.models):
+        headings[-1:-1] = FAMILY_HEADINGS
     made = [_row(student, scoring) for student in register.models]
     if scoring:
         headings += [*SCORE_HEADINGS, *(["Handed in after scoring"] if handed_in and scoring.time else [])]

@@ -1,6 +1,6 @@
 """A history in words: what each step changed, and what a replay on other data lost."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from analysis.dataset import Dataset
 from analysis.model.changes import Difference, describe_change
@@ -31,12 +31,18 @@ PARTS = {
 }
 
 
-def figure_texts(figures: Figures) -> dict[str, str]:
+def figure_texts(figures: Figures, digits: int = 3) -> dict[str, str]:
     """The two that describe a step, by name: its share of the variation, and its error or its AIC."""
     if figures.deviance is None:
-        return {"adj. R²": percent(figures.adj_r_squared), "s": number(figures.sigma, 3)}
+        return {"adj. R²": percent(figures.adj_r_squared), "s": number(figures.sigma, digits)}
     second = {"dev.": number(figures.deviance)} if figures.aic is None else {"AIC": number(figures.aic)}
     return {"adj. D²": percent(figures.adj_d_squared)} | second
+
+
+def figure_names(every: Iterable[Figures]) -> list[str]:
+    """The columns of a table of some steps, whose families may differ."""
+    names = dict.fromkeys(name for figures in every if figures.n for name in figure_texts(figures))
+    return list(names or figure_texts(Figures()))
 
 
 def change_texts(

@@ -13,9 +13,7 @@ from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, fixed, number, p_value, signed
 from reports.table import Cell, Heading, Table, figure_cell
 
-LEAST_SQUARES = ("r_squared", "adj_r_squared", "sigma", "aic", "bic")
-DEVIANCE_HEADINGS = {key: Heading(*MEANINGS[key]) for key in ("deviance", "d_squared", "adj_d_squared")}
-FIT_HEADINGS = {key: Heading(*meaning) for key, meaning in MEANINGS.items() if key in LEAST_SQUARES}
+FIT_HEADINGS = {key: Heading(*meaning) for key, meaning in MEANINGS.items()}
 RATIOS = {
     "odds ratio": "How many times the event's odds are multiplied, for each unit or against the baseline.",
     "rate ratio": "How many times the expected count is multiplied, for each unit or against the baseline.",

@@ -7,7 +7,7 @@ from analysis.search.run import Findings, Found, Rule
 from analysis.search.shuffles import NoiseCheck
 from analysis.search.stepwise import Move
 from analysis.wording.formats import fixed, number, p_value, percent, signed
-from reports.model_tables import DEVIANCE_HEADINGS, FIT_HEADINGS
+from reports.model_tables import FIT_HEADINGS
 from reports.table import Cell, Heading, Table, figure_cell
 
 METHODS = {"subsets": "Best subsets", "forward": "Forward", "backward": "Backward", "stepwise": "Stepwise"}
@@ -32,7 +32,7 @@ def terms_text(found: Found, names: Sequence[str]) -> str:
 def _headings(findings: Findings) -> list[Heading]:
     own = [*(FIT_HEADINGS[key] for key in ("r_squared", "adj_r_squared", "sigma")), CP]
     if findings.models[0].model.deviance is not None:
-        own = [*DEVIANCE_HEADINGS.values()]
+        own = [FIT_HEADINGS[key] for key in ("deviance", "d_squared", "adj_d_squared")]
     return [*own, FIT_HEADINGS["aic"], FIT_HEADINGS["bic"]]
 
 

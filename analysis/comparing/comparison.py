@@ -10,15 +10,16 @@ import numpy as np
 from scipy.linalg import blas
 
 from analysis.building.circularity import circular_notes
+from analysis.building.family_choice import event_of
 from analysis.building.reexpression import reexpression_of
 from analysis.comparing.alike import OTHER_VALUES, named_alike, same_outcomes, why_other_data
 from analysis.comparing.nesting import spans, wald_between
 from analysis.dataset import Floats
 from analysis.engine.fit import inside
-from analysis.engine.summary import f_test
 from analysis.inference.wald import why_no_test
 from analysis.pipeline.features import Feature
 from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.records import SATURATED
 from analysis.pipeline.result import Result
 from analysis.wording.phrases import cases_text
 from problems import Problem
@@ -26,7 +27,11 @@ from problems import Problem
 OTHER_RESPONSES = "The responses differ, and are not re-expressions of one column."
 OTHER_SCALES = "The responses are on different scales, so this figure cannot be compared."
 OTHER_WEIGHTS = "The models weight the cases differently, so this figure cannot be compared."
-NO_INTERCEPT = "With no intercept R² is measured about zero, so it cannot be compared with the others."
+NO_INTERCEPT = "With no intercept its share is measured about zero, so it cannot be compared with the others."
+OTHER_OFFSETS = "The offsets differ, so the models start from different amounts to explain."
+OTHER_FAMILIES = "The families differ, so this figure cannot be compared."
+NOT_IN_FAMILY = "Its family has no such figure."
+NO_LIKELIHOOD = "It has no likelihood: its dispersion is estimated, or its response is not a count."
 NO_JACOBIAN = "The re-expression is infinitely steep or flat at some case, so it has no such figure."
 NONE_LEFT_OUT = "No case can be predicted by every model when it is left out."
 
@@ -44,6 +49,8 @@ class Compared:
     aic: Figure
     bic: Figure
     left_out_error: Figure  # The root mean square.
+    deviance: Figure
+    adj_d_squared: Figure
 
 
 @dataclass(frozen=True)
@@ -51,9 +58,9 @@ class NestedTest:
     grows: bool  # The second model of the pair is the larger.
     f: float | None
     df1: int
-    df2: float
+    df2: float  # Infinite for a χ², which is df1 × f.
     p: float | None
-    r_squared_change: Figure  # From the first of the pair to the second.
+    r_squared_change: Figure  # Or in D². From the first of the pair to the second.
     errors: str = ""  # Of Wald's test, which stands for the partial F-test where either model's are robust.
 
 
@@ -66,6 +73,20 @@ class Comparison:
     @property
     def n(self) -> int:
         return self.models[0].fit.model.n
+
+    @property
+    def figures(self) -> list[str]:
+        """The fields of `Compared` that suit its families."""
+        kinds = {model.fit.supports(Feature.DEVIANCE) for model in self.models}
+        if kinds == {False}:
+            return ["r_squared", "adj_r_squared", "sigma", "aic", "bic", "left_out_error"]
+        return [
+            *(["adj_r_squared", "sigma"] if False in kinds else []),
+            "deviance",
+            "adj_d_squared",
+            "aic",
+            "bic",
+        ]
 
 
 def on_shared_cases(fits: Sequence[Result]) -> list[Result]:
@@ -82,10 +103,16 @@ def on_shared_cases(fits: Sequence[Result]) -> list[Result]:
 
 def common_scale(fits: Sequence[Result]) -> str | None:
     """The column that different responses re-express; "" if they are one response; None if unrelated."""
-    if len({fit.spec.response for fit in fits}) == 1:
+    if len({fit.spec.response for fit in fits}) == 1 or len(set(map(_explained, fits))) == 1:
         return ""
     columns = {way.column if way else None for way in map(reexpression_of, fits)}
     return columns.pop() if len(columns) == 1 else None
+
+
+def _explained(fit: Result) -> object:
+    """Its response, whichever of two values is the event."""
+    event = event_of(fit.spec, fit.dataset) if fit.sample.yes_or_no else None
+    return (event.subject, "either value") if event else fit.spec.response
 
 
 def back_to_scale(fit: Result, scale: str) -> Callable[[Floats], Floats]:
@@ -95,40 +122,60 @@ def back_to_scale(fit: Result, scale: str) -> Callable[[Floats], Floats]:
 
 def compare_models(own_fits: Sequence[Result]) -> Comparison:
     """The fits are of one dataset, each on its own cases."""
-    for fit in own_fits:
-        fit.spec.family.require(Feature.SUMS_OF_SQUARES)
     fits = on_shared_cases(own_fits)
-    scale, kinds = common_scale(fits), [(fit.spec.response, fit.spec.weights) for fit in fits]
-    errors, predicted = _left_out_errors(fits, scale, weighted=len(set(kinds)) == 1)
+    scale = common_scale(fits)
+    # What two models must share for their shares of variation to be compared, and for their likelihoods.
+    kinds = [(fit.family.link, _explained(fit), fit.spec.weights, fit.spec.offsets) for fit in fits]
+    likelihoods = [
+        kind[:3] if fit.supports(Feature.DEVIANCE) else None for fit, kind in zip(fits, kinds, strict=True)
+    ]
+    errors, predicted = _left_out_errors(fits, scale, weighted=len({kind[1:3] for kind in kinds}) == 1)
     unequal = "" if scale is None or same_outcomes(fits) else OTHER_VALUES
-    # R² and s are shown for the largest group of models that they can be compared within.
-    usual = max(kinds, key=kinds.count)
-    why = OTHER_RESPONSES if scale is None else OTHER_SCALES if scale else OTHER_WEIGHTS
+    why = _why_unlike(fits, scale)
     models = []
-    for fit, own, error, kind in zip(fits, own_fits, errors, kinds, strict=True):
-        unlike = "" if (kind == usual and kinds.count(usual) > 1) or len(fits) == 1 else why
-        model = fit.model
+    for place, (fit, own) in enumerate(zip(fits, own_fits, strict=True)):
+        unlike, apart = (("" if _usual(place, keys) else why) for keys in (kinds, likelihoods))
         uncentred = not fit.spec.intercept and any(other.spec.intercept for other in fits)
-        no_share = unlike or (NO_INTERCEPT if uncentred else "")
-        shares = [no_share or _known(fit, r) for r in (model.r_squared, model.adj_r_squared)]
-        error = unequal or error
-        aic, bic = (unequal or _criterion(fit, value, scale) for value in (model.aic, model.bic))
-        models.append(
-            Compared(
-                fit, own.model.n, shares[0], shares[1], unlike or _known(fit, model.sigma), aic, bic, error
-            )
+        no_share, model = unlike or (NO_INTERCEPT if uncentred else ""), fit.model
+        figures = dict.fromkeys(
+            ["r_squared", "adj_r_squared", "sigma", "deviance", "adj_d_squared"], NOT_IN_FAMILY
         )
+        whys = {"r_squared": no_share, "adj_r_squared": no_share, "sigma": unlike}
+        if fit.supports(Feature.DEVIANCE):
+            whys = {"deviance": unequal or apart, "adj_d_squared": no_share}
+        known = {key: reason or _known(fit, getattr(model, key)) for key, reason in whys.items()}
+        aic, bic = (unequal or apart or _criterion(fit, value, scale) for value in (model.aic, model.bic))
+        error = unequal or errors[place]
+        models.append(Compared(fit, own.model.n, aic=aic, bic=bic, left_out_error=error, **figures | known))
     tests = [nested_test(*pair) for pair in pairwise(fits)]
     return Comparison(models, tests, _notes(models, scale, predicted))
 
 
+def _usual(place: int, keys: Sequence[object]) -> bool:
+    """A figure is shown for the largest group of models that it can be compared within."""
+    usual = max(keys, key=keys.count)
+    return len(keys) == 1 or (keys[place] == usual and keys.count(usual) > 1)
+
+
+def _why_unlike(fits: list[Result], scale: str | None) -> str:
+    if scale is None:
+        return OTHER_RESPONSES
+    if len({fit.family.link for fit in fits}) > 1:
+        return OTHER_FAMILIES
+    if scale:
+        return OTHER_SCALES
+    return OTHER_WEIGHTS if len({fit.spec.weights for fit in fits}) > 1 else OTHER_OFFSETS
+
+
 def _known(fit: Result, value: float | None) -> Figure:
-    return fit.model.why_untestable if value is None else value
+    return (fit.model.why_untestable or SATURATED) if value is None else value
 
 
 def _criterion(fit: Result, value: float | None, scale: str | None) -> Figure:
     if scale is None:
         return OTHER_RESPONSES
+    if fit.supports(Feature.DEVIANCE):
+        return NO_LIKELIHOOD if value is None else value
     way = reexpression_of(fit) if scale else None
     if value is None or way is None:
         return _known(fit, value)
@@ -139,6 +186,8 @@ def _left_out_errors(fits: list[Result], scale: str | None, weighted: bool) -> t
     """Over the cases that every model can predict without them, and how many those are."""
     if scale is None:
         return [OTHER_RESPONSES] * len(fits), 0
+    if any(fit.supports(Feature.DEVIANCE) for fit in fits):
+        return [NOT_IN_FAMILY] * len(fits), 0
     sample = fits[0].sample
     rows = sample.rows
     actual = (fits[0].dataset.columns[scale].values if scale else sample.response)[rows]
@@ -162,26 +211,33 @@ def root_mean_square(errors: Floats) -> float:
 
 
 def nested_test(first: Result, second: Result) -> NestedTest | str:
-    """The partial F-test of two fits to the same cases, or why there is none."""
+    """The partial F-test or the likelihood-ratio test of two fits to the same cases, or why there is none."""
     if first.spec.response != second.spec.response:
-        return "The responses differ, so there is no F-test."
+        return "The responses differ, so there is no test."
+    if first.spec.family != second.spec.family:
+        return "The families differ, so there is no test."
     if first.spec.weights != second.spec.weights:
-        return "The weights differ, so there is no F-test."
+        return "The weights differ, so there is no test."
     if why := why_other_data(first, second):
         return why
     smaller, larger = sorted((first, second), key=lambda fit: fit.model.rank)
     if not spans(inside(larger), inside(smaller)):
-        return "Neither model is a special case of the other, so there is no F-test."
-    df1, df2 = larger.model.rank - smaller.model.rank, larger.model.df_residual
+        return "Neither model is a special case of the other, so there is no test."
+    df1, df2 = larger.model.rank - smaller.model.rank, inside(larger).dispersion_df
     if not df1:
         return "On the shared cases these are the same model."
-    gain = smaller.model.rss - larger.model.rss
-    if gain < 1e-13 * smaller.model.rss:
+    gain = smaller.model.misfit - larger.model.misfit
+    if gain < 1e-13 * smaller.model.misfit:
         gain = 0.0
-    change = gain / larger.model.tss * (1 if larger is second else -1)
-    alike = first.spec.intercept == second.spec.intercept
-    f, p = f_test(gain, df1, larger.model.rss, df2)
-    test = NestedTest(larger is second, f, df1, df2, p, change if alike else NO_INTERCEPT)
+    change: Figure = gain / (larger.model.null_misfit or math.inf) * (1 if larger is second else -1)
+    if first.spec.intercept != second.spec.intercept:
+        change = NO_INTERCEPT
+    elif set(first.spec.offsets) != set(second.spec.offsets):
+        change = OTHER_OFFSETS
+    found = inside(larger).fall_test(gain, df1)
+    test = NestedTest(
+        larger is second, found.f if found else None, df1, df2, found.p if found else None, change
+    )
     return under_robust_errors(test, larger, smaller)
 
 
@@ -209,7 +265,13 @@ def _notes(models: list[Compared], scale: str | None, predicted: int) -> list[st
     notes += dict.fromkeys(note for fit in fits for note in circular_notes(fit.spec))
     if len({(fit.spec.omitted, fit.spec.filter) for fit in fits}) > 1:
         notes.append("A case that any of the models omits or filters out is left out of them all.")
-    if scale:
+    deviances = any(fit.supports(Feature.DEVIANCE) for fit in fits)
+    if scale is not None and deviances and _why_unlike(fits, scale) != OTHER_OFFSETS:
+        notes.append(
+            "Deviance, AIC and BIC compare only models of one family, response and weighting. "
+            "Cross-validation or a hold-out can compare them all."
+        )
+    elif scale:
         notes.append(
             f"AIC, BIC and the leave-one-out error are on the scale of {scale}. "
             "R² and s are not comparable across scales."
@@ -221,7 +283,7 @@ def _notes(models: list[Compared], scale: str | None, predicted: int) -> list[st
     if len({frozenset(fit.indicated.tolist()) for fit in fits}) > 1:
         notes.append(
             "The models flag different cases. Each flag counts as a coefficient, but a case flagged for its "
-            "large residual flatters R², AIC, BIC and F."
+            "large residual flatters every figure of fit, and the test."
         )
     if 0 < predicted < n:
         notes.append(
@@ -230,7 +292,6 @@ def _notes(models: list[Compared], scale: str | None, predicted: int) -> list[st
             + (f"; nor is one whose prediction leads back to no value of {scale}." if scale else ".")
         )
     if any(fit.spec.covariance.correlated for fit in fits):
-        notes.append(
-            "AIC, BIC and the leave-one-out error take the cases to be independent, so they favour size."
-        )
+        figures = "AIC and BIC" if deviances else "AIC, BIC and the leave-one-out error"
+        notes.append(f"{figures} take the cases to be independent, so they favour size.")
     return notes

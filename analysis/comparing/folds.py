@@ -14,6 +14,7 @@ from analysis.grammar.expression import Expression, columns_in, display_name
 from analysis.grammar.variables import evaluate
 from analysis.lags import has_lags
 from analysis.pipeline.covariance import Classical, Clustered
+from analysis.pipeline.features import Feature
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.result import Result
 from problems import Problem
@@ -69,7 +70,10 @@ def fold_numbers(dataset: Dataset, rows: Ints, count: int, folding: Folding) -> 
 
 def work_of(fits: Sequence[Result], count: int) -> float:
     """Roughly how many seconds the folds take."""
-    sizes = ((len(fit.dataset), len(fit.encoding.columns) + 5) for fit in fits)
+    sizes = (
+        (len(fit.dataset) * (4 if fit.supports(Feature.DEVIANCE) else 1), len(fit.encoding.columns) + 5)
+        for fit in fits
+    )
     return count * sum(0.005 + cases * width * (2e-8 + 1e-10 * width) for cases, width in sizes)
 
 

@@ -1,19 +1,24 @@
 """Scoring models on cases that they were not fitted to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
+from analysis.building.family_choice import event_of
 from analysis.building.reexpression import reexpression_of
 from analysis.comparing.alike import held_out, named_alike
 from analysis.comparing.comparison import OTHER_RESPONSES, back_to_scale, common_scale, root_mean_square
-from analysis.dataset import Dataset, Floats, Ints, Mask
-from analysis.grammar.expression import Expression, Name, display_name
+from analysis.dataset import Dataset, Floats, Ints
+from analysis.diagnostics.classification import roc_curve
+from analysis.grammar.expression import Expression, Name, columns_in
 from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import can_evaluate, evaluate
 from analysis.lags import has_lagged_response
+from analysis.pipeline.glm_families import Binomial, GeneralizedLinear
+from analysis.pipeline.outcome import outcome_of
 from analysis.pipeline.result import Result
 from problems import Problem
 
@@ -32,6 +37,8 @@ class Score:
     relative_rmse: float | None = None  # Over the mean response, if no response is negative.
     mape: float | None = None  # If every response is positive.
     r_squared: float | None = None  # Against the mean of the training cases that the models use.
+    deviance: float | None = None  # The mean, for counts and probabilities.
+    auc: float | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class Scores:
     shared: int  # Of those, the ones that are predicted by every model that predicts any.
     scores: list[Score]
     one_step: bool = False  # Some model is given the true earlier values of the response.
+    kind: Literal["amounts", "counts", "probabilities"] = "amounts"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +89,8 @@ def trial_of(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str) -> 
     actual, seen = _actual(target, held, whole, rows), numbers_of(evaluate(target, training))
     predicted, whys = np.full((len(fits), len(rows)), np.nan), [Counter[str]() for _ in fits]
     for fit, own, why in zip(fits, predicted, whys, strict=True):
-        if not scale or ((way := reexpression_of(fit)) and way.column == scale):
-            own[:] = back_to_scale(fit, scale)(_predict(fit, held[fit], why))
+        if back := _way_back(fit, target, scale):
+            own[:] = back(_predict(fit, held[fit], why))
     # Beside the mean of all the cases, a filter alone would seem to explain something.
     used = np.logical_and.reduce([fit.sample.used for fit in fits]) & ~np.isnan(seen)
     means = (np.full(len(rows), np.nanmean(own)) for own in (seen, seen[used] if used.any() else seen))
@@ -90,8 +98,22 @@ def trial_of(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str) -> 
 
 
 def _target(fit: Result, scale: str) -> Expression:
-    assert fit.spec.response
-    return Name(scale) if scale else fit.spec.response
+    return outcome_of(Name(scale), fit.dataset) if scale else fit.sample.outcome
+
+
+def _way_back(fit: Result, target: Expression, scale: str) -> Callable[[Floats], Floats] | None:
+    """From a model's predictions to the target's. Its event may be the target's other value."""
+    event = event_of(fit.spec, fit.dataset) if fit.sample.yes_or_no else None
+    if event and columns_in(event.subject) == columns_in(target) and target != fit.sample.outcome:
+        values, response = (
+            numbers_of(evaluate(target, fit.dataset))[fit.sample.rows],
+            fit.sample.used_response,
+        )
+        no, yes = values[response.argmin()], values[response.argmax()]
+        return (lambda chance: no + chance * (yes - no)) if no != yes else None
+    if not scale or ((way := reexpression_of(fit)) and way.column == scale):
+        return back_to_scale(fit, scale)
+    return None
 
 
 def _actual(target: Expression, held: dict[Result, Dataset], whole: Dataset, rows: Ints) -> Floats:
@@ -123,7 +145,7 @@ def _predict(fit: Result, held: Dataset, why: Counter[str]) -> Floats:
 
 def scores_of(fits: Sequence[Result], scale: str, trials: Sequence[Trial]) -> Scores:
     """Over all the trials' cases together."""
-    name = display_name(_target(fits[0], scale))
+    name = scale or fits[0].scale
     known = ~np.isnan(np.concatenate([trial.actual for trial in trials]))
     if not known.any():
         raise Problem(f"No held-out case has a value of {name}.", "There is nothing to score.")
@@ -134,21 +156,34 @@ def scores_of(fits: Sequence[Result], scale: str, trials: Sequence[Trial]) -> Sc
     unknown = np.isnan(predicted)
     able = ~unknown.all(axis=1)
     shared = ~unknown[able].any(axis=0) & able.any()
+    yes_or_no = all(fit.sample.yes_or_no for fit in fits) and bool(np.isin(actual, (0, 1)).all())
+    families = (fit.family for fit in fits if isinstance(fit.family, GeneralizedLinear))
+    family = Binomial() if yes_or_no else next(families, None)
     scores = []
     for place, own in enumerate(predicted):
         whys = sum((trial.whys[place] for trial in trials), Counter[str]())
         overall = root_mean_square(actual - np.where(unknown[place], mean, own))
         score = Score(int((~unknown[place]).sum()), overall, max(whys, key=whys.__getitem__, default=""))
-        scores.append(_with_errors(score, actual, own, used_mean, shared) if able[place] else score)
+        if able[place] and shared.any():
+            score = _with_errors(score, actual[shared], own[shared], used_mean[shared])
+            score = _with_deviance(score, family, actual[shared], own[shared]) if family else score
+        scores.append(score)
     one_step = any(has_lagged_response(fit.spec) for fit in fits)
-    return Scores(name, len(actual), int(shared.sum()), scores, one_step)
+    found = Scores(name, len(actual), int(shared.sum()), scores, one_step)
+    return replace(found, kind="probabilities" if yes_or_no else "counts") if family else found
 
 
-def _with_errors(score: Score, actual: Floats, predicted: Floats, mean: Floats, shared: Mask) -> Score:
-    if not shared.any():
-        return score
-    actual, misses = actual[shared], np.abs(actual - predicted)[shared]
-    rmse, naive = root_mean_square(misses), root_mean_square(actual - mean[shared])
+def _with_deviance(score: Score, family: GeneralizedLinear, actual: Floats, predicted: Floats) -> Score:
+    roc = roc_curve(actual, predicted) if family.bounded else None
+    both = np.append(actual, predicted)
+    possible = both.min() >= 0 and (both.max() <= 1 or not family.bounded)
+    deviance = float(family.losses(actual, predicted).mean()) if possible else None
+    return replace(score, deviance=deviance, auc=roc.area if roc else None)
+
+
+def _with_errors(score: Score, actual: Floats, predicted: Floats, mean: Floats) -> Score:
+    misses = np.abs(actual - predicted)
+    rmse, naive = root_mean_square(misses), root_mean_square(actual - mean)
     return replace(
         score,
         rmse=rmse,

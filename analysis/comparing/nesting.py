@@ -16,34 +16,40 @@ from analysis.pipeline.records import FTest
 def spans(larger: Fit, smaller: Fit) -> bool:
     """Whether every column of `smaller`, its flags' indicators too, is a combination of `larger`'s.
 
-    The two are fitted to the same cases. Names do not decide it: y ~ I(a + b) lies within y ~ a + b.
+    So must the difference between their offsets be. The two are fitted to the same cases.
+    Names do not decide it: y ~ I(a + b) lies within y ~ a + b.
     """
     unflagged = np.setdiff1d(smaller.indicated, larger.indicated)
-    if len(unflagged) and (larger.per_case.leverage[unflagged] < 1).any():
+    if len(unflagged) and (larger.per_case.leverage[unflagged] != 1).any():
         return False
     known = {_identity(larger, column) for column in larger.encoding.columns}
     others = [
-        j for j in smaller.solution.kept if _identity(smaller, smaller.encoding.columns[j]) not in known
+        j for j in smaller.structure.kept if _identity(smaller, smaller.encoding.columns[j]) not in known
     ]
-    if not others:
+    shifted = set(larger.spec.offsets) != set(smaller.spec.offsets)
+    if not others and not shifted:
         return True
     # Centring is harmless only where the larger model has an intercept to take it up.
     matrix = smaller.matrix
     if not larger.spec.intercept:
         matrix = replace(matrix, centre=np.zeros_like(matrix.centre))
-    taken = [*others, -1]
 
     def blocks() -> Iterator[Floats]:
-        for rows, block in larger.matrix.blocks(larger.core):
-            yield np.vstack([block[:-1], matrix.block(rows)[taken]])
+        for rows, block in larger.matrix.blocks(larger.core, weighted=False):
+            shift = np.zeros((2, block.shape[1]))  # Its second row stands for the response.
+            shift[0] = smaller.sample.offsets(rows) - larger.sample.offsets(rows)
+            both = np.vstack([block[:-1], matrix.block(rows, weighted=False)[others], shift])
+            yield both * larger.sample.root_weights(rows)
 
-    centre = np.append(larger.matrix.centre[:-1], matrix.centre[taken])
-    return factorise(blocks, len(larger.core), centre).solve().rank == larger.solution.rank
+    centre = np.concatenate([larger.matrix.centre[:-1], matrix.centre[others], [0.0, 0.0]])
+    return factorise(blocks, len(larger.core), centre).solve().rank == larger.structure.rank
 
 
 def wald_between(larger: Fit, smaller: Fit) -> FTest | None:
     """Wald's test that the larger model's fit lies in the smaller's span, whatever their terms' names."""
     if set(larger.indicated.tolist()) != set(smaller.indicated.tolist()):
+        return None
+    if larger.infinite or set(larger.spec.offsets) != set(smaller.spec.offsets):
         return None
     kept = smaller.solution.kept
     matrix = replace(smaller.matrix, sample=larger.matrix.sample)  # With the larger one's working weights.

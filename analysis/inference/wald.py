@@ -16,6 +16,8 @@ def why_no_test(fit: Result) -> str:
     causes = "it rests on a case that is fitted exactly"
     if isinstance(fit.spec.covariance, Clustered):
         causes = "it rests on single clusters or cases, or needs more clusters than there are"
+    if fit.infinite:
+        causes = "separation leaves some of its coefficients without an estimate"
     return fit.model.why_untestable or f"These standard errors give no such test: {causes}."
 
 

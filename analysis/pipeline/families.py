@@ -36,10 +36,6 @@ class Family(ABC):
         """The predictions that go with some values of the linear predictor."""
         return linear
 
-    def losses(self, response: Floats, predicted: Floats) -> Floats:
-        """What the fit minimises, for each case: its squared error, or its deviance."""
-        return (response - predicted) ** 2
-
     def given(self, sample: "Sample") -> "Family":
         """What it amounts to on these cases."""
         return self

@@ -95,6 +95,7 @@ class GeneralizedLinear(Family):
         return deviances
 
     def losses(self, response: Floats, predicted: Floats) -> Floats:
+        """The deviance of each case, from its predicted mean."""
         return self.deviances(response, self.distribution.link(predicted))
 
     def deviance(self, response: Floats, linear: Floats, weights: Floats | None) -> float:

@@ -12,13 +12,12 @@ from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.result import Result
 from analysis.search.run import FOLLOWS_SEARCH
-from analysis.wording.formats import number, percent
 from analysis.wording.phrases import cases_text
 from problems import Problem
 from reports.compare_tables import fit_table, side_by_side_table, tests_table
 from reports.documents.document import Block, Document, Paragraph, Title
 from reports.documents.model_section import model_section
-from reports.history import change_texts, remarks_on
+from reports.history import change_texts, figure_names, figure_texts, remarks_on
 from reports.models_tried import account_sentences
 from reports.spreadsheets import Advance, unheeded
 from reports.table import Cell, Heading, Table
@@ -122,12 +121,13 @@ def _looking(dataset: Dataset, choice: Choice) -> Iterator[Block]:
 
 def _history(choice: Choice) -> Table:
     headings = [Heading("Step"), Heading("From"), Heading("Change", numeric=False)]
-    headings += [Heading("n"), Heading("adj. R²"), Heading("s"), Heading("Note", numeric=False)]
+    names = figure_names([step.figures for step in choice.steps])
+    headings += [Heading("n"), *map(Heading, names), Heading("Note", numeric=False)]
     rows: list[list[Cell | str]] = []
     for step in choice.steps:
-        tone, figures = "strong" if step.number in choice.models else "", [""] * 3
+        tone, figures = "strong" if step.number in choice.models else "", [""] * (1 + len(names))
         if step.n:
-            figures = [f"{step.n:,}", percent(step.figures.adj_r_squared), number(step.figures.sigma)]
+            figures = [f"{step.n:,}", *(figure_texts(step.figures, 4).get(name, "") for name in names)]
         name = Cell(f"★ {step.number}" if step.starred else str(step.number), tone=tone)
         change = Cell(choice.changes[step.number], tone=tone)
         rows.append([name, Cell(str(step.parent or ""), tone="muted"), change, *figures, remarks_on(step)])

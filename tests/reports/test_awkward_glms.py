@@ -98,7 +98,7 @@ def texts_of(fit):
             for cloud in figure.clouds:
                 list(cloud.positions())
     with suppress(Problem):
-        yield from map(str, collinearity_remarks(fit))
+        yield from (f"{own.headline} {own.detail}" for own in collinearity_remarks(fit))
     with suppress(Problem):
         pool = make_pool(fit.dataset, fit.spec)
         names = [term.name for term in pool.terms]

@@ -91,13 +91,16 @@ class Trial:
                 "Along:",
                 *(profile(model, typical(model), own).along.name for own in predictor_inputs(model)),
             ],
-            "ladder": lambda: [rung.aic_gap or 0 for rung in ladder_of(model, Name("y"), True, refit(model))],
             **{table.__name__: partial(table, model) for table in TABLES},
         }
         removed, shared = model.core[:2], model.sample.used & previous.sample.used
         x, g = (model.dataset.columns[name].values[model.core] for name in "xg")
         lines = SetFormula("y ~ x + g").apply(spec, model.dataset)
         return {name: (make, False) for name, make in always.items()} | {
+            "ladder": (
+                lambda: [rung.aic_gap or 0 for rung in ladder_of(model, Name("y"), True, refit(model))],
+                model.sample.yes_or_no,
+            ),
             "Box-Cox": (
                 lambda: box_cox(model),
                 exact or not spec.intercept or response[model.core].min() <= 0,
