@@ -79,7 +79,9 @@ def series_figure(drawn: Drawn, series: str | None = None) -> Figure:
     shown = np.full(len(fit.dataset), np.nan)
     if not averaged:
         shown[rows] = observed[rows]
-        own = Drawn(fit, rows[~np.isin(rows, drawn.flagged)], drawn.flagged, drawn.omitted) if series else drawn
+        own = (
+            Drawn(fit, rows[~np.isin(rows, drawn.flagged)], drawn.flagged, drawn.omitted) if series else drawn
+        )
         traces += _cases(own if len(own.rows) <= MAX_JOINED else drawn, times, shown)
     caption = f"Means over every {fit.dataset.panel}." if averaged else ""
     if len(traces[0]["x"]) == MAX_JOINED:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from analysis.dataset import Floats, Ints
-from analysis.diagnostics.residuals import Test, judged_rows
+from analysis.diagnostics.residuals import Test
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.glm import GlmFit
 from analysis.pipeline.features import Feature
@@ -20,7 +20,6 @@ class Bins:
     """One entry for each bin that has cases. The means are weighted."""
 
     cases: Ints
-    weights: Floats
     place: Floats  # The mean of what they were binned by.
     observed: Floats
     expected: Floats
@@ -38,27 +37,26 @@ def binned(fit: Fit, values: Floats, count: int | None = None, each: bool = Fals
 
     Without a `count` it is about the root of the number of cases. Values have a bin `each` if they are few.
     """
-    assert isinstance(fit, GlmFit)
-    rows = judged_rows(fit)
-    rows = rows[np.isfinite(values[rows])]
+    known = (fit.per_case.leverage < 1) & np.isfinite(values)
+    rows = slice(None) if known.all() else np.flatnonzero(known)
     own = values[rows]
-    if not len(rows):
-        return Bins(rows, *np.empty((5, 0)))
-    some = own[:: len(own) // 50_000 + 1]
+    if not len(own):
+        return Bins(np.empty(0, np.intp), *np.empty((4, 0)))
+    some = own[:: len(own) // 20_000 + 1]
     rounding = 1e-10 * float(np.ptp(some))  # Cases with the same predictors may differ by this.
     edges = np.unique(own if each else some)
-    wanted = count or int(np.clip(np.sqrt(len(rows)), 2, MAX_BINS))
+    wanted = count or int(np.clip(np.sqrt(len(own)), 2, MAX_BINS))
     if not each and (count or np.count_nonzero(np.diff(edges) > rounding) >= wanted):
         edges = np.quantile(some, np.arange(1, wanted) / wanted)
     bins = np.searchsorted(edges + rounding, own)
-    weights = np.broadcast_to(fit.sample.root_weights(rows) ** 2, len(rows))
-    filled = np.flatnonzero(cases := np.bincount(bins))
-    total = np.bincount(bins, weights)[filled].astype(float)
-    place, observed, expected, variance = (
-        np.bincount(bins, weights * part)[filled] / total
-        for part in (own, fit.sample.response[rows], *fit.family.moments(fit.linear[rows]))
+    filled, weights = np.flatnonzero(cases := np.bincount(bins)), fit.sample.weights_of(rows)
+    total = (cases if weights is None else np.bincount(bins, weights))[filled]
+    place, observed, expected = (
+        np.bincount(bins, part[rows] if weights is None else weights * part[rows])[filled] / total
+        for part in (values, fit.sample.response, fit.per_case.fitted)
     )
-    return Bins(cases[filled], total, place, observed, expected, np.sqrt(fit.dispersion * variance / total))
+    variance = np.bincount(bins, fit.matrix.sample.weights_of(rows))[filled]  # The working weights' sum.
+    return Bins(cases[filled], place, observed, expected, np.sqrt(fit.dispersion * variance) / total)
 
 
 @analysis(Feature.DEVIANCE)
