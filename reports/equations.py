@@ -7,6 +7,8 @@ from analysis.grammar.expression import PRECEDENCE, Call, Expression, Name, abbr
 from analysis.grammar.variables import is_condition
 from analysis.inference.equations import Equation, fitted_equation, group_equations
 from analysis.inference.meaning import ranges
+from analysis.model.spec import Term
+from analysis.pipeline.fixed_effects import many_effects
 from analysis.pipeline.result import Result
 from analysis.wording.formats import number
 from reports.table import Heading, Table
@@ -38,15 +40,19 @@ def setting_text(variable: Expression, value: str) -> str:
 def equation_text(fit: Result, equation: Equation) -> str:
     assert fit.spec.response
     words, digits = [], _digits(fit, equation)
-    for product, multiplier in list(equation.parts.items())[:MAX_PARTS]:
+    effects = many_effects(fit)
+    parts = [part for part in equation.parts.items() if Term(tuple(own for own, _ in part[0])) != effects]
+    for product, multiplier in parts[:MAX_PARTS]:
         names = [
             spoken_name(variable) + ("" if level is None else f"[{level}]") for variable, level in product
         ]
         # A part is never split across lines.
         part = f"{'−' if multiplier < 0 else '+'} {_rounded(abs(multiplier), digits)} {' × '.join(names)}"
         words.append(part.strip().replace(" ", "\u00a0"))
-    if len(equation.parts) > MAX_PARTS:
-        words.append(f"+ … ({len(equation.parts) - MAX_PARTS:,} more)")
+    if len(parts) > MAX_PARTS:
+        words.append(f"+ … ({len(parts) - MAX_PARTS:,} more)")
+    if effects:
+        words.append(f"+\u00a0effect\u00a0of\u00a0{spoken_name(effects.variables[0])}")
     right = " ".join(words) or "+\u00a00"
     sign = "−" if right.startswith("−") else ""
     offsets = "".join(f" +\u00a0{spoken_name(offset)}" for offset in fit.spec.offsets)

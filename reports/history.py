@@ -6,7 +6,7 @@ from analysis.dataset import Dataset
 from analysis.model.changes import Difference, describe_change
 from analysis.model.parts import within
 from analysis.wording.formats import number, percent
-from analysis.wording.phrases import cases_text, listed
+from analysis.wording.phrases import cases_text, counted, listed
 from data.notes import quoted
 from reports.search_tables import rule_text
 from workspace.access import Workspace
@@ -133,13 +133,12 @@ def _fits_sentence(account: ReplayAccount, step: Step) -> str:
 def _seal_sentence(account: ReplayAccount) -> str:
     if not (seal := account.seal):
         return ""
-    sentence = (
-        f"Still sealed, wherever they now stand: {seal.found:,} of the {seal.found + seal.lost:,} set aside."
-    )
+    sentences = [f"Still held out, wherever they now stand: {seal.found:,} of {seal.found + seal.lost:,}."]
     if seal.doubtful:
-        sentence += (
-            f" Sealed too, since the others may be among them: {cases_text(seal.doubtful)} not recognised."
-        )
-    if opened := account.added - seal.doubtful:
-        sentence += f" Not sealed: {opened:,} new {'case' if opened == 1 else 'cases'}."
-    return sentence
+        unknown = f"{cases_text(seal.doubtful)} not recognised"
+        sentences.append(f"Held out too, since the others may be among them: {unknown}.")
+    if seal.joined:
+        sentences.append(f"Held out too, by the same rule: {counted(seal.joined, 'new case')}.")
+    if opened := account.added - seal.doubtful - seal.joined:
+        sentences.append(f"Not held out: {counted(opened, 'new case')}.")
+    return " ".join(sentences)

@@ -21,6 +21,7 @@ from analysis.inference.meaning import (
 )
 from analysis.model.spec import Term
 from analysis.pipeline.encoding import Setting
+from analysis.pipeline.fixed_effects import many_effects
 from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
@@ -38,10 +39,10 @@ RATIOS = {"log": (1.1, "10% higher"), "log2": (2.0, "twice as high"), "log10": (
 
 
 def sentences_table(fit: Result) -> Table:
-    table = fit.per_coefficient
+    table, effects = fit.per_coefficient, many_effects(fit)
     named: dict[object, tuple[int, str]] = {}
     for index, row in enumerate(table):
-        whole = row.term if _spline_in(fit, row) else None  # Its coefficients share one sentence.
+        whole = row.term if _spline_in(fit, row) or row.term == effects else None  # It has one sentence.
         named.setdefault(whole or index, (index, whole.name if whole else row.name))
     rows = [
         [Cell(name, tone="flagged" if table[index].case else ""), Cell(coefficient_sentence(fit, index))]
@@ -61,6 +62,12 @@ def sentences_table(fit: Result) -> Table:
 def coefficient_sentence(fit: Result, index: int) -> str:
     """`index` is a row of the coefficient table."""
     row = fit.per_coefficient[index]
+    if row.term and row.term == many_effects(fit):
+        name = spoken_name(row.term.variables[0])
+        return (
+            f"Fixed effects: each {name} has a level of its own, so the other coefficients describe "
+            f"differences within one {name}."
+        )
     if row.term and (spline := _spline_in(fit, row)):
         return _spline(fit, row.term, spline)
     if row.estimate is None:

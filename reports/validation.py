@@ -18,7 +18,10 @@ def folds_table(validation: CrossValidation, names: Sequence[str]) -> Table:
     notes = [f"The cases are split {validation.folding}, and each fold is predicted from the others."]
     if validation.folding.kind == "time":
         notes[0] += " Later cases help to predict earlier ones: to judge a forecast, hold out the last part."
-    return replace(table, notes=[*notes, *table.notes])
+    notes += table.notes
+    if validation.folding.by and not all(score.predicted for score in validation.scores.scores):
+        notes.append("To score a model that has a level for each of those, split the cases another way.")
+    return replace(table, notes=notes)
 
 
 def scoring_table(scoring: Scoring) -> Table:

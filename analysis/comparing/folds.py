@@ -10,7 +10,7 @@ from analysis.comparing.alike import named_alike
 from analysis.comparing.comparison import on_shared_cases
 from analysis.comparing.holdout import Scores, scores_of, scoring_scale, trial_of
 from analysis.dataset import Dataset, Ints
-from analysis.grammar.expression import Expression, columns_in, display_name
+from analysis.grammar.expression import Expression, call, columns_in, display_name
 from analysis.grammar.variables import evaluate
 from analysis.lags import has_lags
 from analysis.pipeline.covariance import Classical, Clustered
@@ -51,7 +51,13 @@ def foldings_for(fits: Sequence[Result]) -> list[Folding]:
     found += [Folding("clusters", order.panel) for order in orders if order.panel]
     if not orders and any(spec.covariance.ordered or has_lags(spec) for spec in specs):
         found.append(Folding("time"))
-    return list(dict.fromkeys([*found, Folding()]))
+
+    def hopeless(folding: Folding) -> bool:
+        """Where every model has a level for each unit, none can predict a unit that is left out."""
+        own = {folding.by, folding.by and call("factor", folding.by)}
+        return all(own & fit.encoding.levels.keys() for fit in fits)
+
+    return sorted(dict.fromkeys([*found, Folding()]), key=hopeless)
 
 
 def fold_numbers(dataset: Dataset, rows: Ints, count: int, folding: Folding) -> Ints:

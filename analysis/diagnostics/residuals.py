@@ -69,9 +69,9 @@ def predictions_vary(fit: Result) -> bool:
 
 
 @analysis(Feature.SUMS_OF_SQUARES)
-def added_term_test(fit: Fit, variable: Expression) -> Test | None:
+def added_term_test(fit: Fit, *variables: Expression) -> Test | None:
     """The F-test for one more term, on the cases that have it. None where it adds nothing estimable."""
-    term = Term((variable,))
+    term = Term(variables)
     try:
         wider = fit.refit(replace(fit.spec, terms=(*fit.spec.terms, term)))
     except Problem:

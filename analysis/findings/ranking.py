@@ -1,6 +1,7 @@
 """The findings about a model, in words and in order."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -8,12 +9,12 @@ from scipy import special
 from analysis.building.circularity import circular_terms
 from analysis.dataset import Floats, Ints, largest, two_valued
 from analysis.diagnostics.collinearity import decisive_cases, entangled, unrelated_overlaps
-from analysis.diagnostics.residuals import judged_rows
+from analysis.diagnostics.residuals import added_term_test, curvature_test, judged_rows
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.summary import f_test
 from analysis.findings.finding import Finding as Finding
 from analysis.findings.glm_findings import glm_findings
-from analysis.findings.patterns import Pattern, distinct_patterns
+from analysis.findings.patterns import LEVEL, Pattern, distinct_patterns
 from analysis.findings.remedies import Remedy, evening, straightening
 from analysis.findings.study import Study, study_of
 from analysis.grammar.expression import display_name
@@ -48,7 +49,8 @@ def model_findings(fit: Fit) -> list[Finding]:
     if not fit.model.why_untestable:
         if fit.supports(Feature.NORMAL_ERRORS):
             study = study_of(fit)
-            found = [_described(study, pattern) for pattern in distinct_patterns(study)]
+            patterns = (_under_own_errors(fit, pattern) for pattern in distinct_patterns(study))
+            found = [_described(study, pattern) for pattern in patterns if pattern]
         leverage = _high_leverage(fit) if fit.supports(Feature.SUMS_OF_SQUARES) else None
         if leverage and not any(leverage.cases[0] in finding.cases for finding in found):
             found.append(leverage)
@@ -60,6 +62,18 @@ def model_findings(fit: Fit) -> list[Finding]:
         f.strength if f.kind in ("leverage", "collinearity") else ceilings[i] for i, f in enumerate(found)
     ]
     return [found[i] for i in sorted(range(len(found)), key=lambda i: -ranks[i])]
+
+
+def _under_own_errors(fit: Fit, pattern: Pattern) -> Pattern | None:
+    """The searches use classical tests, so under robust errors a term that they find must pass Wald's too."""
+    if not fit.spec.covariance.robust or pattern.kind not in ("bend", "non-parallel"):
+        return pattern
+    if pattern.kind == "non-parallel":
+        test = added_term_test(fit, *pattern.variables)
+    else:
+        along = [fit.sample.variables[variable].values for variable in pattern.variables]
+        test = curvature_test(fit, along[0] if along else fit.per_case.fitted)
+    return replace(pattern, p=max(pattern.p, test.p)) if test and test.p < LEVEL else None
 
 
 def _described(study: Study, pattern: Pattern) -> Finding:

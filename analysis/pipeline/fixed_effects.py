@@ -25,6 +25,12 @@ def fixed_effects(spec: ModelSpec, encoding: Encoding) -> Term | None:
     return max(sizes, key=sizes.__getitem__, default=None)
 
 
+def many_effects(fit: Result) -> Term | None:
+    """Its fixed effects, where they are too many to write out."""
+    effects = fixed_effects(fit.spec, fit.encoding)
+    return effects if effects and len(fit.encoding.levels[effects.variables[0]]) >= MANY_LEVELS else None
+
+
 @needs(Feature.SUMS_OF_SQUARES)
 def within_r_squared(fit: Result, category: Term) -> float | None:
     """Of the response's variation within a category's levels, the share that the other terms account for.

@@ -101,7 +101,7 @@ def test_fixed_effects_cannot_predict_a_new_cluster_and_do_not_spoil_the_others(
     assert [score.rmse is None for score in validation.scores.scores] == [False, True]
     assert "B predicts none. No case in the fit has firm" in " ".join(folds_table(validation, "AB").notes)
     pooled, within = cross_validate(fits, 5, Folding()).scores.scores
-    assert within.rmse and pooled.rmse
+    assert within.rmse and pooled.rmse and foldings_for(fits[1:])[0] == Folding()
 
 
 def test_a_logistic_model_is_scored_by_its_probabilities():

@@ -10,6 +10,7 @@ from pytest import approx
 
 from analysis.comparing.comparison import compare_models
 from analysis.diagnostics.residuals import added_term_test
+from analysis.findings.ranking import model_findings
 from analysis.grammar.expression import Name
 from analysis.inference.anova import robust_term_test
 from analysis.inference.combinations import linear_hypothesis
@@ -22,6 +23,8 @@ from analysis.search.candidates import make_pool
 from analysis.search.run import Rule, search
 from analysis.search.shuffles import check_against_noise
 from problems import Problem
+from reports.equations import equations_table
+from reports.sentences import sentences_table
 from tests.builders import dataset_of
 from tests.random_panels import RESPONSES, ask_r, ordered_fit, random_panel
 from tests.reports.scripts import assert_prints_our_figures, export, run_python, run_r
@@ -188,3 +191,24 @@ def test_they_are_stored_and_both_scripts_print_them(need, tmp_path):
     for ours, stem, in_r in zip(fits, stems, run_r(need, stems), strict=True):
         for printed in (run_python(stem), in_r):
             assert_prints_our_figures(printed, ours)
+
+
+def test_a_bend_that_only_the_clusters_make_is_no_finding():
+    # Oracle: there is no bend. Classical tests see one too often, as x and the error go by cluster.
+    found = {"": 0, "g": 0}
+    for seed in range(12):
+        random, g = np.random.default_rng(seed), np.arange(1200) % 60
+        frame = pd.DataFrame({"g": g, "x": random.uniform(size=60)[g]})
+        frame["y"] = frame.x + random.uniform(-2, 2, 60)[g] + random.normal(size=1200) / 2
+        for cluster in found:
+            findings = model_findings(ordered_fit(dataset_of(frame), "y ~ x", cluster=cluster))
+            found[cluster] += any(finding.kind == "bend" for finding in findings)
+    assert found[""] >= 4 and found["g"] <= 1
+
+
+def test_many_fixed_effects_are_one_part_of_the_equation_and_one_sentence(plain):
+    ours = replace(
+        plain, frame=plain.frame.assign(shift=plain.frame.day % 40), terms="a + factor(shift)"
+    ).fit()
+    assert equations_table(ours).cells[0][2].text.split()[-5:] == ["a", "+", "effect", "of", "shift"]
+    assert [row[0].text for row in sentences_table(ours).cells] == ["Intercept", "a", "factor(shift)"]

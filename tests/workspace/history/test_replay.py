@@ -127,7 +127,7 @@ def test_sealed_cases_stay_sealed_wherever_they_move(store, replaced, columns, s
     assert not (done.seal.spent or done.seal.fitted_before)
     assert sealed_values(store, replaced(done, new[::-1]), "violent") == sealed - {str(CRIME.violent[0])}
     assert (
-        f"Still sealed, wherever they now stand: {len(sealed - {str(CRIME.violent[0])})} of the 10"
+        f"Still held out, wherever they now stand: {len(sealed - {str(CRIME.violent[0])})} of 10"
         in account_of(store, done)[1]
     )
 
@@ -140,7 +140,7 @@ def test_a_new_case_is_sealed_only_if_it_may_be_a_sealed_one(store, replaced):
     named = set_seal(store, started(store, CRIME, "murder ~ poverty"), seal)
     done = replaced(named, pd.concat([stranger, CRIME.drop(index=1)]))
     assert sealed_values(store, done, "state") == {"District of Columbia"}
-    assert "1 of the 2 set aside. Not sealed: 1 new case" in account_of(store, done)[1]
+    assert "1 of 2. Not held out: 1 new case" in account_of(store, done)[1]
 
     unnamed = set_seal(store, started(store, CRIME.iloc[:, 1:], "murder ~ poverty"), seal)
     moved = pd.concat([CRIME.drop(index=1), CRIME[1:2].assign(murder=99)]).iloc[:, 1:]
