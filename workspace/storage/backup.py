@@ -5,6 +5,7 @@ import shutil
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sqlalchemy import func, select, union_all
 
@@ -13,7 +14,7 @@ from settings import Settings
 from workspace.refusals import Unavailable
 from workspace.storage.disk import storage_faults, sync_folder
 from workspace.storage.files import is_recorded, is_whole, settle, unsettle
-from workspace.storage.store import DATABASE_FILE, UNFINISHED_BACKUP, Store
+from workspace.storage.store import DATABASE_FILE, UNFINISHED_BACKUP, Store, require_finished
 from workspace.storage.tables import classes, datasets, metadata, people, server, uploads, workspaces
 
 ATTEMPTS = 5
@@ -28,8 +29,10 @@ def back_up(settings: Settings, folder: Path) -> list[str]:
     """As `copy_store`. The folder passes for a home only once all is in it."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise Problem(f"{folder} is not an empty folder.", "Name a new one for each backup.")
+    if not settings.database_url:
+        require_home(Path(settings.home).expanduser())
     unfinished = folder / UNFINISHED_BACKUP
-    with closing(existing_store(settings)) as source:
+    with closing(Store(settings)) as source:
         try:
             with closing(Store(replace(settings, home=str(unfinished), database_url=""))) as target:
                 faults = copy_store(source, target)
@@ -45,7 +48,7 @@ def back_up(settings: Settings, folder: Path) -> list[str]:
 
 def restore(settings: Settings, folder: Path) -> list[str]:
     """As `copy_store`."""
-    with closing(existing_store(replace(settings, home=str(folder), database_url=""))) as source:
+    with TemporaryDirectory() as scratch, closing(opened_backup(settings, folder, Path(scratch))) as source:
         with source.transaction() as connection:
             only_the_host = connection.scalar(select(func.count()).select_from(people)) == 1
         if only_the_host and not holds_work(source):
@@ -54,11 +57,22 @@ def restore(settings: Settings, folder: Path) -> list[str]:
             return copy_store(source, target)
 
 
-def existing_store(settings: Settings) -> Store:
-    home = Path(settings.home).expanduser()
-    if not (settings.database_url or (home / DATABASE_FILE).is_file() or (home / UNFINISHED_BACKUP).exists()):
+def opened_backup(settings: Settings, folder: Path, scratch: Path) -> Store:
+    """Through a copy of its database, since opening one migrates it, and a backup may be read-only."""
+    require_home(folder)
+    if (folder / f"{DATABASE_FILE}-wal").exists():  # It is a home in use, which only SQLite can read whole.
+        return Store(replace(settings, home=str(folder), database_url=""))
+    with storage_faults():
+        shutil.copyfile(folder / DATABASE_FILE, scratch / DATABASE_FILE)
+    store = Store(replace(settings, home=str(scratch), database_url=""))
+    store.folder = folder / store.folder.name
+    return store
+
+
+def require_home(home: Path) -> None:
+    require_finished(home)
+    if not (home / DATABASE_FILE).is_file() or not (home / DATABASE_FILE).stat().st_size:
         raise Problem(f"There are no workspaces in {home}.", "Check the name of the folder.")
-    return Store(settings)
 
 
 def holds_work(store: Store) -> bool:

@@ -46,8 +46,7 @@ class Store:
         self.home = Path(settings.home).expanduser().absolute()
         self.open_transaction: ContextVar[Transaction | None] = ContextVar("transaction", default=None)
         self.turn_to_write = threading.Lock()
-        if (self.home / UNFINISHED_BACKUP).exists():
-            raise Problem(f"The backup in {self.home} was never finished.", "Use an earlier one.")
+        require_finished(self.home)
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.engine = engine_for(settings, self.home)
@@ -130,6 +129,11 @@ class Store:
         self.file_pool.close()
         self.export_pool.close()
         self.engine.dispose()
+
+
+def require_finished(home: Path) -> None:
+    if (home / UNFINISHED_BACKUP).exists():
+        raise Problem(f"The backup in {home} was never finished.", "Use an earlier one.")
 
 
 def bytes_in(dataset: Dataset) -> int:

@@ -156,3 +156,21 @@ def test_after_a_move_to_postgresql_the_old_database_deletes_nothing_of_the_new(
     files.sweep(old)
     delete_workspace(old, earlier)
     assert values_in(moved, earlier) == values_in(moved, later) == Y
+
+
+def test_restoring_writes_nothing_to_the_backup(open_store, tmp_path):
+    """So a read-only one will do, and the release that made it can still open it."""
+    folder = shutil.copytree(Path(__file__).parent / "homes" / "0.1", tmp_path / "backup")
+
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+    before = contents()
+    restore(folder, tmp_path / "new")
+    assert contents() == before
+
+
+def test_an_emptied_database_is_not_backed_up_as_sound(tmp_path):
+    (tmp_path / "fittingroom.db").touch()
+    with pytest.raises(Problem, match="no workspaces"):
+        back_up(tmp_path / "backup", tmp_path)
