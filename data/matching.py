@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from analysis.dataset import Column, Dataset, Ints, Mask
@@ -43,7 +45,7 @@ def match_cases(old: Dataset, new: Dataset) -> Matching:
     names = [name for name in (old.label, next(ids, None)) if name and name in kept]
     measured = [name for name in kept if name not in names]
     values = _row_keys(old, new, measured)
-    names = [name for name in names if not _renumbered(old, new, name, values)]
+    names = [name for name in names if not _renumbered(old, new, name, kept)]
     found = np.full(len(old), -1)
     if not (names or measured):
         return Matching(old, new, found, None)
@@ -101,7 +103,7 @@ def _beside_neighbours(found: Ints, size: int) -> list[Ints]:
 
 def _mostly_alike(old: Dataset, new: Dataset, names: list[str], ours: Ints, theirs: Ints) -> Mask:
     same = sum(keys(old.columns[name])[ours] == keys(new.columns[name])[theirs] for name in names)
-    alike: Mask = 2 * np.asarray(same) >= len(names)
+    alike: Mask = np.asarray(same) >= max(round(0.7 * len(names)), 1)
     return alike
 
 
@@ -120,14 +122,19 @@ def _distinct(values: Keys) -> bool:
     return all(np.diff(np.sort(some)).all() for some in (values[:SAMPLE_CASES], values))
 
 
-def _renumbered(old: Dataset, new: Dataset, name: str, values: tuple[Keys, Keys]) -> bool:
+def _renumbered(old: Dataset, new: Dataset, name: str, kept: list[str]) -> bool:
     """Whether a column only counts the rows, and did so afresh after some were moved, added or removed."""
     column = new.columns[name]
-    if column.kind != "number" or (np.diff(column.values) != 1).any():
+    counts = column.values
+    if column.dictionary is not None:  # As Obs 1, Obs 2 do.
+        digits = pc.extract_regex(column.dictionary, r"(?P<count>[0-9]{1,15})$")
+        counts = pc.struct_field(digits, 0).cast(pa.float64()).to_numpy(zero_copy_only=False)[counts]
+    if (np.diff(counts) != 1).any():
         return False
+    values = _row_keys(old, new, [other for other in kept if other != name])
     twins = _twins(*_row_keys(old, new, [name]))
-    in_step = (values[0] == values[1][twins]) & (twins >= 0)
-    return bool(2 * in_step.sum() < (np.isin(*values) & (twins >= 0)).sum())
+    in_step = np.count_nonzero((values[0] == values[1][twins]) & (twins >= 0))
+    return bool(2 * in_step < min(np.isin(*values).sum(), np.isin(*values[::-1]).sum()))
 
 
 def _row_keys(

@@ -76,3 +76,9 @@ def test_any_ordinary_correction_leaves_each_case_with_its_own(seed):
     assert len(set(here)) == len(here) == len(old.index.intersection(new.index))
     differing = (old[found >= 0].to_numpy() != new.iloc[here].to_numpy()).any(axis=1)
     assert differing.sum() == (new.b == -1).sum()
+
+
+@pytest.mark.parametrize("name", [int, "Obs {}".format])
+def test_names_that_only_count_go_by_values_however_many_rows_are_gone(name):
+    old, new = (table.assign(tree=[*map(name, range(1, len(table) + 1))]) for table in (TREES, TREES[4:]))
+    assert matched(old, new, "tree") == [-1, -1, -1, -1, 0, 1, 2]
