@@ -47,6 +47,7 @@ class Question:
     answers: tuple[Answer, ...]
     columns: tuple[str, ...] = ()  # Empty if it is about rows.
     note: str = ""  # How the dataset's notes put it, for where there are no buttons.
+    optional: bool = False  # Custom settles it, so the other reading is only offered.
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
-from analysis.dataset import Column
+from analysis.dataset import Column, Dataset
 from analysis.describing.column_profile import column_mean, extent, missing_count
 from analysis.provenance import ROLE_NAMES
 from analysis.wording.formats import number
 from analysis.wording.phrases import counted
 from commands.output import print_json, print_text
-from commands.reading import add_reading_arguments, dataset_from
+from commands.reading import add_reading_arguments, dataset_as_read, require_settled_rows
 from reports.table import Heading, Table
 
 HEADINGS = [
@@ -35,20 +35,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    dataset = dataset_from(arguments)
-    columns = dataset.columns.values()
+    """Where rows are in doubt it still shows them, which helps to answer, and then fails."""
+    dataset = dataset_as_read(arguments)
     if arguments.json:
-        facts = {"rows": len(dataset), "columns": [*map(_column_json, columns)], "notes": dataset.notes}
-        provenance = asdict(dataset.provenance)
+        columns, provenance = [*map(_column_json, dataset.columns.values())], asdict(dataset.provenance)
+        facts = {"rows": len(dataset), "columns": columns, "notes": dataset.notes}
         print_json(facts | {"file_rows": provenance["rows"], "questions": provenance["questions"]})
-        return
-    title = f"{counted(len(dataset), 'case')}, {counted(len(columns), 'column')}"
+    else:
+        title = f"{counted(len(dataset), 'case')}, {counted(len(dataset.columns), 'column')}"
+        table = Table(title, HEADINGS, [*map(_row, dataset.columns.values())])
+        print_text(table, _file_rows(dataset) if arguments.rows else [], dataset.notes)
+    require_settled_rows(dataset)
+
+
+def _file_rows(dataset: Dataset) -> Table:
     rows = [
         [str(row.number), str(row.case or ""), ROLE_NAMES[row.role], row.text[:70]]
         for row in dataset.provenance.rows
     ]
-    ends = Table("The top and bottom of the file, and what was skipped", ROW_HEADINGS, rows)
-    print_text(Table(title, HEADINGS, [*map(_row, columns)]), ends if arguments.rows else [], dataset.notes)
+    return Table("The top and bottom of the file, and what was skipped", ROW_HEADINGS, rows)
 
 
 def _column_json(column: Column) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, cast, get_args
 
 from analysis.dataset import Dataset, Kind
+from data.notes import flag_for
 from data.options import ReadOptions
 from data.read import read_dataset
 from problems import Problem
@@ -26,7 +27,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
     rows: dict[str, Any] = {"metavar": "N,N", "type": row_numbers, "action": "extend", "default": []}
     add("--keep-rows", **rows, help="rows that are cases, whatever they look like")
     add("--skip-rows", **rows, help="rows that are not cases")
-    add("--totals", choices=["keep"], help="read totals and subtotals as cases")
+    add("--totals", choices=["keep", "certain", "likely"], help="read totals as cases, or which to skip")
     add("--tables", choices=["first", "join"], help="for a table further down that has the same header")
     add("--decimal", choices=[".", ","], metavar="MARK", help="decimal mark: . or ,")
     add("--date-order", choices=["dmy", "mdy"], help="whether the day or the month comes first")
@@ -77,6 +78,20 @@ def column_and_kind(typed: str) -> tuple[str, Kind]:
     return name, cast(Kind, kind)
 
 
-def dataset_from(arguments: Namespace) -> Dataset:
+def dataset_as_read(arguments: Namespace) -> Dataset:
     """A command's own `--label`, if it has one, becomes the dataset's label."""
     return read_dataset(arguments.file, arguments.file.name, options_from(arguments), load_settings())
+
+
+def require_settled_rows(dataset: Dataset) -> None:
+    """A script reads no notes. A column in doubt needs no check here, since no model takes it."""
+    for question in dataset.provenance.questions:
+        if not question.columns and not question.optional:
+            ways = (f"{answer.label}: {flag_for(answer)}" for answer in question.answers)
+            raise Problem(question.text, f"Say which. {'. '.join(ways)}")
+
+
+def dataset_from(arguments: Namespace) -> Dataset:
+    dataset = dataset_as_read(arguments)
+    require_settled_rows(dataset)
+    return dataset

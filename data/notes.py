@@ -17,10 +17,14 @@ def one_line(cells: Iterable[str]) -> str:
     return ", ".join(filter(None, cells))
 
 
+def flag_for(answer: Answer) -> str:
+    return f"--{answer.option.replace('_', '-')}={answer.value}"
+
+
 def in_words(question: Question) -> str:
     """With the way to answer it."""
-    flags = [f"--{answer.option.replace('_', '-')}={answer.value}" for answer in question.answers]
-    return f"{question.text} Answer on the Data tab, or with {' or '.join(flags)} on the command line."
+    flags = " or ".join(map(flag_for, question.answers))
+    return f"{question.text} Answer on the Data tab, or with {flags} on the command line."
 
 
 class Notes:
@@ -45,10 +49,10 @@ class Notes:
         first = self.asked.get(question.answers, question)
         self.asked[question.answers] = replace(first, columns=(*first.columns, *columns))
 
-    def follow(self, earlier: "Notes") -> None:
-        self.general = earlier.general + self.general
-        self.columns_with = earlier.columns_with | self.columns_with
-        self.asked = earlier.asked | self.asked
+    def forget_columns(self) -> None:
+        """Before they are typed again."""
+        self.losses, self.columns_with = [], {}
+        self.asked = {answers: own for answers, own in self.asked.items() if not own.columns}
 
     def questions(self) -> list[Question]:
         def note(question: Question) -> str:

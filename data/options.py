@@ -31,7 +31,8 @@ class ReadOptions:
     last_row: int | None = None  # The last case's row, counted the same way.
     keep_rows: tuple[int, ...] = ()  # Cases, whatever they look like.
     skip_rows: tuple[int, ...] = ()
-    totals: Literal["keep"] | None = None
+    # Keep them all as cases; or, without asking, skip only those that are certain, or the likely ones too.
+    totals: Literal["keep", "certain", "likely"] | None = None
     tables: Literal["first", "join"] | None = None  # Where a table further down has the same header.
     decimal: Decimal | None = None
     date_order: DateOrder | None = None

@@ -8,6 +8,8 @@ from posixpath import join, normpath
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
+from xlsxwriter.utility import xl_cell_to_rowcol
+
 from data.limits import MEGABYTE
 
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -52,17 +54,11 @@ def unsaved_in_excel(archive: ZipFile, sheet: str) -> list[Place]:
     for number, row in enumerate(elements(archive, member, "}row")):
         for column, cell in enumerate(row):
             if cell.find("{*}f") is not None and (cell.get("t") != "str" or cell.find("{*}v") is None):
-                saved[place_of(cell.get("r")) or (number, column)] = cell.findtext("{*}v") or ""
+                place = xl_cell_to_rowcol(cell.attrib["r"]) if "r" in cell.attrib else (number, column)
+                saved[place] = cell.findtext("{*}v") or ""
     # Some libraries write 0 for every formula, and ask the spreadsheet to calculate on opening.
     placeholders = book.find(".//{*}calcPr[@fullCalcOnLoad]") is not None and {*saved.values()} <= {"", "0"}
     return [place for place, value in saved.items() if placeholders or not value]
-
-
-def place_of(reference: str | None) -> Place | None:
-    if not (match := re.fullmatch(r"([A-Z]+)(\d+)", reference or "")):
-        return None
-    column = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(match[1])))
-    return int(match[2]) - 1, column - 1
 
 
 def elements(archive: ZipFile, member: str, ending: str | tuple[str, ...]) -> Iterator[Element]:

@@ -1,6 +1,5 @@
 """Files that store their columns' types: SPSS, Stata, SAS and Parquet. Runs in isolation."""
 
-import re
 import struct
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,12 +11,12 @@ import pyarrow as pa
 from analysis.dataset import Column, Floats
 from analysis.provenance import FileRow
 from data.column_names import column_names
-from data.formats.package_dates import clock_of
+from data.formats.package_dates import MICROSECONDS, clock_of
 from data.formats.value_labels import labelled_numbers, stored_levels
 from data.isolation import allow_memory
 from data.limits import MEGABYTE, check_shape, check_unpacked, no_cases
 from data.notes import Notes, quoted
-from data.rows.cases import CaseChooser
+from data.rows.cases import choose_cases, excerpt
 from data.rows.grid import grid_of
 from data.storage import DAYS
 from data.values.kinds import ColumnTyper
@@ -26,7 +25,6 @@ from data.values.words import Cells, strings
 from settings import Settings
 
 MEMORY_PER_CELL = 100
-MICROSECONDS = 86_400_000_000  # In a day.
 CLOCK_TIMES = "Its entries may be times of day. To use them as hours, set its kind to number."
 
 
@@ -49,18 +47,14 @@ def read_typed_file(
         table = read_package(path, format, typer, settings)
     if not table or not len(next(iter(table.values())).values):
         raise no_cases()
-    trial = ColumnTyper(typer.options)
-    columns = [typed_column(name, stored, trial) for name, stored in table.items()]
-    grid, options = grid_of(columns), typer.options
-    chooser = CaseChooser(grid, options, typer.notes)
-    cases = chooser.choose(grid.numbers, [])
-    rows = chooser.excerpt([*range(len(columns))])
+    columns = [typed_column(name, stored, typer) for name, stored in table.items()]
+    grid = grid_of(columns)
+    wanted, cases = choose_cases(grid, typer.options, typer.notes), grid.having("case")
     if len(cases) < len(grid):
-        trial = ColumnTyper(options)
+        typer.notes.forget_columns()
         some = {name: replace(stored, values=stored.values.take(cases)) for name, stored in table.items()}
-        columns = [typed_column(name, stored, trial) for name, stored in some.items()]
-    trial.notes.follow(typer.notes)
-    return columns, rows, trial
+        columns = [typed_column(name, stored, typer) for name, stored in some.items()]
+    return columns, excerpt(grid, wanted, [*range(len(columns))]), typer
 
 
 def allow_table(rows: int, columns: int, size: int, settings: Settings) -> None:
@@ -85,7 +79,7 @@ def read_parquet(path: Path, notes: Notes, settings: Settings) -> dict[str, Stor
         elif is_usable(values):
             stored[name] = Stored(values)
         else:
-            notes.about(name, "left out, because lists and binary values cannot be modelled.")
+            notes.add(f"{quoted(name)}: left out, because lists and binary values cannot be modelled.")
     return stored
 
 
@@ -113,17 +107,7 @@ def read_package(path: Path, format: str, typer: ColumnTyper, settings: Settings
         if storage == "string":
             values = pa.array(cells, pa.string(), from_pandas=True)
         elif clock := clock_of(format, about.original_variable_types.get(own)):
-            ticks = (
-                clock.days(np.array(cells, float)).clip(-1e7, 1e7) * MICROSECONDS / 1_000
-            ).round() * 1_000
-            kind = pa.duration("us") if clock.origin is None else pa.timestamp("us")
-            if clock.origin is None and format != "dta" and not ((ticks < 0) | (ticks >= MICROSECONDS)).any():
-                kind = (
-                    pa.time64("us")
-                    if re.match("TIME|TOD|.*8601", about.original_variable_types[own])
-                    else kind
-                )
-            values = pa.array(ticks, from_pandas=True).cast(pa.int64(), safe=False).cast(kind)
+            values = clock.typed(np.array(cells, float))
         else:
             values = pa.array(np.array(cells, np.float32 if storage == "float" else float))
         labels, description = about.variable_value_labels.get(own, {}), about.column_names_to_labels.get(own)

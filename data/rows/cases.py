@@ -1,26 +1,24 @@
 """Which rows of a table are cases: the reader's verdicts, the user's, and an account of them."""
 
-from dataclasses import dataclass
-from typing import get_args
-
 import numpy as np
-import pyarrow as pa
 
-from analysis.dataset import Floats, Ints, Mask
+from analysis.dataset import Ints
 from analysis.provenance import Answer, FileRow, Question, Role
 from analysis.wording.phrases import counted
 from data.limits import no_cases
-from data.notes import Notes, one_line, quoted
+from data.notes import Notes, one_line
 from data.options import ReadOptions
-from data.rows.grid import Grid
-from data.rows.pattern import JUDGED_COLUMNS
+from data.rows.grid import ROLES, Grid, under_gaps
+from data.rows.pattern import JUDGED_COLUMNS, Line, filled
 from data.rows.totals import Totals
 from data.values.words import Cells
 
-ROLES: tuple[Role, ...] = get_args(Role)
 SHOWN_ROWS = 3  # From each end of each kind of row.
 SHOWN_CHARACTERS = 100
-MAX_QUESTIONS = 3
+SEVERAL_ROWS = (
+    Answer("All are cases", "totals", "certain", assumed=True),
+    Answer("None is", "totals", "likely"),
+)
 SKIPPED: dict[Role, str] = {
     "repeat": "where the column names or titles are repeated",
     "note": "of headings or notes",
@@ -30,153 +28,88 @@ SKIPPED: dict[Role, str] = {
 }
 
 
-class Roles:
-    """Of each row of a grid."""
-
-    def __init__(self, size: int) -> None:
-        self.codes = np.zeros(size, np.int8)
-
-    def __getitem__(self, row: int) -> Role:
-        return ROLES[int(self.codes[row])]
-
-    def mark(self, rows: int | slice | Ints, role: Role) -> None:
-        self.codes[rows] = ROLES.index(role)
-
-    def having(self, role: Role) -> Ints:
-        return np.flatnonzero(self.codes == ROLES.index(role))
-
-    def count(self, role: Role) -> int:
-        return int(np.count_nonzero(self.codes == ROLES.index(role)))
-
-
-def row_question(text: str, number: int, kept: bool) -> Question:
-    answers = (
-        Answer("It is a case", "keep_rows", str(number), assumed=kept),
-        Answer("It is not a case", "skip_rows", str(number), assumed=not kept),
-    )
-    return Question(text, answers)
-
-
 def selection(rows: Ints) -> Ints | slice:
     """A slice where that will do, since it copies nothing."""
     return slice(rows[0], rows[-1] + 1) if len(rows) and rows[-1] - rows[0] + 1 == len(rows) else rows
 
 
-@dataclass
-class CaseChooser:
-    grid: Grid
-    options: ReadOptions
-    notes: Notes
-
-    def __post_init__(self) -> None:
-        self.roles, self.questioned = Roles(len(self.grid)), list[int]()
-        if self.options.last_row:
-            self.roles.mark(np.flatnonzero(self.grid.row_numbers > self.options.last_row), "cut")
-
-    def choose(self, values: dict[int, Floats], above: list[int]) -> Ints:
-        """`values` has the columns of numbers, and `above` the numbers of the rows down to the header."""
-        options, roles = self.options, self.roles
-        if not options.totals:
-            self.mark_totals(values)
-        if options.last_row:  # It is a case, and so are those between it and the others.
-            end = len(self.grid) - roles.count("cut")
-            roles.mark(slice(roles.having("case").max(initial=0), end), "case")
-        for row in self.grid.positions(options.keep_rows).tolist():
-            if roles[row] != "case":
-                self.notes.add(f"{self.shown(row, 'Row')}, is a case as you chose.")
-            roles.mark(row, "case")
-        roles.mark(self.grid.positions(options.skip_rows), "skipped")
-        chosen = (*options.keep_rows, *options.skip_rows)
-        for number in sorted(
-            {*chosen} - {*self.grid.row_numbers[self.grid.positions(chosen)].tolist(), *above}
-        ):
-            self.notes.add(
-                f"Row {number:,}, which you chose to keep or to skip, is empty or outside the table."
-            )
-        if not roles.count("case"):
-            raise no_cases()
-        for role, what in SKIPPED.items():
-            if len(rows := roles.having(role)):
-                self.notes.add(f"Skipped {counted(len(rows), 'row')} {what}, from {self.shown(rows[0])}.")
-        if len(cut := roles.having("cut")):
-            self.notes.add(
-                f"The last row is {options.last_row:,}, which cuts off all from {self.shown(cut[0])}."
-            )
-        return roles.having("case")
-
-    def shown(self, row: int, word: str = "row") -> str:
-        return (
-            f"{word} {self.grid.row_numbers[row]:,}, {quoted(one_line(self.grid.lines(np.array([row]))[0]))}"
-        )
-
-    def mark_totals(self, values: dict[int, Floats]) -> None:
-        grid, roles, rows = self.grid, self.roles, self.roles.having("case")
-        some, numbers = selection(rows), grid.row_numbers[rows]
-        apart: Mask = np.append(False, np.diff(numbers) > 1)[: len(rows)]
-        if 2 * np.count_nonzero(apart) > max(len(rows), 4):
-            apart[:] = False
-        labels = [Cells(label.texts, label.codes[some]) for label in self.labels(values)]
-        totals = Totals([column[some] for column in values.values()], labels, apart)
-        roles.mark(rows[sorted(totals.found)], "total")
-        if len(totals.found) > 1:
-            self.mark_headings(rows, roles.having("total"), values)
-        settled = {*self.options.keep_rows, *self.options.skip_rows, self.options.last_row}
-        for row in [rows[at] for at in totals.doubtful if numbers[at] not in settled][:MAX_QUESTIONS]:
-            kept = roles[row] == "case"
-            done = (
-                "could be a summary, but was read as a case" if kept else "was skipped, but could be a case"
-            )
-            self.notes.ask(row_question(f"{self.shown(row, 'Row')}, {done}.", grid.row_numbers[row], kept))
-            self.questioned.append(row)
-        if named := [rows[at] for at in totals.named_cases if numbers[at] not in settled]:
-            more = f", as do {len(named) - 1:,} more like it" if len(named) > 1 else ""
-            self.notes.add(
-                f"{self.shown(named[0], 'Row')}, sums up no rows beside it, so it stays a case{more}."
-            )
-            self.questioned += named[:SHOWN_ROWS]
-
-    def labels(self, values: dict[int, Floats]) -> list[Cells]:
-        """With blanks as missing. The words among the numbers make one more."""
-        grid, labels = self.grid, []
-        for column, cells in grid.words.items():
-            if column < JUDGED_COLUMNS and len(cells.texts):
-                label = cells.without(~cells.matching(r"\pL") if column in values else cells.among([""]))
-                labels.append(label)
-        if len(grid.strays):
-            codes = np.full(len(grid), -1, np.int32)
-            codes[grid.strays.row], texts = grid.strays.text.factorize()
-            labels.append(Cells(pa.array(list(texts), pa.string()), codes))
-        return labels
-
-    def mark_headings(self, rows: Ints, totals: Ints, values: dict[int, Floats]) -> None:
-        """A lone name where a group starts is that of the group."""
-        firsts = np.intersect1d(np.append(rows[0], totals + 1), np.setdiff1d(rows, totals))
-        for column in values.values():
-            firsts = firsts[np.isnan(column[firsts])]
-        lone = [len([*filter(None, line)]) == 1 for line in self.grid.lines(firsts)]
-        self.roles.mark(firsts[np.array(lone, bool)], "note")
-
-    def excerpt(self, columns: list[int]) -> list[FileRow]:
-        """`columns` are the positions in the grid of those that the dataset has."""
-        grid, cases = self.grid, self.roles.having("case")
-        ends = [self.roles.having(role) for role in ROLES]
-        chosen = grid.positions((*self.options.keep_rows, *self.options.skip_rows))
-        parts = [*(rows[:SHOWN_ROWS] for rows in ends), *(rows[-SHOWN_ROWS:] for rows in ends)]
-        rows = np.unique(np.concatenate([*parts, chosen, np.array(self.questioned, int)]))
-        return [
-            file_row(
-                int(grid.row_numbers[row]),
-                self.roles[row],
-                cells,
-                whole,
-                int(np.searchsorted(cases, row)) + 1 if self.roles[row] == "case" else None,
-            )
-            for row, cells, whole in zip(
-                rows, grid.lines(rows, columns[:JUDGED_COLUMNS]), grid.lines(rows), strict=True
-            )
-        ]
+def choose_cases(grid: Grid, options: ReadOptions, notes: Notes) -> Ints:
+    """Gives each row its role. Returns the rows that the user chose, or may want to."""
+    chosen = grid.positions((*options.keep_rows, *options.skip_rows))
+    if options.last_row:
+        grid.mark(grid.row_numbers > options.last_row, "cut")
+    settled = np.append(chosen, grid.positions((options.last_row or 0,)))
+    suspects = chosen[:0] if options.totals == "keep" else mark_totals(grid, settled, options, notes)
+    if options.last_row:  # It is a case, and so are those between it and the others.
+        grid.mark(slice(grid.having("case").max(initial=0), len(grid) - len(grid.having("cut"))), "case")
+    for row in grid.positions(options.keep_rows).tolist():
+        if grid.role(row) != "case":
+            notes.add(f"Row {grid.shown(row)}, is a case as you chose.")
+        grid.mark(row, "case")
+    grid.mark(grid.positions(options.skip_rows), "skipped")
+    for number in sorted({*options.keep_rows, *options.skip_rows} - {*grid.row_numbers[chosen].tolist()}):
+        if number > grid.row_numbers[:1].sum():
+            notes.add(f"Row {number:,}, which you chose to keep or to skip, is empty or outside the table.")
+    if grid.roles.all():
+        raise no_cases()
+    for role, what in SKIPPED.items():
+        if len(rows := grid.having(role)):
+            notes.add(f"Skipped {counted(len(rows), 'row')} {what}, from row {grid.shown(rows[0])}.")
+    if len(cut := grid.having("cut")):
+        notes.add(f"The last row is {options.last_row:,}, which cuts off all from row {grid.shown(cut[0])}.")
+    return np.append(chosen, suspects)
 
 
-def file_row(number: int, role: Role, cells: list[str], whole: list[str], case: int | None = None) -> FileRow:
+def mark_totals(grid: Grid, settled: Ints, options: ReadOptions, notes: Notes) -> Ints:
+    """Returns some rows that stay cases, though they look like totals. Those in doubt are asked about."""
+    rows = grid.having("case")
+    some = selection(rows)
+    numbers = [grid.numbers[at][some] for at in sorted(grid.numbers) if at < JUDGED_COLUMNS]
+    labels = [Cells(label.texts, label.codes[some]) for label in grid.labels.values()]
+    totals = Totals(numbers, labels, under_gaps(grid.row_numbers[some]))
+    grid.mark(found := rows[totals.summaries], "total")
+    if len(found) > 1:  # A lone name where a group starts is that of the group.
+        firsts = np.flatnonzero(np.append(True, totals.summaries[:-1]) & ~totals.summaries)
+        for values in numbers:
+            firsts = firsts[np.isnan(values[firsts])]
+        grid.mark(rows[firsts][[filled(line) == 1 for line in grid.lines(rows[firsts])]], "note")
+
+    def still_open(suspects: Ints) -> Ints:
+        return np.setdiff1d(suspects[grid.roles[suspects] == 0], settled)
+
+    doubt = still_open(rows[totals.doubt])
+    if options.totals == "likely":
+        grid.mark(doubt, "total")
+    elif len(doubt) and not options.totals:
+        notes.ask(question_about(grid, doubt))
+    if len(named := still_open(rows[totals.namesakes])):
+        more = f", as do {len(named) - 1:,} more like it" if len(named) > 1 else ""
+        notes.add(f"Row {grid.shown(named[0])}, sums up no rows beside it, so it stays a case{more}.")
+    return np.append(doubt[: 4 * SHOWN_ROWS], named[:SHOWN_ROWS])
+
+
+def question_about(grid: Grid, rows: Ints) -> Question:
+    text = f"Row {grid.shown(rows[0])}, stands as a case, but could be a summary of others."
+    if len(rows) > 1:
+        return Question(f"{text} So could {len(rows) - 1:,} more.", SEVERAL_ROWS)
+    number = str(grid.row_numbers[rows[0]])
+    keep = Answer("It is a case", "keep_rows", number, assumed=True)
+    return Question(text, (keep, Answer("It is not a case", "skip_rows", number)))
+
+
+def excerpt(grid: Grid, wanted: Ints, columns: list[int]) -> list[FileRow]:
+    """With the first and last rows of each role. `columns` are those that the dataset has."""
+    cases, *others = map(grid.having, ROLES)
+    ends = [end for rows in (cases, *others) for end in (rows[:SHOWN_ROWS], rows[-SHOWN_ROWS:])]
+    rows = np.unique(np.concatenate([*ends, wanted]))
+    lines = zip(rows, grid.lines(rows, columns[:JUDGED_COLUMNS]), grid.lines(rows), strict=True)
+    shown = []
+    for row, cells, whole in lines:
+        case = int(np.searchsorted(cases, row)) + 1 if grid.role(row) == "case" else None
+        shown.append(file_row(int(grid.row_numbers[row]), grid.role(row), cells, whole, case))
+    return shown
+
+
+def file_row(number: int, role: Role, cells: Line, whole: Line, case: int | None = None) -> FileRow:
     cut = tuple(cell[:SHOWN_CHARACTERS] for cell in cells)
     return FileRow(number, role, cut, one_line(whole)[: 2 * SHOWN_CHARACTERS], case)

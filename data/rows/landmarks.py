@@ -6,7 +6,7 @@ import numpy as np
 
 from analysis.dataset import Ints
 from analysis.provenance import Answer, FileRow, Question
-from data.notes import Notes, one_line, quoted
+from data.notes import Notes, quoted
 from data.options import Precedent, ReadOptions
 from data.rows.cases import SHOWN_ROWS
 from data.rows.grid import Grid
@@ -67,23 +67,32 @@ class Landmarks:
 
     def last_row(self) -> int | None:
         """It cuts off the same rows, wherever they now are."""
-        numbers, cut = self.row_numbers, [row for row in self.old.values() if row.role == "cut"]
-        if not cut:
+        numbers, rows = self.row_numbers, [row for row in self.old.values() if row.role not in ABOVE]
+        kept, cut = ([row for row in rows if (row.role == "cut") == own] for own in (False, True))
+        places = {row.number: at for row in rows if (at := self.find(row)) is not None}
+        last = places.get(kept[-1].number)
+        lowest = max(places.get(row.number, 0) for row in kept if row.role == "case")
+        if last == len(numbers) - 1 and not any(row.number in places for row in cut):
             return int(numbers[-1])
+        if not cut:
+            return None
+        in_order = all(places.get(row.number, len(numbers)) > lowest for row in cut)
         for above, old in enumerate(cut[:SHOWN_ROWS]):
-            if (at := self.find(old)) is not None and at > above:
-                return int(numbers[at - above - 1])
-        last = [row for row in self.old.values() if row.role != "cut"][-1]
+            if in_order and places.get(old.number, 0) > above:
+                return int(numbers[places[old.number] - above - 1])
+        if (
+            in_order
+            and last is not None
+            and numbers[last] == kept[-1].number
+            and numbers[-1] == max(self.old)
+        ):
+            return kept[-1].number
         lost = f"What the last row cut off, from row {cut[0].number:,} of the old file, was not found again."
-        if (at := self.find(last)) == len(numbers) - 1:
-            self.notes.add(f"{lost} Nothing follows the last case now.")
-        elif at is not None and numbers[at] == last.number and numbers[-1] == max(self.old):
-            return last.number
-        else:
-            final = quoted(one_line(self.grid.lines(np.array([len(numbers) - 1]))[0]))
-            ends = [("The table ends there", numbers[-1]), ("It ends one row earlier", numbers[-2:][0])]
-            answers = tuple(Answer(label, "last_row", str(number)) for label, number in ends)
-            self.notes.ask(Question(f"{lost} This file ends with row {numbers[-1]:,}, {final}.", answers))
+        ends = [("The table ends there", numbers[-1]), ("It ends one row earlier", numbers[-2:][0])]
+        answers = tuple(Answer(label, "last_row", str(number)) for label, number in ends)
+        self.notes.ask(
+            Question(f"{lost} This file ends with row {self.grid.shown(len(numbers) - 1)}.", answers)
+        )
         return None
 
     def find(self, old: FileRow) -> int | None:

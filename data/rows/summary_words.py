@@ -1,6 +1,4 @@
-"""What rows of totals and statistics are called. Python and Arrow both read these patterns."""
-
-import re
+"""What rows of totals and statistics are called. Python and Arrow both read these, in any case."""
 
 TOTALS = """
 (?:grand\\s|sub-?\\s?|sous-)?tota(?:ls?|ux|les?|li|is|al|lt) sums? (?:zwischen|gesamt)?summe (?:ins)?gesamt
@@ -27,8 +25,6 @@ def either(*lists: str) -> str:
 
 
 # The first is found within a cell, and the others are the whole of one.
-SUMMARY = re.compile(
-    rf"(?:^|[ (:,/-]){either(TOTALS, AVERAGES)}(?:$|[ ):,./-])|{either(JOINED_TOTALS, JOINED_AVERAGES)}", re.I
-)
-TOTAL = re.compile(rf"{either(TOTALS, JOINED_TOTALS)}(?: \(.*\))?:?", re.I)
-STATISTIC = re.compile(rf"{either(AVERAGES, JOINED_AVERAGES, OTHER_STATISTICS)}[.:]?", re.I)
+SUMMARY = rf"(?:^|[ (:,/-]){either(TOTALS, AVERAGES)}(?:$|[ ):,./-])|{either(JOINED_TOTALS, JOINED_AVERAGES)}"
+TOTAL = rf"^{either(TOTALS, JOINED_TOTALS)}(?: \(.*\))?:?$"
+STATISTIC = rf"^{either(AVERAGES, JOINED_AVERAGES, OTHER_STATISTICS)}[.:]?$"

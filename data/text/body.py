@@ -9,10 +9,9 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -20,9 +19,10 @@ import pyarrow.csv
 from analysis.dataset import Floats, Ints
 from data.limits import MEGABYTE, check_shape
 from data.options import UnclearTable
-from data.rows.grid import Grid, no_strays
+from data.rows.grid import Grid
 from data.text.files import Row, Text
-from data.values.numerals import EXACT_BELOW, MISSING_MARKS, PLAIN
+from data.values.missing import MISSING_MARKS
+from data.values.numerals import EXACT_BELOW, PLAIN
 from data.values.words import PADDING, Cells, mask, strings
 from settings import Settings
 
@@ -34,8 +34,7 @@ class Block:
     size: int  # In rows, with the empty ones.
     rows: Ints  # The positions of the others, which the columns hold.
     numbers: dict[int, Floats]
-    texts: dict[int, pa.Array]
-    strays: pd.DataFrame | None = None
+    texts: dict[int, pa.Array]  # Of a plain column, only what is no number, if there is any.
     short_rows: Ints = field(default_factory=lambda: np.empty(0, int))
     unseen_marks: bool = False  # It has missing numbers, and did not keep how they were written.
 
@@ -53,8 +52,8 @@ class Body:
 
     def read(self, settings: Settings) -> Grid:
         numbers = {column: np.empty(0) for column in self.plain}
-        texts: dict[int, list[pa.Array]] = {}
-        row_numbers, strays, short_rows = [], [no_strays()], []
+        texts: dict[int, dict[int, pa.Array]] = {}  # By column, and by the position where each part starts.
+        row_numbers, short_rows = [], []
         count = capacity = done = 0
         number, marks_seen = self.first.number, False
         for data, block in self.parsed_blocks():
@@ -71,31 +70,17 @@ class Body:
                     numbers[column][:start] = values[:start]
             for column, values in block.numbers.items():
                 numbers[column][start:count] = values
-            for column in {*range(self.width + 1)}.difference(self.plain):
-                blank = pa.nulls(count - start, pa.string()) if column not in block.texts else None
-                texts.setdefault(column, []).append(block.texts.get(column, blank))
-            if block.strays is not None:
-                strays.append(block.strays.assign(row=block.strays.row + start))
+            for column, part in block.texts.items():
+                texts.setdefault(column, {})[start] = part
             row_numbers.append(block.rows + number)
             short_rows.append(block.short_rows + start)
             number += block.size
             if self.last_row and number > self.last_row + 100:
                 break
         numbers = {column: values[:count] for column, values in numbers.items()}
-        words = {column: Cells.of(pa.chunked_array(texts.pop(column))) for column in sorted(texts)}
+        words = {column: joined(texts.pop(column), count) for column in sorted(texts)}
         pa.default_memory_pool().release_unused()
-        all_strays = pd.concat(strays, ignore_index=True) if len(strays) > 1 else strays[0]
-        return Grid(np.concatenate(row_numbers), numbers, words, all_strays, np.concatenate(short_rows))
-
-    def read_as_words(self, columns: list[int], size: int) -> dict[int, Cells]:
-        """Again, for columns that turned out not to be plain."""
-        chunks: dict[int, list[pa.Array]] = {column: [] for column in columns}
-        for _, block in replace(self, plain=()).parsed_blocks():
-            for column in columns:
-                chunks[column].append(block.texts[column])
-            if (size := size - len(block.rows)) <= 0:
-                break
-        return {column: Cells.of(pa.chunked_array(chunks.pop(column))) for column in columns}
+        return Grid(np.concatenate(row_numbers), self.width + 1, numbers, words, np.concatenate(short_rows))
 
     def parsed_blocks(self) -> Iterator[tuple[bytes, Block]]:
         size = min(max(2 * MEGABYTE, 1_024 * self.width), 16 * MEGABYTE)
@@ -160,10 +145,12 @@ class Body:
         block = Block(size, rows, {}, dict(enumerate(columns)), short_rows=np.flatnonzero(short))
         if self.plain:
             cells = pa.concat_arrays([block.texts.pop(column) for column in self.plain])
-            values, strays, texts = self.plain_numbers(pc.utf8_trim(cells, PADDING))
-            block.numbers = dict(zip(self.plain, values.reshape(len(self.plain), len(rows)), strict=True))
-            places, at = np.divmod(strays, max(len(rows), 1))
-            block.strays = pd.DataFrame({"row": at, "column": np.array(self.plain)[places], "text": texts})
+            values, strays = self.plain_numbers(pc.utf8_trim(cells, PADDING))
+            for place, column in enumerate(self.plain):
+                own = slice(place * len(rows), (place + 1) * len(rows))
+                block.numbers[column] = values[own]
+                if strays[own].null_count < len(rows):
+                    block.texts[column] = strays[own]
         return block
 
     def evened(self, data: bytes) -> tuple[int, Ints, np.ndarray, list[pa.Array]]:
@@ -181,8 +168,8 @@ class Body:
             even[place, width] = between.join(cells[width:]).strip(between + PADDING)
         return len(lines), np.array(rows, np.int32), short, [*map(strings, even.T)]
 
-    def plain_numbers(self, cells: pa.Array) -> tuple[Floats, Ints, pd.Series]:
-        """Their values; and the positions and texts of those that are neither numbers nor blank."""
+    def plain_numbers(self, cells: pa.Array) -> tuple[Floats, pa.Array]:
+        """Their values; and the texts of those that are neither numbers nor blank."""
         pointed = cells
         if self.decimal == ",":
             pointed = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
@@ -194,5 +181,17 @@ class Body:
             numbers = pc.if_else(plain, pointed, None).cast(pa.float64())
         values = numbers.to_numpy(zero_copy_only=False)
         usable = np.abs(values) < EXACT_BELOW
-        strays = np.flatnonzero(~usable & mask(pc.not_equal(cells, "")))
-        return np.where(usable, values, np.nan), strays, cells.take(strays).to_pandas()
+        strays = ~usable & mask(pc.not_equal(cells, ""))
+        return np.where(usable, values, np.nan), pc.if_else(strays, cells, None)
+
+
+def joined(parts: dict[int, pa.Array], size: int) -> Cells:
+    """A column from its parts, by where each starts. It is missing between them."""
+    cells = Cells.of(pa.chunked_array(parts.values()))
+    if len(cells.codes) == size:
+        return cells
+    codes: Ints = np.full(size, -1, np.int8 if len(cells.texts) < 100 else np.int32)
+    codes[np.concatenate([np.arange(start, start + len(part)) for start, part in parts.items()])] = (
+        cells.codes
+    )
+    return Cells(cells.texts, codes)

@@ -99,15 +99,17 @@ def telling_sample(file: IO[bytes]) -> bytes:
 
 def quotation_mark(head: str) -> str:
     """The apostrophe only where it stands around a cell in nearly every row, and nothing else does."""
+    if "'" not in head or '"' in head:
+        return '"'
     lines = [*filter(None, head.splitlines())]
     quoting = sum(bool(IN_APOSTROPHES.search(line)) for line in lines)
     elsewhere = "'" in IN_APOSTROPHES.sub("", "\n".join(lines[:-1]))
-    return "'" if quoting >= max(len(lines) - 1, 2) and not elsewhere and '"' not in head else '"'
+    return "'" if quoting >= max(len(lines) - 1, 2) and not elsewhere else '"'
 
 
 def outline_of(head: str, quote: str) -> str:
     """Without what is inside quoted cells."""
-    if quote == NO_QUOTE:
+    if quote not in head:
         return head
     return (QUOTED_CELL if quote == '"' else IN_APOSTROPHES).sub(f"{quote}a{quote}", head)
 

@@ -1,18 +1,17 @@
 """The top of a table in text: titles, the names of the columns, and rows that describe them."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise
 
 from analysis.provenance import Role
 from analysis.wording.numerals import numeral
 from data.limits import check_shape, no_cases
 from data.options import NO_HEADER, ReadOptions
-from data.rows.pattern import JUDGED_COLUMNS, Line, Pattern, filled, has_values, years
+from data.rows.pattern import Line, Pattern, filled, has_values, years
 from data.text.files import NO_SEPARATOR, Row, Text
-from data.values.kinds import cell_kind
-from data.values.numerals import BOUND, is_missing_mark
+from data.text.names import describes, is_rule, is_units, numbers_columns, stacked_names
+from data.values.missing import is_missing_mark
 from problems import Problem
 from settings import Settings
 
@@ -20,15 +19,6 @@ HEAD_ROWS = 200
 HEAD_CELLS = 50_000
 MAX_HEADER_ROWS = 5
 PLACEHOLDER = re.compile(r"(col|column|field|var|v|c|x|unnamed:)[ _]?\d+", re.IGNORECASE)
-UNIT = re.compile(
-    r"[(\[].*[)\]]|\D*[%°$€£µ²³].*|\w{1,5}/\w{1,5}|in .+|[kcmnd]?[gmlsvw]|[kmg]?(wh?|j|pa|hz)|k?cal"
-    r"|lbs?|oz|ft|in|mi|mph|kph|h|hrs?|min|secs?|yrs?|ppm|ppb|psi|bar|mmhg|bpm|usd|eur|gbp|pct|percent|count"
-    r"|units?|deg.*|(kilo|centi|milli|mega|giga|tera|peta)?(gram|met(er|re)|lit(er|re)|joule|watt|second)s?"
-    r"|(year|month|week|day|hour|minute|dollar|euro|pound|mile|inche|tonne|ton|thousand|million)s|feet"
-    r"|m?mol|m[23]|int(eger)?|float|double|num(eric|ber)?|continuous|date(time)?",
-    re.IGNORECASE,
-)
-RULE = re.compile(r":?[-=]{3,}:?")
 
 
 @dataclass(frozen=True)
@@ -128,6 +118,11 @@ def find_header(rows: list[Line], pattern: Pattern) -> int | None:
     if not pattern.values:
         widest = max(filled(rows[at]) for at in used)
         return next(at for at in used if filled(rows[at]) >= min(2, widest) and 2 * filled(rows[at]) > widest)
+    for at in used[:MAX_HEADER_ROWS]:
+        if not has_values(rows[at]) and any(
+            numbers_columns(row, rows[at], pattern) for row in rows[at + 1 :][:1]
+        ):
+            return at
     headers = [at for at in used if pattern.is_header(rows[at])]
     cases = [at for at in sorted({*used} - {*headers}) if pattern.mostly_fits(rows[at])]
     header = None
@@ -200,66 +195,3 @@ def steps_evenly(row: Line, cases: list[Line], pattern: Pattern) -> bool:
 
     fractional = any("." in cell or "," in cell for case in cases for cell in case)
     return even(row) and fractional and not any(map(even, cases))
-
-
-def is_rule(row: Line) -> bool:
-    return any(row) and all(RULE.fullmatch(cell) for cell in row if cell)
-
-
-def is_units(row: Line, header: Line, pattern: Pattern) -> bool:
-    """Whether its wording shows that it describes the columns: units, or the questions of a survey."""
-    if pattern.words and {*row} == {"", "-"}:  # A dash is the unit of a pure number.
-        return not any(row[column] for column in pattern.words if column < len(row))
-    cells = [row[column] for column in pattern.values if column < len(row) and cell_kind(row[column])]
-    if not cells or pattern.fit(row)[0] or filled(row) > filled(header) + 1:
-        return is_rule(row)
-    questions = len("".join(row)) > max(3 * len("".join(header)), 15 * len(row))
-    units = 2 * sum(bool(UNIT.fullmatch(cell)) for cell in cells) >= len(cells)
-    return units or (questions and filled(row) == filled(header))
-
-
-def describes(row: Line, header: Line, below: list[Line], pattern: Pattern) -> bool:
-    """Whether a row under the header is no case: it has words for values, and shares none with the cases."""
-    if is_units(row, header, pattern):
-        return True
-    fits, misfits = pattern.fit(row)
-    cases = [case for case in below if pattern.mostly_fits(case)] if pattern.values else below[2:]
-    if (fits and misfits <= 2 * fits) or not cases:
-        return False
-    words = {at: cell for at, cell in enumerate(row[:JUDGED_COLUMNS]) if cell_kind(cell) == "text"}
-    seen = {at: Counter(case[at] for case in cases if at < len(case) and case[at]) for at in words}
-    # Where several answers can be ticked, each has a column that holds only its name.
-    words = {at: cell for at, cell in words.items() if {*seen[at]} != {cell}}
-    if any(cell in seen[at] or BOUND.match(cell) for at, cell in words.items()):
-        return False
-    levels = [at for at in words if at in pattern.words and 0 < 2 * len(seen[at]) <= seen[at].total()]
-    if not misfits:
-        return len(levels) > 1 or (bool(levels) and not row[0] and all(case[:1] != [""] for case in cases))
-    unnamed = not words.keys() & pattern.words and (bool(pattern.words) or misfits > 1)
-    return bool(levels) or unnamed or len({words.get(at) for at in pattern.values} - {None}) > 1
-
-
-def stacked_names(uppers: list[Line], names: Line, lower: Line) -> Line:
-    """Names that are absent or repeated are told apart by the rows above them, or else by the one below."""
-    given = [name for name in names if name]
-    if uppers and len(set(given)) < len(given):
-        parts = zip_longest(*(spread(upper, names) for upper in uppers), names, fillvalue="")
-        return [" ".join(dict.fromkeys(filter(None, part))) for part in islice(parts, len(names))]
-    if uppers and not has_values(uppers[-1]) and len(uppers[-1]) == len(names):
-        return [name or upper for name, upper in zip(names, uppers[-1], strict=True)]
-    if len(lower) != len(names):
-        return names
-    wide = spread(names, lower)
-    copies = Counter(wide)
-    return [
-        f"{name} {part}".strip() if copies[name] > 1 and name else name
-        for name, part in zip(wide, lower, strict=True)
-    ]
-
-
-def spread(upper: Line, lower: Line) -> Line:
-    """A name that stands over several columns is written only in the first."""
-    names = [""]
-    for name, under in zip_longest(upper, lower, fillvalue=""):
-        names.append(name or (names[-1] if under else ""))
-    return names[1:]

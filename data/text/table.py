@@ -12,8 +12,7 @@ from analysis.wording.phrases import counted
 from data.column_names import column_names
 from data.notes import Notes, one_line, quoted
 from data.options import ReadOptions
-from data.rows.cases import CaseChooser, file_row, selection
-from data.rows.grid import Grid
+from data.rows.cases import choose_cases, excerpt, file_row, selection
 from data.rows.pattern import JUDGED_COLUMNS, Line
 from data.text.body import Body
 from data.text.files import Text
@@ -21,16 +20,12 @@ from data.text.form import FormJudge
 from data.text.header import Top, as_one_column, top_of_table
 from data.text.widths import check_widths, has_row_names
 from data.values.kinds import ColumnTyper
-from data.values.numerals import (
-    DECIMAL_COMMAS,
-    PLAIN,
-    PLAIN_WITH_COMMA,
-    decimal_mark,
-    is_missing_mark,
-    read_numbers,
-)
+from data.values.missing import is_missing_mark
+from data.values.numerals import DECIMAL_COMMAS, PLAIN, PLAIN_WITH_COMMA, decimal_mark, read_numbers
 from data.values.words import Cells
 from settings import Settings
+
+WHOLE = re.compile(r"[-+]?[0-9]+")
 
 
 class TextTable:
@@ -52,7 +47,10 @@ class TextTable:
         self.samples = [*map(set, islice(zip_longest(*sample, [""] * width, fillvalue=""), self.width))]
         typer.decimal = decimal_mark(chain(*sample))
         decimal = options.decimal or typer.decimal or "."
-        self.marks = [not_plain(cells, decimal) for cells in self.samples]
+        # Semicolons go with decimal commas, so there 1.234 is no plain number.
+        typer.doubts_points = text.separator == ";" and not (options.decimal or typer.decimal)
+        pattern = WHOLE if typer.doubts_points else PLAIN_WITH_COMMA if decimal == "," else PLAIN
+        self.marks = [sorted(filterfalse(pattern.fullmatch, cells)) for cells in self.samples]
         plain = tuple(
             at
             for at, marks in enumerate(self.marks)
@@ -62,25 +60,25 @@ class TextTable:
         needed = max((at + 1 for at, name in enumerate(header) if name), default=width)
         nulls = tuple({"", "NA"}.union(*(self.marks[at] for at in plain)))
         self.body = Body(text, top.head[0], options.last_row, width, needed, plain, nulls, decimal)
-        self.grid = self.body.read(settings)
+        self.settings, self.grid = settings, self.body.read(settings)
+        self.plain = set(plain)
 
     def read(self) -> tuple[list[Column], list[FileRow]]:
         grid, options = self.grid, self.typer.options
-        chooser, values = (
-            CaseChooser(grid, options, self.notes),
-            numbers_in(grid, self.top, self.body.decimal),
-        )
-        FormJudge(grid, self.top, values, chooser.roles, options, self.notes).judge()
-        cases = chooser.choose(values, [row.number for row, _ in self.top.above])
-        del values  # So that each column's memory is freed as it is typed.
+        for at, cells in grid.words.items():  # However they are written, numbers help to sort the rows out.
+            if at not in self.plain and self.top.pattern.values.get(at) == "number" and len(cells.texts):
+                values = read_numbers(cells.texts, None, self.body.decimal).values
+                grid.numbers[at] = cells.for_rows(values, np.nan)
+        FormJudge(grid, self.top, options, self.notes).judge()
+        wanted, cases = choose_cases(grid, options, self.notes), grid.having("case")
         check_widths(grid, cases, self.top, self.width, self.text, bool(self.shift), self.notes)
         kept = [
-            at for at in range(grid.width) if any(self.header[at : at + 1]) or has_entries(grid, at, cases)
+            at for at in range(grid.width) if any(self.header[at : at + 1]) or grid.has_entries(at, cases)
         ]
-        if self.is_unnamed_first(kept[0]) and 0 in grid.numbers and counts_rows(grid.numbers[0][cases]):
+        if self.is_unnamed_first(kept[0]) and 0 in self.plain and counts_rows(grid.numbers[0][cases]):
             self.notes.add("Left out the first column, which has no name and only numbers the rows.")
             del kept[0]
-        rows = [*rows_above(self.top, self.shift, kept), *chooser.excerpt(kept)]
+        rows = [*rows_above(self.top, self.shift, kept), *excerpt(grid, wanted, kept)]
         self.settle_strays(cases)
         return [self.column(at, cases) for at in kept], rows
 
@@ -91,17 +89,17 @@ class TextTable:
     def settle_strays(self, cases: Ints) -> None:
         """Where a case has words among plain numbers, the column is read again as it was spelt."""
         grid = self.grid
-        strays = grid.strays[np.isin(grid.strays.row, cases)].drop_duplicates(["column", "text"])
-        for at, text in zip(strays.column, strays.text, strict=True):
-            self.marks[at].append(text)
-        if again := [at for at in grid.numbers if not all(map(is_missing_mark, self.marks[at]))]:
-            grid.numbers = {at: values for at, values in grid.numbers.items() if at not in again}
-            grid.words |= self.body.read_as_words(again, len(grid))
+        for at in self.plain & grid.words.keys():
+            self.marks[at] += grid.words.pop(at).take(cases).texts.to_pylist()
+        if again := {at for at in self.plain if not all(map(is_missing_mark, self.marks[at]))}:
+            self.plain -= again
+            words = replace(self.body, plain=tuple(sorted(self.plain))).read(self.settings).words
+            grid.words |= {at: words[at] for at in again}
 
     def column(self, at: int, cases: Ints) -> Column:
         grid, typer, name = self.grid, self.typer, self.names[at]
-        if at in grid.numbers:
-            note_plain_numbers(name, self.samples[at], self.marks[at], self.text, typer)
+        if at in self.plain:
+            note_plain_numbers(name, self.samples[at], self.marks[at], typer)
             column = typer.from_numbers(name, grid.numbers.pop(at)[selection(cases)])
         else:
             cells = grid.words.pop(at)
@@ -149,30 +147,13 @@ def rows_above(top: Top, shift: Line, kept: list[int]) -> list[FileRow]:
     return [file_row(row.number, role, cells(shift + row.cells), row.cells) for row, role in shown]
 
 
-def numbers_in(grid: Grid, top: Top, decimal: str) -> dict[int, Floats]:
-    """However they are written, as far as they can be read before the rows are sorted out."""
-    values = {at: column for at, column in grid.numbers.items() if at < JUDGED_COLUMNS}
-    for at, cells in grid.words.items():
-        if top.pattern.values.get(at) == "number" and len(cells.texts):
-            values[at] = cells.for_rows(read_numbers(cells.texts, None, decimal).values, np.nan)
-    return dict(sorted(values.items()))
-
-
-def has_entries(grid: Grid, column: int, cases: Ints) -> bool:
-    return not grid.holding(column, "")[cases].all()
-
-
 def only_na_is_bare(text: Text, name: str, sample: set[str]) -> bool:
     """R quotes every word, the region NA included, and leaves NA bare where a value is missing."""
     words = [name, *(word for word in sample - {"", "NA"} if word in text.head)]
     return all(f'"{word}"' in text.head for word in words) and not text.has_quoted_na
 
 
-def not_plain(cells: set[str], decimal: str) -> list[str]:
-    return sorted(filterfalse((PLAIN if decimal == "." else PLAIN_WITH_COMMA).fullmatch, cells))
-
-
-def note_plain_numbers(name: str, sample: set[str], marks: list[str], text: Text, typer: ColumnTyper) -> None:
+def note_plain_numbers(name: str, sample: set[str], marks: list[str], typer: ColumnTyper) -> None:
     typer.gap_marks.update(marks)
     for mark in sorted(set(marks) - {"", "NA"}):
         typer.note_missing(name, mark)
@@ -181,9 +162,6 @@ def note_plain_numbers(name: str, sample: set[str], marks: list[str], text: Text
         typer.notes.about(name, "leading zeros were dropped. If these are codes, set the kind to text.")
     if "," in written:
         typer.notes.about(name, DECIMAL_COMMAS)
-    elif "." in written and text.separator == ";" and not (typer.options.decimal or typer.decimal):
-        advice = "If so, choose the decimal mark on the Data tab, or with --decimal."
-        typer.notes.about(name, f"points were read as decimals, but could mark thousands. {advice}")
 
 
 def note_odd_words(column: Column, width: int, text: Text, notes: Notes) -> None:

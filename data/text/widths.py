@@ -22,18 +22,28 @@ def has_row_names(text: Text, top: Top, sample: list[Line]) -> bool:
     firsts = {row[0] for row in sample}
     if len(firsts) < len(sample) or not any(row[-1] for row in sample):
         return False
-    if all(cell_kind(first) != "number" for first in firsts):
-        return True
-    # Between commas, bare numbers are as likely to be the first named column.
-    as_r_writes = text.separator == "\t" or f'"{sample[0][0]}"' in text.head
-    return as_r_writes and all(map(str.isdecimal, firsts))
+    numbered, quoted_first = (
+        any(cell_kind(own) == "number" for own in firsts),
+        f'"{sample[0][0]}"' in text.head,
+    )
+    if numbered:
+        return (quoted_first or text.separator == "\t") and all(map(str.isdecimal, firsts))
+    return quoted_first or text.separator != "," or not could_be_split(sample)
+
+
+def could_be_split(sample: list[Line]) -> bool:
+    """Whether a comma in each row could be that of 2,5 or 1,250 or “Smith, Ann”."""
+    lines = [",".join(row[1:]) for row in sample]
+    thousands = all(re.search(r"\d,\d{3}\b", line) for line in lines)
+    return thousands or "." not in "".join(lines) or cell_kind(sample[0][1]) == "text"
 
 
 def check_widths(
     grid: Grid, cases: Ints, top: Top, width: int, text: Text, row_names: bool, notes: Notes
 ) -> None:
     """Refuses a case whose values may be under the wrong names."""
-    long = cases[~np.all([grid.holding(at, "")[cases] for at in range(width, grid.width)], axis=0)]
+    surplus = [~grid.holding(at, "")[cases] for at in range(width, grid.width) if grid.has_entries(at, cases)]
+    long = cases[np.any(surplus, axis=0)] if surplus else cases[:0]
     short = grid.short_rows[np.isin(grid.short_rows, cases)]
     columns = [*range(min(width, JUDGED_COLUMNS)), *range(width, grid.width)]
     after_value = width - 1 in {*top.pattern.values, *grid.numbers}

@@ -1,6 +1,5 @@
 """Decides whether a column holds numbers, dates, a category or text, and converts it."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -14,16 +13,8 @@ from analysis.wording.phrases import listed
 from data.notes import Notes, in_words, quoted
 from data.options import ReadOptions
 from data.values.dates import date_match, dates_from_numbers, only_look_like_periods, read_dates
-from data.values.numerals import (
-    BOUND,
-    ELAPSED,
-    ERRORS,
-    MISSING_MARKS,
-    PLAIN,
-    Reading,
-    is_missing_mark,
-    read_numbers,
-)
+from data.values.missing import ERRORS, MISSING_MARKS, is_a_level, is_missing_mark
+from data.values.numerals import BOUND, ELAPSED, PLAIN, Reading, read_numbers
 from data.values.words import Cells, strings, word_column
 from problems import Problem
 
@@ -43,6 +34,7 @@ class ColumnTyper:
     options: ReadOptions
     notes: Notes = field(default_factory=Notes)
     decimal: Decimal | None = None  # What the table as a whole is seen to use.
+    doubts_points: bool = False  # Whether 1.234 is in doubt, as 1,234 always is, if nothing settles it.
     date_order: DateOrder | None = None
     gap_marks: set[str] = field(default_factory=set)  # What stands for a missing number or date in it.
 
@@ -107,11 +99,14 @@ class ColumnTyper:
         ):
             return word_column(name, filled, "category", self.notes)
         if kind == "number":
-            reading = read_numbers(filled.texts, self.options.decimal, self.decimal)
+            reading = read_numbers(filled.texts, self.options.decimal, self.decimal, self.doubts_points)
         else:
             reading, order = read_dates(filled.texts, self.options.date_order, self.options.first_year)
             self.date_order = self.date_order or order
-        counts, unread = filled.counts(), np.isnan(reading.values)
+        counts = filled.counts()
+        if chosen:
+            reading.keep_usual_unit(counts)
+        unread = np.isnan(reading.values)
         strays, cases = int(counts[unread].sum()), int(counts.sum())
         # Cases below a limit of detection are not missing at random, so losing them would bias the fit.
         if not chosen and (not few_strays(strays, cases) or any(map(BOUND.match, filled.listed(unread)))):
@@ -176,34 +171,24 @@ class ColumnTyper:
         for mark in cells.listed(cells.among(MISSING_MARKS, any_case=True)):
             if mark in self.options.not_missing:
                 continue
-            if mark not in self.gap_marks or column.missing is not None:
-                if column.kind == "category":
-                    advice = "If it means missing, add it to the missing codes."
-                    self.notes.about(column.name, f"kept {quoted(mark)} as a level. {advice}")
-            elif may_be_a_level(mark, cells):
+            level = mark not in self.gap_marks or column.missing is not None or is_a_level(mark, cells)
+            if level is None:
                 answers = (
-                    Answer("It is a level", "not_missing", mark, True),
+                    Answer("It is a level", "not_missing", mark),
                     Answer("It means missing", "missing", mark),
                 )
-                text = f"{quoted(mark)} was kept as a level, but among this file's numbers it means missing."
-                self.notes.ask(Question(text, answers), column.name)
-            else:
-                self.notes.about(
-                    column.name, f"{quoted(mark)} was read as missing, as it is among the numbers."
-                )
+                text = f"{quoted(mark)} could be a level, but among this file's numbers it means missing."
+                return self.in_doubt(column.name, cells, Question(text, answers))
+            if not level:
+                self.notes.about(column.name, f"{quoted(mark)} was read as missing, as among the numbers.")
                 gaps.append(mark)
+            elif column.kind == "category":
+                advice = "If it means missing, add it to the missing codes."
+                self.notes.about(column.name, f"kept {quoted(mark)} as a level. {advice}")
         cells = cells.without(cells.among(gaps)) if gaps else cells
         if not len(cells.texts):
             return replace(self.empty(column.name, len(cells.codes)), description=column.description)
         return replace(column, values=cells.codes, dictionary=cells.texts)
-
-
-def may_be_a_level(mark: str, cells: Cells) -> bool:
-    """As None is beside Mild and Severe, NA beside EU, and a dash beside a plus."""
-    if mark == "NA":
-        others = cells.listed(~cells.among([mark]))[:SAMPLE_CASES]
-        return 2 * sum(bool(re.fullmatch("[A-Z]{2,5}", text)) for text in others) > len(others)
-    return mark.lower() == "none" or (mark == "-" and bool(cells.among(["+"]).any()))
 
 
 def are_long_codes(cells: Cells) -> bool:
@@ -236,14 +221,14 @@ def likely_kind(sample: list[str]) -> Kind | None:
 
 def cell_kind(text: str) -> Kind | None:
     """None for a blank or a mark that means missing."""
-    if PLAIN.fullmatch(text):
-        return "number"
     return _written_kind(text) if len(text) <= LONGEST else "text"
 
 
-@lru_cache(maxsize=4_096)
+@lru_cache(maxsize=8_192)
 def _written_kind(text: str) -> Kind | None:
-    if is_missing_mark(text):
+    if PLAIN.fullmatch(text):
+        return "number"
+    if is_missing_mark(text) and text != "Na":  # Sodium can name a column.
         return None
     return "number" if numeral(text) or ELAPSED.fullmatch(text) else "date" if date_match(text) else "text"
 

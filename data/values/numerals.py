@@ -1,27 +1,20 @@
-"""A column of numbers as people write them, and the marks that stand where a number is missing."""
+"""A column of numbers as people write them."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from string import ascii_lowercase
 
 import numpy as np
 import pyarrow as pa
 
-from analysis.dataset import Floats
+from analysis.dataset import Floats, Ints
 from analysis.provenance import Answer, Decimal, Question
 from analysis.wording.numerals import SYMBOL, Numeral, numeral
 from analysis.wording.phrases import listed
 from data.notes import quoted
 from data.values.shapes import Shape, parsed, shapes_of
 
-ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"}
-MISSING_MARKS = {
-    *["", "na", "n/a", "n.a.", "<na>", "nan", "null", "none", "missing", "\\n", "."],
-    *["..", "...", "…", "*", "?", "-", "--", "---", "–", "—", *map(str.lower, ERRORS)],
-    *(f".{letter}" for letter in ascii_lowercase),  # Stata and SAS
-}
 DECIMAL_ANSWERS = (
     Answer("1,234 is over a thousand", "decimal", "."),
     Answer("1,234 is just over one", "decimal", ","),
@@ -41,10 +34,6 @@ ELAPSED = re.compile(
 NINES = str.maketrans("12345678", "9" * 8)
 
 
-def is_missing_mark(text: str) -> bool:
-    return text.lower() in MISSING_MARKS
-
-
 def decimal_mark(cells: Iterable[str]) -> Decimal | None:
     """The one decimal mark that some cells prove, if they agree."""
     shapes = set("\0".join(cells).translate(NINES).split("\0"))
@@ -60,9 +49,20 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     doubt: Question | None = None  # Why they cannot be trusted. With no answers, only the file can mend it.
     unit: str = ""
+    ways: Ints | None = None  # Where they mix units, a code for each one's; 0 for one that suits any.
+
+    def keep_usual_unit(self, counts: Ints) -> None:
+        """If most cases that show a unit have the same, the others become unreadable."""
+        if self.ways is not None:
+            cases = np.bincount(self.ways, counts)[1:]
+            if 2 * cases.max() > cases.sum():
+                self.values[(self.ways > 0) & (self.ways != cases.argmax() + 1)] = np.nan
+                self.notes, self.doubt = ["only the entries in its commonest unit were read."], None
 
 
-def read_numbers(texts: pa.Array, chosen: str | None, elsewhere: str | None) -> Reading:
+def read_numbers(
+    texts: pa.Array, chosen: str | None, elsewhere: str | None, doubt_points: bool = False
+) -> Reading:
     """Cells such as 1,234 follow the `chosen` decimal mark, or the column's, or that used `elsewhere`."""
     shapes = list(shapes_of(texts))
     found = [(shape, written) for shape in shapes if (written := numeral(shape.text))]
@@ -84,20 +84,23 @@ def read_numbers(texts: pa.Array, chosen: str | None, elsewhere: str | None) -> 
         mark = written.marks if len(written.marks) == 1 else decimal or "."
         reading.values[shape.cells] = values_of(shape, written, mark)
         reading.notes += conversions(written, mark)
-        if written.ambiguous and not decimal and (divided or "," in shape.text):
+        if written.ambiguous and not decimal and (divided or doubt_points or "," in shape.text):
             example = quoted(texts[int(shape.cells[0])].as_py())
             sign = "comma" if "," in shape.text else "point"
             text = f"The {sign} in {example} could mark decimals or thousands."
             reading.doubt = Question(text, DECIMAL_ANSWERS)
     reading.values[np.isinf(reading.values)] = np.nan
-    symbols = sorted({written.symbol for _, written in found} - {""})
-    bare = (np.abs(reading.values[shape.cells]) for shape, written in found if not written.symbol)
-    if len(symbols) > 1:
-        text = f"Its numbers are in different units ({listed(symbols)}). Convert them to one."
-        reading.doubt = Question(text, ())
-    elif symbols == ["%"] and any(((sizes > 0) & (sizes < 1)).any() for sizes in bare):
+    symbols = ["", *sorted({written.symbol for _, written in found} - {""})]
+    ways = np.zeros(len(texts), np.int8)
+    for shape, written in found:
+        ways[shape.cells] = symbols.index(written.symbol)
+    fractions = (ways == 0) & (np.abs(reading.values) > 0) & (np.abs(reading.values) < 1)
+    if len(symbols) > 2:
+        text = f"Its numbers are in different units ({listed(symbols[1:])}). Convert them to one."
+        reading.doubt, reading.ways = Question(text, ()), ways
+    elif symbols[-1] == "%" and fractions.any():
         text = "It mixes percentages with what may be fractions. Write them all one way."
-        reading.doubt = Question(text, ())
+        reading.doubt, reading.ways = Question(text, ()), np.where(fractions, 2, ways)
     reading.notes = sorted(set(reading.notes))
     return reading
 

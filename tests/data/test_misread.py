@@ -1,6 +1,7 @@
 """Files in the shapes that people really save. Oracle: the expected.json beside them, from pandas."""
 
 import json
+import re
 
 import pytest
 
@@ -39,3 +40,15 @@ def test_rows_are_shown_and_overruled_on_the_command_line(shared_data, capsys):
     assert cli.main(["describe", file, "--rows", "--keep-rows", "35", "--skip-rows", "2,3"]) == 0
     printed = capsys.readouterr().out
     assert printed.startswith("29 cases") and "Skipped by you" in printed and "North Total" in printed
+
+
+@pytest.mark.parametrize("command", [["describe"], ["fit", "y ~ x"]])
+def test_rows_in_doubt_stop_a_command_until_an_option_settles_them(command, tmp_path, capsys):
+    (file := tmp_path / "a.csv").write_text("x,y\n1,2\n2,5\n3,6\n4,8\n10,21\n")
+    arguments = [command[0], str(file), *command[1:], "--json"]
+    assert cli.main(arguments) == 1
+    options = re.findall(r"--\w+-rows=\d+", capsys.readouterr().err)
+    for option, size in zip(options, [5, 4], strict=True):
+        assert cli.main([*arguments, option]) == 0
+        result = json.loads(capsys.readouterr().out)
+        assert (result.get("rows") or result["model"]["n"]) == size

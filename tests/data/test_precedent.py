@@ -162,3 +162,16 @@ def test_options_as_the_first_release_stored_them_still_load():
 def test_a_second_header_row_that_was_made_a_case_stays_one(replaced):
     rows = [HEADER, ["Depot", "Head office", "n.d.", "few", "tbd", "secret"], *stores(random.Random(4), 12)]
     assert len(replaced(as_csv(rows), as_csv([["A title"], [], *rows]), ReadOptions(keep_rows=(2,)))) == 13
+
+
+def test_a_last_row_that_cut_nothing_makes_no_case_of_a_new_total(replaced):
+    cases = stores(random.Random(5), 12)
+    new = as_csv([HEADER, *cases, total_of(cases, "Total"), [], ["Source: the tills"]])
+    assert len(replaced(as_csv([HEADER, *cases]), new, ReadOptions(last_row=13))) == 12
+
+
+def test_where_the_rows_that_were_cut_are_sorted_in_it_asks(replaced):
+    cases = stores(random.Random(6), 20)
+    new = as_csv([HEADER, *sorted(cases, key=lambda case: case[5])])
+    dataset = replaced(as_csv([HEADER, *cases]), new, ReadOptions(last_row=15))
+    assert len(dataset) == 20 and "was not found again" in dataset.provenance.questions[0].text

@@ -67,3 +67,9 @@ def test_new_cases_are_read_as_the_data_were(site, opened):
 def test_a_table_that_shows_its_own_decimal_mark_keeps_it(site, opened):
     rows = predictions(site, opened(SHOPS, "y ~ x"), "shop,x\nA,2500.5\nAverage,2.500\n")
     assert [float(row["Predicted y"]) for row in rows] == pytest.approx([5_001, 5])
+
+
+def test_a_new_case_in_another_unit_costs_only_its_row(site, opened):
+    rows = predictions(site, opened("x,y\n$1,2\n$2,4\n$4,8\n", "y ~ x"), "x\n$5\n€6\n$7\n")
+    assert [row["Remark"] == "x is missing." for row in rows] == [False, True, False]
+    assert [float(row["Predicted y"]) for row in rows[::2]] == pytest.approx([10, 14])

@@ -118,7 +118,7 @@ def test_content_outranks_the_extension(read, table):
     assert table(read(workbook({"S": [["x", "y"], [1, 2]]}), "export.csv")) == {"x": [1], "y": [2]}
 
 
-@pytest.mark.parametrize(("name", "rows"), [*zip(EXAMPLES, [51, 142, 16, 235, 21], strict=True)])
+@pytest.mark.parametrize(("name", "rows"), [*zip(EXAMPLES, [51, 142, 944, 16, 235, 21], strict=True)])
 def test_examples_read_cleanly_and_suit_their_formulas(name, rows, read, tmp_path):
     EXAMPLES[name].write_csv(tmp_path / name)
     dataset = read((tmp_path / name).read_bytes())

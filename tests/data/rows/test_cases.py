@@ -254,11 +254,17 @@ def test_where_nothing_settles_it_the_reader_asks(read):
         settled = read(text, **answer(read(text), label))
         assert (len(settled), settled.provenance.questions) == (size, ())
     cases = stores(random.Random(5), 10)
+    content = as_csv([HEADER, *cases, [], HEADER, *cases[:5]])
+    assert len(read(content, **answer(read(content), "It is another table"))) == 10
+    assert len(read(content, **answer(read(content), "Its rows are more cases"))) == 15
+
+
+def test_the_same_header_again_goes_on_unless_it_has_a_title(read):
+    cases = stores(random.Random(5), 15)
     for between, size in [([[]], 15), ([[], ["Last year"]], 10)]:
-        content = as_csv([HEADER, *cases, *between, HEADER, *cases[:5]])
-        assert len(read(content)) == size
-        assert len(read(content, **answer(read(content), "It is another table"))) == 10
-        assert len(read(content, **answer(read(content), "Its rows are more cases"))) == 15
+        content = as_csv([HEADER, *cases[:10], *between, HEADER, *cases[10:]])
+        assert len(read(content)) == size and all(own.optional for own in read(content).provenance.questions)
+        assert (len(read(content, tables="first")), len(read(content, tables="join"))) == (10, 15)
 
 
 @pytest.mark.parametrize(
@@ -352,3 +358,84 @@ def test_a_remark_after_the_last_number(separator, read, table):
     rows = [["year", "rain"], *([2000 + n, n / 2, *(["Provisional"] if n > 5 else [])] for n in range(9))]
     found = table(read("".join(separator.join(map(str, row)) + "\n" for row in rows)))
     assert (found["rain"], found["Column 3"][5:7]) == ([n / 2 for n in range(9)], [None, "Provisional"])
+
+
+def stale(total):
+    return [*total[:2], *(round(0.93 * value, 2) for value in total[2:])]
+
+
+@pytest.mark.parametrize("name", ["Guztira", "Välisumma", "{}", "{} Total", ""])
+@pytest.mark.parametrize("filled", [False, True])
+@pytest.mark.parametrize("above", [False, True])
+def test_subtotals_that_are_all_out_of_date_are_skipped_or_asked_about(name, filled, above, read, table):
+    cases, rows = stores(random.Random(9), 48, groups=4), []
+    for region, group in by_region(cases).items():
+        total = stale(total_of(group, name.format(region), region if filled else ""))
+        rows += [total, *group] if above else [*group, total]
+    dataset = read(content := as_csv([HEADER, *rows]))
+    if "Total" not in name:
+        dataset = read(content, **answer(dataset, "None is"))
+    assert (table(dataset), dataset.provenance.questions) == (columns_of(HEADER, cases), ())
+
+
+@pytest.mark.parametrize("at", [0, 30])
+def test_a_total_that_is_out_of_date_is_asked_about(at, read):
+    cases = stores(random.Random(10), 30)
+    content = as_csv([HEADER, *cases[:at], stale(total_of(cases, "Guztira", "All")), *cases[at:]])
+    assert len(read(content, **answer(read(content), "It is not a case"))) == 30
+
+
+def test_continents_over_their_countries_with_nothing_to_mark_them(read):
+    cases, rows = stores(random.Random(11), 30, groups=4), []
+    for region, group in by_region(cases).items():
+        rows += [total_of(group, region), *group]
+    lines = [HEADER, total_of(cases, "World"), *rows]
+    assert len(read(as_csv([[line[0], *line[2:]] for line in lines]))) == 30
+
+
+def test_subtotals_of_small_counts_are_known_together(read):
+    chance, rows = random.Random(12), []
+    for team in range(30):
+        games = [["Game", f"Team {team}", chance.randrange(9), chance.randrange(12)] for _ in range(5)]
+        rows += [*games, ["Kausi", f"Team {team}", *(sum(game[at] for game in games) for at in (2, 3))]]
+    assert len(read(as_csv([["What", "Team", "Goals", "Fouls"], *rows]))) == 150
+
+
+ORDINARY = {
+    "doses": [
+        [f"Rat {rat}", 25 * dose, round(dose * (4 + rat / 7), 2)] for rat in range(20) for dose in (1, 2, 3)
+    ],
+    "Fibonacci": [["a", n, round(1.618034**n / 5**0.5)] for n in range(1, 22)],
+    "centre point": [["a", 150, 30], ["a", 160, 30], ["a", 150, 40], ["a", 160, 40], ["a", 155, 35]],
+    "a fee paid twice": [["a", 0, 0], ["b", 316.25, 1], ["c", 0, 0], ["d", 316.25, 1]],
+    "oil": [["BP", 164, 70], ["Shell", 261, 82], ["Eni", 77, 32], ["Exxon", 276, 63], ["Total", 184, 101]],
+    "a gap": [["BP", 164, 70], ["Total", 184, ""], ["Shell", 261, 82], ["Eni", 77, 32], ["Exxon", 276, 63]],
+    "a sum": [["a", 120, 3.1], ["b", 340, 4.7], ["c", 215, 2.2], ["d", 675, 5.9]],
+}
+
+
+@pytest.mark.parametrize("kind", ORDINARY)
+def test_an_ordinary_table_is_read_whole_with_no_question(kind, read):
+    dataset = read(as_csv([["g", "x", "y"], *ORDINARY[kind]]))
+    assert (len(dataset), dataset.provenance.questions) == (len(ORDINARY[kind]), ())
+
+
+def test_a_last_case_that_is_the_sum_in_one_column_alone_is_never_dropped_unasked(read):
+    rows = [[f"Site {n}", 100.25 + 7.5 * n, 3 + n / 2] for n in range(11)]
+    content = as_csv([["g", "x", "y"], *rows, ["Zeal", sum(row[1] for row in rows), 4.4]])
+    assert len(read(content)) == len(read(content, **answer(read(content), "It is a case"))) == 12
+
+
+@pytest.mark.parametrize("corner", [("Land", ""), ("", "Land")])
+@pytest.mark.parametrize("parts", [(2020, 2021), (1, 2)])
+def test_numbers_as_the_lower_part_of_names(corner, parts, read):
+    rows = [[f"Land {n}", n / 4, 7 - n, n % 3 + 0.5, n * n] for n in range(9)]
+    dataset = read(as_csv([[corner[0], "Men", "", "Women", ""], [corner[1], *parts, *parts], *rows]))
+    assert list(dataset.columns)[1:] == [f"{sex} {part}" for sex in ("Men", "Women") for part in parts]
+    assert len(dataset) == 9
+
+
+@pytest.mark.parametrize("cells", ["Ash {0},1,20{0},7.5", "Ash {0},4,{0},7", "Ash {0}, Jo,{0}.5,7"])
+def test_a_comma_within_a_cell_of_every_row_makes_no_row_names(cells, read):
+    with pytest.raises(Problem, match="more cells"):
+        read("name,x,y\n" + "".join(cells.format(n) + "\n" for n in range(9)))

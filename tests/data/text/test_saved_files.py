@@ -44,6 +44,8 @@ def test_a_last_case_may_be_named_like_a_summary(name, below, read, table):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("Site,Na\na,0.5\nb,0.2\n", {"Site": ["a", "b"], "Na": [0.5, 0.2]}),
+        ("x,y\nAsh,1.5,2\nElm,2.5,4\n", {"Column 1": ["Ash", "Elm"], "x": [1.5, 2.5], "y": [2, 4]}),
         ("mass\n1,5\n2\n3,75\n", {"mass": [1.5, 2, 3.75]}),
         ("pay\n1.500,5\n2.250,25\n", {"pay": [1500.5, 2250.25]}),
         ('"y"\n"1",5.5\n"2",7\n"3",6\n', {"y": [5.5, 7, 6]}),
@@ -84,6 +86,13 @@ def test_columns(cells, values, read, table):
 )
 def test_numbers_in_doubt_stay_text(cells, cause, read):
     assert cause in read(one_column(*cells)).columns["v"].why_text
+
+
+def test_between_semicolons_a_point_may_mark_thousands(read, table):
+    text = "x;y\n1;1.250\n2;950\n3;12.400\n"
+    assert "--decimal" in read(text).columns["y"].why_text
+    assert table(read(text, decimal=","))["y"] == [1250, 950, 12400]
+    assert table(read(text + "4;0.5\n"))["y"] == [1.25, 950, 12.4, 0.5]
 
 
 def test_dropped_zeros_are_mentioned(read):

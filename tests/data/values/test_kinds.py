@@ -265,8 +265,21 @@ def test_a_mark_that_stands_for_missing_numbers_does_so_among_words(mark, before
     assert mark in read(rows.format(mark) + ",4\n").columns["g"].levels
 
 
-@pytest.mark.parametrize(("mark", "other"), [("NA", "EU"), ("None", "Mild"), ("-", "+")])
+@pytest.mark.parametrize(("mark", "other"), [("NA", "HR"), ("None", "Mild"), ("-", "+")])
 def test_a_mark_that_could_be_a_level_is_asked_about(mark, other, read):
     dataset = read("g,x\n" + f"{mark},1\n{other},2\n" * 3 + f"{other},{mark}\n")
     (question,) = dataset.provenance.questions
     assert (question.columns, {*dataset.columns["g"].levels}) == (("g",), {mark, other})
+    assert "--not-missing" in dataset.columns["g"].why_text
+
+
+def test_north_america_is_a_level_even_where_na_marks_gaps(read):
+    dataset = read("g,x\n" + "NA,1\nEU,2\n" * 3 + "EU,NA\n")
+    assert (dataset.columns["g"].levels, dataset.provenance.questions) == (["EU", "NA"], ())
+
+
+@pytest.mark.parametrize("cells", [["$5", "€6", "$7"], ["5%", "0.06", "7%"]])
+def test_as_numbers_a_column_of_mixed_units_loses_only_the_odd_entries(cells, column):
+    _, found, notes = column(cells, kinds={"v": "number"})
+    assert found == [5, None, 7] and f"“{cells[1]}” (case 2)" in notes
+    assert column(cells[:2], kinds={"v": "number"})[0].kind == "text"
