@@ -6,16 +6,23 @@ if __name__ == "__main__":
 
     raise SystemExit(main())
 
-from dash import Dash
-
-from components.framework.callbacks import register_callbacks
+from components import history, pages, picker, sheet, upload, workbench
 from components.framework.dashboard import Dashboard
 from server.install import install
 from workspace.storage.store import Store
 
 
-def create_app(store: Store) -> Dash:
+def create_app(store: Store) -> Dashboard:
     app = Dashboard(store.settings.root)
-    register_callbacks(app, store)
-    install(app.server, store, app.csp_hashes())
+    app.layout = pages.layout()
+
+    upload.register_callbacks(app)  # A file becomes a workspace.
+    picker.register_callbacks(app)  # The response and the predictors.
+    history.register_callbacks(app)  # Every model that was tried.
+    sheet.register_callbacks(app)  # The coefficient table and the plots, in tabs.
+    workbench.register_callbacks(app)  # What stands around those three.
+    pages.register_callbacks(app)  # The start page and the pages of classes.
+    app.connect_redraws()
+
+    install(app.server, store, app.csp_hashes)
     return app

@@ -1,5 +1,6 @@
 // What must happen before anything is drawn: the namespace, the theme, and fetching Plotly.
 window.fittingroom = {};
+window.dash_clientside ??= {};
 
 (() => {
   const dark = matchMedia("(prefers-color-scheme: dark)");
@@ -9,9 +10,14 @@ window.fittingroom = {};
   };
   apply();
   dark.addEventListener("change", apply);
-  fittingroom.switchTheme = () => {
-    localStorage.setItem("theme", document.documentElement.dataset.bsTheme === "dark" ? "light" : "dark");
-    apply();
+  dash_clientside.header = {
+    switchTheme(clicks) {
+      if (clicks) localStorage.setItem("theme", document.documentElement.dataset.bsTheme === "dark" ? "light" : "dark");
+      if (clicks) apply();
+    },
+    setTitle(title) {
+      document.title = title ? `${title} · Fitting Room` : "Fitting Room";
+    },
   };
 
   const address = document.querySelector("meta[name=plotly]").content;

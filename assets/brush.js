@@ -1,7 +1,7 @@
 // Clicks and drags in a plot become selections.
 fittingroom.brush = (plot) => {
   const { element } = plot;
-  const SHOW_SELECTED = { "cases.only": true, "cases.page": null };
+  const SHOW_SELECTED = { "cases.only": true, "cases.page": null, "cases.search": null };
   let adding = false;
   element.addEventListener("pointerdown", (event) => (adding = event.shiftKey || event.ctrlKey || event.metaKey), true);
 
@@ -15,8 +15,8 @@ fittingroom.brush = (plot) => {
 
   // The server knows the cases that a sample leaves undrawn, and those in a bar.
   function selectRegion(region, mode) {
-    const { panel, index } = plot.properties;
-    fittingroom.link.send("SelectRegion", { panel, index, mode, ...region }, SHOW_SELECTED);
+    const { panel } = element.closest("[data-panel]").dataset;
+    fittingroom.link.send("SelectRegion", { panel, figure: plot.properties.name, mode, ...region }, SHOW_SELECTED);
     redraw();
   }
 

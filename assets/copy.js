@@ -1,4 +1,4 @@
-// Copies the table beside a [data-copy-table] button, for Word or Excel or as Markdown or LaTeX.
+// The menu that copies a table, for Word or Excel or as Markdown or LaTeX.
 (() => {
   const NUMBER = /^[-+]?\d[\d,]*(\.\d+)?(e-?\d+)?%?$/;
   const FORMULA = /^["']*\s*[-=+@＝＋－＠]/;
@@ -60,45 +60,28 @@
     return { "text/plain": [begin, "\\hline", head, "\\hline", ...body, "\\hline", "\\end{tabular}"].join("\n") };
   }
 
-  const menu = Object.assign(document.createElement("div"), { id: "copy-menu", className: "menu-items", popover: "auto" });
-  let opener;
-
   // navigator.clipboard does not exist on a classroom's plain HTTP, so this goes by the copy event.
-  function copy(write, button) {
-    const rows = cellsOf(opener.closest(".scrolling").querySelector("table"));
+  function copy(write, menu) {
+    const rows = cellsOf(menu.parentElement.querySelector("table"));
     const fill = (event) => {
       event.preventDefault();
       for (const [type, content] of Object.entries(write(rows))) event.clipboardData.setData(type, content);
     };
-    getSelection().selectAllChildren(button); // Safari copies only while something is selected.
+    getSelection().selectAllChildren(menu); // Safari copies only while something is selected.
     document.addEventListener("copy", fill);
     const copied = document.execCommand("copy");
     document.removeEventListener("copy", fill);
     getSelection().removeAllRanges();
-    menu.hidePopover();
-    opener.focus();
+    menu.querySelector("button").focus();
     const count = `${(rows.length - 1).toLocaleString("en")} row${rows.length === 2 ? "" : "s"}`;
-    fittingroom.screen.confirm(copied ? `Copied ${count}.` : "The browser refused to copy.");
+    fittingroom.notify("done", copied ? `Copied ${count}.` : "The browser refused to copy.");
   }
 
-  for (const [name, write] of Object.entries({ "for Word or Excel": forOffice, "as Markdown": markdown, "as LaTeX": latex })) {
-    const button = Object.assign(document.createElement("button"), { type: "button", className: "button plain", textContent: `Copy ${name}` });
-    menu.appendChild(button).addEventListener("click", () => copy(write, button));
-  }
-  menu.addEventListener("toggle", ({ newState }) => opener.setAttribute("aria-expanded", newState === "open"));
-  // Escape closes the menu alone, and leaves the selection of cases as it is.
-  menu.addEventListener("keydown", (event) => event.stopPropagation());
-
-  document.addEventListener("click", ({ target }) => {
-    const button = target.closest("[data-copy-table]");
-    if (!button) return;
-    opener?.removeAttribute("aria-expanded");
-    opener = button;
-    (button.closest("dialog") ?? document.body).append(menu);
-    menu.showPopover();
-    const { right, top, bottom } = button.getBoundingClientRect();
-    menu.style.left = `${Math.max(8, right - menu.offsetWidth)}px`;
-    menu.style.top = `${bottom + menu.offsetHeight + 8 < innerHeight ? bottom + 4 : top - menu.offsetHeight - 4}px`;
-    menu.firstChild.focus();
+  fittingroom.CopyMenu = React.memo(({ name }) => {
+    const menu = React.useRef();
+    const ways = { "for Word or Excel": forOffice, "as Markdown": markdown, "as LaTeX": latex };
+    const items = Object.entries(ways).map(([way, write]) => [`Copy ${way}`, () => copy(write, menu.current)]);
+    const inner = React.createElement(fittingroom.IconMenu, { icon: "clipboard", label: `Copy table: ${name}`, items });
+    return React.createElement("div", { ref: menu, className: "copier" }, inner);
   });
 })();

@@ -1,4 +1,5 @@
-// The link to the server: a numbered queue of commands that outlives the page, and one request at a time.
+// The link to the server: a numbered queue of commands that outlives the page, and one redraw at a time.
+// Dash calls `sending` before each callback and `resolved` after it. See components/framework/dashboard.py.
 fittingroom.link = (() => {
   const path = location.pathname;
   const QUEUES = `queue ${path} `;
@@ -12,11 +13,17 @@ fittingroom.link = (() => {
     .map((key) => JSON.parse(localStorage.getItem(key)));
   const options = { ...JSON.parse(sessionStorage.getItem(`options ${path}`)), dialog: null };
 
-  let setProps, flight, lateFlight, later, timer, slowTimer;
+  let flight, timer, slowTimer, idleTimer, pause, selected;
   let numbered = 0; // Commands so far.
-  let requests = 0; // Main requests so far; a late answer to an earlier one is dropped.
-  let wanted = true; // Something has changed that the server has not been told.
+  let redraws = 0; // Redraws asked for so far; an answer to any but the last is dropped.
+  let wanted = true; // Something has changed that the workbench does not show yet.
+  let secondPass = false; // The last redraw was only for the panels that wait. A click does not wait for it.
   let failures = 0;
+
+  const onWorkbench = () => document.getElementById("workbench");
+  const isRedraw = (callback) => callback.output.includes("..receipt.data");
+  const behind = () => onWorkbench() && (wanted || (flight && !secondPass));
+  const setBusy = (busy) => document.querySelector(`main:not([aria-busy="${busy}"])`)?.setAttribute("aria-busy", busy);
 
   function keep(queue) {
     try {
@@ -27,134 +34,127 @@ fittingroom.link = (() => {
     }
   }
 
-  function request(queue) {
-    return { path, ...queue, options: { ...options }, have: fittingroom.screen.fingerprints(), serial: requests };
-  }
-
-  function pump() {
-    if (flight || !wanted || !setProps) return;
-    clearTimeout(timer);
-    const queue = orphans[0] ?? own;
-    wanted = queue !== own;
-    later = null;
-    requests += 1;
-    flight = { queue, last: queue.commands.at(-1)?.number ?? 0 };
-    slowTimer = setTimeout(() => offline({ problem: "Waiting for the server.", hint: "" }), 10000);
-    setProps({ request: request(queue) });
-  }
-
-  function pumpLater() {
-    if (lateFlight || flight || !later?.length) return;
-    lateFlight = requests;
-    setProps({ late_request: { ...request({ ...own, commands: [] }), only: later } });
-    later = null;
-  }
-
-  function refresh() {
-    wanted = true;
-    pump();
-  }
-
-  // A poll must not overtake a slow second pass, whose answer would then be dropped.
-  function poll(seconds) {
-    clearTimeout(timer);
-    timer = setTimeout(() => (lateFlight ? poll(0.2) : refresh()), 1000 * seconds);
-  }
-
-  function changed() {
-    fittingroom.screen.setBusy(true);
-    wanted = true;
-    queueMicrotask(pump);
-  }
-
-  function offline(cause) {
-    const count = own.commands.length;
-    const kept = count ? `Your ${count === 1 ? "last change is" : `last ${count} changes are`} kept here.` : "";
-    fittingroom.screen.setStatus({ offline: { problem: cause.problem, hint: `${kept} ${cause.hint}` } });
-  }
-
   function store(values) {
     Object.assign(options, values);
     sessionStorage.setItem(`options ${path}`, JSON.stringify(options));
   }
 
-  function answered(answer) {
+  function redraw(second = false) {
+    if (!onWorkbench() || (flight && !secondPass) || !(wanted || second)) return;
+    for (const one of [timer, slowTimer]) clearTimeout(one);
+    const queue = orphans[0] ?? own;
+    [wanted, secondPass, timer] = [queue !== own, second, null];
+    flight = { queue, last: queue.commands.at(-1)?.number ?? 0 };
+    if (!second) slowTimer = setTimeout(() => offline({ problem: "Waiting for the server.", hint: "" }), 10000);
+    dash_clientside.set_props("queue", { data: { commands: queue.commands, serial: ++redraws } });
+  }
+
+  function refresh() {
+    wanted = true;
+    if (onWorkbench()) queueMicrotask(redraw);
+    else dash_clientside.set_props("options", { data: { ...options } });
+  }
+
+  function offline({ problem, hint }) {
+    const count = own.commands.length;
+    const kept = count ? `Your ${count === 1 ? "last change is" : `last ${count} changes are`} kept here. ` : "";
+    fittingroom.notify("offline", problem, kept + hint);
+  }
+
+  // The server says why it does not answer: its database is away, or the page is not this person's.
+  async function failed(error, callback) {
+    const why = [403, 404, 503].includes(error.status) && (await error.clone().json().catch(() => null));
+    if (callback.output === "url.href") return fittingroom.uploadFailed(why);
+    if (why && error.status !== 503) {
+      fittingroom.notify("offline");
+      fittingroom.notify("problem", why.problem, why.hint);
+      return setBusy(false);
+    }
+    offline(why || UNREACHABLE);
+    clearTimeout(timer);
+    timer = setTimeout(refresh, Math.min(250 * 2 ** failures++, 2000));
+  }
+
+  // Whether the answer is to be shown. While more changes wait, it is already out of date.
+  function received(receipt) {
     const { queue, last } = flight;
     flight = null;
     clearTimeout(slowTimer);
-    if (!answer || answer.refusal) {
-      wanted = true;
-      if (answer && !answer.passing) return fittingroom.screen.refuse(answer.refusal);
-      offline(answer?.refusal ?? UNREACHABLE);
-      timer = setTimeout(pump, Math.min(250 * 2 ** failures++, 2000));
-      return;
-    }
-    failures = 0;
+    wanted ||= !receipt;
+    if (!receipt) return false;
     queue.commands = queue.commands.filter((command) => command.number > last);
-    if (queue === own) own.step = answer.step ?? null;
     keep(queue);
-    fittingroom.screen.setStatus({ offline: null, ...(answer.problem && { problem: answer.problem }) });
-    if (queue !== own) {
-      orphans.shift();
-      return pump();
-    }
-    if (answer.address) return location.assign(answer.address);
-    store(answer.options);
-    // While more commands wait, the plots of this answer are already out of date.
-    const drawn = fittingroom.screen.show(answer, !wanted);
-    // Only now, since the next request tells the server which panels the page has.
-    pump();
-    const asked = requests;
-    drawn.then(() => {
-      if (asked !== requests || wanted || flight) return;
-      fittingroom.screen.setBusy(false);
-      dispatchEvent(new Event("pagedrawn"));
-      later = answer.later;
-      setTimeout(pumpLater, 30);
-      if (answer.poll) poll(answer.poll);
-    });
+    if (receipt.problem) fittingroom.controls.refused(receipt.problem);
+    if (queue === own) store(receipt.options);
+    else orphans.shift();
+    if (queue === own && !secondPass) [own.step, pause, selected] = [receipt.following ? null : receipt.step, null, receipt.selected];
+    pause = receipt.poll ?? pause;
+    const current = !wanted;
+    queueMicrotask(redraw);
+    return current;
   }
 
-  function answeredLate(answer) {
-    const current = lateFlight === requests && !wanted;
-    lateFlight = null;
-    if (current && answer?.panels) fittingroom.screen.show({ panels: answer.panels }, true);
-    if (current && (!answer?.panels || answer.poll)) poll(answer?.poll ?? 2);
-    pumpLater();
+  function finishSoon() {
+    idleTimer = setTimeout(finish, 15);
+  }
+
+  // Once Dash has drawn every callback's answer, and Plotly every plot.
+  async function finish() {
+    clearTimeout(idleTimer);
+    ReactDOM.flushSync(() => {});
+    if (!redraws) redraw();
+    if (behind()) return;
+    const drawing = fittingroom.plots.draw(selected);
+    selected = undefined;
+    await drawing;
+    if (behind() || flight) return;
+    if (document.querySelector("._dash-loading-callback")) return finishSoon();
+    dispatchEvent(new Event("pagedrawn"));
+    setBusy(false);
+    if (timer || !onWorkbench()) return;
+    if (fittingroom.panels.waiting() && !secondPass) timer = setTimeout(redraw, 30, true);
+    else if (pause) timer = setTimeout(refresh, 1000 * pause);
   }
 
   addEventListener("beforeunload", (event) => own.commands.length && failures && event.preventDefault());
   addEventListener("pageshow", (event) => event.persisted && refresh());
   // Another tab may have added steps.
-  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+  document.addEventListener("visibilitychange", () => !document.hidden && onWorkbench() && refresh());
 
   return {
     options,
-    start(setter) {
-      setProps = setter;
-      pump();
-    },
     send(name, values = {}, then = {}) {
       own.commands = [...own.commands, { number: ++numbered, name, arguments: values, then }];
       keep(own);
-      fittingroom.screen.setStatus({ problem: null });
+      fittingroom.notify("problem");
       if (failures) offline(UNREACHABLE);
-      changed();
+      setBusy(true);
+      refresh();
     },
     setOptions(values) {
       store(values);
-      changed();
+      setBusy(true);
+      refresh();
+      finishSoon();
     },
-    // Dash calls this with each callback's result, failures included.
-    async resolved(callback, result) {
-      const late = callback.output.endsWith("late_answer");
-      let answer = result.data?.screen?.[late ? "late_answer" : "answer"];
-      // The server says why it does not answer: its database is away, or it is closed to this person.
-      if ([403, 503].includes(result.error?.status)) {
-        const passing = result.error.status === 503;
-        answer = await result.error.clone().json().then((refusal) => ({ refusal, passing }), () => null);
+    sending(payload) {
+      const { window, step } = (isRedraw(payload) && flight?.queue) || own;
+      payload.page = { path, window, step, options, panels: fittingroom.panels.marks(), second_pass: secondPass };
+    },
+    resolved(callback, result) {
+      const { data, error, payload } = result;
+      if (callback.clientside_function) return;
+      if (isRedraw(callback)) {
+        const latest = flight && (error || payload.inputs[0].value.serial === redraws);
+        if (!(latest && received(data?.receipt?.data))) result.data = undefined;
+        if (latest && !error && !data.receipt) setBusy(false);
       }
-      (late ? answeredLate : answered)(answer);
+      if (error) return failed(error, callback);
+      failures = 0;
+      fittingroom.notify("offline");
+      delete result.data?.receipt;
+      fittingroom.panels.fit(result.data ?? {}, isRedraw(callback));
+      queueMicrotask(finish);
     },
   };
 })();

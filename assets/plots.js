@@ -2,7 +2,7 @@
 fittingroom.plots = (() => {
   const { createElement: h, useLayoutEffect, useRef } = React;
   const ARRAYS = { f4: Float32Array, f8: Float64Array, i4: Int32Array, u2: Uint16Array };
-  const MOST_SINGLE_POINTS = 60; // Beyond this, swarm.js draws them.
+  const MAX_SINGLE_POINTS = 60; // Beyond this, swarm.js draws them.
   const SELECTED = "#f28500";
   // No mode bar: one of its buttons uploads the plot to another host.
   const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", doubleClickDelay: 300, scrollZoom: false, showAxisDragHandles: false, typesetMath: false };
@@ -42,7 +42,7 @@ fittingroom.plots = (() => {
   function traces(figure) {
     const data = figure.data.map((trace) => Object.fromEntries(Object.entries(trace).map(([k, v]) => [k, decoded(v)])));
     const ofCases = data.filter((trace) => trace.meta === "cases" && trace.type === "scatter");
-    const crowded = ofCases.reduce((count, trace) => count + trace.x.length, 0) > MOST_SINGLE_POINTS;
+    const crowded = ofCases.reduce((count, trace) => count + trace.x.length, 0) > MAX_SINGLE_POINTS;
     for (const trace of ofCases) {
       if (crowded) fittingroom.swarm.claim(trace);
       // A matrix gives its cases once, and their positions in each cell.
@@ -121,7 +121,7 @@ fittingroom.plots = (() => {
     draw();
   });
 
-  function PlotMenu({ plot, name }) {
+  const PlotMenu = React.memo(({ plot, name }) => {
     const [, refresh] = React.useState();
     const choose = (chosen) => () => {
       tool = chosen;
@@ -134,24 +134,16 @@ fittingroom.plots = (() => {
       const keyed = (trace) => (trace.meta === "cases" && trace.name ? { ...trace, showlegend: true } : trace);
       Plotly.downloadImage({ data: data.map(fittingroom.swarm.released).map(keyed), layout }, { format, filename: name, ...size });
     };
-    const icon = (symbol) => h("i", { className: `bi bi-${symbol}`, "aria-hidden": true });
-    const item = (symbol, label, onClick, pressed) =>
-      h("button", { type: "button", className: "button plain", "aria-pressed": pressed, onClick }, icon(symbol), label);
-    return h(
-      "details",
-      { className: "menu plot-tools", onToggle: () => refresh(tool) },
-      h("summary", { className: "button plain", title: "Lasso, zoom, save", "aria-label": `Plot tools: ${name}` }, icon("three-dots")),
-      h(
-        "div",
-        { className: "menu-items" },
-        item("bounding-box-circles", "Select with a box", choose("select"), tool === "select"),
-        item("bezier2", "Select with a lasso", choose("lasso"), tool === "lasso"),
-        item("zoom-in", "Zoom; double-click to go back", choose("zoom"), tool === "zoom"),
-        item("filetype-png", "Save as PNG", save("png")),
-        item("filetype-svg", "Save as SVG", save("svg")),
-      ),
-    );
-  }
+    const items = [
+      ["Select with a box", choose("select"), tool === "select"],
+      ["Select with a lasso", choose("lasso"), tool === "lasso"],
+      ["Zoom; double-click to go back", choose("zoom"), tool === "zoom"],
+      ["Save as PNG", save("png")],
+      ["Save as SVG", save("svg")],
+    ];
+    const menu = h(fittingroom.IconMenu, { icon: "three-dots", label: `Plot tools: ${name}`, items });
+    return h("div", { className: "plot-tools", title: "Lasso, zoom, save", onClick: () => refresh(tool) }, menu);
+  });
 
   fittingroom.Plot = (properties) => {
     const element = useRef();

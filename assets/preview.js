@@ -1,49 +1,43 @@
 // Beside the picker, the partial regression plot of the candidate under the pointer or the keyboard's focus.
-// It floats and takes no pointer events, and it asks the server on its own, so the page is never busy for it.
+// It floats and takes no pointer events. A callback in components/picker.py draws it.
 (() => {
-  const { createElement: h } = React;
   const DELAY = 350;
-  const box = Object.assign(document.createElement("div"), { id: "preview", role: "tooltip", hidden: true });
-  let root, row, timer, asking;
+  let row, timer, asked;
 
   function hide() {
     clearTimeout(timer);
-    asking?.abort();
-    if (!box.hidden) root.render(null);
-    box.hidden = true;
+    asked = false;
+    document.querySelector("#preview.shown")?.classList.remove("shown");
   }
 
-  async function show() {
-    const own = row;
-    if (!own.dataset.preview) return;
-    const address = `${own.closest("[data-previews]").dataset.previews}&column=${encodeURIComponent(own.dataset.preview)}`;
-    asking = new AbortController();
-    const { signal } = asking;
-    const plot = await fetch(address, { signal }).then((answer) => (answer.ok ? answer.json() : {})).catch(() => ({}));
-    if (signal.aborted || !own.isConnected) return;
-    root ??= ReactDOM.createRoot(document.body.appendChild(box));
-    box.hidden = false;
-    const words = own.querySelector("input").getAttribute("aria-description");
-    const picture = plot.figure && h(fittingroom.Plot, { ...plot, stamp: address });
-    ReactDOM.flushSync(() => root.render(h(React.Fragment, null, h("h2", null, own.dataset.preview), h("p", null, words), picture)));
-    const { right, top } = own.getBoundingClientRect();
+  function ask() {
+    if (!row.dataset.preview || !row.isConnected) return;
+    asked = true;
+    const words = row.querySelector("input").getAttribute("aria-description");
+    dash_clientside.set_props("previewed", { data: { name: row.dataset.preview, words } });
+  }
+
+  addEventListener("pagedrawn", () => {
+    if (!asked) return;
+    const box = document.getElementById("preview");
+    const { right, top } = row.getBoundingClientRect();
+    box.classList.add("shown");
     box.style.left = `${right + 8}px`;
     box.style.top = `${Math.max(8, Math.min(top - 12, innerHeight - box.offsetHeight - 8))}px`;
-    fittingroom.plots.draw();
-  }
+  });
 
   function moveTo(target) {
     const next = target.closest?.(".candidates li");
     if (next === row) return;
     hide();
     row = next;
-    if (row) timer = setTimeout(show, DELAY);
+    if (row) timer = setTimeout(ask, DELAY);
   }
 
   document.addEventListener("pointermove", ({ target, pointerType }) => pointerType === "touch" || moveTo(target));
   document.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && moveTo(target));
   document.documentElement.addEventListener("pointerleave", () => moveTo(document));
   // Any of these may change the model, which the plot would then no longer describe.
-  for (const name of ["click", "change", "submit"]) document.addEventListener(name, hide, true);
-  document.addEventListener("keydown", hide, true);
+  for (const name of ["click", "change", "submit"]) addEventListener(name, hide, true);
+  addEventListener("keydown", ({ key }) => key.startsWith("Arrow") || hide(), true);
 })();

@@ -20,11 +20,11 @@
     if (index >= STOPS.length) return;
     const [selector, title, text] = STOPS[index];
     const last = index === STOPS.length - 1;
-    const button = (label, look, next) => make("button", { className: `button ${look}`, onclick: () => show(next) }, label);
+    const button = (label, look, next) => make("button", { className: `btn btn-${look}`, onclick: () => show(next) }, label);
     const next = button(last ? "Done" : "Next", "primary", index + 1);
     const footer = make("footer", {}, make("span", {}, `${index + 1} of ${STOPS.length}`), last ? "" : button("Skip the tour", "plain", Infinity), next);
     document.querySelector(selector)?.setAttribute("data-toured", "");
-    document.body.append(make("section", { className: "tour", ariaLabel: "Tour", ariaLive: "polite" }, make("h2", {}, title), make("p", {}, text), footer));
+    document.body.append(make("section", { className: "card tour", ariaLabel: "Tour", ariaLive: "polite" }, make("h2", {}, title), make("p", {}, text), footer));
     if (focused) next.focus();
   }
 

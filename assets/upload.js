@@ -1,17 +1,28 @@
 // Streams a chosen, dropped or pasted file to the route that a file input names, with progress.
 (() => {
+  const TOO_LARGE = { problem: "The file is larger than this server takes.", hint: "Leave out some rows or columns." };
+  const LOST = { problem: "The file did not reach the server.", hint: "Nothing was changed. Try again in a moment." };
+  const { notify } = fittingroom;
+
+  fittingroom.uploadFailed = (why) => {
+    const { problem, hint } = why?.problem ? why : LOST;
+    notify("uploading");
+    notify("problem", problem, hint);
+  };
+
   async function upload(input, content, name) {
-    const { setStatus } = fittingroom.screen;
     const root = JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
     const room = await fetch(`${root}room?bytes=${content.size}`).then((answer) => answer.json()).catch(() => ({}));
     if (room.problem) {
       input.value = "";
-      return setStatus({ problem: room });
+      return fittingroom.uploadFailed(room);
     }
     const address = new URL(input.dataset.upload, location);
     address.searchParams.set("name", name);
     const request = new XMLHttpRequest();
-    const report = (problem, fraction) => setStatus({ problem: null, progress: { problem, fraction } });
+    const bar = (props) => ({ namespace: "dash_bootstrap_components", type: "Progress", props });
+    const report = (words, fraction) => notify("uploading", words, bar({ value: 100 * (fraction ?? 1), animated: fraction === undefined }));
+    notify("problem");
     report(`Sending ${name}…`, 0);
     request.upload.onprogress = ({ loaded, total }) => report(`Sending ${name}…`, loaded / total);
     request.upload.onload = () => report(`Reading ${name}…`, undefined);
@@ -19,11 +30,10 @@
       const answer = request.response;
       input.value = "";
       if (answer?.address) return location.assign(answer.address);
-      const lost = request.status === 413
-        ? { problem: "The file is larger than this server takes.", hint: "Leave out some rows or columns." }
-        : { problem: "The file did not reach the server.", hint: "Nothing was changed. Try again in a moment." };
-      setStatus({ progress: null, problem: request.status === 200 ? null : answer?.problem ? answer : lost });
-      if (request.status === 200) fittingroom.link.setOptions(answer.options ?? {});
+      if (answer?.upload) return dash_clientside.set_props("uploaded", { data: answer.upload });
+      if (!answer?.options) return fittingroom.uploadFailed(answer ?? (request.status === 413 && TOO_LARGE));
+      notify("uploading");
+      fittingroom.link.setOptions(answer.options);
     };
     request.responseType = "json";
     request.open("POST", address);
@@ -55,5 +65,5 @@
       upload(dropTarget(), new Blob([text]), "Pasted data");
     }
   });
-  addEventListener("pageshow", () => fittingroom.screen.setStatus({ progress: null }));
+  addEventListener("pageshow", () => notify("uploading"));
 })();

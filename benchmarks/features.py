@@ -12,20 +12,14 @@ from playwright.sync_api import Error
 from benchmarks.measuring import CLI, Row, print_rows, time_and_peak
 from benchmarks.shapes import SHAPES, Shape
 from benchmarks.stopwatch import LONGEST_MS, running_browser, running_server, scratch_folder, timed_click
+from components.sheet import VIEWS
 from reports.exports import EXPORTS
 from tests.browser.driver import Server, User
 from workspace.history.archive import SUFFIX
 
-# Here a page is done only after its second pass and its jobs, so each answer's asking for more is noted.
-NOTE_WAITING = """addEventListener("DOMContentLoaded", () => {
-    const show = window.fittingroom?.screen.show;
-    if (show) fittingroom.screen.show = async (answer, ...more) => {
-        window.waiting = true;
-        await show(answer, ...more);
-        window.waiting = Boolean(answer.later?.length || answer.poll);
-    };
-})"""
-DONE = """() => document.querySelector('main[aria-busy="false"]') && !window.waiting"""
+# Here a page is done only after its second pass and its jobs.
+DONE = """() => document.querySelector('main[aria-busy="false"]')
+    && !document.querySelector('[data-mark="[]"], .job')"""
 SELECTED = """() => document.querySelector(".selection.active")"""
 SEND = "commands => commands.forEach(command => fittingroom.link.send(...command))"
 
@@ -37,7 +31,6 @@ class Sweep:
 
     def __init__(self, user: User, server: Server, shape: Shape, file: Path) -> None:
         self.user, self.page, self.server, self.shape, self.file = user, user.page, server, shape, file
-        user.context.add_init_script(NOTE_WAITING)
         user.context.set_default_timeout(LONGEST_MS)
 
     def timings(self) -> Iterator[Timing]:
@@ -48,15 +41,15 @@ class Sweep:
         yield "Type a formula", wall(user.enter, "Formula", self.shape.formula)
         self.wall(page.evaluate, SEND, [list(command) for command in self.shape.commands])()
         yield "Reload the workbench", wall(page.reload)
-        overview, *others = page.get_by_role("tab").all_inner_texts()
+        overview, *others = VIEWS
         for number, tab in enumerate([*others, overview]):
-            yield f"{tab}: open", press(tab, "tab")
+            yield f"{tab}: open", self.show(tab)
             yield f"{tab}: tick a predictor", press("x5", "checkbox")
             # Another filter, so that the next tab meets models that have not been fitted.
             self.wall(user.enter, "Filter", f"x1 < {3 + number}")()
-        press("Search", "tab")()
+        self.show("Search")()
         yield "Search, to its result", press("Start the search")
-        press(overview, "tab")()
+        self.show(overview)()
         yield "Select by dragging", self.drag()
         yield "Clear the selection", press("Clear")
         yield "Open the case table", press("Case table")
@@ -83,6 +76,10 @@ class Sweep:
 
         return timed
 
+    def show(self, view: str) -> Callable[[], float]:
+        """Straight to the view, without drawing the one that its tab opens on."""
+        return self.wall(self.page.evaluate, "tab => fittingroom.link.setOptions({tab})", view)
+
     def press(self, name: str, role: str = "button") -> Callable[[], float]:
         return self.click(f'role={role}[name="{name}"s]')
 
@@ -104,7 +101,7 @@ class Sweep:
 
     def download(self, kind: str) -> None:
         with self.page.expect_download() as download:
-            self.page.locator(f'[data-download$="/export.{kind}"]').click()
+            self.page.locator(f'[data-download*="/export.{kind}?"]').click()
         download.value.path()
 
     def drag(self) -> Callable[[], float]:
@@ -119,7 +116,7 @@ class Sweep:
 
     def complaints(self) -> str:
         """A quick refusal must not pass for a quick answer."""
-        shown = self.page.locator(".notice.problem b, .message p:first-child").all_inner_texts()
+        shown = self.page.locator("#problem, .message p:first-child").all_inner_texts()
         return " ".join(shown)
 
 

@@ -14,7 +14,8 @@ import psutil
 
 from benchmarks.measuring import Row, formula_of, print_rows, write_cases
 from benchmarks.stopwatch import running_server, scratch_folder
-from benchmarks.visitor import SERVER_SETTINGS, Visitor
+from benchmarks.visitor import SERVER_SETTINGS, RemoteWindow, Visitor
+from components.classes.roster import POLL_SECONDS
 from settings import Settings
 from tests.browser.driver import Server
 from workspace.classroom.classes import taught_by
@@ -86,7 +87,7 @@ class Classroom:
     def lesson(self, seconds: float, *others: Callable[[float], object]) -> list[float]:
         """Everyone edits while the instructor watches the gallery. Any error ends the benchmark."""
         start = time.monotonic()
-        end, others = start + seconds, (partial(watch, self.instructor), *others)
+        end, others = start + seconds, (partial(watch_class, self.instructor), *others)
         with ThreadPoolExecutor(len(self.students) + len(others)) as pool:
             besides = [pool.submit(other, end) for other in others]
             times = list(pool.map(lambda student: student.work(start, end), self.students))
@@ -110,14 +111,21 @@ def wait_until(due: float) -> None:
     time.sleep(max(0, due - time.monotonic()))
 
 
+def watch_class(instructor: Visitor, end: float) -> None:
+    while time.monotonic() < end:
+        instructor.window.call("class.children")
+        time.sleep(POLL_SECONDS)
+
+
 def watch(visitor: Visitor, end: float) -> None:
     """Asks again for as long as the page would."""
-    while time.monotonic() < end and (pause := visitor.redraw().get("poll")):
+    while time.monotonic() < end and (pause := visitor.window.redraw().receipt.get("poll")):
         time.sleep(pause)
 
 
 def upload(visitor: Visitor, content: bytes) -> str:
-    return visitor.fetch("upload?name=cases.csv", content).json()["address"]
+    received = visitor.fetch("upload?name=cases.csv", content).json()["upload"]
+    return RemoteWindow(visitor, "/").call("url.href", uploaded=received)["url.href"]
 
 
 def keep_uploading(visitor: Visitor, file: Path, end: float) -> None:
@@ -167,7 +175,7 @@ def _lesson_beside_heavy_work(room: Classroom, folder: Path, seconds: float) -> 
     searcher, uploader = Visitor(room.address), Visitor(room.address)
     searcher.open(upload(searcher, write_cases(folder / "wide.csv", CASES, SEARCHED).read_bytes()))
     searcher.send("SetFormula", formula=formula_of(3))
-    searcher.look({"tab": "Search"})
+    searcher.window.options["tab"] = "Search"
     uploading = partial(keep_uploading, uploader, write_cases(folder / "large.csv", *UPLOADED))
     times = room.lesson(seconds, partial(keep_searching, searcher), uploading)
     return percentile("Beside search and upload", room, times)

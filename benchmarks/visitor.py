@@ -1,4 +1,4 @@
-"""A browser that draws nothing: it makes the requests of assets/link.js, so hundreds fit in a process."""
+"""A browser that draws nothing: it makes the page's requests, so hundreds fit in a process."""
 
 import re
 import time
@@ -9,12 +9,24 @@ from urllib.parse import urljoin, urlsplit
 import orjson
 import requests
 
+from tests.components.window import Window
+
 PATIENCE_SECONDS = 120
 SECOND_PASS_PAUSE = 0.03
 # The server compresses for anyone but 127.0.0.1, and a class would cost it that.
 HEADERS = {"X-Forwarded-For": "127.0.0.2", "Accept-Encoding": "gzip"}
 SERVER_SETTINGS = {"FITTINGROOM_PROXIES": "1"}
 PAGE_FILES = re.compile(r'<(?:script src|link [^>]*href|meta name="plotly" content)="(/[^"]+)"')
+
+
+class RemoteWindow(Window):
+    def fetch(self, address: str, body: Any = None) -> Any:
+        if body and body["page"]["second_pass"]:
+            time.sleep(SECOND_PASS_PAUSE)
+        kind = {"Content-Type": "application/json"}
+        return orjson.loads(
+            self.browser.fetch(address[1:], body and orjson.dumps(body), headers=kind).content
+        )
 
 
 class Visitor:
@@ -30,50 +42,15 @@ class Visitor:
         response.raise_for_status()
         return response
 
-    def open(self, address: str, form: dict[str, str] | None = None) -> dict[str, Any]:
+    def open(self, address: str, form: dict[str, str] | None = None) -> None:
         """Loads a page with every script and style sheet that it has not seen, and draws it."""
         page = self.fetch(address, form)
         for file in {*PAGE_FILES.findall(page.text)} - self.cached:
             self.fetch(file, stream=True).raw.read()  # Left packed: that work is the student's computer's.
             self.cached.add(file)
         self.fetch("_dash-layout")
-        self.fetch("_dash-dependencies")
-        self.state = {"path": urlsplit(page.url).path, "window": uuid.uuid4().hex, "options": {}, "have": {}}
-        self.numbered = 0
-        return self.redraw()
+        self.window = RemoteWindow(self, urlsplit(page.url).path, uuid.uuid4().hex).open()
 
-    def send(self, name: str, **arguments: Any) -> dict[str, Any]:
-        self.numbered += 1
-        return self.redraw({"number": self.numbered, "name": name, "arguments": arguments, "then": {}})
-
-    def look(self, options: dict[str, Any]) -> dict[str, Any]:
-        self.state["options"] |= options
-        return self.redraw()
-
-    def redraw(self, *commands: dict[str, Any]) -> dict[str, Any]:
-        """The main pass, and the second if a panel asks for it."""
-        answer = self._ask("", commands=commands)
-        self.state["step"] = answer.get("step")
-        self.state["options"] |= answer["options"]
-        self.state["have"] = {path: self.state["have"].get(path, "") for path in answer["present"]}
-        if answer["later"]:
-            time.sleep(SECOND_PASS_PAUSE)
-            late = self._ask("late_", only=answer["later"])
-            answer["panels"] |= late["panels"]
-            answer["poll"] = answer.get("poll") or late.get("poll")
-        return answer
-
-    def _ask(self, channel: str, **more: Any) -> dict[str, Any]:
-        call = {
-            "output": f"screen.{channel}answer",
-            "outputs": {"id": "screen", "property": f"{channel}answer"},
-            "inputs": [{"id": "screen", "property": f"{channel}request", "value": self.state | more}],
-            "changedPropIds": [f"screen.{channel}request"],
-        }
-        kind = {"Content-Type": "application/json"}
-        content = self.fetch("_dash-update-component", orjson.dumps(call), headers=kind).content
-        answer = orjson.loads(content)["response"]["screen"][f"{channel}answer"]
-        if problem := answer.get("refusal") or answer.get("problem"):
+    def send(self, name: str, **arguments: Any) -> None:
+        if problem := self.window.send(name, **arguments).receipt.get("problem"):
             raise AssertionError(problem["problem"])
-        self.state["have"] |= {path: panel["fingerprint"] for path, panel in answer["panels"].items()}
-        return answer

@@ -1,1 +1,1 @@
-"""The panels of the page."""
+"""The page: Dash layouts and their callbacks."""

@@ -4,21 +4,49 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from dash import html
+import dash_bootstrap_components as dbc
+from dash import Output, html
 
 from analysis.wording.formats import number, percent
-from components.framework.actions import Action
-from components.framework.cards import note
-from components.framework.controls import button, captioned, form, icon_button, opens, sends, sets, text_area
-from components.framework.frame import Dialog, Element, Node
-from components.framework.view import View
+from components.framework import Action, Component, Dashboard, Node, View, dense, panel, slot
+from components.framework.cards import dialog, note
+from components.framework.controls import captioned, icon, icon_button
+from components.framework.wiring import REPEATS, attributes, labelled, opens, sends, sets
+from components.trend import trend
 from reports.history import remarks_on
-from workspace.history.step import Step
+from workspace.history.step import Step, path_to
 from workspace.history.steps import annotate, step_of
 from workspace.history.windows import Window
 
 NEARBY = 25  # Steps shown on each side of the current one before the rest fold away.
 DEEPEST = 4
+
+
+def layout() -> Component:
+    head = html.Header([html.H2("History"), slot("starred-only")])
+    compare = dbc.Button([icon("columns"), "Compare steps"], color="light", **sets({"tab": "Compare"}))
+    foot = html.Footer([slot("trend"), compare])
+    return html.Aside([head, slot("steps"), foot], className="history", **labelled("History"))
+
+
+def undo_buttons() -> list[Node]:
+    """Never `disabled`: a click that follows a quick edit must count before the server has answered."""
+    back = attributes(title="Undo (Ctrl+Z)", data_keys="z", **sends(Undo()), **REPEATS)
+    forth = attributes(title="Redo (Ctrl+Y)", data_keys="y shift+z", **sends(Redo()), **REPEATS)
+    return [
+        dbc.Button([icon("arrow-counterclockwise"), "Undo"], id="undo", color="plain", **back),
+        dbc.Button([icon("arrow-clockwise"), "Redo"], id="redo", color="plain", **forth),
+    ]
+
+
+def register_callbacks(app: Dashboard) -> None:
+    @app.redraw(Output("steps", "children"), Output("starred-only", "children"), Output("trend", "children"))
+    def history(view: View) -> tuple[Node, Node, Node]:
+        return panel(step_tree, view), panel(starred_button, view), panel(trend, view)
+
+    @app.redraw(Output("undo", "aria-disabled"), Output("redo", "aria-disabled"))
+    def undoing(view: View) -> tuple[bool, bool]:
+        return view.step.parent is None, redo_target(view) is None
 
 
 @dataclass(frozen=True)
@@ -28,7 +56,7 @@ class GoToStep(Action):
     def run(self, view: View) -> Window:
         number = step_of(view.store, view.workspace, self.step).number
         # Redo leads back to the furthest step of the line that this one is on.
-        left = view.window.step
+        left = view.number
         tip = view.window.tip if left in path_to(view.steps, view.window.tip) else left
         return replace(view.window, step=number, tip=tip if number in path_to(view.steps, tip) else number)
 
@@ -36,13 +64,13 @@ class GoToStep(Action):
 @dataclass(frozen=True)
 class Undo(Action):
     def run(self, view: View) -> Window:
-        return GoToStep(view.step.parent or view.window.step).run(view)
+        return GoToStep(view.step.parent or view.number).run(view)
 
 
 @dataclass(frozen=True)
 class Redo(Action):
     def run(self, view: View) -> Window:
-        return GoToStep(redo_target(view) or view.window.step).run(view)
+        return GoToStep(redo_target(view) or view.number).run(view)
 
 
 @dataclass(frozen=True)
@@ -55,17 +83,9 @@ class Annotate(Action):
         annotate(view.store, view.workspace, self.step, self.note, self.starred)
 
 
-def path_to(steps: list[Step], number: int | None) -> set[int]:
-    path = set()
-    while number:
-        path.add(number)
-        number = steps[number - 1].parent
-    return path
-
-
 def redo_target(view: View) -> int | None:
     """The way back to where undoing began, or else the newest branch."""
-    children = [step.number for step in view.steps[view.window.step :] if step.parent == view.window.step]
+    children = [step.number for step in view.steps[view.number :] if step.parent == view.number]
     ahead = path_to(view.steps, view.window.tip) if len(children) > 1 else set()
     return max(children, key=lambda child: (child in ahead, child), default=None)
 
@@ -90,13 +110,17 @@ def outline(steps: list[Step]) -> list[tuple[Step, int, bool]]:
     return rows
 
 
-def history(view: View) -> Node:
-    rows, current = outline(view.steps), view.window.step
+def starred_button(view: View) -> Node:
+    only = view.visit.option("history.starred", False)
+    toggle = attributes(aria_pressed=only, **sets({"history.starred": not only}))
+    return icon_button("star-fill" if only else "star", "Starred steps only", **toggle)
+
+
+def step_tree(view: View) -> Node:
+    rows, current = outline(view.steps), view.number
     path, here = path_to(view.steps, current), [row[0].number for row in rows].index(current)
-    starred_only, reach = (
-        view.visit.option("history.starred", False),
-        view.visit.option("history.reach", NEARBY),
-    )
+    starred_only = view.visit.option("history.starred", False)
+    reach = view.visit.option("history.reach", NEARBY)
 
     def listed(index: int, step: Step) -> bool:
         near = abs(index - here) <= reach or index == 0 or bool(step.note or step.lapses)
@@ -110,50 +134,40 @@ def history(view: View) -> Node:
                 marks = {"branch": branches, "on-path": step.number in path}
                 classes = " ".join(["step", f"depth-{min(depth, DEEPEST)}", *filter(marks.get, marks)])
                 parts = _step(view, step, changes[step.number])
-                items.append(Element("li", parts, className=classes, key=step.number))
+                items.append(dense.Li(parts, className=classes, key=step.number))
         elif not starred_only:
-            more = button(f"Show {len(list(run)):,} more", sets({"history.reach": reach * 10}), look="link")
-            items.append(html.Li(more, className="fold", key=f"fold {len(items)}"))
-    only = sets({"history.starred": not starred_only}) | {"aria-pressed": starred_only}
-    title = [
-        html.H2("History"),
-        icon_button("star-fill" if starred_only else "star", "Starred steps only", only),
-    ]
-    return [html.Header(title), html.Ol(items, className="steps")]
+            further = sets({"history.reach": reach * 10})
+            more = dbc.Button(f"Show {len(list(run)):,} more", color="link", **further)
+            items.append(dense.Li(more, className="fold", key=f"fold {len(items)}"))
+    return dense.Ol(items, className="steps")
 
 
-def _step(view: View, step: Step, change: str) -> Node:
+def _step(view: View, step: Step, change: str) -> list[Node]:
     adjusted, sigma = percent(step.figures.adj_r_squared), number(step.figures.sigma, 3)
-    figures = f"n {step.n:,} · adj.\u00a0{adjusted} · s\u00a0{sigma}" if step.n else None
-    remarks = remarks_on(step)
+    figures = f"n {step.n or 0:,} · adj.\u00a0{adjusted} · s\u00a0{sigma}"
+    remarks, current = remarks_on(step), step.number == view.number
     text = [
-        Element("span", step.number, className="step-number"),
-        Element("span", change, className="change"),
-        figures and Element("span", figures, className="figures"),
-        Element("span", remarks, className="step-note", title=remarks) if remarks else None,
+        dense.Span(step.number, className="step-number"),
+        dense.Span(change, className="change"),
+        dense.Span(figures, className="figures") if step.n else None,
+        dense.Span(remarks, className="step-note", title=remarks) if remarks else None,
     ]
-    current = {"aria-current": "step"} if step.number == view.window.step else {}
-    go = button(text, sends(GoToStep(step.number)), current, look="go")
-    star = icon_button(
-        "star-fill" if step.starred else "star",
-        f"Star step {step.number}",
-        sends(Annotate(step.number, starred=not step.starred)),
-        {"aria-pressed": step.starred, "disabled": not view.workspace.can_edit},
-    )
-    write = icon_button("pencil", f"Note on step {step.number}", opens("note", step=step.number))
+    going = attributes(aria_current="step" if current else None, **sends(GoToStep(step.number)))
     # Only the current step has both tools, so that a long history is not three times as long to tab through.
-    tools = [write, star] if current and view.workspace.can_edit else [star] if step.starred else None
-    return [go, tools and Element("span", tools, className="step-tools")]
+    tools, editing = [], current and view.can_edit
+    if editing:
+        tools.append(icon_button("pencil", f"Note on step {step.number}", **opens("note", step=step.number)))
+    if editing or step.starred:
+        starring = sends(Annotate(step.number, starred=not step.starred)) | {"aria-pressed": step.starred}
+        star = "star-fill" if step.starred else "star"
+        tools.append(icon_button(star, f"Star step {step.number}", disabled=not view.can_edit, **starring))
+    go = dense.Button(text, className="btn btn-plain go", **going)
+    return [go, dense.Span(tools, className="step-tools") if tools else None]
 
 
 def note_dialog(view: View) -> Node:
-    step = step_of(view.store, view.workspace, view.visit.option("step", view.window.step))
-    fields = [
-        captioned(
-            view.change(step),
-            text_area(step.note, name="note", autoFocus=True, placeholder="What did you see?"),
-        ),
-        note(remarks_on(replace(step, note=""))) if step.lapses else None,
-        html.Footer(button("Save note", look="primary", type="submit")),
-    ]
-    return Dialog(f"Note on step {step.number}", form(fields, sends(Annotate, step=step.number)))
+    step = step_of(view.store, view.workspace, view.visit.option("step", view.number))
+    text = dbc.Textarea(value=step.note, name="note", rows=3, autofocus="on", placeholder="What did you see?")
+    lapses = note(remarks_on(replace(step, note=""))) if step.lapses else None
+    body, save = [captioned(view.change(step), text), lapses], dbc.Button("Save note", type="submit")
+    return dialog(f"Note on step {step.number}", body, [save], **sends(Annotate, step=step.number))

@@ -1,69 +1,75 @@
-"""Above the tabs: the formula, the filter, the model's headline figures and the cases it loses."""
+"""Above the tabs: the formula, the filter, the headline figures with the cases lost, and the findings."""
 
-from dash import html
+import dash_bootstrap_components as dbc
+from dash import Output, html
 
 from analysis.model.edits import SetFilter, SetFormula
 from analysis.pipeline.sample import Loss, losses_text
 from analysis.wording.phrases import cases_text
-from components.cases.selection import SelectLoss
-from components.framework.cards import explained, note
-from components.framework.controls import button, field, form, icon, labelled, opens, sends
-from components.framework.frame import Dialog, Node, Panel
-from components.framework.view import View
+from components.cases.selection import SHOW_SELECTED, SelectLoss
+from components.findings import findings_line
+from components.framework import Component, Dashboard, Node, View, dense, panel, slot
+from components.framework.cards import dialog, explained, note, tip
+from components.framework.controls import icon
+from components.framework.wiring import attributes, labelled, opens, sends
+from components.models_tried import models_tried_button
+from components.terms.options import options_in_force
 
 MAX_LISTED = 200
 
 
-def model_bar(view: View, beside_formula: Node, beside_figures: Node) -> Node:
-    spec, locked = view.spec, not view.workspace.can_edit
-    formula = field(
-        spec.formula,
-        labelled("Formula"),
-        name="formula",
-        placeholder="Choose a response, or type a formula: y ~ a + b",
-        readOnly=locked,
+def layout() -> Component:
+    opening = opens("model options") | labelled("Model options")
+    options = dbc.Button([icon("sliders"), "Options"], "options-button", color="light", **opening)
+    typed = html.Div([slot("typed"), options], className="typed")
+    headline = html.Div(id="headline", className="headline")
+    return html.Div([typed, headline, slot("findings")], className="model")
+
+
+def register_callbacks(app: Dashboard) -> None:
+    @app.redraw(
+        Output("typed", "children"), Output("options-button", "disabled"), Output("headline", "children")
     )
-    condition = field(
-        spec.filter or "",
-        labelled("Filter"),
-        name="condition",
-        placeholder="No filter" if locked else "Keep cases where…",
-        title='A condition such as x < 100 and g == "a". Press Enter to apply it.',
-        readOnly=locked,
-    )
-    typed = [
-        form(formula, sends(SetFormula), className="formula"),
-        form(
-            [icon("funnel"), condition],
-            sends(SetFilter),
-            className="filter applied" if spec.filter else "filter",
-        ),
-        beside_formula,
-    ]
-    figures = [Panel(headline_figures, view, depends=view.model_key), beside_figures]
-    return html.Div(
-        [html.Div(typed, className="typed"), html.Div(figures, className="headline")], className="model"
-    )
+    def model(view: View) -> tuple[Node, bool, list[Node]]:
+        headline = [panel(part, view) for part in (headline_figures, options_in_force, models_tried_button)]
+        return panel(typed_model, view), not view.can_edit, [*headline]
+
+    @app.redraw(Output("findings", "children"))
+    def findings(view: View) -> Node:
+        return panel(findings_line, view)
+
+
+def typed_model(view: View) -> list[Node]:
+    def field(name: str, label: str, value: str, placeholder: str) -> Node:
+        more = attributes(data_saved=value, name=name, readonly=not view.can_edit, **labelled(label))
+        return dbc.Input(name, value=value, placeholder=placeholder, autocomplete="off", **more)
+
+    spec, wish = view.spec, "Keep cases where…" if view.can_edit else "No filter"
+    formula = field("formula", "Formula", spec.formula, "Choose a response, or type a formula: y ~ a + b")
+    condition = [icon("funnel"), field("condition", "Filter", str(spec.filter or ""), wish)]
+    example = tip("" if spec.filter else 'A condition such as x < 100 and g == "a". Press Enter to apply it.')
+    look = "filter applied" if spec.filter else "filter"
+    filtering = dbc.Form(condition, class_name=look, **sends(SetFilter), **example)
+    return [dbc.Form(formula, class_name="formula", **sends(SetFormula)), filtering]
 
 
 def headline_figures(view: View) -> Node:
     if view.spec.response is None:
         return html.Span(f"{cases_text(len(view.dataset))}, {len(view.dataset.columns):,} columns")
     fit, total = view.fit, len(view.dataset)
-    count = [html.B(f"{fit.model.n:,}"), f" of {total:,} cases" if fit.sample.losses else " cases"]
+    of = f" of {total:,} cases" if fit.sample.losses else " cases"
+    count: Component = dense.Span([dense.B(f"{fit.model.n:,}"), of])
     if fit.sample.losses:
-        lost = html.Span(f"({losses_text(fit.sample.losses)})", className="lost")
-        count = [button([html.Span(count), lost, icon("chevron-down")], opens("lost cases"), look="plain")]
-    return [
-        html.Span(count, className="count"),
-        *(html.Span([explained(s.name, s.explanation), " ", html.B(s.value)]) for s in fit.headline),
-    ]
+        lost = dense.Span(f"({losses_text(fit.sample.losses)})", className="lost")
+        count = dbc.Button([count, lost, icon("chevron-down")], color="plain", **opens("lost cases"))
+    figures = (dense.Span([explained(s.name, s.explanation), " ", dense.B(s.value)]) for s in fit.headline)
+    return dense.Fragment([dense.Span(count, className="count"), *figures])
 
 
 def lost_cases_dialog(view: View) -> Node:
     losses = view.fit.sample.losses
     counted = note("A case is counted once, under the first cause that applies.")
-    return Dialog("Cases not in this fit", [*(_loss(view, loss) for loss in losses), counted], wide=True)
+    return dialog("Cases not in this fit", [*(_loss(view, loss) for loss in losses), counted], size="lg")
 
 
 def _loss(view: View, loss: Loss) -> Node:
@@ -75,6 +81,7 @@ def _loss(view: View, loss: Loss) -> Node:
     ]
     if len(loss.rows) > len(rows):
         names.append(f"and {len(loss.rows) - len(rows):,} more")
-    show = sends(SelectLoss(loss.cause), {"cases.open": True, "cases.only": True, "cases.page": None})
-    title = [html.H3(f"{cases_text(len(loss.rows))} {loss.cause}"), button("Show in the case table", show)]
+    show = sends(SelectLoss(loss.cause), SHOW_SELECTED | {"cases.open": True})
+    button = dbc.Button("Show in the case table", color="light", **show)
+    title = [html.H3(f"{cases_text(len(loss.rows))} {loss.cause}"), button]
     return html.Section([html.Header(title), html.P(", ".join(names))], className="loss")

@@ -2,74 +2,76 @@
 
 from contextlib import suppress
 
-from dash import html
+import dash_bootstrap_components as dbc
+from dash import Input, Output, dcc, html
 
 from analysis.building.circularity import outcome_columns
 from analysis.dataset import Column
 from analysis.grammar.expression import Expression, Name, display_name
 from analysis.model.edits import AddTerms, DropColumn, DropTerms, SetResponse
 from analysis.model.spec import Term
-from components.framework.cards import fitted_names, note
-from components.framework.controls import (
-    binds,
-    button,
-    captioned,
-    field,
-    icon_button,
-    labelled,
-    opens,
-    select,
-    sends,
-    tick,
-    toggles,
+from components.framework import Component, Dashboard, Node, View, dense, panel, slot
+from components.framework.cards import dialog, note
+from components.framework.controls import captioned, icon, icon_button, search_field, select, tick
+from components.framework.tables import fitted_names
+from components.framework.view import current_view
+from components.framework.wiring import attributes, labelled, opens, sends, toggles
+from components.previews import (
+    ORDER,
+    Shown,
+    beside,
+    cost_shown,
+    gains_shown,
+    offers_gains,
+    preview_card,
+    previews_heading,
 )
-from components.framework.frame import Dialog, Element, Node, Panel
-from components.framework.view import View
-from components.previews import ORDER, Shown, beside, cost_shown, gains_shown, previews_heading
 from problems import Problem
-from server.context import workspace_address
 
 MAX_LISTED = 600
 NAME_CHARACTERS = 26  # On two lines.
 MANY_LEVELS = 50  # A category with more is added only after a second click.
 
 
-def picker(view: View) -> Node:
-    wanted = view.visit.option("picker.search", "")
-    search = field(
-        wanted,
-        binds("picker.search"),
-        labelled("Search variables"),
-        type="search",
-        placeholder="Search…",
-    )
-    return [
+def layout() -> Component:
+    search = search_field("picker.search", "", "Search variables", "Search…", id="picker-search")
+    add = dbc.Button([icon("plus-lg"), "Add a term"], id="add-term", color="light", **opens("add a term"))
+    parts = [
         html.Header(html.H2("Variables")),
-        Panel(response_chooser, view, depends=(view.data_key, view.spec.response)),
+        slot("response"),
         html.Div(search, className="picker-search"),
-        previews_heading(view) if view.spec.response else None,
-        Panel(predictors, view, depends=(view.model_key, wanted, tuple(view.visit.chosen(ORDER)))),
+        slot("predictors"),
+        html.Footer(add),
+        dcc.Store(id="previewed"),  # assets/preview.js puts the candidate under the pointer here.
+        html.Div(id="preview", role="tooltip"),
     ]
+    return html.Aside(parts, className="variables", **labelled("Variables"))
 
 
-def response_chooser(view: View) -> Node:
-    response = view.spec.response
+def register_callbacks(app: Dashboard) -> None:
+    @app.redraw(Output("response", "children"), Output("predictors", "children"))
+    def picker(view: View) -> tuple[Node, list[Node]]:
+        gains = panel(previews_heading, view) if view.spec.response and offers_gains(view) else None
+        return panel(response_chooser, view, view.spec.response), [gains, panel(predictors, view)]
+
+    @app.redraw(Output("picker-search", "value"), Output("add-term", "disabled"))
+    def picker_controls(view: View) -> tuple[str, bool]:
+        return view.visit.option("picker.search", ""), not (view.can_edit and view.spec.response)
+
+    @app.callback(Output("preview", "children"), Input("previewed", "data"), prevent_initial_call=True)
+    def show_preview(candidate: dict[str, str] | None) -> Node:
+        return preview_card(current_view(), candidate["name"], candidate["words"]) if candidate else None
+
+
+def response_chooser(view: View, response: Expression | None) -> Node:
     choices = {str(response): display_name(response)} if response else {"": "Choose…"}
     if isinstance(response, Name):
         choices = {}
     choices |= {str(Name(c.name)): c.name for c in view.dataset.columns.values() if c.kind == "number"}
-    control = select(
-        choices,
-        response or "",
-        sends(SetResponse),
-        most=22,
-        name="variable",
-        disabled=not view.workspace.can_edit,
-    )
-    more = response and view.workspace.can_edit and _menu_button(response)
-    return html.Div(
-        [captioned("Response", control), more or None], className="response" + " wanted" * (response is None)
-    )
+    choosing = attributes(name="variable", disabled=not view.can_edit, **sends(SetResponse))
+    control = captioned("Response", select(choices, response or "", 22, **choosing))
+    more = _menu_button(response) if response and view.can_edit else None
+    return html.Div([control, more], className="response" if response else "response wanted")
 
 
 def predictors(view: View) -> Node:
@@ -80,9 +82,7 @@ def predictors(view: View) -> Node:
     places = {name: place for place, name in enumerate(view.visit.chosen(ORDER))}
     found.sort(key=lambda column: places.get(column.name, len(places)))
     listed = [column for index, column in enumerate(found) if index < MAX_LISTED or column.name in ticked]
-    built = [
-        term for term in spec.terms if len(term.variables) > 1 or not isinstance(term.variables[0], Name)
-    ]
+    built = [one for one in spec.terms if len(one.variables) > 1 or not isinstance(one.variables[0], Name)]
     # The main redraw leaves the figures blank, so that it neither waits for them nor shows old ones.
     shown: dict[str | Term, Shown | None] = {}
     if spec.response and view.visit.second_pass():
@@ -97,17 +97,11 @@ def predictors(view: View) -> Node:
         remark = note(f"{len(found) - len(listed):,} more; search to find them.")
     elif not found:
         remark = note("No variable has that in its name.")
-    return html.Fieldset(
-        [
-            html.Legend("Predictors", className="visually-hidden"),
-            html.Ul(rows, className="candidates"),
-            remark,
-            [html.H3("Built terms"), html.Ul(chips, className="built")] if chips else None,
-        ],
-        className="predictors",
-        disabled=not (view.workspace.can_edit and spec.response),
-        **{"data-previews": f"{workspace_address(view.workspace.id)}/preview?step={view.window.step}"},
-    )
+    legend = dense.Legend("Predictors", className="visually-hidden")
+    parts = [legend, dense.Ul(rows, className="candidates"), remark]
+    if chips:
+        parts += [dense.H3("Built terms"), dense.Ul(chips, className="built")]
+    return dense.Fieldset(parts, className="predictors", disabled=not (view.can_edit and spec.response))
 
 
 def _previews(view: View, ticked: set[str], built: list[Term]) -> dict[str | Term, Shown | None]:
@@ -118,41 +112,39 @@ def _previews(view: View, ticked: set[str], built: list[Term]) -> dict[str | Ter
 
 
 def _built_term(term: Term, name: Node, shown: Shown | None) -> Node:
-    drop = icon_button("x-lg", f"Drop {term.name}", sends(DropTerms(str(term))))
-    return html.Li([html.Span(name), beside(shown), drop])
+    drop = icon_button("x-lg", f"Drop {term.name}", **sends(DropTerms(str(term))))
+    return dense.Li([dense.Span(name), beside(shown), drop])
 
 
 def _candidate(column: Column, name: Node, ticked: bool, shown: Shown | None) -> Node:
-    attributes = toggles(AddTerms(str(Name(column.name))), DropColumn(column.name))
-    kind, tip = "", column.description
+    ticking = toggles(AddTerms(str(Name(column.name))), DropColumn(column.name))
+    kind, title = "", column.description
     if column.kind == "text":
-        kind, tip = "text", column.why_text or "It names cases rather than grouping them. See the Data tab."
-        attributes |= {"disabled": not ticked}
+        kind, title = "text", column.why_text or "It names cases rather than grouping them. See the Data tab."
+        ticking |= {"disabled": not ticked}
     elif column.kind == "date":
-        kind, tip = "date", tip or "It enters as one number: days."
+        kind, title = "date", title or "It enters as one number: days."
     elif column.dictionary is not None:
         kind = f"{len(column.dictionary):,} levels"
         if len(column.dictionary) > MANY_LEVELS and not ticked:
-            attributes = opens("many levels", variable=column.name)
-    words = Element("span", name, title=tip or None)
+            ticking = opens("many levels", variable=column.name)
+    words = dense.Span(name, title=title or None)
     described = {"aria-description": shown and shown.sentence}
-    label = Element("label", [tick(ticked, attributes, described), words], className="check")
+    label = dense.Label([tick(ticked, **ticking, **described), words], className="check")
     more = None if column.kind == "text" else _menu_button(Name(column.name))
     hover = {"data-preview": column.name if shown and not ticked else None}
-    return Element("li", [label, beside(shown, kind, tip=ticked), more], key=column.name, **hover)
+    return dense.Li([label, beside(shown, kind, tipped=ticked), more], key=column.name, **hover)
 
 
 def _menu_button(variable: Expression) -> Node:
-    return icon_button(
-        "three-dots", f"More for {display_name(variable)}", opens("variable", variable=str(variable))
-    )
+    """A plain button, since there may be hundreds."""
+    more = labelled(f"More for {display_name(variable)}") | opens("variable", variable=str(variable))
+    return dense.Button(className="btn btn-plain bi bi-three-dots", title="More", **more)
 
 
 def many_levels_dialog(view: View) -> Node:
     column = view.dataset.column(view.visit.option("variable", ""))
     levels = len(column.levels)
-    warning = (
-        f"{column.name} has {levels:,} levels, so it adds up to {levels - 1:,} coefficients to the model."
-    )
-    add = button("Add it", sends(AddTerms(str(Name(column.name)))), look="primary")
-    return Dialog(f"Add {column.name}?", [html.P(warning), html.Footer(add)])
+    warning = f"{column.name} has {levels:,} levels, so it adds up to {levels - 1:,} coefficients."
+    add = dbc.Button("Add it", **sends(AddTerms(str(Name(column.name)))))
+    return dialog(f"Add {column.name}?", warning, [add])

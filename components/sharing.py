@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
+import dash_bootstrap_components as dbc
 from dash import html
 
-from components.framework.actions import Action
-from components.framework.cards import note
-from components.framework.controls import button, field, form, icon, icon_button, labelled, opens, sends, sets
-from components.framework.frame import Dialog, Node
-from components.framework.view import View
+from components.framework import Action, Node, View
+from components.framework.cards import banner, dialog, note
+from components.framework.controls import icon, icon_button, post_button
+from components.framework.wiring import REPEATS, STAYS, attributes, labelled, opens, sends, sets
 from components.history import GoToStep
-from server.context import link_to, workspace_address
+from server.context import link_to
 from server.origin import is_local
 from workspace.classroom.classes import classes_exposed_by
 from workspace.classroom.people import is_closed
@@ -33,12 +33,14 @@ class Replay(Action):
     by: int
 
     def run(self, view: View) -> Window:
-        return GoToStep(min(max(view.window.step + self.by, 1), view.workspace.step_count)).run(view)
+        return GoToStep(min(max(view.number + self.by, 1), view.workspace.step_count)).run(view)
 
 
-def link_box(link: str, name: str) -> Node:
-    copy = button([icon("clipboard"), "Copy"], labelled(f"Copy: {name}"), {"data-copy-link": ""})
-    return html.Div([field(link, labelled(name), readOnly=True), copy], className="link-box")
+def link_box(link: str, name: str) -> list[Node]:
+    copying = attributes(data_copy_link="", **labelled(f"Copy: {name}"))
+    copy = dbc.Button([icon("clipboard"), "Copy"], color="light", **copying)
+    field = dbc.Input(value=link, readonly=True, **labelled(name))
+    return [dbc.InputGroup([field, copy], class_name="link-box"), local_warning(link)]
 
 
 def local_warning(link: str) -> Node:
@@ -57,11 +59,9 @@ def qr_code(link: str, name: str) -> Node:
     return html.Img(src=picture, alt=f"QR code: {name}", className="qr")
 
 
-def share_button(view: View) -> Node:
-    if view.workspace.role != "owner":
-        return None
-    label = [icon("people-fill"), "Shared"] if view.workspace.shared else [icon("people"), "Share"]
-    return button(label, opens("share"))
+def share_button(shared: bool) -> Node:
+    label: list[Node] = [icon("people-fill"), "Shared"] if shared else [icon("people"), "Share"]
+    return dbc.Button(label, color="light", **opens("share"))
 
 
 def share_dialog(view: View) -> Node:
@@ -70,33 +70,30 @@ def share_dialog(view: View) -> Node:
     anyone = "Anyone"
     if is_closed(view.store):
         anyone = "This server is closed to outsiders, but any of its instructors or students"
+    body: list[Node]
     if key:
         link = link_to("links.shared", key=key)
-        body = [
-            html.P(f"{anyone} with this link {means}"),
-            link_box(link, "Read-only link"),
-            local_warning(link),
-        ]
-        choices = [button("Revoke the link", sends(Share(False), {"dialog": "share"}), look="danger")]
+        body = [html.P(f"{anyone} with this link {means}"), *link_box(link, "Read-only link")]
+        choices = [dbc.Button("Revoke the link", color="outline-danger", **sends(Share(False)), **STAYS)]
     else:
         private = "you and your instructor" if workspace.class_id else "you"
         body = [html.P(f"Only {private} can open this workspace. {anyone} with a read-only link {means}")]
-        choices = [button("Make a read-only link", sends(Share(True), {"dialog": "share"}), look="primary")]
+        choices = [dbc.Button("Make a read-only link", **sends(Share(True)), **STAYS)]
     for taught in classes_exposed_by(view.store, workspace):
         exposed = f"A link shows the cases that are sealed from {taught.name}, so keep it from that class."
-        body.append(note(exposed, "alert"))
+        body.append(note(exposed, warning=True))
     if workspace.person.teaches and not workspace.class_id:
-        choices.insert(0, button([icon("mortarboard"), "Give it to a class"], opens("new class")))
-    return Dialog("Share", [*body, html.Footer(choices)])
+        give = dbc.Button([icon("mortarboard"), "Give it to a class"], color="light", **opens("new class"))
+        choices.insert(0, give)
+    return dialog("Share", body, choices)
 
 
 def fork_button(view: View) -> Node:
-    fork = button([icon("diagram-2"), "Fork a copy"], type="submit", title="A copy that you can change")
-    return form(fork, action=f"{workspace_address(view.workspace.id)}/fork")
+    return post_button([icon("diagram-2"), "Fork a copy"], f"{view.address}/fork")
 
 
 def replay_controls(view: View) -> Node:
-    step, last = view.window.step, view.workspace.step_count
+    step, last = view.number, view.workspace.step_count
     playing = view.visit.option("replay.playing", False) and step < last
     if not playing and view.visit.option("replay.playing", False):
         view.visit.set_options({"replay.playing": None})
@@ -104,21 +101,17 @@ def replay_controls(view: View) -> Node:
         play = sends(GoToStep(1), {"replay.playing": True})
     else:
         play = sets({"replay.playing": not playing})
+    onward = attributes(data_playing="" if playing else None, **sends(Replay(1)), **REPEATS)
+    label: list[Node] = [icon("pause-fill"), "Pause"] if playing else [icon("play-fill"), "Replay"]
     controls = [
-        icon_button("skip-start-fill", "First step", sends(GoToStep(1))),
-        icon_button("chevron-left", "Previous step", sends(Replay(-1))),
+        icon_button("skip-start-fill", "First step", **sends(GoToStep(1))),
+        icon_button("chevron-left", "Previous step", **sends(Replay(-1)), **REPEATS),
         html.Span(f"Step {step:,} of {last:,}"),
-        icon_button(
-            "chevron-right", "Next step", sends(Replay(1)), {"data-playing": "" if playing else None}
-        ),
-        icon_button("skip-end-fill", "Last step", sends(GoToStep(last))),
-        button([icon("pause-fill"), "Pause"] if playing else [icon("play-fill"), "Replay"], play),
+        icon_button("chevron-right", "Next step", **onward),
+        icon_button("skip-end-fill", "Last step", **sends(GoToStep(last))),
+        dbc.Button(label, color="light", **play),
     ]
     return html.Div(controls, className="replay", role="group", **labelled("Replay the history"))
-
-
-def banner(*children: Node) -> Node:
-    return html.Div(list(children), className="banner")
 
 
 def reader_banner(view: View) -> Node:

@@ -29,7 +29,7 @@ DATA_EXTENSION = re.compile(r"\.(csv|tsv|txt|dat|xls[xmb]?|ods|sav|dta|sas7bdat|
 @routes.post("/w/<workspace_id>/export.<kind>")
 @allow("read")
 def export(workspace: Workspace, kind: str) -> ResponseReturnValue:
-    """With no steps chosen, it takes the one that the owner was last on."""
+    """With no steps chosen, it takes the query's, or else the one that the owner was last on."""
     store = current_store()
     name = DATA_EXTENSION.sub("", workspace.name)[:80].strip(". ") or "Workspace"
     if f".{kind}" == SUFFIX:
@@ -37,7 +37,9 @@ def export(workspace: Workspace, kind: str) -> ResponseReturnValue:
         return download(store, name + SUFFIX, write_archive, packing, about=workspace.id)
     if kind not in EXPORTS:
         raise NotFound("There is no such kind of export.", "Choose one under Export.")
-    choice = choice_of(store, workspace, request.form.getlist(STEPS, int) or [workspace.step])
+    choice = choice_of(
+        store, workspace, request.form.getlist(STEPS, int) or [request.args.get("step", workspace.step, int)]
+    )
     call = on_dataset, view_for_worker(store, workspace), write_export, kind, choice
     return download(store, f"{name} {EXPORTS[kind].contents}.{kind}", *call, about=workspace.id)
 

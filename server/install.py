@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,6 @@ from server import (
     pages,
     people,
     predictions,
-    previews,
     replacing,
     statics,
     uploads,
@@ -41,7 +40,6 @@ ROUTES = [
     pages.routes,
     people.routes,
     predictions.routes,
-    previews.routes,
     replacing.routes,
     statics.routes,
     uploads.routes,
@@ -53,7 +51,7 @@ SLOW_SECONDS = 2
 log = logging.getLogger("fittingroom")
 
 
-def install(app: Flask, store: Store, script_hashes: Iterable[str] = ()) -> None:
+def install(app: Flask, store: Store, script_hashes: Callable[[], Iterable[str]] = tuple) -> None:
     """Give Dash `requests_pathname_prefix=settings.root`; its routes stay at the root."""
     app.extensions[STORE] = store
     app.config.update(
@@ -64,14 +62,14 @@ def install(app: Flask, store: Store, script_hashes: Iterable[str] = ()) -> None
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
     )
     app.jinja_loader = FileSystemLoader(Path(__file__).with_name("templates"))
-    for function in (link_to, start_address, take_messages):
+    for function in (link_to, start_address, statics.library_address, take_messages):
         app.add_template_global(function)
     for routes in ROUTES:
         app.register_blueprint(routes)
     app.register_error_handler(Exception, answer_error)
-    for check in (start_clock, check_host, check_site, enforce_rule):
+    for check in (start_clock, check_host, check_site, enforce_rule, pages.admit_callback):
         app.before_request(check)
-    app.after_request(partial(finish, app, content_security_policy(script_hashes)))
+    app.after_request(partial(finish, app, script_hashes))
     inner: Any = partial(under_prefix, app.wsgi_app, store.settings.root.rstrip("/"))
     if proxies := store.settings.proxies:
         inner = ProxyFix(inner, x_for=proxies, x_proto=1)
@@ -91,7 +89,7 @@ def start_clock() -> None:
     g.started = time.monotonic()
 
 
-def finish(app: Flask, policy: str, response: Response) -> Response:
+def finish(app: Flask, script_hashes: Callable[[], Iterable[str]], response: Response) -> Response:
     """The log names the route, never the address, which may hold a key."""
     seconds = time.monotonic() - g.get("started", time.monotonic())
     change = request.method == "POST" and request.endpoint != "/_dash-update-component"
@@ -99,4 +97,4 @@ def finish(app: Flask, policy: str, response: Response) -> Response:
     level = logging.INFO if notable else logging.DEBUG
     log.log(level, "%s %s %d %.0f ms", request.method, request.url_rule, response.status_code, 1000 * seconds)
     private = not request.endpoint or rule_of(app, request.endpoint) != "public"
-    return add_headers(policy, private, send_cookie(response))
+    return add_headers(content_security_policy(script_hashes()), private, send_cookie(response))

@@ -19,7 +19,7 @@ from workspace.refusals import Forbidden, NotFound
 Rule = Literal["public", "visitor", "admitted", "instructor", "host", "read", "edit", "own", "teach"]
 View = TypeVar("View", bound=Callable[..., Any])
 
-# Dash names its endpoints by their paths. A callback reaches a workspace only through `open_workspace`.
+# Dash names its endpoints by their paths. A callback must also meet the rule of its page: see pages.py.
 DASH_RULES: dict[str, Rule] = {
     "/": "admitted",
     "/_dash-layout": "admitted",
@@ -54,14 +54,19 @@ def rule_of(app: Flask, endpoint: str) -> Rule | None:
 
 
 def enforce_rule() -> None:
-    if request.endpoint is None or request.view_args is None:
-        return  # No route matched, and Flask is about to say so.
-    rule = rule_of(current_app, request.endpoint)
+    # Where no route matched, Flask is about to say so.
+    if request.endpoint is not None and request.view_args is not None:
+        admit(request.endpoint, request.view_args)
+
+
+def admit(endpoint: str, arguments: dict[str, Any]) -> None:
+    """Raises unless the endpoint's rule is met. In `arguments`, an id gives way to what it opens."""
+    rule = rule_of(current_app, endpoint)
     if rule is None:
         raise NotFound("There is no such page.", "Check the address.")
     if rule in ("public", "visitor"):
         return
-    store, person, arguments = current_store(), current_person(), request.view_args
+    store, person = current_store(), current_person()
     if not person.admitted:
         raise Outsider
     if rule == "read" or rule == "edit" or rule == "own":

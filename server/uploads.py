@@ -2,19 +2,19 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from analysis.grammar.formula import parse_formula
 from data.examples import EXAMPLES
-from data.options import AUTOMATIC, SEPARATOR_NAMES, ReadOptions, UnclearTable
+from data.options import AUTOMATIC, SEPARATOR_NAMES, ReadOptions
 from problems import Problem
 from server.context import current_store, go_to, workspace_address
 from server.identity import current_person
-from server.messages import status_of, tell
+from server.messages import status_of
 from server.rules import allow
 from workspace.access import Workspace
 from workspace.classroom.people import MAX_NAME_CHARACTERS
@@ -89,16 +89,8 @@ def room() -> ResponseReturnValue:
 @routes.post("/upload")
 @allow("admitted")
 def upload() -> ResponseReturnValue:
-    """A file whose table is unclear is kept, until the sweep, for its sender to say how to read it."""
-    received = receive_upload()
-    with ExitStack() as cleanup:
-        cleanup.callback(release_upload, current_store(), received.id)
-        try:
-            return {"address": workspace_address(workspace_from(received).id)}
-        except UnclearTable as problem:
-            cleanup.pop_all()
-            tell(problem)
-            return {"address": url_for(".read_otherwise", upload=received.id)}
+    """Only receives the file. A callback in components/upload.py reads it, or else the sweep takes it."""
+    return {"upload": receive_upload().id}
 
 
 @routes.route("/read-otherwise", methods=["GET", "POST"])

@@ -7,7 +7,7 @@ import pytest
 
 import cli
 from commands import describe
-from components import workbench
+from components import sheet
 from data.read import damaged
 from problems import DISK_FULL, FAULT, NO_MEMORY, Problem, explained
 from server import workspaces
@@ -43,7 +43,7 @@ def test_any_other_error_is_logged_as_our_fault(caplog):
 
 
 def test_no_memory_on_the_page_in_a_route_and_on_the_command_line(site, monkeypatch, capsys):
-    monkeypatch.setitem(workbench.TABS, "Overview", exhaust_memory)
+    monkeypatch.setitem(sheet.VIEWS, "Overview", exhaust_memory)
     assert NO_MEMORY.problem in Page(site.store, CSV, "y ~ x").text()
     monkeypatch.setattr(workspaces, "fork_workspace", exhaust_memory)
     workspace = make_workspace(site.store)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+import dash_bootstrap_components as dbc
 import numpy as np
 from dash import html
 
@@ -12,22 +13,11 @@ from analysis.grammar.expression import columns_in
 from analysis.influence.outliers import why_no_studentized
 from analysis.wording.formats import DASH, number
 from components.cases.selection import SelectCases, combined
-from components.framework.actions import Action
-from components.framework.cards import fitted_names, note, scrolling
-from components.framework.controls import (
-    binds,
-    button,
-    checkbox,
-    field,
-    icon,
-    icon_button,
-    labelled,
-    sends,
-    sets,
-    tick,
-)
-from components.framework.frame import Element, Node
-from components.framework.view import View
+from components.framework import Action, Node, View, dense
+from components.framework.cards import note, tip
+from components.framework.controls import checkbox, icon, icon_button, page_button, search_field, tick
+from components.framework.tables import fitted_names, scrolling_table
+from components.framework.wiring import binds, labelled, sends, sets
 from problems import Problem
 from reports.model_tables import CASE_HEADINGS
 from reports.table import Heading
@@ -57,9 +47,7 @@ def case_drawer(view: View) -> Node:
     start = PAGE * min(max(option("cases.page", 0), 0), max(count - 1, 0) // PAGE)
 
     keys = {f"figure {name}": values for name, values in figures.items()}
-    keys |= {
-        f"column {c.name}": sort_key(c) for c in columns if option("cases.sort", "") == f"column {c.name}"
-    }
+    keys |= {name: sort_key(c) for c in columns if (name := f"column {c.name}") == option("cases.sort", "")}
     descending = option("cases.descending", False)
     if (key := keys.get(option("cases.sort", "case"))) is not None:
         rows = first_in_order(rows, key, start + PAGE, descending)
@@ -67,36 +55,19 @@ def case_drawer(view: View) -> Node:
         rows = rows[::-1]
     rows = rows[start : start + PAGE]
 
-    first_page = sets({"cases.page": None})
-    find = field(
-        option("cases.search", ""),
-        binds("cases.search"),
-        first_page,
-        labelled("Search cases"),
-        type="search",
-        placeholder="Search cases…",
-    )
+    first_page, typed = sets({"cases.page": None}), option("cases.search", "")
+    page, fixed = start // PAGE, not len(view.selected) or bool(search)
+    select_all = dbc.Button(f"Select these {count:,}", color="link", **sends(SelectListed(search)))
     tools = [
-        find,
-        checkbox("Selected only", only, binds("cases.only"), disabled=not len(view.selected) or bool(search)),
-        button(f"Select these {count:,}", sends(SelectListed(search)), look="link")
-        if search and count
-        else None,
+        search_field("cases.search", typed, "Search cases", **first_page),
+        checkbox("Selected only", only, "selected-only", fixed, **binds("cases.only")),
+        select_all if search and count else None,
         html.Span(f"{start + 1:,}–{start + len(rows):,} of {count:,}" if count else "", className="range"),
-        icon_button(
-            "chevron-left", "Previous page", sets({"cases.page": start // PAGE - 1}), disabled=not start
-        ),
-        icon_button(
-            "chevron-right",
-            "Next page",
-            sets({"cases.page": start // PAGE + 1}),
-            disabled=start + PAGE >= count,
-        ),
-        icon_button("x-lg", "Close the case table", sets({"cases.open": False})),
+        page_button("left", "Previous page", "cases.page", page - 1, not start),
+        page_button("right", "Next page", "cases.page", page + 1, start + PAGE >= count),
+        icon_button("x-lg", "Close the case table", **sets({"cases.open": False})),
     ]
-    body = (
-        scrolling(_table(view, rows, figures, columns, only), "Cases") if count else note("No case matches.")
-    )
+    body = _table(view, rows, figures, columns, only) if count else note("No case matches.")
     return html.Section([html.Header(tools), body], className="drawer", **labelled("Case table"))
 
 
@@ -117,9 +88,7 @@ def _figures(view: View) -> dict[str, Floats]:
 def _columns(view: View) -> list[Column]:
     """The label, the model's columns, then the others."""
     spec, dataset = view.spec, view.dataset
-    used = [
-        name for variable in (spec.response, *spec.predictors) if variable for name in columns_in(variable)
-    ]
+    used = [name for own in (spec.response, *spec.predictors) if own for name in columns_in(own)]
     names = dict.fromkeys([*filter(None, [dataset.label]), *used, *dataset.columns])
     return [dataset.column(name) for name in list(names)[: max(MAX_COLUMNS, min(len(used) + 1, 40))]]
 
@@ -129,14 +98,11 @@ def _statuses(view: View, rows: Ints) -> list[str]:
     statuses = np.full(len(rows), "", object)
     with suppress(Problem):
         for loss in view.fit.sample.losses:
-            statuses[loss.rows[np.searchsorted(loss.rows, rows).clip(max=len(loss.rows) - 1)] == rows] = (
-                loss.cause
-            )
+            nearest = loss.rows[np.searchsorted(loss.rows, rows).clip(max=len(loss.rows) - 1)]
+            statuses[nearest == rows] = loss.cause
         statuses[np.isin(rows, view.fit.sample.flagged)] = "flagged"
-    return [
-        f"{status}: {reasons[case]}" if case in reasons else status
-        for status, case in zip(statuses, cases, strict=True)
-    ]
+    pairs = zip(statuses, cases, strict=True)
+    return [f"{status}: {reasons[case]}" if case in reasons else status for status, case in pairs]
 
 
 def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Column], only: bool) -> Node:
@@ -146,58 +112,44 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
             texts = [number(float(text), 7) if len(text) > 10 else text for text in texts]
         return f"column {column.name}", Heading(column.name, numeric=column.kind == "number"), texts
 
-    cases, label = view.dataset.cases[rows].tolist(), int(view.dataset.label is not None)
+    cases, label = view.dataset.cases[rows].tolist(), 1 if view.dataset.label else 0
     statuses = _statuses(view, rows)
-    parts = [
-        ("case", Heading("Case"), list(map(str, cases))),
-        *map(values, columns[:label]),
-        *([("", Heading("Status", numeric=False), statuses)] if any(statuses) else []),
-        *(
-            (f"figure {n}", CASE_HEADINGS[n], [number(v, 3) for v in figures[n][rows].tolist()])
-            for n in figures
-        ),
-        *map(values, columns[label:]),
-    ]
+    texts_of = {name: [number(value, 3) for value in figures[name][rows].tolist()] for name in figures}
+    parts = [("case", Heading("Case"), list(map(str, cases))), *map(values, columns[:label])]
+    if any(statuses):
+        parts.append(("", Heading("Status", numeric=False), statuses))
+    parts += [(f"figure {name}", CASE_HEADINGS[name], texts_of[name]) for name in figures]
+    parts += map(values, columns[label:])
     lines, chosen, labels = [], np.isin(rows, view.selected).tolist(), view.dataset.labels(rows)
     for index, case in enumerate(cases):
         toggle = sends(SelectCases((case,), "toggle"), {"cases.only": only})
-        box = tick(chosen[index], toggle, labelled(f"Select {labels[index]}"))
+        box = tick(chosen[index], **toggle, **labelled(f"Select {labels[index]}"))
         cells = [_cell(view, rows[index], texts[index], heading) for _, heading, texts in parts]
         lines.append(
-            Element("tr", [Element("td", box), *cells], className="selected" * chosen[index], key=case)
+            dense.Tr([dense.Td(box), *cells], className="selected" if chosen[index] else "", key=case)
         )
     names = fitted_names([heading.text for _, heading, _ in parts], 20)
-    corner = html.Th(html.Span("Selected", className="visually-hidden"), scope="col")
-    head = html.Tr(
-        [
-            corner,
-            *(
-                _heading(view, key, heading, name)
-                for (key, heading, _), name in zip(parts, names, strict=True)
-            ),
-        ]
-    )
-    return html.Table([html.Thead(head), html.Tbody(lines)], className="numbers cases", **labelled("Cases"))
+    corner = dense.Th(dense.Span("Selected", className="visually-hidden"), scope="col")
+    headings = (_heading(view, *part[:2], name) for part, name in zip(parts, names, strict=True))
+    return scrolling_table("Cases", [corner, *headings], lines, "cases")
 
 
 def _cell(view: View, row: int, text: str, heading: Heading) -> Node:
     undefined = text == DASH and heading in CASE_HEADINGS.values()
-    tip = {"data-tip": why_no_studentized(view.fit, row)} if undefined else {}
-    return Element("td", text, className="number" if heading.numeric else "words", **tip)
+    why = why_no_studentized(view.fit, row) if undefined else ""
+    return dense.Td(text, className="number" if heading.numeric else "words", **tip(why))
 
 
 def _heading(view: View, key: str, heading: Heading, name: Node) -> Node:
     classes = "number" if heading.numeric else None
     if not key:
-        return Element("th", heading.text, scope="col")
-    active, descending = (
-        view.visit.option("cases.sort", "case") == key,
-        view.visit.option("cases.descending", False),
-    )
+        return dense.Th(heading.text, scope="col")
+    active = view.visit.option("cases.sort", "case") == key
+    descending = view.visit.option("cases.descending", False)
     # The largest residual or leverage is what people look for, so figures start from the top.
     after = not descending if active else key.startswith("figure")
     order = sets({"cases.sort": key, "cases.descending": after, "cases.page": None})
     arrow = icon("caret-down-fill" if descending else "caret-up-fill") if active else None
-    sorter = button([name, arrow], order, {"data-tip": heading.explanation or None}, look="sort")
+    sorter = dense.Button([name, arrow], className="btn sort", **order, **tip(heading.explanation))
     direction = {"aria-sort": "descending" if descending else "ascending"} if active else {}
-    return Element("th", sorter, scope="col", className=classes, **direction)
+    return dense.Th(sorter, scope="col", className=classes, **direction)

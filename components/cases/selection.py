@@ -1,24 +1,19 @@
-"""Selecting cases, and the bar that flags, omits or restores them."""
+"""The commands that select cases, and that flag, omit or restore the selection."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from dash import html
 
 from analysis.dataset import Ints
 from analysis.model.edits import FlagCases, OmitCases, RestoreCases
-from analysis.wording.phrases import cases_text
-from components.framework.actions import Action, take_step
-from components.framework.controls import button, field, form, icon, labelled, sends, sets
-from components.framework.frame import Node
-from components.framework.view import View
+from components.framework import Action, View
+from components.framework.actions import take_step
 from figures.points import NO_ROWS
-from problems import Problem
 from workspace.history.windows import Window
 
 Mode = Literal["replace", "add", "remove", "toggle"]
-MAX_NAMED = 3
+SHOW_SELECTED: dict[str, object] = {"cases.only": True, "cases.page": None, "cases.search": None}
 
 
 def combined(view: View, rows: Ints, mode: Mode) -> Window:
@@ -55,66 +50,17 @@ class EditSelection(Action):
     reason: str = ""
 
     def run(self, view: View) -> Window:
-        cases = view.selected_cases
-        if not cases:
-            raise Problem(
-                "No case is selected.", "Click a point, drag across a plot, or tick the case table."
-            )
+        if not (cases := view.selected_cases):  # It was pressed twice, and the first press has done the work.
+            return view.window
         edits = {"flag": FlagCases(cases, self.reason), "omit": OmitCases(cases, self.reason)}
         edit = edits.get(self.how, RestoreCases(cases))
         return replace(take_step(view, edit.apply), selection=b"")
 
 
-def selection_bar(view: View, tools: Node) -> Node:
-    shown, rows = view.visit.option("cases.open", False), view.selected
-    drawer = button([icon("table"), "Case table"], sets({"cases.open": not shown}), {"aria-expanded": shown})
-    if not len(rows):
-        hint = html.Span("Click or drag in a plot to select cases. Shift adds to them.", className="hint")
-        return html.Div(
-            [drawer, html.Span(hint, role="status", className="chosen"), _marked(view)], className="selection"
-        )
-    names = ", ".join(view.dataset.labels(rows[:MAX_NAMED])) + ", …" * (len(rows) > MAX_NAMED)
-    chosen = [html.B(f"{cases_text(len(rows))} selected"), f": {names}"]
-    clear = button("Clear", sends(SelectCases()), {"data-keys": "escape"}, look="plain", title="Clear (Esc)")
-    parts = [drawer, html.Span(chosen, role="status", className="chosen")]
-    return html.Div([*parts, _edits(view), tools, clear], className="selection active")
-
-
-def _edits(view: View) -> Node:
-    if not view.workspace.can_edit:
-        return None
-    marked = np.isin(view.selected, view.dataset.rows_of(view.spec.flagged | view.spec.omitted)).any()
-
-    def choice(label: str, tip: str, look: str = "quiet") -> Node:
-        return button(label, look=look, type="submit", name="how", value=label.lower(), title=tip)
-
-    fields = [
-        field("", labelled("Reason"), name="reason", placeholder="Reason (optional)", maxLength=500),
-        choice("Flag", "Keep each case in the fit, with an indicator of its own.", "primary"),
-        choice("Omit", "Leave the cases out of the fit. They are still drawn, hollow."),
-        choice("Restore", "Make flagged or omitted cases ordinary again.") if marked else None,
-    ]
-    return form(fields, sends(EditSelection))
-
-
-def _marked(view: View) -> Node:
-    """The way to reach flagged and omitted cases without hunting for them in a plot."""
-    return [
-        button(
-            f"{symbol} {len(cases):,} {kind}",
-            sends(SelectMarked(kind == "flagged")),
-            look="plain",
-            title="Select them",
-        )
-        for symbol, kind, cases in (("◆", "flagged", view.spec.flagged), ("○", "omitted", view.spec.omitted))
-        if cases
-    ]
-
-
 @dataclass(frozen=True)
 class SelectMarked(Action):
-    flagged: bool
+    kind: str
 
     def run(self, view: View) -> Window:
-        cases = view.spec.flagged if self.flagged else view.spec.omitted
+        cases = view.spec.flagged if self.kind == "flagged" else view.spec.omitted
         return combined(view, view.dataset.rows_of(cases), "replace")

@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 from textwrap import shorten
 
+import dash_bootstrap_components as dbc
 from dash import html
 from flask import url_for
 
-from components.classes.entrances import link_button
-from components.framework.actions import Action
-from components.framework.cards import note
-from components.framework.controls import button, captioned, form, icon, opens, sends, text_area
-from components.framework.frame import Dialog, Node
-from components.framework.view import View
+from components.framework import Action, Node, View
+from components.framework.cards import banner, dialog, note
+from components.framework.controls import captioned, icon, link_button
+from components.framework.wiring import opens, sends
 from components.history import GoToStep
-from components.sharing import banner, fork_button, replay_controls
+from components.sharing import fork_button, replay_controls
 from reports.class_tables import conditions_text
 from server.context import workspace_address
 from workspace.classroom.students import Assignment, assignment_of, hand_in
@@ -39,26 +38,27 @@ def class_banner(view: View) -> Node:
     if view.workspace.role == "owner":
         return _task(view, assignment)
     # A window that is never told its step is shown the student's own at each poll.
-    step = view.window.step if view.window.applied or view.visit.request.step else None
-    view.visit.answer["step"] = step
+    step = view.number if view.window.applied or view.visit.request.step else None
+    view.visit.receipt["following"] = step is None
     live = html.Span([icon("broadcast"), " Following"], className="handed")
     follow = link_button("broadcast", "Follow", view.visit.request.path, title="Move as the student does")
-    moving = [replay_controls(view), follow if step else live]
+    moving: list[Node] = [replay_controls(view), follow if step else live]
     back = url_for("classes.page", class_id=view.workspace.class_id)
     if view.projected:
-        view.visit.answer["title"] = assignment.class_name
-        words = html.P([html.B(f"Step {view.window.step}: "), view.change(view.step)])
+        words = html.P([html.B(f"Step {view.number}: "), view.change(view.step)])
         return banner(words, *moving, link_button("x-lg", "Close", back))
     handed = assignment.hand_in
-    whose = [icon("eye"), " ", html.B(assignment.student_name), ", read-only. ", _handed(assignment)]
-    return banner(
-        link_button("arrow-left", "Class", back),
-        html.P(
-            [*whose, f" “{handed.note}”" if handed and handed.note else None], className="task", tabIndex=0
-        ),
-        *moving,
-        link_button("easel", "Project", projector_address(view.workspace.id, step)),
+    whose = [
+        icon("eye"),
+        html.B(f" {assignment.student_name}"),
+        html.Span(", read-only. "),
+        _handed(assignment),
+    ]
+    words = html.P(
+        [*whose, f" “{handed.note}”" if handed and handed.note else None], className="task", tabIndex=0
     )
+    project = link_button("easel", "Project", projector_address(view.workspace.id, step))
+    return banner(link_button("arrow-left", "Class", back), words, *moving, project)
 
 
 def projector_address(workspace_id: str, step: int | None = None) -> str:
@@ -71,9 +71,8 @@ def _handed(assignment: Assignment) -> Node:
     if assignment.hand_in is None:
         return None
     step = assignment.hand_in.step
-    return button(
-        [icon("check-circle-fill"), f"Handed in step {step}"], sends(GoToStep(step)), look="link handed"
-    )
+    words: list[Node] = [icon("check-circle-fill"), f"Handed in step {step}"]
+    return dbc.Button(words, color="link", class_name="handed", **sends(GoToStep(step)))
 
 
 def _task(view: View, assignment: Assignment) -> Node:
@@ -81,21 +80,21 @@ def _task(view: View, assignment: Assignment) -> Node:
     short = shorten(task, MAX_TASK_CHARACTERS, placeholder="…")
     words = [
         html.B("This class is closed, so this workspace is read-only. ") if closed else None,
-        [html.B("Task: "), short, " "] if task else f"Your work for {assignment.class_name}.",
-        button("Read it all", opens("task"), look="link") if short != task else None,
+        html.Span([html.B("Task: "), short, " "]) if task else f"Your work for {assignment.class_name}.",
+        dbc.Button("Read it all", color="link", **opens("task")) if short != task else None,
     ]
     again = " again" if assignment.hand_in else ""
     return banner(
         html.P(words, className="task"),
         html.A([icon("person"), " ", assignment.student_name], href=url_for("people.you"), className="whose"),
         _handed(assignment),
-        fork_button(view) if closed else button(f"Hand in{again}", opens("hand in"), look="primary"),
+        fork_button(view) if closed else dbc.Button(f"Hand in{again}", **opens("hand in")),
     )
 
 
 def task_dialog(view: View) -> Node:
     assignment = assignment_of(view.store, view.workspace)
-    return assignment and Dialog("Task", html.P(assignment.task, className="whole-task"), wide=True)
+    return dialog("Task", html.P(assignment.task, className="whole-task"), size="lg") if assignment else None
 
 
 def _afterwards(assignment: Assignment) -> str:
@@ -112,17 +111,15 @@ def hand_in_dialog(view: View) -> Node:
         return None
     earlier, name = assignment.hand_in, assignment.student_name
     asked = "Why this model? What does it show?"
+    text = dbc.Textarea(
+        value=earlier.note if earlier else "", name="note", rows=5, autofocus="on", placeholder=asked
+    )
     fields = [
         html.P(html.Code(view.spec.formula or "No model yet"), className="formula-text"),
         note(conditions) if (conditions := conditions_text(view.spec)) else None,
-        captioned(
-            "Note to your instructor",
-            text_area(
-                earlier.note if earlier else "", name="note", rows=5, autoFocus=True, placeholder=asked
-            ),
-        ),
+        captioned("Note to your instructor", text),
         note(["As ", html.B(name), ". ", html.A(f"Not {name}?", href=url_for("people.you"))]),
         note(_afterwards(assignment)),
-        html.Footer(button("Hand in this step", look="primary", type="submit")),
     ]
-    return Dialog(f"Hand in step {view.window.step}", form(fields, sends(HandIn, step=view.window.step)))
+    hand = dbc.Button("Hand in this step", type="submit")
+    return dialog(f"Hand in step {view.number}", fields, [hand], **sends(HandIn, step=view.number))

@@ -1,22 +1,22 @@
 """The class's models compared on the cases they share, and scored on the sealed ones."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
-from dash import html
+import dash_bootstrap_components as dbc
+from dash import Input, Output, dcc, html
 from flask import url_for
 
-from components.classes.entrances import post_button, students_text
+from components.classes.entrances import students_text
 from components.classes.hand_ins import download_buttons
-from components.classes.roster import Roster
-from components.framework.cards import card, html_table, note, waiting
-from components.framework.controls import binds, button, captioned, one_of, select, sets
-from components.framework.frame import Node, Panel, message
+from components.classes.roster import Roster, current_roster
+from components.framework import Children, Dashboard, Node, panel
+from components.framework.cards import card, note, paper
+from components.framework.controls import captioned, post_button, select
+from components.framework.tables import html_table
+from components.framework.wiring import binds, labelled, one_of, sets
 from problems import Problem
 from reports.class_tables import by_response, compared_tables, scored_tables
 from reports.hand_ins import is_late
-from reports.table import Table
 from workspace.classroom.classes import OPEN_EXAMPLE, is_example
 from workspace.classroom.students import Student
 from workspace.jobs.calls import on_dataset
@@ -25,69 +25,98 @@ from workspace.storage.datasets import run_on_file
 WHICH = {"models": "Current models", "hand-ins": "Handed-in models"}
 
 
-def _tables(
-    roster: Roster,
-    option: str,
-    which: str,
-    ticked: set[str],
-    tools: Node,
-    make: Callable[..., list[Table]],
-    *more: Any,
-) -> Node:
-    """Of the models that explain one column. Current ones stay as they were drawn, to be discussed."""
-    visit, taught, handed = roster.visit, roster.taught, which == "hand-ins"
-    asked = [student for student in roster.working if student.workspace_id in ticked or not ticked]
-    offered = [
-        student
-        for student in (roster.handed_in if handed else roster.working)
-        if student.workspace_id in ticked or not ticked
-    ]
-    groups = by_response(offered)
-    response = one_of(visit, "class.response", groups, next(iter(groups), ""))
-    students, refreshed = groups.get(response, []), visit.option("class.refreshed", 0)
-    responses = {name: f"{name} ({len(group):,})" for name, group in groups.items()}
+OPTIONS = {"Compare": "class.compared", "Sealed cases": "class.scored"}  # Each tab's choice of WHICH.
+
+
+class Choice:
+    """Whose models a tab shows. They all explain one column."""
+
+    def __init__(self, roster: Roster, tab: str) -> None:
+        visit, handed = roster.visit, [student.hand_in for student in roster.named]
+        ready = any(handed) if tab == "Sealed cases" else all(handed)
+        self.tab, self.which = tab, one_of(visit, OPTIONS[tab], WHICH, "hand-ins" if ready else "models")
+        ticked = {student.workspace_id for student in roster.named} & set(visit.chosen("class.chosen"))
+        self.ticked = ticked if len(ticked) > 1 and tab == "Compare" else set()
+        self.asked = self._among(roster.working)
+        self.offered = self._among(roster.handed_in if self.which == "hand-ins" else roster.working)
+        self.groups = by_response(self.offered)
+        self.response = one_of(visit, "class.response", self.groups, next(iter(self.groups), ""))
+        self.students = self.groups.get(self.response, [])
+
+    def _among(self, students: list[Student]) -> list[Student]:
+        return [student for student in students if student.workspace_id in self.ticked or not self.ticked]
+
+
+def layout() -> list[Node]:
+    return [dcc.Store(id="compared"), html.Div(id="compared-tables", className="stack")]
+
+
+def _shown(roster: Roster) -> Choice | None:
+    tab, seal = roster.visit.option("tab", ""), roster.taught.seal
+    ready = tab == "Compare" or (tab == "Sealed cases" and seal and seal.spent)
+    return Choice(roster, tab) if ready and not roster.visit.option("class.projector", False) else None
+
+
+def due(roster: Roster) -> str | None:
+    """The tables are drawn again only when this changes, so current models stay still to be discussed."""
+    if (choice := _shown(roster)) is None:
+        return None
+    versions = [(one.workspace_id, one.hand_in and one.hand_in.version) for one in choice.asked]
+    state = versions if choice.which == "hand-ins" else bool(choice.students)
+    asked = choice.tab, choice.which, choice.response, sorted(choice.ticked)
+    return repr([asked, state, roster.names_hidden, roster.visit.option("class.refreshed", 0)])
+
+
+def register_callbacks(app: Dashboard) -> None:
+    @app.callback(
+        Output("compared-tables", "children"),
+        Input("compared", "data"),
+        running=[(Output("compared-tables", "className"), "stack opacity-25", "stack")],
+    )
+    def show_tables(_due: str | None) -> Node:
+        roster = current_roster()
+        return panel(_tables, roster, choice) if (choice := _shown(roster)) else None
+
+
+def _tables(roster: Roster, choice: Choice) -> Children:
+    store, taught, students = roster.visit.store, roster.taught, choice.students
+    if not students:
+        doing = "hand them in" if choice.which == "hand-ins" else "fit them"
+        raise Problem("There are no models yet.", f"They appear as students {doing}.")
+    file = store.folder / taught.dataset_id
+    call = (compared_tables, students, bool(choice.ticked))
+    scoring = (scored_tables, students, file, taught.seal)
+    work = call if choice.tab == "Compare" else scoring
+    made = run_on_file(store, on_dataset, (file, None, taught.seal), *work)
+    counts = {
+        "with no hand-in": len(choice.asked) - len(choice.offered),
+        "with another response, or no model": len(choice.offered) - len(students),
+    }
+    left_out = "; ".join(f"{students_text(count)} {why}" for why, count in counts.items() if count)
+    # Beneath sixty rows, nobody would see the notes.
+    cards = [card(one.title, [*map(note, one.notes), html_table(replace(one, notes=()))]) for one in made]
+    return [note(f"Left out: {left_out}.") if left_out else None, *cards]
+
+
+def _controls(roster: Roster, choice: Choice, *tools: Node) -> Node:
+    responses = {name: f"{name} ({len(group):,})" for name, group in choice.groups.items()}
+    response = captioned("Response", select(responses, choice.response, **binds("class.response")), True)
+    again = sets({"class.refreshed": roster.visit.option("class.refreshed", 0) + 1})
     controls = [
-        select(WHICH, which, binds(option), {"aria-label": "Which models"}),
-        captioned("Response", select(responses, response, binds("class.response")), inline=True)
-        if len(groups) > 1
-        else None,
-        None if handed else button("Refresh", sets({"class.refreshed": refreshed + 1})),
-        tools,
+        select(WHICH, choice.which, **binds(OPTIONS[choice.tab]), **labelled("Which models")),
+        response if len(responses) > 1 else None,
+        dbc.Button("Refresh", color="light", **again) if choice.which == "models" else None,
     ]
-
-    def tables() -> Node:
-        if not students:
-            hint = "They appear as students hand them in." if handed else "They appear as students fit them."
-            return message(Problem("There are no models yet.", hint))
-        if not visit.second_pass():
-            return waiting("Fitting the models")
-        visible = (visit.store.folder / taught.dataset_id, None, taught.seal)
-        made = run_on_file(visit.store, on_dataset, visible, make, students, *more)
-        # Beneath sixty rows, nobody would see the notes.
-        cards = [card(t.title, [*map(note, t.notes), html_table(replace(t, notes=()))]) for t in made]
-        return [_left_out(len(asked) - len(offered), len(offered) - len(students)), *cards]
-
-    versions = [(student.workspace_id, student.hand_in) for student in asked] if handed else bool(students)
-    drawn_for = (which, response, sorted(ticked), roster.names_hidden, refreshed, versions)
-    return [html.Div(controls, className="class-tools"), Panel(tables, depends=repr(drawn_for))]
-
-
-def _left_out(not_handed_in: int, unlike: int) -> Node:
-    counts = {"with no hand-in": not_handed_in, "with another response, or no model": unlike}
-    parts = [f"{students_text(count)} {why}" for why, count in counts.items() if count]
-    return note(f"Left out: {'; '.join(parts)}.") if parts else None
+    return html.Div([*controls, *tools], className="class-tools")
 
 
 def compare(roster: Roster) -> Node:
-    chosen = {student.workspace_id for student in roster.named} & set(roster.visit.chosen("class.chosen"))
-    ticked = chosen if len(chosen) > 1 else set()
-    everyone = button("Compare everyone", sets({"class.chosen": None}), look="link") if ticked else None
-    finished = all(student.hand_in for student in roster.named)
-    which = one_of(roster.visit, "class.compared", WHICH, "hand-ins" if finished else "models")
-    return _tables(roster, "class.compared", which, ticked, everyone, compared_tables, bool(ticked))
+    choice = Choice(roster, "Compare")
+    everyone = dbc.Button("Compare everyone", color="link", **sets({"class.chosen": None}))
+    return _controls(roster, choice, everyone if choice.ticked else None)
 
 
-def sealed_scores(roster: Roster) -> Node:
+def sealed_scores(roster: Roster) -> Children:
     taught, store = roster.taught, roster.visit.store
     seal = taught.seal
     assert seal
@@ -98,23 +127,18 @@ def sealed_scores(roster: Roster) -> Node:
             "longer fairly tested."
         )
         waited = sum(student.hand_in is None for student in roster.named)
-        sure = (
-            f"There is no hand-in yet from {students_text(waited)}. Spend the seal anyway?" if waited else ""
-        )
+        sure = f"No hand-in yet from {students_text(waited)}. Spend the seal anyway?" if waited else ""
         score = post_button("Score the class", url_for("classes.score", class_id=taught.id), sure, "primary")
-        return html.Div([html.P(words), score], className="paper stack")
-    begun = any(student.hand_in for student in roster.named)
-    which = one_of(roster.visit, "class.scored", WHICH, "hand-ins" if begun else "models")
-    downloads, whole = download_buttons(roster, which), store.folder / taught.dataset_id
+        return paper(html.P(words), score)
+    choice = Choice(roster, "Sealed cases")
     cautions = ["The seal is spent: these scores are fair only for models chosen before any were shown."]
-    if which == "hand-ins" and (late := _late(roster.working, taught.scored)):
+    if choice.which == "hand-ins" and (late := _late(roster.working, taught.scored)):
         cautions.append(f"Handed in since then: {late}.")
     if seal.fitted_before:
         cautions.append("The starting model was fitted with these cases in view.")
     if is_example(store, taught.dataset_id):
         cautions.append(OPEN_EXAMPLE)
-    controls, tables = _tables(roster, "class.scored", which, set(), downloads, scored_tables, whole, seal)
-    return [controls, note(" ".join(cautions)), tables]
+    return [_controls(roster, choice, *download_buttons(roster, choice.which)), note(" ".join(cautions))]
 
 
 def _late(students: list[Student], scored: float | None) -> str:

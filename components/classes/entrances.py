@@ -1,45 +1,31 @@
 """The ways in from the start page, and the page that holds one's own link."""
 
-from typing import Any
-
+import dash_bootstrap_components as dbc
 from dash import html
 from flask import url_for
 
-from components.framework.cards import note
-from components.framework.controls import button, form, icon
-from components.framework.frame import Element, Node, Panel
-from components.framework.visit import Visit
-from components.header import header, spacer
-from components.sharing import link_box, local_warning, qr_code
+from analysis.wording.phrases import counted
+from components.framework import Children, Node, Visit
+from components.framework.cards import note, paper
+from components.framework.controls import link_button, post_button, row
+from components.framework.visit import current_visit
+from components.header import header, main
+from components.sharing import link_box, qr_code
 from server.classes import class_address
 from server.context import link_to
 from workspace.classroom.belongings import belongings_of
 from workspace.classroom.classes import Class, taught_by
 
 
-def link_button(symbol: str, label: str, address: str, look: str = "quiet", **more: Any) -> Node:
-    return Element("a", [icon(symbol), label], href=address, className=f"button {look}", **more)
-
-
-def post_button(label: Node, address: str, question: str = "", look: str = "quiet", **fields: str) -> Node:
-    hidden = [Element("input", type="hidden", name=name, value=value) for name, value in fields.items()]
-    return form(
-        [*hidden, button(label, look=look, type="submit")], {"data-confirm": question or None}, action=address
-    )
-
-
-def people_tools(visit: Visit) -> Node:
-    return [
-        link_button("box-arrow-in-right", "Join a class", url_for("joining.ask", code=""), "plain"),
-        link_button("mortarboard", "Teach", url_for("classes.teaching"), "plain")
-        if visit.person.teaches
-        else None,
-        link_button("key", "Your link", url_for("people.you"), "plain"),
-    ]
+def people_tools(visit: Visit) -> list[Node]:
+    join = link_button("box-arrow-in-right", "Join a class", url_for("joining.ask", code=""), "plain")
+    teach = link_button("mortarboard", "Teach", url_for("classes.teaching"), "plain")
+    own = link_button("key", "Your link", url_for("people.you"), "plain")
+    return [join, teach, own] if visit.person.teaches else [join, own]
 
 
 def students_text(count: int) -> str:
-    return "1 student" if count == 1 else f"{count:,} students"
+    return counted(count, "student")
 
 
 def class_facts(taught: Class, *more: str) -> str:
@@ -51,27 +37,21 @@ def your_classes(visit: Visit) -> Node:
     classes = taught_by(visit.store, visit.person) if visit.person.teaches else []
     if not classes:
         return None
-    return html.Section([html.H2("Your classes"), html.Ul(list(map(_class, classes)), className="recent")])
+    listed = dbc.ListGroup([*map(_class, classes)], class_name="recent")
+    return html.Section([html.H2("Your classes"), listed])
 
 
 def _class(taught: Class) -> Node:
-    return html.Li(html.A([html.B(taught.name), html.Span(class_facts(taught))], href=class_address(taught)))
+    words = [html.B(taught.name), html.Span(class_facts(taught))]
+    return dbc.ListGroupItem(html.A(words, href=class_address(taught)))
 
 
-def you_page(visit: Visit) -> Panel:
-    visit.answer["title"] = "Your link"
-    return Panel(you, visit)
-
-
-def you(visit: Visit) -> Node:
+def your_link_layout() -> list[Node]:
+    visit = current_visit()
     person = visit.person
     link = link_to("links.enter", key=person.key)
-    replace = post_button(
-        "Replace the link",
-        url_for("people.new_link"),
-        "The old link will stop working, and so will every other browser that used it. Replace it?",
-        "danger",
-    )
+    sure = "The old link will stop working, and so will every other browser that used it. Replace it?"
+    replace = post_button("Replace the link", url_for("people.new_link"), sure, "outline-danger")
     sure = "Have you saved your link? Without it you cannot get back to your work."
     leave = post_button("Sign out of this browser", url_for("people.leave"), sure)
     roles = {
@@ -80,24 +60,25 @@ def you(visit: Visit) -> Node:
         "visitor": "To teach here, open the link that the server printed at its start, or an invitation.",
     }
     names = " and ".join(belongings_of(visit.store, person).names)
+    how = html.P(
+        "There are no accounts: a cookie identifies this browser. Open this link in another browser "
+        "to carry on there, and keep it somewhere safe in case the cookie is cleared."
+    )
+    who = html.P(["This browser is signed in as ", html.B(names), "."]) if names else None
+    risk = html.P(
+        [html.B("Anyone who has it can act as you."), " To show a workspace, use its Share button."]
+    )
     words = [
-        html.P(["This browser is signed in as ", html.B(names), "."]) if names else None,
-        html.P(
-            "There are no accounts: a cookie identifies this browser. Open this link in another browser "
-            "to carry on there, and keep it somewhere safe in case the cookie is cleared."
-        ),
-        link_box(link, "Your personal link"),
-        local_warning(link),
-        html.P(
-            [
-                html.B("Anyone who has it can act as you."),
-                " To show someone a workspace, use its Share button.",
-            ]
-        ),
-        html.Div([leave, replace], className="row-of"),
+        who,
+        how,
+        *link_box(link, "Your personal link"),
+        risk,
+        row(leave, replace),
         note(roles[person.role]),
     ]
-    sheet = html.Div(
-        [html.Div(words, className="stack"), qr_code(link, "your personal link")], className="paper with-qr"
-    )
-    return [header(spacer()), html.Main([html.H1("Your link"), sheet], className="start narrow")]
+    return link_page("Your link", words, qr_code(link, "your personal link"))
+
+
+def link_page(title: str, words: Children, picture: Node) -> list[Node]:
+    sheet = paper(html.Div([html.Div(words, className="stack"), picture], className="with-qr"))
+    return [header(title), main([html.H1(title), sheet], "start narrow")]

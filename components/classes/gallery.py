@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.case_list import NO_CASES
 from analysis.wording.formats import number, percent
 from components.classes.assignment import projector_address
-from components.classes.entrances import link_button
 from components.classes.invitation import how_to_join
 from components.classes.roster import Roster
-from components.framework.cards import note
-from components.framework.controls import binds, button, captioned, icon, labelled, select, sets, tick
-from components.framework.frame import Element, Node, Panel
+from components.framework import Children, Node, dense
+from components.framework.cards import note, paper
+from components.framework.controls import captioned, icon, link_button, select, tick
+from components.framework.wiring import binds, labelled, sets
 from components.start import ago
 from reports.class_tables import conditions_text
 from server.context import workspace_address
@@ -29,41 +30,38 @@ ORDERS: dict[str, Callable[[Student], float]] = {
 }
 
 
-def gallery(roster: Roster) -> Node:
+def gallery(roster: Roster) -> Children:
     visit = roster.visit
     if not roster.working:
         waiting = html.P("Nobody has joined yet. Each student appears here as they do.", className="hint")
-        return [html.Div(Panel(how_to_join, roster), className="paper"), waiting]
+        return [paper(how_to_join(roster)), waiting]
     order, chosen = visit.option("class.order", "Name"), visit.chosen("class.chosen")
     students = sorted(roster.working, key=ORDERS.get(order, ORDERS["Name"]))
     ticked = sum(student.workspace_id in chosen for student in students)
+    compare = f"Compare the {ticked} ticked" if ticked > 1 else "Compare all"
     tools = [
-        captioned("Sort by", select(list(ORDERS), order, binds("class.order")), inline=True),
-        button(
-            f"Compare the {ticked} ticked" if ticked > 1 else "Compare all",
-            sets({"tab": "Compare", "class.compared": "models"}),
+        captioned("Sort by", select(list(ORDERS), order, **binds("class.order")), inline=True),
+        dbc.Button(compare, color="light", **sets({"tab": "Compare", "class.compared": "models"})),
+        dbc.Button(
+            "Tick all", color="link", **sets({"class.chosen": [one.workspace_id for one in students]})
         ),
-        button(
-            "Tick all", sets({"class.chosen": [student.workspace_id for student in students]}), look="link"
-        ),
-        button("Untick all", sets({"class.chosen": None}), look="link") if ticked else None,
+        dbc.Button("Untick all", color="link", **sets({"class.chosen": None})) if ticked else None,
         note("Each model is on its own cases and scale here. Compare puts them on the same ones."),
     ]
     cards = [_card(roster, student, student.workspace_id in chosen) for student in students]
     return [
         html.Div(tools, className="class-tools"),
-        html.Ul(cards, className="gallery", **labelled("Students")),
+        dense.Ul(cards, className="gallery", **labelled("Students")),
     ]
 
 
 def _card(roster: Roster, student: Student, ticked: bool) -> Node:
     spec, key = student.spec, student.workspace_id
     projector = projector_address(key)
-    head = [
-        tick(ticked, binds("class.chosen"), labelled(f"Compare {student.name}"), value=key),
-        Element("a", student.name, href=projector if roster.names_hidden else workspace_address(key)),
-        student.hand_in and Element("span", [icon("check-circle-fill"), " Handed in"], className="handed"),
-    ]
+    box = tick(ticked, value=key, **binds("class.chosen"), **labelled(f"Compare {student.name}"))
+    head = [box, dense.A(student.name, href=projector if roster.names_hidden else workspace_address(key))]
+    if student.hand_in:
+        head.append(dense.Span([icon("check-circle-fill"), " Handed in"], className="handed"))
     figures = {
         "n": number(student.figures.n, 1),
         "adj. R²": percent(student.figures.adj_r_squared),
@@ -72,18 +70,10 @@ def _card(roster: Roster, student: Student, ticked: bool) -> Node:
         "steps": f"{student.step_count:,}",
     }
     # One student's enormous formula must not swell every poll.
-    formula = Element("code", spec.formula[:300] or "No model yet")
-    foot = [
-        Element("span", ago(student.changed)),
-        link_button("easel", "Project", projector, "link", **labelled(f"Project {student.name}")),
-    ]
-    body = [
-        Element("header", head),
-        Element("p", [formula, Element("small", conditions_text(replace(spec, flagged=NO_CASES))[:200])]),
-        Element(
-            "dl",
-            [Element("div", [Element("dt", name), Element("dd", text)]) for name, text in figures.items()],
-        ),
-        Element("footer", foot),
-    ]
-    return Element("li", body, key=key)
+    formula = dense.Code(spec.formula[:300] or "No model yet")
+    project = link_button("easel", "Project", projector, "link", **labelled(f"Project {student.name}"))
+    conditions = dense.Small(conditions_text(replace(spec, flagged=NO_CASES))[:200])
+    numbers = dense.Dl([dense.Div([dense.Dt(name), dense.Dd(text)]) for name, text in figures.items()])
+    foot = dense.Footer([dense.Span(ago(student.changed)), project])
+    body = [dense.Header(head), dense.P([formula, conditions]), numbers, foot]
+    return dense.Li(body, className="card", key=key)

@@ -1,14 +1,19 @@
 """What the students have handed in, and its downloads."""
 
+from functools import partial
+
 from dash import html
 from flask import url_for
 
 from analysis.wording.formats import number, percent
 from components.classes.assignment import projector_address
 from components.classes.roster import Roster
-from components.framework.cards import card, note, scrolling
-from components.framework.controls import binds, button, checkbox, icon, labelled
-from components.framework.frame import Element, Node
+from components.downloads import download_button
+from components.framework import Children, Node, dense
+from components.framework.cards import card, note
+from components.framework.controls import checkbox
+from components.framework.tables import scrolling_table
+from components.framework.wiring import binds
 from components.start import ago
 from reports.class_tables import conditions_text
 from reports.hand_ins import is_late
@@ -20,30 +25,26 @@ HEADINGS = ("Student", "Handed in", "Formula", "n", "adj. R²", "s", "Note")
 
 
 def download_buttons(roster: Roster, which: str, labels: dict[str, str] = TABLES) -> list[Node]:
-    return [
-        button(
-            [icon("download"), label],
-            {"data-download": url_for("classes.work", class_id=roster.taught.id, which=which, kind=kind)},
-        )
-        for kind, label in labels.items()
-    ]
+    address = partial(url_for, "classes.work", class_id=roster.taught.id, which=which)
+    return [download_button(label, address(kind=kind)) for kind, label in labels.items()]
 
 
-def hand_ins(roster: Roster) -> Node:
+def hand_ins(roster: Roster) -> Children:
     earlier = sum(student.hand_in.version - 1 for student in roster.named if student.hand_in)
     every = bool(earlier) and roster.visit.option("class.versions", False)
     shown = roster.versions if every else roster.handed_in
     labels = TABLES | {"zip": "Everyone’s report"} if shown else TABLES
     tools = download_buttons(roster, "versions" if every else "hand-ins", labels)
     if earlier:
-        tools.append(checkbox(f"With earlier versions ({earlier:,})", every, binds("class.versions")))
-    head = html.Tr([Element("th", text, scope="col") for text in HEADINGS])
+        label = f"With earlier versions ({earlier:,})"
+        tools.append(checkbox(label, every, "versions", **binds("class.versions")))
+    head = [dense.Th(text, scope="col") for text in HEADINGS]
     latest = {student.workspace_id: student for student in shown}
-    rows = html.Tbody([_row(roster, student, student is latest[student.workspace_id]) for student in shown])
-    table = html.Table([html.Thead(head), rows], className="numbers hand-ins", **labelled("Hand-ins"))
+    rows = [_row(roster, student, student is latest[student.workspace_id]) for student in shown]
+    table = scrolling_table("Hand-ins", head, rows, "hand-ins")
     missing = ", ".join(student.name for student in roster.working if not student.hand_in)
     body = [
-        scrolling(table, "Hand-ins") if shown else html.P("Nobody has handed in yet.", className="hint"),
+        table if shown else html.P("Nobody has handed in yet.", className="hint"),
         note(f"Not yet: {missing}.") if missing else None,
     ]
     return [html.Div(tools, className="class-tools"), card("Hand-ins", body)]
@@ -52,26 +53,19 @@ def hand_ins(roster: Roster) -> Node:
 def _row(roster: Roster, student: Student, latest: bool) -> Node:
     handed, key, hidden = student.hand_in, student.workspace_id, roster.names_hidden
     assert handed
-    address = (
-        projector_address(key, student.step) if hidden else f"{workspace_address(key)}?step={student.step}"
-    )
+    step, figures = student.step, student.figures
+    address = projector_address(key, step) if hidden else f"{workspace_address(key)}?step={step}"
     remarks = [f"Version {handed.version}"] if handed.version > 1 or not latest else []
     if not latest:
         remarks.append("replaced")
     if is_late(handed, roster.taught.scored):
         remarks.append("after scoring")
     cells = [
-        Element("a", student.name, href=address),
-        [f"Step {student.step}, {ago(handed.time)}", Element("small", ", ".join(remarks))],
-        [student.spec.formula[:300], Element("small", conditions_text(student.spec)[:200])],
-        *(
-            number(student.figures.n, 1),
-            percent(student.figures.adj_r_squared),
-            number(student.figures.sigma),
-        ),
+        dense.A(student.name, href=address),
+        [f"Step {step}, {ago(handed.time)}", dense.Small(", ".join(remarks))],
+        [student.spec.formula[:300], dense.Small(conditions_text(student.spec)[:200])],
+        *(number(figures.n, 1), percent(figures.adj_r_squared), number(figures.sigma)),
         "Hidden with the names" if hidden else handed.note,  # Students sign their notes.
     ]
     tone = None if latest else "muted"
-    return Element(
-        "tr", [Element("td", cell, className=tone) for cell in cells], key=f"{key} {handed.version}"
-    )
+    return dense.Tr([dense.Td(cell, className=tone) for cell in cells], key=f"{key} {handed.version}")

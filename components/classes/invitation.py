@@ -1,11 +1,13 @@
 """A class's link, code and QR code, on the page and on the projector."""
 
+import dash_bootstrap_components as dbc
 from dash import html
 
 from components.classes.entrances import students_text
 from components.classes.roster import Roster
-from components.framework.controls import binds, button, captioned, field, icon, sets
-from components.framework.frame import Node, Panel
+from components.framework import Node, panel
+from components.framework.controls import captioned, icon
+from components.framework.wiring import attributes, binds, sets
 from components.sharing import link_box, local_warning, qr_code
 from server.context import link_to
 from server.origin import EVERY_ADDRESS, origin_in
@@ -20,49 +22,37 @@ def _links(roster: Roster) -> tuple[str, str]:
 
 
 def projector_button() -> Node:
-    return button([icon("qr-code"), "Show how to join"], sets({"class.projector": True}), look="primary")
+    return dbc.Button([icon("qr-code"), "Show how to join"], **sets({"class.projector": True}))
 
 
 def how_to_join(roster: Roster) -> Node:
     (link, address), settings = _links(roster), roster.visit.store.settings
     # A machine has several addresses, and a container knows none of its machine's.
     guessed = settings.host in EVERY_ADDRESS and not settings.public_url
-    other = field(
-        roster.visit.option("class.address", ""), binds("class.address"), placeholder=origin_in(link)
-    )
+    typed = roster.visit.option("class.address", "")
+    other = dbc.Input(value=typed, placeholder=origin_in(link), **binds("class.address"))
+    code = html.B(roster.taught.spaced_code, className="class-code")
     words = [
         html.H2("How students join"),
         html.P(
-            [
-                "They go to ",
-                html.B(address),
-                " and type ",
-                html.B(roster.taught.spaced_code, className="class-code"),
-                ", scan the QR code, or open this link:",
-            ]
+            ["They go to ", html.B(address), " and type ", code, ", scan the QR code, or open this link:"]
         ),
-        link_box(link, "Link to the class"),
-        local_warning(link),
+        *link_box(link, "Link to the class"),
         captioned("This server’s address, if students reach it by another", other) if guessed else None,
     ]
     return html.Div([html.Div(words, className="stack"), _qr(link)], className="with-qr")
 
 
 def _qr(link: str) -> Node:
-    return Panel(qr_code, link, "join the class", depends=link)
+    return panel(qr_code, link, "join the class")
 
 
 def projector(roster: Roster) -> Node:
     taught, (link, address) = roster.taught, _links(roster)
-    words = [
-        html.H1(taught.name),
-        html.P(["Go to", html.B(address)]),
-        html.P(["and type", html.B(taught.spaced_code, className="class-code")]),
-        html.P(
-            "This class is closed." if taught.closed else f"{students_text(taught.student_count)} joined",
-            role="status",
-        ),
-        local_warning(link),
-    ]
-    close = button([icon("x-lg"), "Close"], sets({"class.projector": None}), {"data-keys": "escape"})
-    return html.Main([html.Div(words), _qr(link), close], className="projector")
+    state = "This class is closed." if taught.closed else f"{students_text(taught.student_count)} joined"
+    go = html.P(["Go to", html.B(address)])
+    code = html.P(["and type", html.B(taught.spaced_code, className="class-code")])
+    words = [html.H1(taught.name), go, code, html.P(state, role="status"), local_warning(link)]
+    closing = attributes(data_keys="escape", **sets({"class.projector": None}))
+    close = dbc.Button([icon("x-lg"), "Close"], color="light", **closing)
+    return html.Div([html.Div(words), _qr(link), close], className="projector")

@@ -1,15 +1,18 @@
 """Changing a class: its task, its students, its code, and its end."""
 
+import dash_bootstrap_components as dbc
 from dash import html
 from flask import url_for
 
-from components.classes.entrances import post_button, students_text
+from analysis.wording.phrases import counted
+from components.classes.entrances import students_text
 from components.classes.invitation import how_to_join
 from components.classes.roster import Roster
 from components.classes.teaching import description_fields, setting_row
-from components.framework.cards import note
-from components.framework.controls import button, form
-from components.framework.frame import Node, Panel
+from components.framework import Node
+from components.framework.cards import note, paper
+from components.framework.controls import post_button
+from components.framework.wiring import POST
 from workspace.classroom.people import is_closed
 from workspace.classroom.students import Student
 
@@ -20,29 +23,21 @@ def _address(roster: Roster, route: str) -> str:
 
 def manage(roster: Roster) -> Node:
     taught = roster.taught
-    described = form(
-        [
-            html.H2("Name and task"),
-            description_fields(taught.name, taught.task),
-            html.Footer(button("Save", type="submit")),
-        ],
-        action=_address(roster, "describe"),
-        className="stack",
-    )
+    save = html.Footer(dbc.Button("Save", color="light", type="submit"))
+    fields = [html.H2("Name and task"), *description_fields(taught.name, taught.task), save]
+    described = dbc.Form(fields, action=_address(roster, "describe"), class_name="stack", **POST)
     server_closed = is_closed(roster.visit.store)
-    students = [html.H2("Students")]
+    students: list[Node] = [html.H2("Students")]
     if roster.names_hidden:
         students.append(note("Choose Show names to remove a student, or to give one a new link."))
     else:
         students.append(note("A student who has lost their cookie gets their work back through a new link."))
         students += [_student(roster, student, server_closed) for student in roster.named]
     gone = f"Delete “{taught.name}” for good, with the work of {students_text(taught.student_count)}"
-    gone += f" and {hand_ins_text(sum(one.hand_in.version for one in roster.named if one.hand_in))}?"
-    forks = (
-        "This server is closed, so only those in another class can still reach the copies that they forked."
-        if server_closed
-        else "Copies that they forked stay theirs."
-    )
+    gone += f" and {counted(sum(one.hand_in.version for one in roster.named if one.hand_in), 'hand-in')}?"
+    forks = "Copies that they forked stay theirs."
+    if server_closed:
+        forks = "This server is closed, so only those in another class can still reach their forked copies."
     ending = [
         html.H2("Access"),
         setting_row(
@@ -59,35 +54,23 @@ def manage(roster: Roster) -> Node:
         ),
         setting_row(
             f"Deleting removes every student’s workspace and hand-in. {forks}",
-            post_button("Delete the class", _address(roster, "delete"), gone, "danger"),
+            post_button("Delete the class", _address(roster, "delete"), gone, "outline-danger"),
         ),
     ]
-    columns: list[list[Node]] = [[Panel(how_to_join, roster), described, ending], [students]]
-    return html.Div(
-        [
-            html.Div([html.Div(part, className="paper stack") for part in parts], className="stack")
-            for parts in columns
-        ],
-        className="cards",
-    )
-
-
-def hand_ins_text(count: int) -> str:
-    return "1 hand-in" if count == 1 else f"{count:,} hand-ins"
+    left = html.Div([paper(how_to_join(roster)), paper(described), paper(*ending)], className="stack")
+    return html.Div([left, html.Div(paper(*students))], className="cards")
 
 
 def _student(roster: Roster, student: Student, server_closed: bool) -> Node:
     key, versions = student.workspace_id, student.hand_in.version if student.hand_in else 0
-    lost = f", and delete their {hand_ins_text(versions)} for good" if versions else ""
-    after = (
-        "This server is closed, so they will lose their way to all their work here, unless in another class."
-        if server_closed
-        else "They keep their workspace, but you will no longer see it."
-    )
+    lost = f", and delete their {counted(versions, 'hand-in')} for good" if versions else ""
+    after = "They keep their workspace, but you will no longer see it."
+    if server_closed:
+        after = (
+            "This server is closed, so they will lose their way to all their work, unless in another class."
+        )
     sure = f"Remove {student.name} from the class{lost}? {after}"
-    row = setting_row(
-        html.B(student.name),
-        post_button("New link", _address(roster, "new_link"), workspace=key),
-        post_button("Remove", _address(roster, "remove"), sure, workspace=key, versions=str(versions)),
-    )
+    renew = post_button("New link", _address(roster, "new_link"), workspace=key)
+    remove = post_button("Remove", _address(roster, "remove"), sure, workspace=key, versions=str(versions))
+    row = setting_row(html.B(student.name), renew, remove)
     return html.Div(row, key=key)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from components.framework.visit import Visit
+from components.framework import Visit
+from components.framework.visit import current_visit
+from server.pages import opened
 from workspace.classroom.classes import Class
 from workspace.classroom.students import Student, every_version, students_of
 
@@ -43,3 +45,8 @@ class Roster:
             return students
         by_number = sorted(students, key=lambda student: student.number)
         return [replace(student, name=f"Model {student.number}") for student in by_number]
+
+
+def current_roster() -> Roster:
+    """For any callback of a class's pages. It is refused on any other page."""
+    return Roster(current_visit(), opened(Class))

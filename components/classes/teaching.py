@@ -1,16 +1,18 @@
 """Where instructors create classes, and the host runs the server."""
 
-from dash import html
+import dash_bootstrap_components as dbc
+from dash import Input, Output, html
 from flask import url_for
 
-from components.classes.entrances import post_button, your_classes
-from components.framework.cards import note
-from components.framework.controls import binds, button, captioned, field, file_input, form, select, text_area
-from components.framework.frame import Dialog, Element, Node, Panel
-from components.framework.view import View
-from components.framework.visit import Visit
-from components.header import header, spacer
-from components.sharing import link_box, local_warning
+from components.classes.entrances import your_classes
+from components.framework import Children, Dashboard, Node, View, Visit, panel, slot
+from components.framework.cards import dialog, note, paper
+from components.framework.controls import captioned, hidden, post_button, row, select
+from components.framework.visit import current_visit
+from components.framework.wiring import POST, binds, one_of
+from components.header import header, main
+from components.sharing import link_box
+from components.upload import file_input
 from data.examples import EXAMPLES
 from server.context import link_to
 from workspace.access import Workspace
@@ -19,135 +21,103 @@ from workspace.classroom.people import instructors, is_closed, open_invitations,
 from workspace.workspaces import recent_workspaces
 
 MAX_OFFERED = 50
+CREATE = dbc.Button("Create the class", type="submit")
 SEALED_PERCENTS = {0: "None", **{percent: f"{percent}% of the cases" for percent in (10, 20, 25, 30, 40, 50)}}
 
 
-def teaching_page(visit: Visit) -> Panel:
-    require_instructor(visit.person)
-    visit.answer["title"] = "Teach"
-    return Panel(teaching, visit)
-
-
-def teaching(visit: Visit) -> Node:
-    body = [
+def layout() -> list[Node]:
+    visit = current_visit()
+    source = captioned("Data", dbc.Select(id="class-source", name="workspace", **binds("class.source")))
+    chooser = row(source, file_input("Upload a file", url_for("classes.upload")))
+    fields = [*class_fields(visit, chooser, slot("class-sealing")), html.Footer(CREATE)]
+    form = dbc.Form(fields, action=url_for("classes.create"), class_name="stack", **POST)
+    body: list[Node] = [
         html.H1("Teach"),
-        Panel(your_classes, visit),
-        html.Section([html.H2("New class"), html.Div(Panel(new_class, visit), className="paper")]),
-        Panel(hosting, visit) if visit.person.role == "host" else None,
+        your_classes(visit),
+        html.Section([html.H2("New class"), paper(form)]),
     ]
-    return [header(spacer()), html.Main(body, className="start narrow")]
+    if visit.person.role == "host":
+        body += hosting(visit)
+    return [header("Teach"), main(body, "start narrow")]
 
 
-def description_fields(name: str = "", task: str = "") -> Node:
+def register_callbacks(app: Dashboard) -> None:
+    @app.callback(
+        Output("class-source", "options"),
+        Output("class-source", "value"),
+        Output("class-sealing", "children"),
+        Input("options", "data"),
+    )
+    def show_source(_options: object) -> tuple[list[dict[str, str]], str, Node]:
+        visit = current_visit()
+        recent = recent_workspaces(visit.store, visit.person, MAX_OFFERED)
+        own = {one.id: one for one in recent if not one.class_id and (one.seal is None or one.seal.may_open)}
+        names = {key: workspace.name for key, workspace in own.items()}
+        names |= {name: f"Example: {example.title}" for name, example in EXAMPLES.items()}
+        chosen = one_of(visit, "class.source", names)
+        options = [{"label": names[key], "value": key} for key in names]
+        return options, chosen, panel(sealing, visit, own.get(chosen))
+
+
+def description_fields(name: str = "", task: str = "") -> list[Node]:
     asked = "What should students find out, and hand in?"
-    return [
-        captioned(
-            "Name of the class", field(name, name="name", required=True, maxLength=120, pattern=r".*\S.*")
-        ),
-        captioned("Task", text_area(task, name="task", placeholder=asked, rows=4, maxLength=10_000)),
-    ]
+    title = dbc.Input(value=name, name="name", required=True, maxlength=120, pattern=r".*\S.*")
+    text = dbc.Textarea(value=task, name="task", placeholder=asked, rows=4, maxlength=10_000)
+    return [captioned("Name of the class", title), captioned("Task", text)]
 
 
-def class_form(visit: Visit, source: Node, workspace: Workspace | None) -> Node:
+def sealing(visit: Visit, workspace: Workspace | None) -> list[Node]:
     """`workspace` is None where the data are an example."""
     if workspace is None or is_example(visit.store, workspace.dataset_id):
-        sealing = note(OPEN_EXAMPLE)
-    elif workspace.shared and not workspace.seal:
-        sealing = note(OPEN_LINK)
-    elif workspace.seal:
-        sealing = note("The cases that are sealed in this workspace stay sealed from the class.")
-    else:
-        sealing = [
-            captioned("Seal from the class", select(SEALED_PERCENTS, 0, name="sealed_percent")),
-            note("Students never see sealed cases, so you can score their models on them afterwards."),
-        ]
-    fields = [
-        description_fields(),
-        source,
-        note(
-            "Each student starts from the workspace’s current model. Its other steps, its notes and your "
-            "reasons for flagging or omitting cases stay yours."
-        ),
-        sealing,
-        Element("input", type="hidden", name="window", value=visit.request.window),
-        html.Footer(button("Create the class", look="primary", type="submit")),
+        return [note(OPEN_EXAMPLE)]
+    if workspace.seal:
+        return [note("The cases that are sealed in this workspace stay sealed from the class.")]
+    if workspace.shared:
+        return [note(OPEN_LINK)]
+    return [
+        captioned("Seal from the class", select(SEALED_PERCENTS, 0, name="sealed_percent")),
+        note("Students never see sealed cases, so you can score their models on them afterwards."),
     ]
-    return form(fields, action=url_for("classes.create"), className="stack")
 
 
-def new_class(visit: Visit) -> Node:
-    own = {
-        workspace.id: workspace
-        for workspace in recent_workspaces(visit.store, visit.person, MAX_OFFERED)
-        if not workspace.class_id and (workspace.seal is None or workspace.seal.may_open)
-    }
-    choices = {key: workspace.name for key, workspace in own.items()}
-    choices |= {name: f"Example: {example.title}" for name, example in EXAMPLES.items()}
-    chosen = visit.option("class.source", "")
-    chosen = chosen if chosen in choices else next(iter(choices))
-    source = [
-        captioned("Data", select(choices, chosen, binds("class.source"), name="workspace")),
-        file_input("Upload a file", url_for("classes.upload")),
-    ]
-    return class_form(visit, html.Div(source, className="row-of source"), own.get(chosen))
+def class_fields(visit: Visit, source: Node, *sealed: Node) -> list[Node]:
+    start = note(
+        "Each student starts from the workspace’s current model. Its other steps, its notes and your "
+        "reasons for flagging or omitting cases stay yours."
+    )
+    return [*description_fields(), source, start, *sealed, hidden(window=visit.request.window)]
 
 
 def new_class_dialog(view: View) -> Node:
     require_instructor(view.workspace.person)
-    chosen = {"workspace": view.workspace.id, "step": view.window.step}
-    source = [Element("input", type="hidden", name=name, value=value) for name, value in chosen.items()]
-    return Dialog("Give this workspace to a class", class_form(view.visit, source, view.workspace))
+    source = hidden(workspace=view.workspace.id, step=view.number)
+    fields = class_fields(view.visit, source, *sealing(view.visit, view.workspace))
+    return dialog("Give it to a class", fields, [CREATE], action=url_for("classes.create"), **POST)
 
 
-def hosting(visit: Visit) -> Node:
+def hosting(visit: Visit) -> list[Node]:
     store, closed = visit.store, is_closed(visit.store)
     links = {key: link_to("joining.offer_invitation", key=key) for key in open_invitations(store)}
-    shut_out = (
-        " This server is closed, so they will lose their way to their own workspaces." if closed else ""
-    )
-    others = [
-        setting_row(
-            html.B(person.name),
-            post_button(
-                "Remove",
-                url_for("people.remove"),
-                f"Remove {person.name} as an instructor? Their classes will pass to you.{shut_out}",
-                person=person.id,
-            ),
-        )
-        for person in instructors(store)
-    ]
-    invited = [
-        setting_row(
-            link_box(link, "Invitation link"), post_button("Withdraw", url_for("people.withdraw"), key=key)
-        )
-        for key, link in links.items()
-    ]
-    door = setting_row(
-        [html.B("Closed."), " Only instructors and the students of their classes can use this server."]
-        if closed
-        else [html.B("Open."), " Anyone who can reach this server can use it with their own data."],
-        post_button(
-            "Open it to everyone" if closed else "Close it to all but classes",
-            url_for("people.close"),
-            closed="" if closed else "1",
-        ),
-    )
-    invite = setting_row(
-        "An invitation lets one person create classes. It lasts two weeks.",
-        post_button("Invite an instructor", url_for("people.invite")),
-    )
-    warning = local_warning(next(iter(links.values()))) if links else None
-    return [
-        html.Section(
-            [
-                html.H2("Other instructors"),
-                html.Div([*others, *invited, warning, invite], className="paper stack"),
-            ]
-        ),
-        html.Section([html.H2("This server"), html.Div(door, className="paper")]),
-    ]
+    shut_out = " This server is closed, so they will lose their way to their workspaces." if closed else ""
+    others = []
+    for one in instructors(store):
+        sure = f"Remove {one.name} as an instructor? Their classes will pass to you.{shut_out}"
+        remove = post_button("Remove", url_for("people.remove"), sure, person=one.id)
+        others.append(setting_row(html.B(one.name), remove))
+    for key, link in links.items():
+        withdraw = post_button("Withdraw", url_for("people.withdraw"), key=key)
+        others.append(setting_row(link_box(link, "Invitation link"), withdraw))
+    if closed:
+        state = html.B("Closed."), " Only instructors and the students of their classes can use this server."
+        door = post_button("Open it to everyone", url_for("people.close"))
+    else:
+        state = html.B("Open."), " Anyone who can reach this server can use it with their own data."
+        door = post_button("Close it to all but classes", url_for("people.close"), closed="1")
+    invite = post_button("Invite an instructor", url_for("people.invite"))
+    others.append(setting_row("An invitation lets one person create classes. It lasts two weeks.", invite))
+    rows = {"Other instructors": others, "This server": [setting_row(state, door)]}
+    return [html.Section([html.H2(title), paper(*rows[title])]) for title in rows]
 
 
-def setting_row(words: Node, *controls: Node) -> Node:
+def setting_row(words: Children, *controls: Node) -> Node:
     return html.Div([html.Div(words), *controls], className="setting")

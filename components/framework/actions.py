@@ -7,19 +7,21 @@ from functools import cache, partial
 from types import GenericAlias
 from typing import Any
 
+import flask
 import orjson
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from analysis.dataset import Dataset
 from analysis.model.edits import Edit
 from analysis.model.spec import ModelSpec
-from components.framework.view import View
-from components.framework.visit import Command, Visit
+from components.framework.view import View, current_view
+from components.framework.visit import Visit
 from problems import Problem, explained
-from workspace.access import open_workspace
+from server.pages import opened
+from workspace.access import Workspace, open_workspace
 from workspace.history.step import BY_HAND, NO_FIGURES, Figures, Origin
 from workspace.history.steps import add_step, visible_spec, whole_spec_of
-from workspace.history.windows import Window, apply_once, window_of
+from workspace.history.windows import Window, apply_once
 from workspace.refusals import Unavailable
 
 
@@ -32,6 +34,17 @@ class Action(ABC):
         """Returns the window if that changed. The store checks who may change a workspace."""
 
 
+@dataclass(frozen=True)
+class Command:
+    """An edit or an action, as the browser queues it."""
+
+    number: int
+    name: str
+    arguments: dict[str, Any]
+    then: dict[str, Any]  # Options to set if it succeeds.
+
+
+QUEUE = TypeAdapter(list[Command])
 Sendable = Edit | Action | type[Edit] | type[Action]
 
 
@@ -49,7 +62,7 @@ def take_step(
     """Stores the edited model as a step from the current one. One that cannot be fitted leaves no step."""
     store, workspace = view.store, view.workspace
     workspace.require("edit")
-    before = whole_spec_of(store, workspace, view.window.step)
+    before = whole_spec_of(store, workspace, view.number)
     if (spec := edit(before, view.dataset)) == before:
         return view.window
     if spec.response is None and spec.terms:
@@ -57,39 +70,37 @@ def take_step(
     figures = (
         Figures.of(view.fit_of(visible_spec(store, workspace, spec)).model) if spec.response else NO_FIGURES
     )
-    number = add_step(store, workspace, view.window.step, spec, figures, origin)
+    number = add_step(store, workspace, view.number, spec, figures, origin)
     return replace(view.window, step=number, tip=number)
 
 
-def run_commands(visit: Visit, workspace_id: str) -> View:
+def run_commands(visit: Visit, queue: object) -> View:
     """Applies the window's queue in order. A command that fails is reported, and does not block the rest."""
-    store, request = visit.store, visit.request
-    workspace = open_workspace(store, visit.person, workspace_id)
-    window = None
-
-    def shown(window: Window) -> Window:
-        """Until its first command a window has no stored place, and another may have moved the workspace."""
-        placed = window.applied or not 0 < (request.step or 0) <= workspace.step_count
-        return window if placed or not request.step else replace(window, step=request.step)
+    store, workspace = visit.store, opened(Workspace)
 
     def run(command: Command, window: Window) -> Window:
-        view, parsed = View(visit, workspace, shown(window)), _parsed(command)
+        view, parsed = View(visit, workspace, window), _parsed(command)
         if isinstance(parsed, Edit):
             return take_step(view, parsed.apply)
         return parsed.run(view) or view.window
 
-    for command in request.commands:
-        unplaced = window or Window(request.window, 0, 0, 0, b"")
+    def pass_over(window: Window) -> Window:
+        return View(visit, workspace, window).window
+
+    window = Window(visit.request.window, 0, 0, 0, b"")
+    for command in QUEUE.validate_python(queue):
         try:
-            window = apply_once(store, workspace, unplaced, command.number, partial(run, command))
+            window = apply_once(store, workspace, window, command.number, partial(run, command))
             visit.set_options(command.then)
         except Unavailable:
             raise
         except Exception as error:
             visit.report(explained(error, f"The command {command.name}"))
-            window = apply_once(store, workspace, unplaced, command.number, shown)
-        workspace = open_workspace(store, visit.person, workspace_id)
-    return View(visit, workspace, shown(window or window_of(store, workspace, request.window)))
+            window = apply_once(store, workspace, window, command.number, pass_over)
+        workspace = open_workspace(store, visit.person, workspace.id)
+        flask.g.view = View(visit, workspace, window)
+    visit.receipt["step"] = current_view().number
+    return current_view()
 
 
 def _parsed(command: Command) -> Edit | Action:

@@ -1,143 +1,104 @@
-"""Buttons, fields and menus. Each sends a command or sets an option, through assets/controls.js."""
+"""A few arrangements of Bootstrap's controls that the page repeats."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-import orjson
+import dash_bootstrap_components as dbc
 from dash import html
+from dash.development.base_component import Component
 
-from components.framework.actions import Sendable, command_json
-from components.framework.frame import Element, Node
-from components.framework.visit import Visit
+from components.framework import dense
+from components.framework.dense import Children, Node
+from components.framework.wiring import POST, REPEATS, Attributes, attributes, binds, labelled, sets
 from figures.names import short_names
 
-Attributes = dict[str, Any]
+BLANK = "\u2060"  # Stands for "" in a dbc.Select, which keeps that value for its placeholder.
 
 
-def sends(command: Sendable, then: dict[str, Any] | None = None, **arguments: Any) -> Attributes:
-    """For a button (on click), a form (on submit, with its named fields) or a named field (on change)."""
-    return {"data-command": command_json(command, then, **arguments)}
-
-
-def toggles(on: Sendable, off: Sendable) -> Attributes:
-    """For a checkbox."""
-    return sends(on) | {"data-command-off": command_json(off)}
-
-
-def sets(options: Mapping[str, Any]) -> Attributes:
-    """For a button that sets options. None clears one."""
-    return {"data-options": orjson.dumps(options).decode()}
-
-
-def binds(option: str) -> Attributes:
-    """For a field whose value is an option. Checkboxes that have a `value` share a list."""
-    return {"data-option": option}
-
-
-def opens(dialog: str, **options: Any) -> Attributes:
-    return sets({"dialog": dialog, **options})
-
-
-def one_of(visit: Visit, option: str, choices: Collection[str], default: str | None = None) -> str:
-    """The option while it is among the choices; otherwise the default, or the first choice."""
-    value = visit.options.get(option)
-    if isinstance(value, str) and value in choices:
-        return value
-    return next(iter(choices)) if default is None else default
-
-
-def labelled(name: str) -> Attributes:
-    return {"aria-label": name}
-
-
-def icon(name: str) -> Node:
+def icon(name: str) -> Component:
     """A Bootstrap icon."""
-    return Element("i", className=f"bi bi-{name}", **{"aria-hidden": "true"})
+    return dense.I(className=f"bi bi-{name}", **{"aria-hidden": "true"})
 
 
-def button(label: Node, *attributes: Attributes, look: str = "quiet", **more: Any) -> Node:
-    """The looks are primary, quiet, plain, link and danger. `type="submit"` submits its form."""
-    properties = {"type": "button", "className": f"button {look}"} | _merged(attributes, more)
-    return Element("button", label, **properties)
+def icon_button(name: str, label: str, **more: Any) -> Component:
+    return dbc.Button(color="plain", class_name=f"bi bi-{name}", title=label, **labelled(label), **more)
 
 
-def icon_button(name: str, label: str, *attributes: Attributes, **more: Any) -> Node:
-    return button(icon(name), labelled(label), *attributes, look="plain", **{"title": label} | more)
+def page_button(side: str, label: str, option: str, page: int, disabled: bool) -> Component:
+    """It keeps the keyboard's focus at the last page, which a `disabled` button would lose."""
+    turning = {} if disabled else sets({option: page})
+    return icon_button(f"chevron-{side}", label, **attributes(aria_disabled=disabled), **turning, **REPEATS)
 
 
-def tab_list(names: Iterable[str], chosen: str) -> Node:
-    tabs = [
-        button(name, sets({"tab": name}), {"aria-selected": name == chosen}, look="tab", role="tab")
+def link_button(symbol: str, label: str, address: str, color: str = "light", **more: Any) -> Component:
+    return html.A([icon(symbol), label], href=address, className=f"btn btn-{color}", **more)
+
+
+def post_button(
+    label: Children, address: str, question: str = "", color: str = "light", **sent: str
+) -> Component:
+    """A form of one button, for a route that leads to a page."""
+    parts = [hidden(**sent), dbc.Button(label, color=color, type="submit")]
+    return dbc.Form(parts, action=address, **POST, **attributes(data_confirm=question))
+
+
+def hidden(**fields: object) -> Component:
+    return dense.Fragment([dense.Input(type="hidden", name=name, value=v) for name, v in fields.items()])
+
+
+def tab_list(tabs: Mapping[str, Attributes], chosen: str) -> Component:
+    """Each name with what it sets. The tabs of `dbc.Tabs` cannot be reached by keyboard."""
+    links = []
+    for name, choosing in tabs.items():
+        state = attributes(role="tab", aria_selected=name == chosen, **choosing)
+        look = "nav-link active" if name == chosen else "nav-link"
+        links.append(html.Button(name, className=look, **state))
+    return dbc.Nav(links, class_name="nav-underline", role="tablist", **labelled("Views"))
+
+
+def switch(label: str, option: str, names: Iterable[str], chosen: str) -> Component:
+    """A row of buttons, of which one is pressed."""
+    buttons = [
+        dbc.Button(name, color="light", **sets({option: name}), **attributes(aria_pressed=name == chosen))
         for name in names
     ]
-    return html.Div(tabs, role="tablist", **labelled("Views"))
-
-
-def switch(label: str, option: str, names: Iterable[str], chosen: str) -> Node:
-    """A row of buttons, of which one is pressed."""
-    buttons = [button(name, sets({option: name}), {"aria-pressed": name == chosen}) for name in names]
-    return html.Div(buttons, className="switch", role="group", **labelled(label))
-
-
-def field(value: object, *attributes: Attributes, **more: Any) -> Node:
-    """A text input, or another `type`. What the user has typed stays until the server's value changes."""
-    classes = "form-range" if more.get("type") == "range" else "form-control form-control-sm"
-    plain = {"type": "text", "className": classes, "autoComplete": "off", "spellCheck": False}
-    return Element("input", **plain | {"value": str(value)} | _merged(attributes, more))
-
-
-def text_area(value: str, *attributes: Attributes, **more: Any) -> Node:
-    plain = {"className": "form-control form-control-sm", "rows": 3, "value": value}
-    return Element("textarea", **plain | _merged(attributes, more))
+    return dbc.ButtonGroup(buttons, **labelled(label))
 
 
 def select(
-    choices: Mapping[Any, str] | Iterable[str],
-    value: object,
-    *attributes: Attributes,
-    most: int = 0,
-    **more: Any,
-) -> Node:
+    choices: Mapping[Any, str] | Iterable[str], value: object, most: int = 0, **more: Any
+) -> Component:
     """`choices` maps each value to what the user reads. A narrow one cuts that to `most` characters."""
     named = choices if isinstance(choices, Mapping) else {choice: choice for choice in choices}
     texts = short_names(list(named.values()), most) if most else named.values()
-    options = [Element("option", text, value=str(choice)) for choice, text in zip(named, texts, strict=True)]
-    plain = {"className": "form-select form-select-sm", "value": str(value)}
-    return Element("select", options, **plain | _merged(attributes, more))
+    pairs = zip(named, texts, strict=True)
+    options: Any = [{"label": text, "value": str(own) or BLANK} for own, text in pairs]
+    return dbc.Select(options, str(value) or BLANK, **more)
 
 
-def tick(checked: bool, *attributes: Attributes, **more: Any) -> Node:
-    """A bare checkbox, or with `type="radio"` a radio button."""
-    plain = {"type": "checkbox", "className": "form-check-input", "checked": bool(checked)}
-    return Element("input", **plain | _merged(attributes, more))
+def checkbox(label: Children, checked: bool, name: str, disabled: bool = False, **more: Any) -> Component:
+    box = dbc.Checkbox(f"check-{name}", value=bool(checked), label=label, name=name, disabled=disabled)
+    return html.Div(box, **more)
 
 
-def checkbox(label: Node, checked: bool, *attributes: Attributes, **more: Any) -> Node:
-    return Element("label", [tick(checked, *attributes, **more), Element("span", label)], className="check")
+def tick(checked: bool, **more: Any) -> Component:
+    """A bare checkbox, for a dense list."""
+    return dense.Input(type="checkbox", className="form-check-input", checked=bool(checked), **more)
 
 
-def captioned(caption: Node, control: Node, inline: bool = False) -> Node:
-    return html.Label([html.Span(caption), control], className="captioned inline" if inline else "captioned")
+def captioned(caption: Children, control: Component, inline: bool = False) -> Component:
+    return dbc.Label([html.Span(caption), control], class_name="captioned inline" if inline else "captioned")
 
 
-def form(children: Node, *attributes: Attributes, **more: Any) -> Node:
-    """With `sends`, fields named `x[]` give a list. With `action`, it is an ordinary POST to a route."""
-    return Element(
-        "form", children, **({"method": "post"} if "action" in more else {}) | _merged(attributes, more)
-    )
+def search_field(option: str, value: str, label: str, placeholder: str = "", **more: Any) -> Component:
+    more |= binds(option) | labelled(label)
+    return dbc.Input(value=value, type="search", placeholder=placeholder or label, autocomplete="off", **more)
 
 
-def menu(label: Node, items: Node, *attributes: Attributes, look: str = "quiet") -> Node:
-    """A drop-down of buttons or links, which closes after a choice."""
-    summary = Element("summary", label, className=f"button {look}", **_merged(attributes, {}))
-    return html.Details([summary, html.Div(items, className="menu-items")], className="menu")
+def number_field(value: str, **more: Any) -> Component:
+    """Text, since the server reads a typed number as the workspace's file writes them."""
+    return dbc.Input(value=value, required=True, **attributes(inputmode="decimal"), **more)
 
 
-def file_input(label: Node, address: str, look: str = "quiet", **more: Any) -> Node:
-    """Streams a file to a route with progress. The route answers {"address": …} or {"options": …}."""
-    chooser = Element("input", type="file", className="visually-hidden", **{"data-upload": address} | more)
-    return html.Label([chooser, label], className=f"button {look}")
-
-
-def _merged(attributes: Iterable[Attributes], more: Attributes) -> Attributes:
-    return {name: value for some in (*attributes, more) for name, value in some.items()}
+def row(*controls: Node) -> Component:
+    return html.Div([*controls], className="row-of")

@@ -1,28 +1,20 @@
-"""The Dash app's own page: the HTML that loads the scripts, and the one component in it."""
+"""The Dash app, and the one callback that applies a window's commands and redraws the workbench."""
 
-import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from dash import Dash
-from dash.development.base_component import Component
+import orjson
+from dash import Dash, Input, Output, no_update, set_props
 
+from components.framework.actions import run_commands
+from components.framework.view import View
+from components.framework.visit import current_visit
+from problems import explained
 from server.statics import library_address
+from workspace.refusals import Forbidden, Unavailable
 
-ASSETS = Path(__file__).parents[2] / "assets"
-# Panels are drawn by assets/screen.js, so Dash's own component bundles would be loaded for nothing.
-UNUSED_SCRIPTS = re.compile(r'<script src="[^"]*/dash/(dcc/|html/|dash_table/|deps/polyfill)[^"]*"></script>')
-
-
-class Screen(Component):
-    """Holds every panel. Its requests are the callbacks' inputs, and its answers their outputs."""
-
-    _namespace, _type = "fittingroom", "Screen"
-
-    def __init__(self) -> None:
-        self._prop_names = ["id", "request", "answer", "late_request", "late_answer"]
-        self._valid_wildcard_attributes = []
-        self.id = "screen"
+Redraw = TypeVar("Redraw", bound=Callable[[View], Any])
 
 
 class Dashboard(Dash):
@@ -33,17 +25,58 @@ class Dashboard(Dash):
             __name__,
             title="Fitting Room",
             update_title="",
-            assets_folder=str(ASSETS),
+            assets_folder=str(Path(__file__).parents[2] / "assets"),
             routes_pathname_prefix="/",
             requests_pathname_prefix=root,
-            hooks={"callback_resolved": "(callback, result) => fittingroom.link.resolved(callback, result)"},
+            suppress_callback_exceptions=True,  # Each page has only its own components.
+            on_error=show_problem,
+            hooks={
+                "request_pre": "fittingroom.link.sending",
+                "callback_resolved": "fittingroom.link.resolved",
+            },
             meta_tags=[{"name": "plotly", "content": library_address(root, "plotly", "plotly.min.js")}],
             external_stylesheets=[library_address(root, "bootstrap", sheet) for sheet in sheets],
         )
-        self.layout = Screen()
+        self.redraws: dict[Callable[[View], Any], tuple[Output, ...]] = {}
 
     def interpolate_index(self, *arguments: Any, **parts: Any) -> str:
-        parts["scripts"] = UNUSED_SCRIPTS.sub("", parts["scripts"])
         parts["favicon"] = f'<link rel="icon" href="{self.get_asset_url("icon.svg")}">'
         page: str = Dash.interpolate_index(self, *arguments, **parts)
         return page.replace("<html>", '<html lang="en">', 1)
+
+    def redraw(self, *outputs: Output) -> Callable[[Redraw], Redraw]:
+        """Like `callback`, with the window's View as the only input. All redraws share one round trip."""
+
+        def register(draw: Redraw) -> Redraw:
+            self.redraws[draw] = outputs
+            return draw
+
+        return register
+
+    def connect_redraws(self) -> None:
+        """After the last `redraw`."""
+        outputs = [output for some in self.redraws.values() for output in some]
+
+        @self.callback(Output("receipt", "data"), *outputs, Input("queue", "data"), prevent_initial_call=True)
+        def redraw_all(queue: dict[str, Any]) -> list[Any]:
+            visit = current_visit()
+            view = run_commands(visit, queue["commands"])
+            values: list[Any] = []
+            for draw, own in self.redraws.items():
+                if visit.begin(draw.__name__):
+                    values += map(_as_json, draw(view) if len(own) > 1 else [draw(view)])
+                else:
+                    values += [no_update for _ in own]
+            return [visit.receipt, *values]
+
+
+def _as_json(value: Any) -> orjson.Fragment:
+    """Several times quicker than Dash's own encoder."""
+    return orjson.Fragment(orjson.dumps(value, default=lambda component: component.to_plotly_json()))
+
+
+def show_problem(error: Exception) -> None:
+    """What any callback raises becomes a notice. assets/link.js knows a refusal by its status."""
+    if isinstance(error, Forbidden | Unavailable):
+        raise error
+    set_props("problem", {"children": str(explained(error, "A callback")), "is_open": True})

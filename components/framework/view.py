@@ -1,85 +1,166 @@
-"""What a window shows of a workspace. Panels read everything from here, and nothing is computed unasked."""
+"""What a window shows of a workspace. Nothing is computed unasked, and every read is noted for panels.py."""
 
 import zlib
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any, TypeVar
+
+import flask
 
 from analysis.case_list import joined_pieces, piece_bytes
 from analysis.dataset import Column, Dataset, Ints
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.result import Result
-from components.framework.visit import Visit
+from components.framework.visit import Visit, current_visit
 from figures.points import ALL_DRAWN_UP_TO, NO_ROWS, Drawn, choose_drawn
 from problems import Problem
 from reports.history import change_texts
+from server.context import current_store, workspace_address
+from server.pages import opened
 from workspace.access import Workspace
 from workspace.history.fits import fit_of
 from workspace.history.step import Step
 from workspace.history.steps import spec_of, steps_of
-from workspace.history.windows import Window
+from workspace.history.windows import Window, window_of
 from workspace.storage.datasets import dataset_of
 from workspace.storage.store import Store
 
+Value = TypeVar("Value")
 
-@dataclass(frozen=True, eq=False)
+
+def remembered(compute: Callable[["View"], Value]) -> Callable[["View"], Value]:
+    """Computes once, and counts what that read for each later reader too."""
+
+    @wraps(compute)
+    def get(view: "View") -> Value:
+        if compute not in view._known:
+            with view.visit.recording() as reads:
+                view._known[compute] = compute(view), frozenset(reads)
+        known: tuple[Value, frozenset[str]] = view._known[compute]
+        view.visit.reads.update(known[1])
+        return known[0]
+
+    return get
+
+
 class View:
-    visit: Visit
-    workspace: Workspace
-    window: Window
+    # No `cached_property` can work with slots. It would hide a read from all but the first panel.
+    __slots__ = ("_known", "_window", "_workspace", "visit")
+
+    def __init__(self, visit: Visit, workspace: Workspace, window: Window) -> None:
+        # Until its first command a window has no stored place, and another may have moved the workspace.
+        if not window.applied and (step := visit.request.step) and 0 < step <= workspace.step_count:
+            window = replace(window, step=step)
+        self.visit, self._workspace, self._window = visit, workspace, window
+        self._known: dict[object, Any] = {}
+
+    def state_of(self, name: str) -> object:
+        """What tells whether a thing that was read has changed."""
+        workspace, window = self._workspace, self._window
+        match name:
+            case "data":
+                return workspace.dataset_id, workspace.label, workspace.seal, workspace.can_edit
+            case "step":
+                return window.step
+            case "selection":
+                return zlib.crc32(window.selection), len(window.selection)
+            case "history":  # Of a stored step, only these change while the data do not.
+                marked = [(s.number, s.note, s.starred) for s in self._steps() if s.note or s.starred]
+                return self.state_of("data"), len(self._steps()), marked
+            case "window":
+                return window.applied, window.step, window.tip
+            case "workspace":
+                return workspace
+        return self.visit.options.get(name.removeprefix("option "))
+
+    def _read(self, name: str, value: Value) -> Value:
+        self.visit.reads.add(name)
+        return value
 
     @property
     def store(self) -> Store:
         return self.visit.store
 
-    @cached_property
+    @property
+    def workspace(self) -> Workspace:
+        return self._read("workspace", self._workspace)
+
+    @property
+    def window(self) -> Window:
+        return self._read("window", self._window)
+
+    @property
+    def address(self) -> str:
+        return workspace_address(self._workspace.id)
+
+    @property
+    def can_edit(self) -> bool:
+        return self._read("data", self._workspace.can_edit)
+
+    @property
+    @remembered
     def dataset(self) -> Dataset:
         """Without any sealed cases."""
-        return dataset_of(self.store, self.workspace)
+        return dataset_of(current_store(), self._read("data", self._workspace))
 
-    @cached_property
+    @remembered
+    def _steps(self) -> list[Step]:
+        return steps_of(current_store(), self._workspace)
+
+    @property
     def steps(self) -> list[Step]:
-        return steps_of(self.store, self.workspace)
+        return self._read("history", self._steps())
+
+    @property
+    def number(self) -> int:
+        """Of the step that is shown."""
+        return self._read("step", self._window.step)
 
     @property
     def step(self) -> Step:
-        return self.steps[self.window.step - 1]
+        return self.steps[self.number - 1]
 
     def changes(self, steps: list[Step]) -> dict[int, str]:
         """What each of some steps changed, in words, by its number."""
-        return change_texts(self.store, self.workspace, steps)
+        return change_texts(current_store(), self._read("data", self._workspace), steps)
 
     def change(self, step: Step) -> str:
         return self.changes([step])[step.number]
 
-    @cached_property
+    @property
+    @remembered
     def spec(self) -> ModelSpec:
-        return self.spec_at(self.window.step)
+        return self.spec_at(self.number)
 
     def spec_at(self, step: int) -> ModelSpec:
-        return spec_of(self.store, self.workspace, step)
+        return spec_of(current_store(), self._read("data", self._workspace), step)
 
     def fit_of(self, spec: ModelSpec) -> Result:
-        return fit_of(self.store, self.workspace, spec)
+        return fit_of(current_store(), self._read("data", self._workspace), spec)
 
-    @cached_property
+    @property
+    @remembered
     def fit(self) -> Result:
         """Raises Problem where there is no model yet, which a panel shows in its own place."""
         return self.fit_of(self.spec)
 
-    @cached_property
+    @property
+    @remembered
     def previous_fit(self) -> Result | None:
+        parent = self._steps()[self.number - 1].parent
         try:
-            return self.fit_of(self.spec_at(self.step.parent)) if self.step.parent else None
+            return self.fit_of(self.spec_at(parent)) if parent else None
         except Problem:
             return None
 
-    @cached_property
+    @property
+    @remembered
     def selected(self) -> Ints:
         """The selected rows, ascending."""
-        if not self.window.selection:
+        if not (selection := self._read("selection", self._window.selection)):
             return NO_ROWS
-        return self.dataset.rows_of(joined_pieces([zlib.decompress(self.window.selection)]))
+        return self.dataset.rows_of(joined_pieces([zlib.decompress(selection)]))
 
     @property
     def selected_cases(self) -> tuple[int, ...]:
@@ -90,9 +171,11 @@ class View:
         cases = zlib.compress(piece_bytes(self.dataset.cases[rows]), 1) if len(rows) else b""
         return replace(self.window, selection=cases)
 
-    @cached_property
+    @property
+    @remembered
     def drawn(self) -> Drawn:
-        return choose_drawn(self.fit, self.selected)
+        """The browser marks selected points itself, but a sample must be drawn again to include them."""
+        return choose_drawn(self.fit, self.selected if len(self.dataset) > ALL_DRAWN_UP_TO else NO_ROWS)
 
     @property
     def colour_by(self) -> Column | None:
@@ -104,18 +187,11 @@ class View:
         """An instructor is showing a student's work to the room."""
         return self.visit.request.path.endswith("/projector")
 
-    @property
-    def data_key(self) -> Hashable:
-        """For a panel's `depends`: changes with the data, or with what the person may do."""
-        workspace = self.workspace
-        return workspace.dataset_id, workspace.label, workspace.seal, workspace.can_edit
 
-    @property
-    def model_key(self) -> Hashable:
-        return self.data_key, self.window.step
-
-    @property
-    def plot_key(self) -> Hashable:
-        """The browser marks selected points itself, but a sample must be redrawn to include them."""
-        sampled = len(self.dataset) > ALL_DRAWN_UP_TO
-        return self.model_key, self.visit.option("colour", ""), sampled and self.window.selection
+def current_view() -> View:
+    """For any callback of the workbench. It is refused on a page that opens no workspace."""
+    if "view" not in flask.g:
+        visit, workspace = current_visit(), opened(Workspace)
+        flask.g.view = View(visit, workspace, window_of(current_store(), workspace, visit.request.window))
+    view: View = flask.g.view
+    return view

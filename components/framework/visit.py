@@ -1,47 +1,62 @@
-"""One request from a page: who asks, with which options, and what goes back beside the panels."""
+"""One callback's request: who asks, from which page, with which options."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import flask
+from pydantic import TypeAdapter
+
 from problems import Problem
-from workspace.classroom.people import Person
+from server.context import current_store
+from server.identity import current_person
 from workspace.storage.store import Store
 
 Choice = TypeVar("Choice", str, int, float, bool)
-
-
-@dataclass(frozen=True)
-class Command:
-    """An edit or an action, as the browser queues it."""
-
-    number: int
-    name: str
-    arguments: dict[str, Any]
-    then: dict[str, Any] = field(default_factory=dict)  # Options to set if it succeeds.
+LIVE = "live"  # A read of something that may change at any time.
 
 
 @dataclass(frozen=True)
 class Request:
+    """assets/link.js sends this with every callback."""
+
     path: str  # The page's address.
     window: str = "window"
     step: int | None = None  # The step that the window shows.
-    commands: tuple[Command, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
-    have: dict[str, str] = field(default_factory=dict)  # The fingerprint of each panel on the page.
-    only: tuple[str, ...] | None = None  # In a second pass, the panels that asked for it.
+    panels: dict[str, list[str]] = field(default_factory=dict)  # The mark of each panel on the page.
+    second_pass: bool = False
+
+
+REQUEST = TypeAdapter(Request)
 
 
 class Visit:
-    def __init__(self, store: Store, person: Person, request: Request) -> None:
-        self.store, self.person, self.request = store, person, request
+    def __init__(self, request: Request) -> None:
+        self.request, self.person, self._store = request, current_person(), current_store()
         self.options = dict(request.options)
-        self.answer: dict[str, Any] = {"options": {}}
-        self.waiting = False
+        self.receipt: dict[str, Any] = {"options": {}}  # What a redraw tells assets/link.js.
+        # For panels.py: where it is drawing and has drawn, what was read there, and whether it must wait.
+        self.path, self.waiting = "", False
+        self.paths: set[str] = set()
+        self.reads: set[str] = set()
+        self.sought = ""  # The only panel that is wanted, if one is.
+
+    @property
+    def store(self) -> Store:
+        self.reads.add(LIVE)
+        return self._store
+
+    def given(self, name: str) -> Any:
+        """An option as the browser sent it, or None."""
+        self.reads.add(f"option {name}")
+        return self.options.get(name)
 
     def option(self, name: str, default: Choice) -> Choice:
         """How this window looks at things: the tab, a search, a colour. The default gives the type."""
         try:
-            value = self.options.get(name)
+            value = self.given(name)
             chosen = default if value is None or (value == "" and default != "") else type(default)(value)
         except (TypeError, ValueError, OverflowError):
             return default
@@ -49,25 +64,48 @@ class Visit:
 
     def chosen(self, name: str) -> list[str]:
         """An option that a group of checkboxes shares."""
-        values = self.options.get(name)
+        values = self.given(name)
         return [str(value) for value in values] if isinstance(values, list) else []
 
     def set_options(self, options: dict[str, Any]) -> None:
         """None clears an option."""
+        self.reads.add(LIVE)
         self.options |= options
-        self.answer["options"] |= options
+        self.receipt["options"] |= options
 
     def second_pass(self) -> bool:
-        """False in the main redraw, which must not wait. Asking gets the panel drawn again just after it."""
-        self.waiting = self.request.only is None
+        """False in the first pass, which must not wait. Asking gets the panel drawn again just after it."""
+        self.waiting = not (self.request.second_pass or self.sought)
         return not self.waiting
 
     def poll(self, seconds: float) -> None:
-        """Has the page ask again, for progress or other people's work."""
-        self.answer["poll"] = min(seconds, self.answer.get("poll", seconds))
+        """Has the workbench redrawn again, for progress or other people's work."""
+        self.reads.add(LIVE)
+        self.receipt["poll"] = min(seconds, self.receipt.get("poll", seconds))
 
     def report(self, problem: Problem) -> None:
-        self.answer["problem"] = {"problem": problem.problem, "hint": problem.hint}
+        self.receipt["problem"] = {"problem": problem.problem, "hint": problem.hint}
 
-    def go_to(self, address: str) -> None:
-        self.answer["address"] = address
+    def begin(self, name: str) -> bool:
+        """Starts a redraw, unless this is a second pass that none of its panels waits for."""
+        self.path = name
+        marks = [mark for path, mark in self.request.panels.items() if path.startswith(f"{name}/")]
+        return not (self.request.second_pass and marks and all(marks))
+
+    @contextmanager
+    def recording(self) -> Iterator[set[str]]:
+        """The reads within it, which count for whatever is around it too."""
+        outer, self.reads = self.reads, set()
+        try:
+            yield self.reads
+        finally:
+            outer.update(self.reads)
+            self.reads = outer
+
+
+def current_visit() -> Visit:
+    """For any callback. server/pages.py has already checked that this person may open the page."""
+    if "visit" not in flask.g:
+        flask.g.visit = Visit(REQUEST.validate_python(flask.request.get_json()["page"]))
+    visit: Visit = flask.g.visit
+    return visit

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.building.circularity import outcome_columns
@@ -11,24 +12,11 @@ from analysis.building.edits import CompleteSecondOrder, Derive
 from analysis.building.groups import with_shared_indicator
 from analysis.grammar.expression import Name, display_name
 from analysis.grammar.formula import parse_variable
-from components.framework.actions import Action, take_step
-from components.framework.cards import note
-from components.framework.controls import (
-    binds,
-    button,
-    captioned,
-    checkbox,
-    field,
-    form,
-    icon,
-    one_of,
-    opens,
-    select,
-    sends,
-    switch,
-)
-from components.framework.frame import Dialog, Node
-from components.framework.view import View
+from components.framework import Action, Children, Node, View
+from components.framework.actions import take_step
+from components.framework.cards import dialog, note
+from components.framework.controls import captioned, number_field, row, select, switch
+from components.framework.wiring import binds, one_of, sends
 from components.terms.fields import (
     centring,
     condition_form,
@@ -36,6 +24,7 @@ from components.terms.fields import (
     main_variables,
     polynomial_form,
     submit,
+    ticks,
     variable_choices,
 )
 from workspace.history.step import Origin
@@ -44,34 +33,19 @@ from workspace.history.windows import Window
 OPERATORS = {"/": "divided by", "*": "times", "+": "plus", "-": "minus", "^": "to the power"}
 
 
-def add_term_button(view: View) -> Node:
-    if not view.workspace.can_edit:
-        return None
-    add = button([icon("plus-lg"), "Add a term"], opens("add a term"), disabled=view.spec.response is None)
-    return html.Div(add, className="aside-foot")
-
-
-def _power(view: View) -> Node:
+def _power(view: View) -> Children:
     if not (choices := variable_choices(view, numeric=True)):
         return note("A power needs a numeric variable besides the response.")
     chosen = one_of(view.visit, "term.variable", choices)
-    return [
-        html.Div(captioned("Variable", select(choices, chosen, binds("term.variable"))), className="row-of"),
-        polynomial_form(view, parse_variable(chosen), "primary"),
-    ]
+    chooser = captioned("Variable", select(choices, chosen, **binds("term.variable")))
+    return [row(chooser), polynomial_form(view, parse_variable(chosen), "primary")]
 
 
 def _second_order(view: View) -> Node:
-    ticks = [
-        checkbox(display_name(variable), True, name="variables[]", value=str(variable))
-        for variable in main_variables(view)
-    ]
-    if not ticks:
+    if not (names := {str(variable): display_name(variable) for variable in main_variables(view)}):
         return note("Tick some predictors first.")
-    last = html.Div(
-        [centring(False), submit("Complete the second-order model", "primary")], className="row-of"
-    )
-    return form([html.Div(ticks, className="ticks"), last], sends(CompleteSecondOrder))
+    last = row(centring(False), submit("Complete the second-order model", "primary"))
+    return dbc.Form([ticks("variables", names, [*names], "Terms"), last], **sends(CompleteSecondOrder))
 
 
 def _derived(view: View) -> Node:
@@ -83,8 +57,8 @@ def _derived(view: View) -> Node:
 
     def operand(side: str, default: str) -> list[Node]:
         chosen = one_of(view.visit, f"term.{side}", choices, default)
-        chooser = captioned(side.title(), select(choices, chosen, binds(f"term.{side}"), name=side))
-        typed = field(1, inputMode="decimal", name=f"{side}_number", required=True)
+        chooser = captioned(side.title(), select(choices, chosen, name=side, **binds(f"term.{side}")))
+        typed = number_field("1", name=f"{side}_number")
         return [chooser, captioned(f"{side.title()} number", typed) if chosen == "" else None]
 
     operator = captioned("Operation", select(OPERATORS, "/", name="operator"))
@@ -94,15 +68,15 @@ def _derived(view: View) -> Node:
         submit("Use as weights", name="role", value="weights"),
     ]
     fields = [*operand("left", defaults[0]), operator, *operand("right", defaults[1])]
-    return form([html.Div(fields, className="row-of"), html.Div(roles, className="row-of")], sends(Derive))
+    return dbc.Form([row(*fields), row(*roles)], **sends(Derive))
 
 
 def _indicator(view: View) -> Node:
     add = submit("Add the indicator", "primary", name="use", value="indicator")
-    return condition_form(view, add, without=outcome_columns(view.spec))
+    return condition_form(view, [add], without=outcome_columns(view.spec))
 
 
-KINDS: dict[str, tuple[Callable[[View], Node], str]] = {
+KINDS: dict[str, tuple[Callable[[View], Children], str]] = {
     "Interaction": (
         interaction_form,
         "Lets one variable's slope differ with another. Its main effects come with it.",
@@ -125,7 +99,7 @@ def add_term_dialog(view: View) -> Node:
         html.P(explanation, className="hint"),
         html.Div(draw(view), className="stack", key=kind),
     ]
-    return Dialog("Add a term", html.Div(body, className="building adding"))
+    return dialog("Add a term", html.Div(body, className="building adding"))
 
 
 @dataclass(frozen=True)
@@ -136,6 +110,7 @@ class IndicateSelection(Action):
 
 
 def indicator_button(view: View) -> Node:
-    if not (view.workspace.can_edit and view.spec.response) or len(view.selected) < 2:
+    if not (view.can_edit and view.spec.response) or len(view.selected) < 2:
         return None
-    return button("Group", sends(IndicateSelection()), title="Give these cases one shared indicator.")
+    title = "Give these cases one shared indicator."
+    return dbc.Button("Group", color="light", title=title, **sends(IndicateSelection()))

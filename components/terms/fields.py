@@ -1,8 +1,9 @@
 """The small forms that the dialogs share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
+import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.building.circularity import made_from_response, outcome_columns
@@ -13,20 +14,10 @@ from analysis.dataset import Column
 from analysis.describing.column_profile import extent
 from analysis.grammar.expression import Expression, Name, display_name
 from analysis.grammar.variables import evaluate
+from components.framework import Node, View
 from components.framework.cards import explained, note
-from components.framework.controls import (
-    binds,
-    button,
-    captioned,
-    checkbox,
-    field,
-    form,
-    labelled,
-    select,
-    sends,
-)
-from components.framework.frame import Node
-from components.framework.view import View
+from components.framework.controls import captioned, checkbox, hidden, row, select
+from components.framework.wiring import binds, labelled, sends
 
 MAX_LEVELS_LISTED = 200
 CODINGS = {"treatment": "Treatment: against the baseline", "sum": "Sum: against the mean of the levels"}
@@ -42,12 +33,12 @@ COMPARISONS = {
 }
 
 
-def section(title: str, children: Node) -> Node:
-    return html.Section([html.H3(title), children], className="stack")
+def section(title: str, *children: Node) -> Node:
+    return html.Section([html.H3(title), *children], className="stack")
 
 
-def submit(label: str, look: str = "quiet", **more: Any) -> Node:
-    return button(label, look=look, type="submit", **more)
+def submit(label: str, color: str = "light", **more: Any) -> Node:
+    return dbc.Button(label, color=color, type="submit", **more)
 
 
 def main_variables(view: View) -> list[Expression]:
@@ -59,11 +50,8 @@ def main_variables(view: View) -> list[Expression]:
 def variable_choices(view: View, numeric: bool = False) -> dict[str, str]:
     """The predictors in their present forms, then the other columns that could be predictors."""
     spec, dataset, own = view.spec, view.dataset, outcome_columns(view.spec)
-    unused = [
-        Name(name)
-        for name, column in dataset.columns.items()
-        if column.kind != "text" and name not in own and form_in(spec, Name(name)) is None
-    ]
+    possible = [Name(c.name) for c in dataset.columns.values() if c.kind != "text" and c.name not in own]
+    unused = [name for name in possible if form_in(spec, name) is None]
     return {
         str(variable): display_name(variable)
         for variable in [*main_variables(view), *unused]
@@ -71,14 +59,19 @@ def variable_choices(view: View, numeric: bool = False) -> dict[str, str]:
     }
 
 
+def ticks(name: str, choices: dict[str, str], ticked: list[str], label: str) -> Node:
+    options: Any = [{"label": text, "value": value} for value, text in choices.items()]
+    boxes = dbc.Checklist(options, ticked, id=name, name=f"{name}[]", class_name="ticks")
+    return html.Div(boxes, role="group", key=label, **labelled(label))
+
+
 def level_ticks(column: Column) -> Node:
-    ticks = [checkbox(level, False, name="levels[]", value=level) for level in column.levels]
-    return html.Div(ticks, className="ticks", role="group", **labelled(f"Levels of {column.name}"))
+    return ticks("levels", {level: level for level in column.levels}, [], f"Levels of {column.name}")
 
 
 def centring(checked: bool) -> Node:
-    tip = "Subtracts the rounded mean first. The curve is the same, and the plain term is its slope there."
-    return checkbox(explained("Centre on the mean", tip), checked, name="centred", value="true")
+    meaning = "Subtracts the rounded mean. The curve is the same, and the plain term is its slope there."
+    return checkbox(explained("Centre on the mean", meaning), checked, "centred")
 
 
 def interaction_form(view: View, first: Expression | None = None) -> Node:
@@ -91,25 +84,25 @@ def interaction_form(view: View, first: Expression | None = None) -> Node:
         for caption, text in zip(captions, choices, strict=False)
     ]
     if first:
-        fields.insert(0, field(first, type="hidden", name="variables[]"))
+        fields.insert(0, hidden(**{"variables[]": str(first)}))
     else:
         fields.append(captioned("Third", select({"": "None"} | choices, "", most=30, name="variables[]")))
-    add = submit("Add the interaction", "quiet" if first else "primary")
-    return form([*fields, add], sends(AddInteraction), className="row-of", key=str(first))
+    add = submit("Add the interaction", "light" if first else "primary")
+    return dbc.Form([*fields, add], key=str(first), class_name="row-of", **sends(AddInteraction))
 
 
-def polynomial_form(view: View, variable: Expression, look: str = "quiet") -> Node:
+def polynomial_form(view: View, variable: Expression, color: str = "light") -> Node:
     powers = powers_in(view.spec, variable).values()
     degree = min(max((power.degree for power in powers), default=2), HIGHEST_DEGREE)
     fields = [
         captioned("Highest power", select(DEGREES, degree, name="degree")),
         centring(any(power.centre for power in powers)),
-        submit("Change the powers" if powers else "Add the powers", look),
+        submit("Change the powers" if powers else "Add the powers", color),
     ]
-    return form(fields, sends(SetPolynomial, variable=str(variable)), className="row-of", key=str(variable))
+    return dbc.Form(row(*fields), key=str(variable), **sends(SetPolynomial, variable=str(variable)))
 
 
-def condition_form(view: View, buttons: Node, without: Collection[str] = ()) -> Node:
+def condition_form(view: View, buttons: Sequence[Node], without: Collection[str] = ()) -> Node:
     """The buttons are named "use"."""
     columns = {name: column for name, column in view.dataset.columns.items() if name not in without}
     if not columns:
@@ -118,15 +111,12 @@ def condition_form(view: View, buttons: Node, without: Collection[str] = ()) -> 
     column = columns.get(view.visit.option("condition.column", ""), columns[first])
     listed = column.dictionary is not None and len(column.dictionary) <= MAX_LEVELS_LISTED
     comparisons = COMPARISONS.get("levels" if listed else column.kind, EQUALITIES) | GAPS
-    chooser = select(list(columns), column.name, binds("condition.column"), most=34, name="column")
+    chooser = select(list(columns), column.name, most=34, name="column", **binds("condition.column"))
     comparison = select(comparisons, next(iter(comparisons)), name="comparison", key=column.name)
     fields = [captioned("Variable", chooser), captioned("Comparison", comparison)]
     if not listed:
-        kind = "date" if column.kind == "date" else "text"
-        value = field("", type=kind, name="value", placeholder=extent(column), key=column.name)
+        kind: Any = "date" if column.kind == "date" else "text"
+        value = dbc.Input(value="", type=kind, name="value", placeholder=extent(column), key=column.name)
         fields.append(captioned("Value", value))
-    ticks = html.Div(level_ticks(column), key=column.name) if listed else None
-    return form(
-        [html.Div(fields, className="row-of"), ticks, html.Div(buttons, className="row-of")],
-        sends(AddCondition),
-    )
+    parts = [row(*fields), level_ticks(column) if listed else None]
+    return dbc.Form([*parts, row(*buttons)], **sends(AddCondition))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.building.box_cox import LIMIT, box_cox
@@ -12,10 +13,9 @@ from analysis.grammar.expression import Expression, call, display_name
 from analysis.pipeline.fitting import fit_model
 from analysis.wording.formats import fixed, percent, signed
 from analysis.wording.phrases import cases_text
+from components.framework import Children, Node, View, dense
 from components.framework.cards import explained, note, waiting
-from components.framework.controls import button, labelled, sends
-from components.framework.frame import Node
-from components.framework.view import View
+from components.framework.wiring import labelled, sends
 from figures.rung import rung_figure
 from problems import Problem
 
@@ -38,7 +38,7 @@ def _must_wait(view: View) -> bool:
     return len(view.dataset) * len(view.fit.encoding.columns) > QUICK_CELLS and not view.visit.second_pass()
 
 
-def ladder(view: View, base: Expression, response: bool) -> Node:
+def ladder(view: View, base: Expression, response: bool) -> Children:
     if _must_wait(view):
         return html.Div(waiting("Fitting each rung"), className="ladder waiting")
     # Not through the store's cache: six previews would push out the fits that people are using.
@@ -50,22 +50,16 @@ def ladder(view: View, base: Expression, response: bool) -> Node:
     )
     present = view.spec.response if response else form_in(view.spec, base)
     tiles = [_tile(rung, base, present, response) for rung in rungs]
-    sampled = (
-        f" {PREVIEWED_CASES} cases are drawn; the figures use all."
-        if view.fit.model.n > PREVIEWED_CASES
-        else ""
-    )
-    return [
-        html.Div(tiles, className="ladder"),
-        note(f"Each picture shows that model's residuals. Look for a level band of even width.{sampled}"),
-    ]
+    advice = "Each picture shows that model's residuals. Look for a level band of even width."
+    if view.fit.model.n > PREVIEWED_CASES:
+        advice += f" {PREVIEWED_CASES} cases are drawn; the figures use all."
+    return [html.Div(tiles, className="ladder"), note(advice)]
 
 
 def _tile(rung: Rung, base: Expression, present: Expression | None, response: bool) -> Node:
     name, preview, title = display_name(rung.form), rung.preview, RUNG_NAMES[rung.power]
     if isinstance(preview, Problem):
-        body = [html.Header(html.B(title)), note(preview.problem)]
-        return html.Div(body, className="rung", role="group", **labelled(title))
+        return _rung(title, [html.Header(html.B(title)), note(preview.problem)])
     choices = {"Use": (rung.form, rung.edit)}
     if not rung.power:
         common = call("log10", base)
@@ -74,36 +68,33 @@ def _tile(rung: Rung, base: Expression, present: Expression | None, response: bo
     controls = [
         html.Span("In use" if label == "Use" else f"{label} in use", className="in-use")
         if form == present
-        else button(label, sends(edit), labelled(f"{label}: {display_name(form)}"))
+        else dbc.Button(label, color="light", **sends(edit), **labelled(f"{label}: {display_name(form)}"))
         for label, (form, edit) in choices.items()
     ]
     body = [
         html.Header([html.B(title, title=name), *controls]),
-        rung_figure(name, preview, f"predicted {name}" if response else name),
+        dense.Plot(rung_figure(name, preview, f"predicted {name}" if response else name)),
         html.Div(_figures(rung, preview, response), className="figures"),
     ]
     chosen = any(form == present for form, _ in choices.values())
-    return html.Div(body, className="rung chosen" if chosen else "rung", role="group", **labelled(title))
+    return _rung(title, body, "rung chosen" if chosen else "rung")
+
+
+def _rung(title: str, body: Children, className: str = "rung") -> Node:
+    return html.Div(dbc.Card(body), className=className, role="group", **labelled(title))
 
 
 def _figures(rung: Rung, preview: Preview, response: bool) -> list[Node]:
     model, gap = preview.fit.model, rung.aic_gap
-    figures = []
+    figures: list[Node] = []
     # R² on one scale of the response says nothing about R² on another.
     if not response:
         figures.append(html.Span(["R² ", html.B(percent(model.r_squared))]))
     if not model.rss:
         figures.append(html.B("exact fit"))
     else:
-        figures.append(
-            html.Span(
-                [
-                    explained("AIC", AIC_GAP),
-                    " ",
-                    html.B("best" if gap == 0 else signed(fixed(gap, 1))),
-                ]
-            )
-        )
+        aic = html.B("best" if gap == 0 else signed(fixed(gap, 1)))
+        figures.append(html.Span([explained("AIC", AIC_GAP), " ", aic]))
     if preview.lost:
         figures.append(html.Span(f"loses {cases_text(preview.lost)}", className="loses"))
     if preview.regained:
@@ -122,15 +113,9 @@ def box_cox_advice(view: View, base: Expression) -> Node:
         return html.P(f"{problem.problem} {problem.hint}", className="advice hint")
     suggestion = "no re-expression" if best.rung == 1 else display_name(on_rung(base, best.rung))
     ends = [fixed(end) + (" or beyond" if abs(end) >= LIMIT else "") for end in (best.low, best.high)]
-    words = [
-        explained(
-            "Box-Cox",
-            "The power under which the residuals are most nearly normal with even spread; 0 is the log.",
-        ),
-        " suggests ",
-        html.B(suggestion),
-        "" if best.low <= best.rung <= best.high else ", the nearest rung",
-        f". The likeliest power is {fixed(best.power)}; "
-        f"its {view.spec.level} interval is {ends[0]} to {ends[1]}.",
-    ]
+    meaning = "The power under which the residuals are most nearly normal with even spread; 0 is the log."
+    rest = "" if best.low <= best.rung <= best.high else ", the nearest rung"
+    rest += f". The likeliest power is {fixed(best.power)}; "
+    rest += f"its {view.spec.level} interval is {ends[0]} to {ends[1]}."
+    words = [explained("Box-Cox", meaning), " suggests ", html.B(suggestion), rest]
     return html.P(words, className="advice")

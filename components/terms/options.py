@@ -1,5 +1,6 @@
 """The model's options: their dialog, and the chips that show any that are not the default."""
 
+import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.building.conditions import DropCondition, clauses_of
@@ -8,31 +9,15 @@ from analysis.grammar.expression import Name, display_name
 from analysis.model.changes import SETTING_WORDS
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import COVARIANCES
-from components.framework.cards import explained, note
-from components.framework.controls import (
-    button,
-    captioned,
-    checkbox,
-    icon,
-    icon_button,
-    labelled,
-    opens,
-    select,
-    sends,
-)
-from components.framework.frame import Dialog, Node
-from components.framework.view import View
+from components.framework import Node, View
+from components.framework.cards import dialog, explained, note
+from components.framework.controls import captioned, checkbox, icon_button, select
+from components.framework.wiring import STAYS, labelled, sends
 from components.terms.fields import CODINGS, condition_form, section, submit
 
 ERRORS = {key: kind.label() for key, kind in COVARIANCES.items()}
 ALTERNATIVES = {"two-sided": "Two-sided", "greater": "One-sided: above 0", "less": "One-sided: below 0"}
 LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
-
-
-def options_button(view: View) -> Node:
-    if not view.workspace.can_edit:
-        return None
-    return button([icon("sliders"), "Options"], opens("model options"), labelled("Model options"))
 
 
 def options_in_force(view: View) -> Node:
@@ -48,8 +33,8 @@ def options_in_force(view: View) -> Node:
         words.append(spec.covariance.phrase)
     if spec.confidence != default.confidence:
         words.append(f"{spec.level} intervals")
-    chips = [html.Li(text, title=text) for text in words]
-    return html.Ul(chips, className="in-force", **labelled("Options in force")) if chips else None
+    chips = [dbc.Badge(text, pill=True, color="light", title=text) for text in words]
+    return html.Div(chips, className="in-force") if chips else None
 
 
 def options_dialog(view: View) -> Node:
@@ -60,12 +45,10 @@ def options_dialog(view: View) -> Node:
 
     def option(name: str, caption: str, choices: dict[str, str], explanation: str) -> Node:
         chosen = spec.covariance.key if name == "standard_errors" else getattr(spec, name) or ""
-        control = select(choices, chosen, sends(SetOptions), labelled(caption), most=34, name=name)
+        control = select(choices, chosen, most=34, name=name, **sends(SetOptions), **labelled(caption))
         return html.Div([captioned(caption, control), note(explanation)])
 
-    intercept = explained(
-        "Intercept", "Without one the fit passes through the origin, and R² changes meaning."
-    )
+    intercept = explained("Intercept", "Without one the fit passes through 0, and R² changes meaning.")
     choices = [
         option("weights", "Weights", weights, "Larger for cases with less variance."),
         option("standard_errors", "Standard errors", ERRORS, "Robust ones allow for uneven spread."),
@@ -74,15 +57,15 @@ def options_dialog(view: View) -> Node:
             "alternative", "Tests of coefficients", ALTERNATIVES, "Choose a side before you see the data."
         ),
         option("coding", "Coding of categories", CODINGS, "What a level is compared with."),
-        checkbox(intercept, spec.intercept, sends(SetOptions), name="intercept"),
+        checkbox(intercept, spec.intercept, "intercept", **sends(SetOptions)),
     ]
-    body = [html.Div(choices, className="side-by-side"), section("Filter", _filter(view))]
-    return Dialog("Model options", html.Div(body, className="building options", **{"data-stay": ""}))
+    body = [html.Div(choices, className="side-by-side"), section("Filter", *_filter(view))]
+    return dialog("Model options", html.Div(body, className="building options", **STAYS))
 
 
-def _filter(view: View) -> Node:
+def _filter(view: View) -> list[Node]:
     clauses = [
-        html.Li([html.Code(text), icon_button("x-lg", f"Remove {text}", sends(DropCondition(text)))])
+        html.Li([html.Code(text), icon_button("x-lg", f"Remove {text}", **sends(DropCondition(text)))])
         for text in map(str, clauses_of(view.spec.filter))
     ]
     buttons = [submit("Keep only these cases", "primary", name="use", value="and")]

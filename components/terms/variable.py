@@ -1,5 +1,6 @@
 """The dialog behind a variable's ⋯ button: its form, its levels, its powers and its interactions."""
 
+import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.building.edits import ChangeForm, MergeLevels, SetBaseline, SetOptions
@@ -8,10 +9,10 @@ from analysis.dataset import Column
 from analysis.grammar.expression import Call, Expression, call, display_name
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.variables import evaluate
-from components.framework.cards import note
-from components.framework.controls import button, captioned, form, opens, select, sends
-from components.framework.frame import Dialog, Node, Panel
-from components.framework.view import View
+from components.framework import Node, View, panel
+from components.framework.cards import dialog, note
+from components.framework.controls import captioned, row, select
+from components.framework.wiring import STAYS, opens, sends
 from components.terms.fields import (
     CODINGS,
     MAX_LEVELS_LISTED,
@@ -27,15 +28,13 @@ from components.terms.ladder import box_cox_advice, ladder
 def variable_dialog(view: View) -> Node:
     asked = parse_variable(view.visit.option("variable", ""), view.dataset)
     base, response = base_of(asked), asked == view.spec.response
-    title, key = display_name(base), (view.model_key, asked)
-    if view.spec.response is None or not view.workspace.can_edit:
-        return Dialog(
-            title, html.P("Variables can be changed once there is a response, by whoever can edit.")
-        )
-    rungs = Panel(ladder, view, base, response, depends=key)
+    title = display_name(base)
+    if view.spec.response is None or not view.can_edit:
+        return dialog(title, "Variables can be changed once there is a response, by whoever can edit.")
     if response:
-        advice = Panel(box_cox_advice, view, base, depends=key)
-        return Dialog(f"Re-express {title}", html.Div([advice, rungs], className="building"), wide=True)
+        advice = panel(box_cox_advice, view, base)
+        body = html.Div([advice, panel(ladder, view, base, True)], className="building")
+        return dialog(f"Re-express {title}", body, size="lg")
     present = form_in(view.spec, base)
     shown = present or base
     column = evaluate(shown, view.dataset)
@@ -43,48 +42,38 @@ def variable_dialog(view: View) -> Node:
         parts = _category_sections(view, base, shown, column)
     else:
         curve = section("Curve", polynomial_form(view, shown))
-        grouped = button("Treat as a category", sends(ChangeForm(str(call("factor", base)), str(base))))
-        parts = [
-            section("Re-express", rungs) if column.kind == "number" else None,
-            html.Div(
-                [curve, section("One level for each value", html.Div(grouped))], className="side-by-side"
-            ),
-        ]
+        grouping = sends(ChangeForm(str(call("factor", base)), str(base)))
+        grouped = section(
+            "One level for each value", row(dbc.Button("Treat as a category", color="light", **grouping))
+        )
+        rungs = section("Re-express", panel(ladder, view, base, False)) if column.kind == "number" else None
+        parts = [rungs, html.Div([curve, grouped], className="side-by-side")]
     parts.append(section("Interaction", interaction_form(view, shown)))
-    return Dialog(
-        title,
-        html.Div([*parts, _derived(view, base)], className="building variable"),
-        wide=column.kind == "number",
-    )
+    body = html.Div([*parts, _derived(view, base)], className="building variable")
+    return dialog(title, body, size="lg" if column.kind == "number" else None)
 
 
 def _category_sections(view: View, base: Expression, shown: Expression, column: Column) -> list[Node]:
     if shown in view.spec.predictors:
         encoding = view.fit.encoding
-        baseline = select(
-            encoding.levels[shown],
-            encoding.baselines[shown],
-            sends(SetBaseline, variable=str(shown)),
-            name="level",
-        )
-        coding = select(CODINGS, view.spec.coding, sends(SetOptions), name="coding")
+        choosing = sends(SetBaseline, variable=str(shown))
+        baseline = select(encoding.levels[shown], encoding.baselines[shown], name="level", **choosing)
+        coding = select(CODINGS, view.spec.coding, name="coding", **sends(SetOptions))
         caption = "Baseline" if view.spec.coding == "treatment" else "Level with no coefficient"
-        first = html.Div(
-            [captioned(caption, baseline), captioned("Coding, for all categories", coding)],
-            className="row-of",
-        )
+        first = row(captioned(caption, baseline), captioned("Coding, for all categories", coding))
     else:
-        add = button("Add to the model", sends(ChangeForm(str(shown), str(base))), {"data-stay": ""})
-        first = html.Div([add, note("Then you can choose its baseline.")], className="row-of")
+        adding = sends(ChangeForm(str(shown), str(base))) | STAYS
+        add = dbc.Button("Add to the model", color="light", **adding)
+        first = row(add, note("Then you can choose its baseline."))
     parts = [section("Levels", first)]
     if 2 < len(column.levels) <= MAX_LEVELS_LISTED:
         fields = [level_ticks(column), html.Div(submit("Merge the ticked levels"))]
-        parts.append(
-            section("Merge levels", form(fields, sends(MergeLevels, variable=str(shown)), key=str(shown)))
-        )
+        merging = dbc.Form(fields, key=str(shown), **sends(MergeLevels, variable=str(shown)))
+        parts.append(section("Merge levels", merging))
     if isinstance(shown, Call) and shown != base:
         undo = "Separate the merged levels" if shown.function == "merge" else "Treat as a number again"
-        parts.append(html.Div(button(undo, sends(ChangeForm(str(shown.arguments[0]), str(base))))))
+        undoing = sends(ChangeForm(str(shown.arguments[0]), str(base)))
+        parts.append(row(dbc.Button(undo, color="light", **undoing)))
     return parts
 
 
@@ -95,5 +84,7 @@ def _derived(view: View, base: Expression) -> Node:
         for own in map(base_of, view.spec.predictors)
         if isinstance(own, Call) and own.function in ("/", "*") and base in own.arguments
     )
-    links = [button(display_name(own), opens("variable", variable=str(own)), look="link") for own in built]
+    links = [
+        dbc.Button(display_name(one), color="link", **opens("variable", variable=str(one))) for one in built
+    ]
     return section("Built from it", html.Div(links)) if links else None

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 import matplotlib
 from playwright.sync_api import expect
 
+from components.sheet import TABS
+
 ROOT = Path(__file__).parents[2]
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
@@ -127,7 +129,11 @@ class User:
         return self
 
     def tab(self, name):
-        return self.click(name, "tab")
+        """A tab, or one of the views within a tab."""
+        holder = next((tab for tab, views in TABS.items() if name in views and len(views) > 1), None)
+        if holder is None or not self.page.locator(".workbench").count():
+            return self.click(name, "tab")
+        return self.click(holder, "tab").click(name)
 
     def choose(self, label, choice):
         self.page.get_by_role("combobox", name=label, exact=True).select_option(label=choice)
@@ -166,6 +172,23 @@ class User:
                     selected: Boolean(trace.selectedpoints?.includes(i)),
                 }]);
             }))"""
+        )
+
+    def painted(self, name):
+        """Where the axes put each case, and where the marks on the screen really are."""
+        return self.plot(name).evaluate(
+            """plot => {
+                const traces = plot._fullData.filter(trace => trace.meta === "cases");
+                const axis = id => plot._fullLayout[id[0] + "axis" + id.slice(1)];
+                const due = traces.flatMap(({x, y, xaxis, yaxis}) =>
+                    Array.from(x, (_, i) => [axis(xaxis).d2p(x[i]), axis(yaxis).d2p(y[i])]));
+                const marks = traces.flatMap(trace => {
+                    const own = kind => [...plot.querySelectorAll(`.trace${trace.uid} ${kind}`)];
+                    if (!own(".swarm").length) return own(".point").map(one => one.getAttribute("transform"));
+                    return own(".swarm").flatMap(path => path.getAttribute("d").split("M").slice(1));
+                });
+                return [due, marks.map(mark => mark.match(/-?[\\d.]+/g).slice(0, 2).map(Number))];
+            }"""
         )
 
     def selected_in(self, name):

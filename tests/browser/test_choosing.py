@@ -73,7 +73,7 @@ def test_a_term_added_later_is_offered_although_another_was_unticked(analyst):
 def test_search_shuffle_and_seal(analyst):
     page = analyst.page
     page.on("dialog", lambda question: question.accept())
-    analyst.click("1 model tried").screenshot("account").click("Seal them").click("Close")
+    analyst.click("1 model tried").screenshot("tried").click("Go to Validation").click("Seal them")
     assert analyst.text(".count") == "40 cases"
 
     analyst.tab("Search").click("Start the search")
@@ -88,7 +88,6 @@ def test_search_shuffle_and_seal(analyst):
     analyst.screenshot("stepwise").click("Shuffle and search")
     expect(page.locator(".sheet")).to_contain_text("Noise alone would seldom", timeout=30_000)
 
-    page.locator(".button.account").click()
-    analyst.settle().click("Open and score").screenshot("scores")
-    assert [row[-1] for row in analyst.table("Scores on the sealed cases").values()] == ["10"]
-    assert "have been scored" in analyst.text("dialog")
+    analyst.click("10 aside").click("Open and score").screenshot("scores")
+    assert [row[-1] for row in analyst.table("Scores on the hold-out").values()] == ["10"]
+    assert "have been scored" in analyst.text(".sheet")

@@ -15,7 +15,7 @@ def test_a_lesson(new_user, server):
     instructor.screenshot("class-projector").click("Close")
 
     assert "<b>Hand in</b> one model" in first.text(".task") and first.text(".count") == "41 cases"
-    assert first.click("Read it all").text("dialog p").endswith("Say why.")
+    assert first.click("Read it all").text(".modal p").endswith("Say why.")
     first.click("Close").tick("urban", "single").click("Hand in")
     first.page.get_by_label("Note to your instructor").fill("Urban adds nothing.")
     first.screenshot("class-hand-in").click("Hand in this step").tick("white").screenshot("class-student")
@@ -45,7 +45,7 @@ def test_a_lesson(new_user, server):
     instructor.page.on("dialog", lambda question: question.accept())
     follow(instructor.tab("Sealed cases"), "Score the class")
     instructor.page.get_by_text("Ranked on all 10 cases").wait_for()
-    scores = instructor.screenshot("class-scores").table("Scores on the sealed cases")
+    scores = instructor.screenshot("class-scores").table("Scores on the hold-out")
     assert {name: row[0] for name, row in scores.items()} == {
         "Student 1": "murder ~ poverty + hs_grad + single"
     }
@@ -87,7 +87,7 @@ def test_two_students_share_a_computer_on_a_closed_server(new_user, own_server):
     instructor.tab("Manage").page.on("dialog", lambda question: question.accept())
     follow(instructor, "Remove", within=instructor.page.locator(".setting", has_text="Student 2"))
     computer.page.get_by_role("tab", name="Data").click()
-    assert "open only to its classes" in computer.text(".notice.problem")
+    assert "open only to its classes" in computer.text("#problem")
     assert follow(instructor, "Your classes", "link").text(".recent") == "Regression 1 1 student"
     assert instructor.open(own_server.address).text("main").count("Crime in the US states") == 2
 
@@ -95,7 +95,7 @@ def test_two_students_share_a_computer_on_a_closed_server(new_user, own_server):
 def test_a_read_only_link_is_read_forked_and_revoked(new_user, server):
     owner, reader = new_user().example(server, "stackloss"), new_user()
     owner.tick("ACIDCONC").click("Share").click("Make a read-only link").screenshot("share")
-    owner.click("Copy: Read-only link").page.get_by_role("dialog").get_by_text("Link copied.").wait_for()
+    owner.click("Copy: Read-only link").page.get_by_text("Link copied.").wait_for()
     reader.open(link(owner, "Read-only link")).screenshot("share-reader")
     assert reader.page.url == owner.page.url
     assert reader.click("Previous step").formula().endswith("ACIDCONC")

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from components.framework.controls import BLANK
+
 TREES = """Trees of the north wood
 
 tree;soil;price;height;planted
@@ -41,13 +43,13 @@ def test_questions_and_overruling_before_there_is_a_model(user, server, file):
     assert user.table("Rows")["5"] == [" 2", "Box", "2", "2400", "–", "2020-04-03"]
     assert user.table("Columns")["soil"][2] == "2 levels"
     user.enter("Header row", "99")
-    assert "No rows of data are left" in user.text(".notice.problem")
+    assert "No rows of data are left" in user.text("#problem")
     user.enter("Header row", "3").enter("Last row", "8").choose("Label cases by", "Case numbers")
     assert user.table("Rows")["9"][:2] == [" Past the last row", "Yew"]
     user.click("Row 5 is a case", "checkbox")
     user.open(address)
     assert user.text(".data-top h2") == "4 cases, 5 columns"
-    assert user.page.get_by_role("combobox", name="Label cases by").input_value() == ""
+    assert user.page.get_by_role("combobox", name="Label cases by").input_value() == BLANK
 
 
 def test_another_reading_of_a_modelled_file_is_a_new_workspace(user, server, file):
@@ -69,7 +71,7 @@ def test_a_reading_that_fails_says_why_and_changes_nothing(user, server, file):
     user.enter("Formula", "y ~ x").tab("Data").choose("Kind of tree", "Number")
     with user.page.expect_navigation():
         user.page.get_by_role("button", name="Apply in a new workspace").click()
-    assert "no entry that reads as a number" in user.settle().text(".notice.problem")
+    assert "no entry that reads as a number" in user.settle().text("#problem")
     assert (user.page.url, kind(user, "tree")) == (address, "text")
 
 
@@ -79,7 +81,7 @@ def test_replacing_the_data(user, server, file):
     user.settle().tab("Data").click("Replace the data").screenshot("data-replace")
     corrected = "tree,x,y\nBay,7,20\nAsh,1,3.1\nElm,3,6.2\nFir,4,7.8\nOak,5,10.1\nYew,6,12.7\n"
     with user.page.expect_navigation():
-        user.page.locator("dialog input[type=file]").set_input_files(file(corrected, "corrected.csv"))
+        user.page.locator(".modal input[type=file]").set_input_files(file(corrected, "corrected.csv"))
     user.settle().screenshot("data-replayed")
     assert "The term “z” no longer applies" in user.text(".replayed")
     coefficients = user.table()

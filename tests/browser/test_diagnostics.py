@@ -57,7 +57,7 @@ def test_a_finding_is_acted_on_and_the_plots_stay_put(user, server):
 def test_a_bend_is_shown_coloured_and_straightened(user, server):
     user.example(server, "gapminder")
     first_finding(user).get_by_role("button", name="Show").click()
-    user.settle().page.get_by_label("Colour by").click()
+    user.settle().click("Colour by")
     user.click("continent")
     expect(user.page.locator(".colour-key i")).to_have_count(5)
     assert user.click("Use log(gdpPercap)").formula() == "lifeExp ~ log(gdpPercap) + continent"
@@ -70,7 +70,7 @@ def test_lost_cases_a_date_order_and_a_case_that_creates_collinearity(user, serv
     table.loc[6, ["a", "b"]], table.loc[[1, 2], "c"] = 40, np.nan
     table.to_csv(tmp_path / "days.csv", index=False)
     user.upload(server, tmp_path / "days.csv").enter("Formula", "y ~ a + b").tab("Collinearity")
-    assert user.page.get_by_label("Colour by").count() == 0
+    assert user.page.get_by_role("button", name="Colour by").count() == 0
     assert "Case 7 creates collinearity" in user.text(".remarks")
     assert user.click("Select the case").selected_in("a against the other") == {"Case 7"}
     user.screenshot("collinearity")

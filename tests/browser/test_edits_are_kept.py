@@ -66,10 +66,10 @@ def test_edits_wait_for_a_server_that_is_down(user, own_server):
     box(user, "ACIDCONC").click()
     box(user, "WATERTEMP").click()
     user.page.get_by_text("last 2 changes are kept").wait_for()
-    assert "cannot be reached" in user.screenshot("unreachable").text(".notice.offline")
+    assert "cannot be reached" in user.screenshot("unreachable").text("#offline")
     own_server.start()
     assert user.settle().formula() == "STACKLOSS ~ AIRFLOW"
-    assert user.page.locator(".notice").count() == 0
+    assert user.page.locator(".notices .alert").count() == 0
 
 
 def test_edits_outlive_a_closed_tab(user, own_server):

@@ -71,12 +71,12 @@ def test_chosen_steps_download_and_the_workspace_opens_for_someone_else(analyst,
 
 def test_over_plain_http_the_page_says_how_to_keep_a_file(analyst):
     download(analyst.click("Export"), "CSV: data with fits")
-    assert analyst.text("dialog .notice") == "Sent sites with fits.csv to your browser."
+    assert analyst.text("#done") == "Sent sites with fits.csv to your browser."
     analyst.page.evaluate("Object.defineProperty(window, 'isSecureContext', {value: false})")
     with analyst.page.expect_download():
         analyst.page.get_by_role("button", name="Word: report").click()
         analyst.page.keyboard.press("Escape")  # The file still comes.
-    assert "open its downloads and choose Keep" in analyst.text(".notice")
+    assert "open its downloads and choose Keep" in analyst.text(".notices .alert")
 
 
 def test_a_table_is_copied_without_the_clipboard_api(analyst):
@@ -108,7 +108,7 @@ def test_a_plot_is_saved_as_png_and_svg(analyst):
     plot = analyst.page.locator('figure:has(.canvas[aria-label^="Studentized residuals"])')
 
     def saved_as(kind):
-        plot.locator("summary").click()
+        analyst.click("Plot tools: Studentized residuals")
         return download(analyst, f"Save as {kind}", plot)
 
     png, svg = saved_as("PNG"), saved_as("SVG")

@@ -65,7 +65,7 @@ def test_the_clock_auction(user, server, shared_data):
 
 def test_an_exact_fit_reads_as_one_in_every_panel(user, server, shared_data):
     build(user, server, shared_data / "textbook" / "perfect.csv", "y", "x1", "x2").tab("Influence")
-    panels = user.page.locator(".sheet .box").all_inner_texts()
+    panels = user.page.locator(".sheet .card").all_inner_texts()
     assert ["exact" in text for text in panels] == [True] * 6
     for look in (lambda: user.tab("Effects"), lambda: user.click("Surface"), lambda: user.tab("Predict")):
         assert "The fit is exact" in look().text(".sheet")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.workbench import TABS
+from components.sheet import VIEWS
 from tests.browser.driver import ROOT
 from tests.browser.lesson import create_class, follow, join, link
 
@@ -15,7 +15,9 @@ LONG = "Annual household expenditure on {} (thousands of dollars)"
 
 def unsettled(user):
     found = user.finished().page.get_by_text("fault of its own").all_inner_texts()
-    spill = "[document.documentElement, ...document.querySelectorAll('.sheet, .top, .selection, dialog')]"
+    spill = (
+        "[document.documentElement, ...document.querySelectorAll('.sheet, .navbar, .selection, .modal-body')]"
+    )
     return found + user.page.evaluate(
         f"{spill}.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => `${{e.className}} spills over`)"
     )
@@ -73,7 +75,7 @@ def test_nothing_spills_over(new_user, server, survey, size, predictors):
     user = new_user(width=SIZES[size][0], height=SIZES[size][1]).upload(server, path)
     user.enter("Formula", f"{response} ~ 1")
     user.enter("Formula", f"{response} ~ {' + '.join(others[:predictors]) or 1}")
-    for tab in TABS:
+    for tab in VIEWS:
         inspect(user.tab(tab), tab)
     user.tab("Overview").click("Case table").click("Select Household number 1 of the survey", "checkbox")
     inspect(user, "cases")
@@ -99,9 +101,8 @@ def test_axe_finds_nothing_serious_on_the_workbench(new_user, server, theme):
     user.example(server, "gapminder").enter("Filter", 'continent != "Oceania"').tick("pop")
     user.click("Case table").click("Select Albania", "checkbox").click("Flag")
     inspect(user.click("Select Angola", "checkbox"), "cases").click("Case table")
-    user.page.get_by_label("Colour by").click()
-    user.click("continent")
-    for tab in TABS:
+    user.click("Colour by").click("continent")
+    for tab in VIEWS:
         inspect(user.tab(tab), tab)
     inspect.dialogs(user, user.page.locator("button[data-options*='\"dialog\"']:visible:enabled"))
     for method in ("Best subsets", "Forward"):

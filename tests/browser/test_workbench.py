@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy.spatial import KDTree
 
 from tests.browser.journey import click_top_bar, coaster_journey, go_to_step
 
@@ -44,7 +45,10 @@ def test_the_matrix_at_any_number_of_predictors(user, server, tmp_path, count):
     user.enter("Formula", "y ~ " + " + ".join(["1", *frame.columns[:count]])).screenshot(f"matrix-{count}")
     if count:
         assert len(user.points("Scatterplot")) == 120
-        assert user.plot("Scatterplot").locator(".swarm, .point").count() > 0
+        for plot, cells in (("Scatterplot", count * (count + 1) // 2), ("Studentized", 1)):
+            due, painted = (np.array(places) for places in user.painted(plot))
+            assert len(due) == len(painted) == 120 * cells
+            assert KDTree(painted).query(due)[0].max() < 0.5  # Pixels.
         # Oracle: pandas.
         assert f"x1 {frame.y.corr(frame.x1):.2f}" in user.page.locator(".canvas").first.get_attribute(
             "aria-label"
@@ -55,7 +59,7 @@ def test_the_matrix_at_any_number_of_predictors(user, server, tmp_path, count):
 
 def test_a_bad_formula_says_why_and_loses_nothing(user, server):
     user.example(server, "stackloss").enter("Formula", "STACKLOSS ~ AIRFLW")
-    assert "Did you mean “AIRFLOW”?" in user.text(".notice.problem")
+    assert "Did you mean “AIRFLOW”?" in user.text("#problem")
     assert user.formula() == "STACKLOSS ~ AIRFLW"
     assert (len(user.table()), user.page.locator(".step").count()) == (4, 1)
     user.enter("Formula", "STACKLOSS~AIRFLOW*WATERTEMP")
@@ -88,7 +92,7 @@ def test_the_case_table_by_keyboard(user, server):
     assert "49 of 51 cases (2 omitted)" in user.text(".headline")
     assert len(user.points("Studentized")) == 51
     user.page.locator(".count button").click()
-    assert "District of Columbia" in user.settle().text("dialog")
+    assert "District of Columbia" in user.settle().text(".modal")
     user.click("Show in the case table").click("Restore")
     assert user.text(".count") == "51 cases"
     user.page.get_by_label("Search cases").fill("dakota")
@@ -102,8 +106,7 @@ def test_a_drag_selects_among_all_cases_not_only_those_drawn(user, server, tmp_p
     frame["x1"] = np.where(frame.x1 > 0.5, frame.x1 + 10, frame.x1)
     user.upload(server, saved(tmp_path, frame)).enter("Formula", "y ~ x1")
     assert 2_000 <= len(user.points("Scatterplot")) < 3_000
-    user.page.get_by_label("Plot tools: Scatterplot").click()
-    user.click(f"Select with a {tool}")
+    user.click("Plot tools: Scatterplot").click(f"Select with a {tool}")
     area = user.plot("Scatterplot").locator(".nsewdrag").bounding_box()
     left, top = area["x"] + 0.55 * area["width"], area["y"] + 1
     right, bottom = area["x"] + area["width"] - 1, area["y"] + area["height"] - 1
@@ -136,7 +139,7 @@ def test_many_columns_and_columns_that_would_explode(user, server, tmp_path):
     frame.insert(2, "town", [f"town {i % 80}" for i in range(600)])
     user.upload(server, saved(tmp_path, frame)).choose("Response", "y").tick("day", "town")
     assert user.page.get_by_role("checkbox", name="who").is_disabled()
-    assert "80 levels" in user.text("dialog")
+    assert "80 levels" in user.text(".modal")
     user.page.keyboard.press("Escape")
     user.settle().page.get_by_label("Search variables").fill("x499")
     user.settle().tick("x499")

@@ -2,13 +2,10 @@
 
 import time
 
-import orjson
 import pytest
 
-from app import create_app
-from components.framework.frame import draw_page
-from components.framework.visit import Command, Request, Visit
-from components.workbench import workbench_page
+from tests.components.window import Window
+from tests.server.site import Site
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.jobs.runner import latest_job
@@ -16,9 +13,9 @@ from workspace.jobs.runner import latest_job
 
 class Page:
     def __init__(self, store, csv, formula):
-        self.store, self.flask = store, create_app(store).server
+        self.store, self.site = store, Site(store)
         self.first = make_workspace(store, formula=formula, csv=csv)
-        self.sent, self.window = 0, "first"
+        self.browser, self.sent, self.window = self.site.browser(self.first.person), 0, "first"
 
     def reload(self):
         self.sent, self.window = 0, f"{self.window} again"
@@ -27,24 +24,18 @@ class Page:
     def workspace(self):
         return open_workspace(self.store, self.first.person, self.first.id)
 
-    def answer(self, options=None, commands=(), only=None):
-        request = Request(
-            f"/w/{self.first.id}", self.window, commands=commands, options=options or {}, only=only
-        )
-        visit = Visit(self.store, self.first.person, request)
-        with self.flask.test_request_context():
-            draw_page(visit, workbench_page(visit, self.first.id))
-        return visit.answer
+    def opened(self, **options):
+        return Window(self.browser, f"/w/{self.first.id}", self.window, options=options)
 
     def send(self, name, **arguments):
         """The problem that the command met, if any."""
         self.sent += 1
-        return self.answer(commands=(Command(self.sent, name, arguments),)).get("problem")
+        command = {"number": self.sent, "name": name, "arguments": arguments, "then": {}}
+        return self.opened().redraw(command, second_pass=False).receipt.get("problem")
 
     def text(self, second_pass=True, **options):
-        """Every panel as JSON; by default as it stands after the second pass."""
-        panels = self.answer(options, only=("workbench",) if second_pass else None)["panels"]
-        return orjson.dumps({path: panel["tree"] for path, panel in panels.items()}).decode()
+        """The whole page as JSON; by default as it stands after the second pass."""
+        return self.opened(**options).redraw(second_pass=second_pass).text
 
     def finished(self, kind):
         deadline = time.monotonic() + 60

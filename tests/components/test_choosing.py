@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components import workbench
-from components.choosing.jobs import LAST_SEARCH
+from components.dialogs import DIALOGS
+from components.sheet import VIEWS
+from components.tabs.compare.jobs import LAST_SEARCH
 from problems import FAULT
 from reports.documents.as_html import as_html
 from reports.documents.report import choice_of, report_of
@@ -47,9 +48,9 @@ def sealed_pages(open_page, frame):
     assert page.send("SealCases", percent=25) is None
     assert LAST_SEARCH.of(page.store, page.workspace) is None
     page.send("AddTerms", terms="b")
-    ids = f"{page.first.id}|{page.first.dataset_id}|{searched(page).made}"
-    texts = {tab: page.text(tab=tab, **{"cases.open": True}) for tab in workbench.TABS}
-    texts |= {dialog: page.text(dialog=dialog) for dialog in workbench.DIALOGS}
+    ids = f"{page.first.id}|{page.first.dataset_id}|{searched(page).made}|dialog-due.data.:[0-9.]+"
+    texts = {tab: page.text(tab=tab, **{"cases.open": True}) for tab in VIEWS}
+    texts |= {dialog: page.text(dialog=dialog) for dialog in DIALOGS}
     assert not [name for name, text in texts.items() if FAULT.problem in text]
     return {name: re.sub(ids, "id", text) for name, text in texts.items()}
 
@@ -78,16 +79,16 @@ def test_the_seal_is_spent_only_by_scoring(open_page):
     assert not page.workspace.seal.fitted_before
     page.send("SetFormula", formula="y ~ a")
     assert page.send("OpenSeal", steps=[1]) and not page.workspace.seal.spent
-    assert "RMS error" not in page.text(dialog="account")
+    assert "RMS error" not in page.text(tab="Validation")
 
     assert page.send("OpenSeal", steps=[2]) is None and page.workspace.seal.spent
     seen, held = FRAME.drop(index=SEALED), FRAME.loc[SEALED]
     errors = held.y - np.polyval(np.polyfit(seen.a, seen.y, 1), held.a)
-    assert f'"{np.sqrt((errors**2).mean()):#.4g}"' in page.text(dialog="account")
+    assert f'"{np.sqrt((errors**2).mean()):#.4g}"' in page.text(tab="Validation")
 
     page.send("SealCases", percent=0)
     page.send("SealCases", percent=25)
-    assert "Models had already been fitted" in page.text(dialog="account")
+    assert "Models had already been fitted" in page.text(tab="Validation")
 
 
 def test_models_are_counted_and_p_values_say_that_they_follow_a_search(open_page):
@@ -178,8 +179,8 @@ def test_a_case_that_was_marked_before_it_was_sealed_is_out_of_sight_until_it_re
     page.send("RestoreCases", cases=[int(two)])
     page.send("AddTerms", terms="b")
     store, workspace = page.store, page.workspace
-    texts = [page.text(tab=tab) for tab in ("Overview", "Compare")]
-    texts += [page.text(dialog=dialog, step=2) for dialog in ("note", "account", "export")]
+    texts = [page.text(tab=tab) for tab in ("Overview", "Compare", "Validation")]
+    texts += [page.text(dialog=dialog, step=2) for dialog in ("note", "models tried", "export")]
     texts.append(as_html(report_of(dataset_of(store, workspace), choice_of(store, workspace, [4]))))
     texts.append(repr(packing_of(store, replace(workspace, role="reader")).manifest))
     for text in texts:

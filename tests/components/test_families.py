@@ -3,18 +3,18 @@
 import re
 from dataclasses import replace
 
-import orjson
 import pytest
 
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.glm_families import Poisson
 from components.framework.view import View
-from components.workbench import TABS
+from components.sheet import VIEWS
 from problems import FAULT
 from reports.documents.as_html import as_html
 from reports.documents.document import Document
 from reports.documents.model_section import model_section
 from tests.builders import dataset_of, spec_of
+from tests.components.window import as_text
 from tests.random_glms import counts
 
 OF_LEAST_SQUARES = re.compile(
@@ -31,11 +31,11 @@ def page(open_page, monkeypatch):
 
 def sheet(page, tab):
     """The page without the history, whose figures were stored by least squares."""
-    panels = page.answer({"tab": tab}, only=("workbench",))["panels"]
-    return orjson.dumps([own["tree"] for path, own in panels.items() if "history" not in path]).decode()
+    shown = page.opened(tab=tab).redraw().shown
+    return as_text([shown[output] for output in shown if output not in ("steps.children", "trend.children")])
 
 
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", VIEWS)
 def test_no_tab_shows_a_figure_of_least_squares(page, tab):
     # A predictor's R² on the others has the same meaning in any family.
     shown = sheet(page, tab).replace("R² on others", "").replace("that R²", "").replace("its R²", "")

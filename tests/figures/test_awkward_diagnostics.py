@@ -8,7 +8,7 @@ from analysis.diagnostics.collinearity import single_columns, with_intercept
 from analysis.diagnostics.residuals import require_residuals
 from analysis.findings.ranking import worth_a_look
 from analysis.grammar.expression import Name
-from components.framework.frame import Drawing
+from components.framework.dense import Plot
 from figures.diagnostics import residuals as plots
 from figures.diagnostics.collinearity import correlation_figure, overlap_figure
 from figures.points import choose_drawn
@@ -94,7 +94,7 @@ def test_nothing_fails_or_shows_nan(formula, changes, copies):
             assert marks(figure) >= (1 if figure.name == "Correlations" else len(model.core) // 3), (
                 figure.name
             )
-    assert len(Drawing("page", figures).figures) == len(figures)
+    assert all(figure.name in Plot(figure).to_plotly_json()["props"]["tree"] for figure in figures)
     text = " ".join([*map(str, words), *(figure.description + figure.caption for figure in figures)])
     assert not {"nan", "inf", "–"} & set(
         text.replace(plain_text(overlap_table(model)), "").replace(",", " ").split()

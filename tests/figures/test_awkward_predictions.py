@@ -10,7 +10,7 @@ from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import inputs_of, typed_cases
 from analysis.prediction.parallel import parallel_test
 from analysis.prediction.profiles import predictor_inputs
-from components.framework.frame import Drawing
+from components.framework.dense import Plot
 from figures.added_variable import added_variable_figure
 from figures.effects import group_lines_figure, profiler_figure, surface_figure
 from figures.influence import dfbetas_figure, dffits_figure, influence_figure
@@ -76,6 +76,6 @@ def test_an_awkward_model_is_drawn_or_explained(formula, fields):
     assert all(marks(figure) >= 2 for figure in figures)
     assert "nan" not in " ".join(texts + [own.caption + own.description for own in figures]).lower()
     for figure in figures:
-        plotted = Drawing("", figure).json.partition(b'"figure":')[2]
+        plotted = Plot(figure).to_plotly_json()["props"]["tree"].encode().partition(b'"figure":')[2]
         assert b"<a href" not in plotted
         assert b"<i>" not in plotted

@@ -32,6 +32,11 @@ def test_another_wsgi_server_serves_the_application(tmp_path):
             wait_for_port(port)
             assert host.get(link).ok
             opened = host.post(f"http://127.0.0.1:{port}/upload?name=a.csv", data=b"x,y\n1,2\n2,3\n3,5\n")
-            assert opened.json()["address"].startswith("/w/")
+            read = {"id": "uploaded", "property": "data", "value": opened.json()["upload"]}
+            call = {"output": "url.href", "outputs": {"id": "url", "property": "href"}, "inputs": [read]}
+            answer = host.post(
+                f"http://127.0.0.1:{port}/_dash-update-component", json=call | {"page": {"path": "/"}}
+            )
+            assert answer.json()["response"]["url"]["href"].startswith("/w/")
         finally:
             server.kill()

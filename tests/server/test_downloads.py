@@ -6,6 +6,7 @@ from zipfile import ZipFile, is_zipfile
 from werkzeug.http import parse_options_header
 
 from reports.exports import EXPORTS
+from tests.components.window import upload
 from tests.server.site import downloaded, started_download
 from tests.workspace.jobs.test_jobs import eventually
 from tests.workspace.stores import CSV, make_workspace
@@ -84,7 +85,7 @@ def test_sealed_cases_stay_in(site):
         saved = fetch(site, workspace, "fittingroom", reader, **{"export.original": "true"}).data
         assert revealed(saved) == visible
         assert b"123456789" not in unpacked(saved)
-    assert client.post("/upload?name=renamed.zip", data=saved).status_code == 200
+    assert upload(client, "renamed.zip", saved).startswith("/w/")
     assert set(dataset_of(store, recent_workspaces(store, reader)[0]).cases.tolist()) == visible
 
 

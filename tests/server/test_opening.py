@@ -11,6 +11,7 @@ from analysis.model.spec import ModelSpec
 from data.options import ReadOptions
 from problems import Problem
 from server.opening import open_file
+from tests.components.window import upload
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.classroom.people import new_person
@@ -27,7 +28,7 @@ NAVIGATING = {"Accept": "text/html"}
 def test_an_unclear_table_waits_for_its_sender_to_say_how_to_read_it(site):
     person = new_person(site.store)
     browser = site.browser(person)
-    address = browser.post("/upload?name=ragged.csv", data=RAGGED).json["address"]
+    address = upload(browser, "ragged.csv", RAGGED)
     assert "“4,1,9”, has more cells" in browser.get(address, headers=NAVIGATING).text
     assert site.browser().post(address, data={"last_row": "4"}).status_code == 404
     refused = browser.post(address, data={"header_row": "1"}, headers=NAVIGATING)
@@ -39,7 +40,7 @@ def test_an_unclear_table_waits_for_its_sender_to_say_how_to_read_it(site):
 
 
 def test_a_file_that_no_option_could_read_is_not_kept(site):
-    assert site.browser().post("/upload?name=page.csv", data="<html>\n<p>").status_code == 400
+    assert "not a table" in upload(site.browser(), "page.csv", "<html>\n<p>")
     assert not list(site.store.folder.iterdir())
 
 

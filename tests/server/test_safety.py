@@ -6,6 +6,7 @@ import sqlite3
 
 import pytest
 
+from tests.components.window import upload
 from tests.workspace.stores import CSV, make_workspace
 from workspace.classroom.people import host_person
 
@@ -74,10 +75,9 @@ def test_an_upload_becomes_a_workspace_and_a_bad_one_leaves_nothing(open_site):
     site = open_site(most_file_mb=1)
     browser = site.browser()
     for body in (b"", bytes(2**20 + 1)):
-        refused = browser.post("/upload?name=bad.xlsx", data=body)
-        assert refused.status_code == 400 and set(refused.json) == {"problem", "hint"}
+        assert upload(browser, "bad.xlsx", body).endswith(".")
     assert not list(site.store.folder.iterdir())
-    address = browser.post("/upload?name=../../sites.csv", data=CSV).json["address"]
+    address = upload(browser, "../../sites.csv", CSV)
     assert [visitor.get(address).status_code for visitor in (browser, site.browser())] == [200, 404]
     browser.post(f"{address}/delete")
     assert not list(site.store.folder.iterdir())

@@ -1,12 +1,10 @@
 """Nothing that a student of a sealed class can open or download holds a sealed case."""
 
-from types import SimpleNamespace
-
 import pytest
 
-from components import workbench
+from components.sheet import VIEWS
+from tests.components.window import Window
 from tests.server.test_downloads import KINDS, fetch, unpacked
-from tests.server.test_walk import call
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.classroom.classes import create_class
@@ -32,10 +30,8 @@ def prepared(site):
 
 
 def everything_seen(site, workspace):
-    scene, browser = SimpleNamespace(site=site), site.browser(workspace.person)
-    seen = []
-    for tab in workbench.TABS:
-        seen += [answer.data for answer in call(scene, browser, f"/w/{workspace.id}", options={"tab": tab})]
+    browser, path = site.browser(workspace.person), f"/w/{workspace.id}"
+    seen = [Window(browser, path, options={"tab": tab}).redraw().text.encode() for tab in VIEWS]
     for kind in KINDS:
         answer = fetch(site, workspace, kind)
         assert answer.status_code == 200

@@ -5,18 +5,23 @@ They are found from the app itself, so a new one is walked without being listed 
 
 import re
 from dataclasses import MISSING, fields
+from itertools import zip_longest
 from types import SimpleNamespace
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
+from dash import Input, Output, State
 from flask import request
 
 from analysis.model.edits import Edit
-from components import workbench
 from components.classes import page as class_page
+from components.dialogs import DIALOGS
 from components.framework.actions import Action
-from components.framework.callbacks import PAGES
+from components.framework.view import current_view
+from components.pages import PAGES
+from components.sheet import VIEWS
 from server.rules import allow, rule_of
+from tests.components.window import callback_body
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.classroom.classes import create_class
@@ -42,6 +47,9 @@ OPEN_TO_ALL = {
     "/return",
 }
 DASH_S_UNUSED = re.compile(r"/(<path:path>|_reload-hash|_dash_startup_route/.*|_alive_.*)")
+CALLBACKS = "/_dash-update-component"
+# A second pass in which no panel waits draws next to nothing.
+SKIPPED = {f"{name}/any": ["live"] for name in ("picker", "sheet", "model", "findings")}
 OUTSIDERS = ["stranger", "classmate", "reader"]
 
 
@@ -107,20 +115,39 @@ def walk_routes(scene, role):
     return faults
 
 
-def call(scene, browser, path, **request):
-    """The answer of each of the app's server callbacks."""
-    answers = []
-    for output, callback in scene.site.dash.callback_map.items():
-        (sent,) = callback["inputs"]
-        assert sent["id"] == "screen", "A new kind of callback: walk it here too."
-        body = {
-            "output": output,
-            "outputs": dict(zip(["id", "property"], output.split("."), strict=True)),
-            "inputs": [sent | {"value": {"path": path, **request}}],
-            "changedPropIds": [],
-        }
-        answers.append(browser.post("/_dash-update-component", json=body))
-    return answers
+def call(scene, browser, path, only="", commands=(), **page):
+    """The answer of each server callback, by its outputs. Every input that could name a workspace does."""
+    named = scene.target.id
+    values = {"queue.data": {"commands": commands}, "previewed.data": {"name": "z", "words": ""}}
+    values["downloads.data"] = {named: "file"}
+    page |= {"path": path, "second_pass": True}
+    return {
+        one["output"]: browser.post(
+            CALLBACKS, json=callback_body(one, page, lambda own: values.get(own, named))
+        )
+        for one in browser.get("/_dash-dependencies").json
+        if not one["clientside_function"] and only in one["output"]
+    }
+
+
+def walk_callbacks(scene, role):
+    """What went wrong, with every callback called from every page."""
+    browser, before, faults = scene.site.browser(scene.people[role]), stored(scene), set()
+    patterns = [rule.rule for rule in scene.site.flask.url_map.iter_rules() if rule.endpoint in PAGES]
+    for pattern in patterns:
+        allowed = pattern in ("/", "/you") or (role == "reader" and "<workspace_id>" in pattern)
+        looks = [{"tab": tab} for tab in class_page.TABS] if pattern == "/c/<class_id>" else [{}]
+        if allowed and pattern == "/w/<workspace_id>":
+            looks = [{"tab": tab, "dialog": dialog} for tab, dialog in zip_longest(VIEWS, DIALOGS)]
+        for options in looks:
+            for output, answer in call(scene, browser, filled(scene, pattern), options=options).items():
+                if not allowed and answer.status_code not in (403, 404):
+                    faults.add(f"{output} answered {pattern} with {answer.status_code}")
+                if any(secret in answer.text for secret in secrets_from(scene, role)):
+                    faults.add(f"{output} leaked")
+                if before != (before := stored(scene)):
+                    faults.add(f"{output} changed something")
+    return sorted(faults)
 
 
 def sample(kind):
@@ -143,14 +170,15 @@ def every_command():
             required = [part for part in fields(kind) if part.default is part.default_factory is MISSING]
             for parts in dict.fromkeys([tuple(required), fields(kind)]):
                 arguments = {part.name: sample(hints[part.name]) for part in parts}
-                yield {"number": 1, "name": kind.__name__, "arguments": arguments}
+                yield {"number": 1, "name": kind.__name__, "arguments": arguments, "then": {}}
 
 
 def commands_that_change(scene, role):
     browser, before, changing = scene.site.browser(scene.people[role]), stored(scene), set()
     for window, command in enumerate(every_command()):
-        # `only` names no panel, so nothing is drawn.
-        call(scene, browser, f"/w/{scene.target.id}", window=str(window), commands=[command], only=[])
+        call(
+            scene, browser, f"/w/{scene.target.id}", "receipt", [command], window=str(window), panels=SKIPPED
+        )
         if before != (before := stored(scene)):
             changing.add(command["name"])
     return changing
@@ -183,23 +211,40 @@ def test_a_route_without_a_rule_is_refused_and_a_careless_one_is_caught(scene):
 
 
 @pytest.mark.parametrize("role", OUTSIDERS)
-def test_no_page_shows_what_is_not_theirs(scene, role):
-    browser = scene.site.browser(scene.people[role])
-    looks = [{"tab": tab} for tab in (*workbench.TABS, *class_page.TABS)]
-    looks += [{"dialog": dialog} for dialog in workbench.DIALOGS]
-    for pattern in PAGES:
-        allowed = "<" not in pattern or (role == "reader" and "<workspace_id>" in pattern)
-        for options in looks if pattern == "/w/<workspace_id>" else [{}]:
-            for answer in call(scene, browser, filled(scene, pattern), options=options):
-                assert answer.status_code == 200
-                assert ('"refusal"' in answer.text) == (not allowed or pattern == "/classes"), pattern
-                assert not [secret for secret in secrets_from(scene, role) if secret in answer.text], options
+def test_no_callback_shows_or_changes_what_is_not_theirs(scene, role):
+    assert walk_callbacks(scene, role) == []
+
+
+def test_a_new_callback_is_guarded_without_asking_and_a_careless_one_is_caught(scene):
+    app, store = scene.site.dash, scene.site.store
+
+    @app.callback(Output("plain", "children"), Input("step", "data"))
+    def plain(_step):
+        return current_view().step.note
+
+    @app.callback(Output("careless", "children"), Input("step", "data"), State("which", "value"))
+    def careless(_step, which):
+        with store.transaction() as connection:
+            return str(connection.execute(steps.select().where(steps.c.workspace == which)).all())
+
+    assert walk_callbacks(scene, "stranger") == ["careless.children leaked"]
+    owner = scene.site.browser(scene.people["owner"])
+    assert "SHARED-note" in call(scene, owner, f"/w/{scene.target.id}", "plain")["plain.children"].text
+
+
+@pytest.mark.parametrize("page", [None, {}, {"path": 1}, {"path": "/nowhere"}])
+def test_a_callback_from_no_page_is_refused(site, page):
+    body = {"output": "page.children", "outputs": {"id": "page", "property": "children"}, "page": page}
+    assert site.browser().post(CALLBACKS, json=body).status_code == 404
 
 
 def test_the_walk_would_see_the_secrets(scene):
-    owner, instructor = (scene.site.browser(scene.people[role]) for role in ("owner", "instructor"))
-    assert "SHARED-note" in call(scene, owner, f"/w/{scene.target.id}")[0].text
-    assert "PRIVATE-name" in call(scene, instructor, f"/c/{scene.taught.id}")[0].text
+    for role, path, secret in [
+        ("owner", f"/w/{scene.target.id}", "SHARED-note"),
+        ("instructor", f"/c/{scene.taught.id}", "PRIVATE-name"),
+    ]:
+        answers = call(scene, scene.site.browser(scene.people[role]), path).values()
+        assert any(secret in answer.text for answer in answers)
     commands_that_change(scene, "owner")
     history, versions, *_ = stored(scene)
     assert len(history) > 1 and (history[0].note, versions[-1].note) == ("z", "z")

@@ -73,3 +73,12 @@ class Step:
     @property
     def n(self) -> int | None:
         return self.figures.n
+
+
+def path_to(steps: list[Step], number: int | None) -> set[int]:
+    """The numbers of a step and of all that led to it."""
+    path = set()
+    while number:
+        path.add(number)
+        number = steps[number - 1].parent
+    return path

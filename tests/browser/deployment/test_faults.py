@@ -34,12 +34,12 @@ def changes(user):
 
 def assert_each_edit_counted_once(user):
     assert (user.settle().formula(), changes(user)) == (FORMULA, HISTORY)
-    assert user.page.locator(".notice").count() == 0
+    assert user.page.locator(".notices .alert").count() == 0
     assert (user.open(user.page.url).formula(), changes(user)) == (FORMULA, HISTORY)
 
 
 def wait_for_notice(user, words):
-    user.page.locator(".notice", has_text=words).wait_for()
+    user.page.locator(".notices .alert", has_text=words).wait_for()
 
 
 def fail_before_answering(user, fail):
@@ -80,7 +80,7 @@ def test_a_server_killed_during_an_upload(user, own_server, tmp_path):
     network.send("Network.enable")
     network.send("Network.emulateNetworkConditions", slow)
     user.page.locator("input[type=file]").first.set_input_files(file)
-    user.page.locator(".notice progress[value]:not([value='0'])").wait_for()
+    user.page.locator("#uploading [role=progressbar]:not([aria-valuenow='0'])").wait_for()
     own_server.kill()
     network.send("Network.emulateNetworkConditions", slow | {"uploadThroughput": -1})
     wait_for_notice(user, "The file did not reach the server. Nothing was changed.")
@@ -166,7 +166,7 @@ def test_edits_on_a_full_disk(user, cramped_server, small_disk):
 def test_a_full_disk_is_named_and_deleting_a_workspace_makes_room(user, cramped_server, small_disk, tmp_path):
     def refusal_of(file):
         user.open(cramped_server.address).page.locator("input[type=file]").first.set_input_files(file)
-        return user.text(".notice.problem")
+        return user.text("#problem")
 
     def health():
         return requests.get(f"{cramped_server.address}health", timeout=30)

@@ -1,17 +1,13 @@
 """What the instructor's pages and a student's banner say, as the class changes."""
 
 import re
-from types import SimpleNamespace
 
-import orjson
 import pytest
 
-from components.framework.callbacks import ADDRESSES, PAGES
-from components.framework.frame import draw_page
-from components.framework.visit import Command, Request, Visit
 from reports.documents.report import choice_of
 from reports.models_tried import account_sentences
 from tests.builders import spec_of
+from tests.components.window import Window
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.classroom.classes import create_class, describe_class, taught_by
@@ -43,18 +39,11 @@ class Room:
         spec = spec_of(dataset, formula)
         return add_step(self.store, workspace, 1, spec, figures_of(dataset, spec))
 
-    def see(self, person, path, options=None, **request):
-        """A window's answer, with its panels as text."""
-        visit = Visit(self.store, person, Request(path, options=options or {}, **request))
-        pattern, arguments = ADDRESSES.match(path)
-        with self.site.flask.test_request_context():
-            draw_page(visit, PAGES[pattern](visit, **arguments))
-        panels = visit.answer["panels"]
-        have = {path: panel["fingerprint"] for path, panel in panels.items()}
-        return SimpleNamespace(text=orjson.dumps(panels).decode(), have=have, **visit.answer)
+    def see(self, person, path, options=None, step=None):
+        return Window(self.site.browser(person), path, step=step, options=options).open()
 
     def tab(self, name, **options):
-        return self.see(self.host, self.path, {"tab": name, **options}, only=("classroom",))
+        return self.see(self.host, self.path, {"tab": name, **options})
 
 
 @pytest.fixture
@@ -132,12 +121,10 @@ def test_students_get_neither_the_instructor_s_reasons_nor_marks_on_sealed_cases
         ),
     )
     path = f"/w/{prepared.id}"
-    marks = [("FlagCases", range(1, 13)), ("OmitCases", range(13, 25))]
-    commands = [
-        Command(k, name, {"cases": [*cases], "reason": "THE ANSWER"})
-        for k, (name, cases) in enumerate(marks, 1)
-    ]
-    assert "THE ANSWER" in room.see(room.host, path, commands=tuple(commands)).text
+    marks, window = [("FlagCases", range(1, 13)), ("OmitCases", range(13, 25))], room.see(room.host, path)
+    for name, cases in marks:
+        window.send(name, cases=[*cases], reason="THE ANSWER")
+    assert "THE ANSWER" in window.text
     taught = create_class(store, open_workspace(store, room.host, prepared.id), "Regression 2", "", 0.5)
     theirs = room.join("Student 1", taught)
     visible, spec = set(dataset_of(store, theirs).cases.tolist()), choice_of(store, theirs, [1]).models[1]
@@ -151,18 +138,19 @@ def test_every_page_of_a_lesson_asks_again_and_a_student_sees_the_new_task(room)
     theirs = room.join("Student 1")
     describe_class(room.store, room.taught, "Regression 1b", "Explain z.")
     seen = room.see(theirs.person, f"/w/{theirs.id}")
-    assert "Explain z." in seen.text and seen.title == "Regression 1b"
-    assert seen.poll and room.tab("Manage").poll and room.see(room.host, f"/w/{theirs.id}/projector").poll
+    assert "Explain z." in seen.text and seen.shown["title.data"] == "Regression 1b"
+    assert seen.receipt["poll"] and room.see(room.host, f"/w/{theirs.id}/projector").receipt["poll"]
+    assert "class-clock" in room.tab("Manage").text
 
 
 def test_the_projector_follows_a_student_until_a_step_is_chosen(room):
     theirs = room.join("Student 1")
     path = f"/w/{theirs.id}/projector"
     following, pinned = room.see(room.host, path), room.see(room.host, path, step=1)
-    room.see(theirs.person, f"/w/{theirs.id}", commands=(Command(1, "AddTerms", {"terms": "z"}),))
-    assert "Step 2 of 2" in room.see(room.host, path, step=following.step).text
-    assert "Step 1 of 2" in room.see(room.host, path, step=pinned.step).text
-    assert room.see(room.host, path, commands=(Command(1, "Replay", {"by": -1}),)).step == 1
+    room.see(theirs.person, f"/w/{theirs.id}").send("AddTerms", terms="z")
+    assert "Step 2 of 2" in following.redraw().text
+    assert "Step 1 of 2" in pinned.redraw().text
+    assert following.send("Replay", by=-1).step == 1
 
 
 def test_hand_ins_are_what_is_scored_and_compared_once_they_are_in(room):
@@ -174,6 +162,16 @@ def test_hand_ins_are_what_is_scored_and_compared_once_they_are_in(room):
     room.join("Student 2")
     assert "1 student with no hand-in" in room.tab("Sealed cases").text
     assert "y ~ z" not in room.tab("Compare").text
+
+
+def test_compared_models_stay_still_until_refresh(room):
+    theirs = room.join("Student 1")
+    window = room.tab("Compare")
+    room.see(theirs.person, f"/w/{theirs.id}").send("SetFormula", formula="y ~ z")
+    assert "compared.data" not in window.call("class.children")
+    window.options["class.refreshed"] = 1
+    assert "compared.data" in window.call("class.children") and "y ~ z" not in window.text
+    assert "y ~ z" in str(window.call("compared-tables.children"))
 
 
 def test_earlier_versions_are_listed_on_request(room):

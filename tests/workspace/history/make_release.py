@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.datasets import statecrime
 
-from components.choosing.jobs import LAST_SEARCH
+from components.tabs.compare.jobs import LAST_SEARCH
 from reports.history import change_texts, remarks_on
 from settings import Settings
 from tests.components.conftest import Page

@@ -12,7 +12,7 @@ import pytest
 import sqlalchemy as sa
 from alembic import command, config
 
-from components.choosing.jobs import LAST_SEARCH
+from components.tabs.compare.jobs import LAST_SEARCH
 from reports.history import change_texts, remarks_on
 from server.opening import open_file
 from workspace.access import open_workspace

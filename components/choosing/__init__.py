@@ -1,1 +1,0 @@
-"""Choosing among models: comparing them, searching, and the account of the looking."""

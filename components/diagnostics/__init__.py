@@ -1,1 +1,0 @@
-"""The Residuals and Collinearity tabs, the findings above the tabs, and the choice of colour."""

@@ -1,1 +1,0 @@
-"""The effects of predictors, and predictions for new cases."""

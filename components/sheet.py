@@ -1,0 +1,102 @@
+"""The tabs, and the sheet that shows one of their views. A new tab or view is one line in TABS."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from dash import Output, html
+
+from components.cases.selection import Mode, combined
+from components.colour import colour_chooser, colour_key
+from components.framework import Action, Children, Dashboard, Node, View, panel, slot
+from components.framework.controls import switch, tab_list
+from components.framework.panels import find_figure
+from components.framework.wiring import one_of, sets
+from components.tabs.compare.compare import compare_tab
+from components.tabs.compare.search import search_tab
+from components.tabs.compare.validation import validation_tab
+from components.tabs.data.tab import data_tab
+from components.tabs.diagnostics.collinearity import collinearity_tab
+from components.tabs.diagnostics.influence import influence_tab
+from components.tabs.diagnostics.residuals import residuals_tab
+from components.tabs.inference import inference_tab
+from components.tabs.overview import overview
+from components.tabs.predict.effects import effects_tab
+from components.tabs.predict.predict import predict_tab
+from figures.points import ALL_DRAWN_UP_TO
+from figures.regions import Corner, rows_between, rows_in_region
+from problems import Problem
+from workspace.history.windows import Window
+
+# The option "tab" names the view. A view that `needs` what the model's family lacks is left out.
+TABS: dict[str, dict[str, Callable[[View], Children]]] = {
+    "Overview": {"Overview": overview},
+    "Inference": {"Inference": inference_tab},
+    "Diagnostics": {"Residuals": residuals_tab, "Influence": influence_tab, "Collinearity": collinearity_tab},
+    "Predict": {"Effects": effects_tab, "Predict": predict_tab},
+    "Compare": {"Compare": compare_tab, "Search": search_tab, "Validation": validation_tab},
+    "Data": {"Data": data_tab},
+}
+VIEWS = {name: draw for views in TABS.values() for name, draw in views.items()}
+
+
+def layout() -> list[Node]:
+    tabs = html.Div([slot("tabs"), slot("colour-menu")], className="tabs")
+    return [tabs, slot("colour-key"), html.Div(id="sheet", className="sheet", role="tabpanel")]
+
+
+def register_callbacks(app: Dashboard) -> None:
+    @app.redraw(Output("tabs", "children"), Output("sheet", "children"), Output("sheet", "aria-label"))
+    def sheet(view: View) -> tuple[Node, Node, str]:
+        offered, shown = _views(view)
+        view.visit.receipt["selected"] = _marked_cases(view)
+        return panel(tabs, view, offered, shown), panel(VIEWS[shown], view), shown
+
+    @app.redraw(Output("colour-menu", "children"), Output("colour-key", "children"))
+    def colours(view: View) -> tuple[Node, Node]:
+        return panel(colour_chooser, view) if view.spec.response else None, panel(colour_key, view)
+
+
+def _views(view: View) -> tuple[list[str], str]:
+    """Those on offer, and the one that is shown. A new upload opens on what was read."""
+    offered = [name for name, draw in VIEWS.items() if view.spec.family.offers(draw)]
+    return offered, one_of(view.visit, "tab", offered, "Overview" if view.spec.response else "Data")
+
+
+def _marked_cases(view: View) -> list[int]:
+    """The selected cases that the plots draw. The browser marks them, so that no plot is sent again."""
+    marked = view.selected
+    if len(marked) > ALL_DRAWN_UP_TO:
+        with suppress(Problem):
+            drawn = view.drawn.rows
+            marked = drawn[marked[np.searchsorted(marked, drawn).clip(max=len(marked) - 1)] == drawn]
+    cases: list[int] = view.dataset.cases[marked].tolist()
+    return cases
+
+
+def tabs(view: View, offered: list[str], shown: str) -> list[Node]:
+    """Each tab opens on the view at which it was left."""
+    views = {tab: own for tab in TABS if (own := [name for name in TABS[tab] if name in offered])}
+    current = next(tab for tab in views if shown in views[tab])
+    opening = {tab: one_of(view.visit, f"tab.{tab}", views[tab]) for tab in views} | {current: shown}
+    row = tab_list({tab: sets({"tab": opening[tab], f"tab.{current}": shown}) for tab in views}, current)
+    return [row, switch(f"Views of {current}", "tab", views[current], shown) if views[current][1:] else None]
+
+
+@dataclass(frozen=True)
+class SelectRegion(Action):
+    """A box, a lasso or histogram bars. It draws the figure again, to reach cases that were not drawn."""
+
+    panel: str
+    figure: str
+    axes: str = ""
+    corners: tuple[Corner, ...] = ()
+    between: tuple[float, float] | None = None
+    mode: Mode = "replace"
+
+    def run(self, view: View) -> Window:
+        figure = find_figure(lambda: panel(VIEWS[_views(view)[1]], view), self.panel, self.figure)
+        if self.between:
+            return combined(view, rows_between(figure, *self.between), self.mode)
+        return combined(view, rows_in_region(figure, self.axes, self.corners), self.mode)

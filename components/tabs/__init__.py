@@ -1,0 +1,1 @@
+"""What the tabs show. components/sheet.py lists them."""

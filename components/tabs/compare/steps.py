@@ -1,0 +1,56 @@
+"""Ticking steps of the history, to compare or to score."""
+
+from analysis.pipeline.result import Result
+from analysis.wording.formats import percent
+from components.framework import Node, View, dense
+from components.framework.controls import tick
+from components.framework.tables import fitted_names
+from components.framework.wiring import binds, labelled
+from problems import Problem
+
+MAX_LISTED, MAX_CHOSEN = 150, 12
+
+
+def chosen_steps(view: View, option: str, default: list[int]) -> list[int]:
+    if view.visit.given(option) is None:
+        return default
+    numbers = {int(text) for text in view.visit.chosen(option) if text.isdecimal() and len(text) < 10}
+    return sorted(number for number in numbers if 0 < number <= len(view.steps))
+
+
+def step_chooser(view: View, option: str, chosen: list[int]) -> Node:
+    """The latest steps, with any that are starred or chosen. The figure is adjusted R²."""
+    earliest = len(view.steps) - MAX_LISTED
+    steps = [
+        step
+        for step in view.steps
+        if step.number in chosen or ((step.n or step.parent) and (step.number > earliest or step.starred))
+    ]
+    rows, changes = [], view.changes(steps)
+    for step, change in zip(steps, fitted_names(list(changes.values()), 26), strict=True):
+        what = dense.Span([change, " ★" if step.starred else ""], className="what")
+        words = [dense.Span(step.number, className="numbered"), what]
+        if step.n:
+            words.append(
+                dense.Span(percent(step.figures.adj_r_squared), className="hint", title="Adjusted R²")
+            )
+        name = labelled(f"Step {step.number}: {changes[step.number]}")
+        box = tick(step.number in chosen, value=str(step.number), **binds(option), **name)
+        rows.append(dense.Li(dense.Label([box, dense.Span(words)], className="check"), key=step.number))
+    return dense.Ul(rows, className="step-choices")
+
+
+def fits_of_steps(view: View, numbers: list[int]) -> list[Result]:
+    if len(numbers) > MAX_CHOSEN:
+        raise Problem(f"At most {MAX_CHOSEN} steps can be set side by side.", "Untick some.")
+    fits = []
+    for number in numbers:
+        try:
+            fits.append(view.fit_of(view.spec_at(number)))
+        except Problem as error:
+            raise Problem(f"Step {number}: {error.problem}", "Untick that step.") from None
+    return fits
+
+
+def step_names(numbers: list[int]) -> list[str]:
+    return [f"Step {number}" for number in numbers]

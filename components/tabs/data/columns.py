@@ -1,0 +1,99 @@
+"""The columns as they were read, a page at a time, with their rows."""
+
+from collections.abc import Mapping
+from itertools import zip_longest
+
+import numpy as np
+from dash import html
+
+from analysis.dataset import Column
+from analysis.describing.column_profile import bars_of, extent, missing_count
+from analysis.wording.phrases import counted
+from components.framework import Children, Node, View, dense, panel
+from components.framework.cards import card, note, tip
+from components.framework.controls import page_button, search_field, select
+from components.framework.wiring import labelled, sends, sets
+from components.tabs.data.reading import SetColumnKind, chosen_options, why_fixed
+from components.tabs.data.rows import rows_card
+
+PAGE_COLUMNS = 25
+QUICK_CASES = 100_000
+SEARCH, PAGE = "data.search", "data.page"
+KINDS = {"number": "Number", "category": "Category", "date": "Date", "text": "Text"}
+KINDS_EXPLAINED = "Numbers and dates enter a model as they are, a category as one term. Text names cases."
+
+
+def column_cards(view: View) -> Children:
+    wanted = view.visit.option(SEARCH, "").strip().casefold()
+    columns = view.dataset.columns.values()
+    found = [column for column in columns if wanted in f"{column.name} {column.description}".casefold()]
+    page = max(0, min(view.visit.option(PAGE, 0), (len(found) - 1) // PAGE_COLUMNS))
+    shown = found[page * PAGE_COLUMNS :][:PAGE_COLUMNS]
+    search = search_field(SEARCH, view.visit.option(SEARCH, ""), "Find a column", **sets({PAGE: None}))
+    tools = [search if len(columns) > 12 else None, *pager(page, len(found))]
+    names, kinds = [column.name for column in shown], chosen_options(view).kinds
+    body = panel(columns_table, view, names, kinds, bool(why_fixed(view)))
+    described = card("Columns", body, KINDS_EXPLAINED, tools, className="data-columns")
+    return [rows_card(view, shown) if shown else None, described]
+
+
+def pager(page: int, count: int) -> list[Node]:
+    if count <= PAGE_COLUMNS:
+        return []
+    end = min((page + 1) * PAGE_COLUMNS, count)
+    return [
+        page_button("left", "Earlier columns", PAGE, page - 1, not page),
+        html.Span(f"{page * PAGE_COLUMNS + 1:,}–{end:,} of {count:,}"),
+        page_button("right", "Later columns", PAGE, page + 1, end == count),
+    ]
+
+
+def columns_table(view: View, names: list[str], kinds: Mapping[str, str], fixed: bool) -> Node:
+    if not names:
+        return note("No column has that in its name or its description.")
+    counted_now = len(view.dataset) <= QUICK_CASES or view.visit.second_pass()
+    first = np.arange(min(len(view.dataset), 4))
+
+    def row(column: Column) -> Node:
+        choosing = sends(SetColumnKind, column=column.name) | labelled(f"Kind of {column.name}")
+        kind = select(KINDS, kinds.get(column.name, column.kind), name="kind", disabled=fixed, **choosing)
+        description = html.Small(column.description, title=column.description) if column.description else None
+        values = " · ".join(text or "–" for text in column.texts(first))
+        cells = [
+            dense.Th([html.Div(column.name, title=column.name), description], scope="row"),
+            html.Td(kind),
+            *(profile_cells(column) if counted_now else [dense.Td("…", className="muted") for _ in range(3)]),
+            dense.Td(values[:200], className="words muted"),
+        ]
+        return html.Tr(cells, key=column.name)
+
+    titles = ["Column", "Kind", "Distribution", "Values", "Missing", "First values"]
+    headings = [
+        dense.Th(name, scope="col", className="number" if name == "Missing" else "") for name in titles
+    ]
+    parts = [html.Thead(html.Tr(headings)), html.Tbody([row(view.dataset.column(name)) for name in names])]
+    return html.Table(parts, className="numbers", **labelled("Columns"))
+
+
+def profile_cells(column: Column) -> list[Node]:
+    missing, values = missing_count(column), extent(column)
+    doubt = dense.Span("Left as text", tabIndex=0, className="doubt", **{"data-tip": column.why_text})
+    return [
+        dense.Td(doubt if column.why_text and len(column.dictionary or ()) else little_chart(column)),
+        dense.Td(values, className="words"),
+        dense.Td(f"{missing:,}", className="number " + ("strong" if missing else "muted")),
+    ]
+
+
+def little_chart(column: Column) -> Node:
+    bars = bars_of(column)
+    if not bars.counts:
+        return None
+    tips = [f"{level}: {counted(n, 'case')}" for level, n in zip(bars.levels, bars.counts, strict=False)]
+    # A bar of one case in a million must still show, since it is the one to look at.
+    heights = [max(100 * count / max(bars.counts), 7) if count else 0 for count in bars.counts]
+    drawn = [
+        dense.I(style={"height": f"{up:.0f}%"}, **tip(words)) for up, words in zip_longest(heights, tips)
+    ]
+    description = "; ".join(tips) or f"Histogram, with counts {', '.join(map(str, bars.counts))}"
+    return html.Div(drawn, className="bars levels" if tips else "bars", role="img", **labelled(description))

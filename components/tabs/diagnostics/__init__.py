@@ -1,0 +1,1 @@
+"""The Diagnostics tab: Residuals, Influence and Collinearity."""

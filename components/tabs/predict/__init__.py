@@ -1,0 +1,1 @@
+"""The Predict tab: Effects and Predict."""
