@@ -6,9 +6,10 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, dcc, html
 
 from analysis.building.circularity import outcome_columns
+from analysis.building.shapes import TickColumn
 from analysis.dataset import Column
 from analysis.grammar.expression import Expression, Name, display_name
-from analysis.model.edits import AddTerms, DropColumn, DropTerms, SetResponse
+from analysis.model.edits import DropColumn, DropTerms, SetResponse
 from analysis.model.spec import Term
 from components.framework import Component, Dashboard, Node, View, dense, panel, slot
 from components.framework.cards import dialog, note
@@ -76,7 +77,7 @@ def response_chooser(view: View, response: Expression | None) -> Node:
 
 def predictors(view: View) -> Node:
     spec, search = view.spec, view.visit.option("picker.search", "").strip().casefold()
-    ticked = {name for term in spec.terms for name in term.columns}
+    ticked = {name for term in spec.terms for name in term.present_columns}
     taken = outcome_columns(spec) - ticked
     found = [c for c in view.dataset.columns.values() if search in c.name.casefold() and c.name not in taken]
     places = {name: place for place, name in enumerate(view.visit.chosen(ORDER))}
@@ -106,7 +107,9 @@ def predictors(view: View) -> Node:
 
 def _previews(view: View, ticked: set[str], built: list[Term]) -> dict[str | Term, Shown | None]:
     terms = view.spec.terms
-    going: dict[str | Term, list[Term]] = {name: [t for t in terms if name in t.columns] for name in ticked}
+    going: dict[str | Term, list[Term]] = {
+        name: [t for t in terms if name in t.present_columns] for name in ticked
+    }
     going |= {term: [t for t in terms if term.members <= t.members] for term in built}
     return dict([*gains_shown(view).items(), *((key, cost_shown(view, gone)) for key, gone in going.items())])
 
@@ -117,13 +120,13 @@ def _built_term(term: Term, name: Node, shown: Shown | None) -> Node:
 
 
 def _candidate(column: Column, name: Node, ticked: bool, shown: Shown | None) -> Node:
-    ticking = toggles(AddTerms(str(Name(column.name))), DropColumn(column.name))
-    kind, title = "", column.description
+    ticking = toggles(TickColumn(column.name), DropColumn(column.name))
+    kind, title = column.unit, column.description
     if column.kind == "text":
         kind, title = "text", column.why_text or "It names cases rather than grouping them. See the Data tab."
         ticking |= {"disabled": not ticked}
     elif column.kind == "date":
-        kind, title = "date", title or "It enters as one number: days."
+        kind, title = "date", title or "Ticked, it counts in days. Its ⋯ has trends, seasons and lags."
     elif column.dictionary is not None:
         kind = f"{len(column.dictionary):,} levels"
         if len(column.dictionary) > MANY_LEVELS and not ticked:
@@ -131,7 +134,7 @@ def _candidate(column: Column, name: Node, ticked: bool, shown: Shown | None) ->
     words = dense.Span(name, title=title or None)
     described = {"aria-description": shown and shown.sentence}
     label = dense.Label([tick(ticked, **ticking, **described), words], className="check")
-    more = None if column.kind == "text" else _menu_button(Name(column.name))
+    more = _menu_button(Name(column.name))
     hover = {"data-preview": column.name if shown and not ticked else None}
     return dense.Li([label, beside(shown, kind, tipped=ticked), more], key=column.name, **hover)
 
@@ -146,5 +149,5 @@ def many_levels_dialog(view: View) -> Node:
     column = view.dataset.column(view.visit.option("variable", ""))
     levels = len(column.levels)
     warning = f"{column.name} has {levels:,} levels, so it adds up to {levels - 1:,} coefficients."
-    add = dbc.Button("Add it", **sends(AddTerms(str(Name(column.name)))))
+    add = dbc.Button("Add it", **sends(TickColumn(column.name)))
     return dialog(f"Add {column.name}?", warning, [add])

@@ -11,7 +11,6 @@ from dash import html
 from analysis.grammar.expression import Name
 from analysis.model.spec import Term
 from analysis.pipeline.fitting import fit_model
-from analysis.preparation.prepared import prepared
 from analysis.search.previews import MAX_PREVIEWED_LEVELS, Preview, cost_of_dropping, gains
 from analysis.wording.formats import DASH
 from analysis.wording.phrases import cases_text
@@ -98,7 +97,7 @@ def preview_card(view: View, name: str, words: str) -> Node:
 
 
 def _partial_plot(view: View, name: str) -> Figure:
-    spec, dataset, term, within = view.spec, prepared(view.dataset, view.spec), Term((Name(name),)), None
+    spec, dataset, term, within = view.spec, view.dataset, Term((Name(name),)), None
     if len(dataset.column(name).dictionary or ()) > MAX_PREVIEWED_LEVELS + 1:
         raise Problem(f"{name} has too many levels to preview.", "Add it to the model to see it.")
     if len(dataset) > MAX_PLOTTED:

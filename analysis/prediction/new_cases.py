@@ -15,7 +15,13 @@ from analysis.grammar.functions.categories import factor
 from analysis.grammar.operands import category
 from analysis.grammar.variables import can_evaluate, evaluate, inputs_in
 from analysis.pipeline.result import Result, per_fit
-from analysis.prediction.inputs import predictor_variables, useful_variables, weight_variables
+from analysis.prediction.inputs import (
+    Named,
+    predictor_variables,
+    useful_variables,
+    varied_variables,
+    weight_variables,
+)
 from analysis.preparation.kinds import of_kind
 from analysis.wording.numerals import typed_number
 from analysis.wording.phrases import listed
@@ -49,6 +55,17 @@ class Input:
 @per_fit
 def inputs_of(fit: Result) -> dict[str, Input]:
     """The predictors' columns, then any others that the weights need."""
+    return _inputs(fit, predictor_variables(fit) | weight_variables(fit))
+
+
+@per_fit
+def held_inputs(fit: Result) -> dict[str, Input]:
+    """The same for pictures of effects, in which a season moves apart from its date."""
+    named = varied_variables(fit) | weight_variables(fit)
+    return {name: inputs_of(fit).get(name) or _inputs(fit, {name: named[name]})[name] for name in named}
+
+
+def _inputs(fit: Result, named: Named) -> dict[str, Input]:
     as_levels = {
         variable.arguments[0]
         for variable in fit.encoding.levels
@@ -56,7 +73,7 @@ def inputs_of(fit: Result) -> dict[str, Input]:
     }
     return {
         name: _input(evaluate(variable, fit.dataset), fit.core, variable in as_levels)
-        for name, variable in (predictor_variables(fit) | weight_variables(fit)).items()
+        for name, variable in named.items()
     }
 
 

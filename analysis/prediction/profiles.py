@@ -10,9 +10,9 @@ from analysis.dataset import Dataset, Floats, Ints
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
-from analysis.prediction.inputs import predictor_variables
+from analysis.prediction.inputs import varied_variables
 from analysis.prediction.intervals import on_original_scale
-from analysis.prediction.new_cases import Input, inputs_of
+from analysis.prediction.new_cases import Input, held_inputs, inputs_of
 
 Held = Mapping[str, float]  # A value for each input.
 CURVE_POINTS, SURFACE_POINTS = 61, 25
@@ -26,20 +26,18 @@ class Profile:
 
 
 def predictor_inputs(fit: Result) -> list[Input]:
-    return [inputs_of(fit)[name] for name in predictor_variables(fit)]
+    return [held_inputs(fit)[name] for name in varied_variables(fit)]
 
 
 def predict_at(fit: Result, held: Held, varied: Mapping[str, Floats]) -> Predictions:
     """On the model's scale, with some inputs given a value for each new case and the rest held."""
     size = max(map(len, varied.values()), default=1)
+    typical = {name: own.typical for name, own in inputs_of(fit).items()}
+    given: dict[str, float | Floats] = {**typical, **held, **varied}
     columns = {
-        name: replace(
-            own.column,
-            values=(varied[name] if name in varied else np.full(size, held[name])).astype(
-                own.column.values.dtype
-            ),
-        )
-        for name, own in inputs_of(fit).items()
+        name: replace(own.column, values=np.broadcast_to(given[name], size).astype(own.column.values.dtype))
+        for name, own in (inputs_of(fit) | held_inputs(fit)).items()
+        if name in given
     }
     return fit.predict(Dataset(columns, np.zeros(size, np.int32)))
 

@@ -24,6 +24,7 @@ from analysis.preparation.parts import (
     name_taken,
 )
 from analysis.preparation.prepared import column_as_read, column_before_levels, prepared
+from analysis.timeline import timeline_of
 from analysis.wording.numerals import typed_number
 from problems import Problem
 
@@ -34,6 +35,7 @@ MAX_NAME_CHARACTERS, MAX_UNIT_CHARACTERS, MAX_CELL_CHARACTERS = 100, 30, 1000
 def checked(spec: ModelSpec, dataset: Dataset, name: str) -> ModelSpec:
     """Once a column has changed: drops a baseline that is gone, and refuses any other loss."""
     dataset, kept = prepared(dataset, spec), []
+    _check_order(dataset, name)
     for baseline in spec.baselines:
         with suppress(Problem):
             baseline.applied_to(dataset)
@@ -49,6 +51,11 @@ def checked(spec: ModelSpec, dataset: Dataset, name: str) -> ModelSpec:
                 )
                 raise Problem(problem, "Drop or change that first.") from None
     return spec
+
+
+def _check_order(dataset: Dataset, changed: str) -> None:
+    if changed in (dataset.time, dataset.panel):
+        timeline_of(dataset)
 
 
 def with_recoding(spec: ModelSpec, recoding: Recoding) -> ModelSpec:
@@ -96,7 +103,7 @@ class CorrectCell(Edit):
         correction = Correction(*cell, old, new, self.reason.strip()[:MAX_REASON_CHARACTERS])
         if correction not in spec.corrections:
             spec = replace(spec, corrections=(*others, correction))
-        prepared(dataset, spec)
+        _check_order(prepared(dataset, spec), self.column)
         return spec
 
     def _as_in_file(self, spec: ModelSpec, dataset: Dataset, read: Column) -> str:
@@ -247,7 +254,7 @@ class SetOrder(Edit):
             raise Problem(f"{self.time} cannot both order the cases and separate the series.", "Choose one.")
         spec = replace(spec, order=Order(time, panel) if time or panel else None)
         _require_own_order(spec)
-        prepared(dataset, spec)
+        timeline_of(prepared(dataset, spec))
         return spec
 
 

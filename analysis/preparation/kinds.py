@@ -19,6 +19,10 @@ MAX_ODD_NUMBERS = 100_000  # Different values with marks or signs, which are rea
 READ_AGAIN = "Set how they are written under Reading options, on the Data tab."
 
 
+class Unreadable(Problem):
+    """Reading the file again, with options, may do what these values alone cannot."""
+
+
 def of_kind(column: Column, kind: Kind, decimal: Decimal | None) -> Column:
     """What cannot be read as a number or a date becomes missing."""
     if kind == column.kind:
@@ -30,11 +34,10 @@ def of_kind(column: Column, kind: Kind, decimal: Decimal | None) -> Column:
         raise Problem(f"{column.name} holds dates.", f"For a number, use year({column.name}) or a trend.")
     words = factor(column)
     known = _numbers(words, decimal) if kind == "number" else _days(words)
-    if np.isnan(known).all():
-        raise Problem(f"No value of {column.name} can be read as a {kind}.", READ_AGAIN)
-    return replace(
-        column, kind=kind, values=np.append(known, np.nan)[words.values], dictionary=None, why_text=""
-    )
+    values = np.append(known, np.nan)[words.values]
+    if 2 * np.count_nonzero(~np.isnan(values)) < np.count_nonzero(words.values >= 0):
+        raise Unreadable(f"Most values of {column.name} cannot be read as {kind}s.", READ_AGAIN)
+    return replace(column, kind=kind, values=values, dictionary=None, why_text="")
 
 
 def _in_order(text: Column) -> Column:
@@ -48,13 +51,13 @@ def _numbers(words: Column, decimal: Decimal | None) -> Floats:
     plain = pc.match_substring_regex(words.dictionary, PLAIN_NUMBER).to_numpy(zero_copy_only=False)
     odd = np.flatnonzero(~plain)
     if len(odd) > MAX_ODD_NUMBERS:
-        raise Problem(f"{words.name} has too many values that are not plain numbers.", READ_AGAIN)
+        raise Unreadable(f"{words.name} has too many values that are not plain numbers.", READ_AGAIN)
     numerals = {at: found for at in odd.tolist() if (found := numeral(words.levels[at].strip()))}
     proven = {own.marks for own in numerals.values()} & {".", ","}
     if decimal is None and len(proven) == 1:
         decimal = "," if "," in proven else "."
     if decimal is None and (proven or any(own.ambiguous for own in numerals.values())):
-        raise Problem(f"The commas and points in {words.name} can be read two ways.", READ_AGAIN)
+        raise Unreadable(f"The commas and points in {words.name} can be read two ways.", READ_AGAIN)
     mark, values = decimal or ".", np.full(len(plain), np.nan)
     if mark == ".":
         values[plain] = pc.filter(words.dictionary, plain).cast("float64").to_numpy()

@@ -17,7 +17,6 @@ from analysis.grammar.variables import evaluate
 from analysis.model.parts import AppliesToData
 from analysis.preparation.kinds import of_kind
 from analysis.provenance import Decimal
-from analysis.timeline import timeline_of
 from problems import Problem
 from settings import MAX_FORMULA_NESTING
 
@@ -210,9 +209,7 @@ class Order(AppliesToData):
 
     def applied_to(self, dataset: Dataset) -> Dataset:
         time, panel = (name.column if name else None for name in (self.time, self.panel))
-        dataset = replace(dataset, time=time, panel=panel)
-        timeline_of(dataset)
-        return dataset
+        return replace(dataset, time=time, panel=panel)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import wraps
 from typing import Any, TypeVar
@@ -12,6 +13,8 @@ from analysis.case_list import joined_pieces, piece_bytes
 from analysis.dataset import Column, Dataset, Ints
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.result import Result
+from analysis.preparation.names import named_like
+from analysis.preparation.prepared import prepared
 from components.framework.visit import Visit, current_visit
 from figures.points import ALL_DRAWN_UP_TO, NO_ROWS, Drawn, choose_drawn
 from problems import Problem
@@ -63,6 +66,8 @@ class View:
                 return workspace.dataset_id, workspace.label, workspace.seal, workspace.can_edit
             case "step":
                 return window.step
+            case "preparation":
+                return self.state_of("data"), repr(self._prepared().preparation)
             case "selection":
                 return zlib.crc32(window.selection), len(window.selection)
             case "history":  # Of a stored step, only these change while the data do not.
@@ -99,10 +104,20 @@ class View:
         return self._read("data", self._workspace.can_edit)
 
     @property
-    @remembered
     def dataset(self) -> Dataset:
-        """Without any sealed cases."""
-        return dataset_of(current_store(), self._read("data", self._workspace))
+        """Without any sealed cases, and as the step prepares it."""
+        return self._read("preparation", self._prepared())
+
+    @remembered
+    def _prepared(self) -> Dataset:
+        dataset = dataset_of(current_store(), self._workspace)
+        with suppress(Problem):  # The fit says why, and the history must stay in reach.
+            return prepared(dataset, self._spec())
+        return dataset
+
+    @remembered
+    def _spec(self) -> ModelSpec:
+        return spec_of(current_store(), self._workspace, self._window.step)
 
     @remembered
     def _steps(self) -> list[Step]:
@@ -123,15 +138,14 @@ class View:
 
     def changes(self, steps: list[Step]) -> dict[int, str]:
         """What each of some steps changed, in words, by its number."""
-        return change_texts(current_store(), self._read("data", self._workspace), steps)
+        return change_texts(current_store(), self._read("data", self._workspace), steps, self.dataset)
 
     def change(self, step: Step) -> str:
         return self.changes([step])[step.number]
 
     @property
-    @remembered
     def spec(self) -> ModelSpec:
-        return self.spec_at(self.number)
+        return self._read("data", self._read("step", self._spec()))
 
     def spec_at(self, step: int) -> ModelSpec:
         return spec_of(current_store(), self._read("data", self._workspace), step)
@@ -150,7 +164,7 @@ class View:
     def previous_fit(self) -> Result | None:
         parent = self._steps()[self.number - 1].parent
         try:
-            return self.fit_of(self.spec_at(parent)) if parent else None
+            return self.fit_of(named_like(self.spec_at(parent), self.spec)) if parent else None
         except Problem:
             return None
 

@@ -47,7 +47,8 @@ def matrix(view: View) -> Figure:
 def coefficients(view: View) -> Node:
     table = coefficients_table(view.fit, view.previous_fit)
     # Entries that the reader took for missing are named beside the model that loses those cases.
-    gaps = [quoted(loss.column) for loss in view.fit.sample.losses if loss.column]
+    lacking = [view.dataset.column(loss.column) for loss in view.fit.sample.losses if loss.column]
+    gaps = [quoted(own.original or own.name) for own in lacking]
     reading = [note for note in view.dataset.notes if any(name in note for name in gaps)]
     notes = [*search_notes(view), *model_notes(view.fit), *table.notes, *reading]
     return html_table(replace(table, notes=notes))

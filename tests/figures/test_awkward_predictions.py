@@ -7,7 +7,7 @@ import pytest
 from analysis.influence.fragility import overturn
 from analysis.influence.without import with_and_without
 from analysis.prediction.intervals import on_original_scale
-from analysis.prediction.new_cases import inputs_of, typed_cases
+from analysis.prediction.new_cases import held_inputs, inputs_of, typed_cases
 from analysis.prediction.parallel import parallel_test
 from analysis.prediction.profiles import predictor_inputs
 from components.framework.dense import Plot
@@ -55,7 +55,7 @@ NO_PARALLEL_TEST = {
 def test_an_awkward_model_is_drawn_or_explained(formula, fields):
     model = fit(DATA, formula, **fields)
     drawn, inputs, last = choose_drawn(model), predictor_inputs(model), int(model.solution.kept[-1])
-    held = {name: own.typical for name, own in inputs_of(model).items()}
+    held = {name: own.typical for name, own in held_inputs(model).items()}
     numeric, groups = ([own for own in inputs if bool(own.choices) == kind] for kind in (False, True))
     new = typed_cases(model, [{name: own.text(own.typical) for name, own in inputs_of(model).items()}])
     figures = [added_variable_figure(drawn, last)]

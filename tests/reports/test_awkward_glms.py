@@ -14,7 +14,7 @@ from analysis.influence.fragility import overturn
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.glm_families import FAMILIES
 from analysis.pipeline.notes import model_notes
-from analysis.prediction.new_cases import inputs_of
+from analysis.prediction.new_cases import held_inputs
 from analysis.prediction.profiles import predictor_inputs
 from analysis.search.candidates import make_pool
 from analysis.search.previews import cost_of_dropping, gains
@@ -79,7 +79,7 @@ def figures_of(fit):
         yield lambda against=against: binned_figure(fit, against)
     if predictor_inputs(fit):
         yield lambda: profiler_figure(
-            fit, {name: own.typical for name, own in inputs_of(fit).items()}, predictor_inputs(fit)
+            fit, {name: own.typical for name, own in held_inputs(fit).items()}, predictor_inputs(fit)
         )
 
 

@@ -28,7 +28,7 @@ from analysis.model.spec import Term
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.notes import model_notes, sample_notes
 from analysis.prediction.intervals import on_original_scale
-from analysis.prediction.new_cases import inputs_of
+from analysis.prediction.new_cases import held_inputs
 from analysis.prediction.parallel import parallel_test
 from analysis.prediction.profiles import predictor_inputs, profile
 from analysis.search.candidates import make_pool
@@ -150,7 +150,7 @@ def lacks_a_main_effect(spec):
 
 
 def typical(model):
-    return {name: own.typical for name, own in inputs_of(model).items()}
+    return {name: own.typical for name, own in held_inputs(model).items()}
 
 
 def refit(model):

@@ -13,6 +13,7 @@ from analysis.grammar.formula import parse_terms
 from analysis.model.as_json import from_json
 from analysis.model.edits import AddTerms, SetResponse
 from analysis.model.spec import ModelSpec
+from analysis.preparation.names import named_like
 from analysis.search.record import Record, noise_job, search_job
 from analysis.search.run import Method, Rule
 from analysis.search.shuffles import NoiseCheck
@@ -133,8 +134,9 @@ class UseFound(Action):
         terms = record.terms_at(record.findings.models[self.index].terms)
 
         def with_terms(spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-            found = replace(spec, terms=terms)
-            other = spec.response if spec.response != searched.response else None
+            then = named_like(replace(searched, terms=terms), spec)
+            found = replace(spec, terms=then.terms)
+            other = spec.response if spec.response != then.response else None
             if other and SetResponse(str(other)).apply(found, dataset) != found:
                 raise Problem(
                     f"That model cannot explain {display_name(other)}, which it has among its predictors.",

@@ -13,7 +13,7 @@ from components.framework import Children, Node, View, dense, panel
 from components.framework.cards import card, note, tip
 from components.framework.controls import page_button, search_field, select
 from components.framework.wiring import labelled, sends, sets
-from components.tabs.data.reading import SetColumnKind, chosen_options, why_fixed
+from components.tabs.data.reading import PENDING, SetColumnKind, chosen_options
 from components.tabs.data.rows import rows_card
 
 PAGE_COLUMNS = 25
@@ -31,8 +31,8 @@ def column_cards(view: View) -> Children:
     shown = found[page * PAGE_COLUMNS :][:PAGE_COLUMNS]
     search = search_field(SEARCH, view.visit.option(SEARCH, ""), "Find a column", **sets({PAGE: None}))
     tools = [search if len(columns) > 12 else None, *pager(page, len(found))]
-    names, kinds = [column.name for column in shown], chosen_options(view).kinds
-    body = panel(columns_table, view, names, kinds, bool(why_fixed(view)))
+    waiting = chosen_options(view).kinds if view.visit.option(PENDING, "") else {}
+    body = panel(columns_table, view, [column.name for column in shown], waiting)
     described = card("Columns", body, KINDS_EXPLAINED, tools, className="data-columns")
     return [rows_card(view, shown) if shown else None, described]
 
@@ -48,7 +48,7 @@ def pager(page: int, count: int) -> list[Node]:
     ]
 
 
-def columns_table(view: View, names: list[str], kinds: Mapping[str, str], fixed: bool) -> Node:
+def columns_table(view: View, names: list[str], waiting: Mapping[str, str]) -> Node:
     if not names:
         return note("No column has that in its name or its description.")
     counted_now = len(view.dataset) <= QUICK_CASES or view.visit.second_pass()
@@ -56,7 +56,10 @@ def columns_table(view: View, names: list[str], kinds: Mapping[str, str], fixed:
 
     def row(column: Column) -> Node:
         choosing = sends(SetColumnKind, column=column.name) | labelled(f"Kind of {column.name}")
-        kind = select(KINDS, kinds.get(column.name, column.kind), name="kind", disabled=fixed, **choosing)
+        chosen = waiting.get(column.original or column.name, column.kind)
+        kind = select(
+            KINDS, chosen, name="kind", disabled=bool(column.definition) or not view.can_edit, **choosing
+        )
         description = html.Small(column.description, title=column.description) if column.description else None
         values = " · ".join(text or "–" for text in column.texts(first))
         cells = [

@@ -6,7 +6,7 @@ from typing import Any
 import dash_bootstrap_components as dbc
 from dash import html
 
-from analysis.grammar.expression import columns_in
+from analysis.preparation.names import in_file_names
 from analysis.provenance import Answer, Question
 from analysis.wording.phrases import listed
 from components.framework import Action, Children, Node, View
@@ -75,7 +75,7 @@ def question_banner(view: View) -> Node:
     """A column in doubt is text, which no model takes. Any other doubt must stay in sight of the model."""
     if not view.spec.response or view.visit.option("tab", "") == "Data":
         return None
-    used = {*view.spec.predictor_columns, *columns_in(view.spec.response)}
+    used = {*in_file_names(view.spec).columns_used}
     bearing = [own for own in open_questions(view) if not own.columns or used.intersection(own.columns)]
     if not bearing:
         return None

@@ -8,7 +8,10 @@ import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.dataset import Kind
+from analysis.preparation.edits import SetKind
+from analysis.preparation.kinds import Unreadable
 from components.framework import Action, Node, View
+from components.framework.actions import take_step
 from components.framework.cards import banner
 from components.framework.controls import captioned, hidden, select
 from components.framework.wiring import POST, Attributes, attributes, sends, sets
@@ -129,11 +132,18 @@ class SetColumnKind(Action):
     kind: Kind
 
     def run(self, view: View) -> Window | None:
-        options = chosen_options(view)
-        kinds = options.kinds | {self.column: self.kind}
+        """A step, once there are any. Before that, or where it takes the reader, the file is read again."""
+        if has_models(view) or why_fixed(view):
+            try:
+                return take_step(view, SetKind(self.column, self.kind).apply)
+            except Unreadable:
+                if why_fixed(view):
+                    raise
+        options, name = chosen_options(view), view.dataset.column(self.column).original or self.column
+        kinds = options.kinds | {name: self.kind}
         stored = source_of(view.store, view.workspace)[1]
-        if self.column not in stored.kinds and view.dataset.column(self.column).kind == self.kind:
-            del kinds[self.column]
+        if name not in stored.kinds and view.dataset.as_read.column(name).kind == self.kind:
+            del kinds[name]
         return read_with(view, replace(options, kinds=kinds))
 
 

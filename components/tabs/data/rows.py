@@ -52,7 +52,8 @@ class SetRow(Action):
 
 def rows_card(view: View, columns: list[Column]) -> Node:
     """Only someone who could have the file read again sees the rows that are not cases."""
-    dataset = view.dataset
+    dataset = view.dataset.as_read
+    columns = [dataset.columns[own.original or own.name] for own in columns if not own.definition]
     rows = () if why_fixed(view) else dataset.provenance.rows
     if rows:
         titles, body, explained = ["Row", "Case"], file_rows(view, rows, columns), EXPLAINED
@@ -90,7 +91,7 @@ def end_cases(view: View, columns: list[Column]) -> list[Node]:
 
 
 def file_rows(view: View, rows: tuple[FileRow, ...], columns: list[Column]) -> list[Node]:
-    options, places = chosen_options(view), {name: at for at, name in enumerate(view.dataset.columns)}
+    options, places = chosen_options(view), {name: at for at, name in enumerate(view.dataset.as_read.columns)}
     lines: list[Node] = []
     for before, row in zip([None, *rows], rows, strict=False):
         if before and row.number > before.number + 1 and far(before, row):

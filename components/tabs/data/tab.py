@@ -5,14 +5,23 @@ from dataclasses import dataclass
 import dash_bootstrap_components as dbc
 from dash import html
 
+from analysis.preparation.edits import SetLabel
 from analysis.wording.phrases import counted
 from components.framework import Action, Node, View, panel
+from components.framework.actions import take_step
 from components.framework.cards import note
 from components.framework.controls import captioned, icon, select
 from components.framework.wiring import attributes, labelled, opens, sends, sets
 from components.tabs.data.columns import column_cards
 from components.tabs.data.questions import questions
-from components.tabs.data.reading import pending_changes, reading_controls, sheet_chooser, why_fixed
+from components.tabs.data.reading import (
+    has_models,
+    pending_changes,
+    reading_controls,
+    sheet_chooser,
+    why_fixed,
+)
+from workspace.history.windows import Window
 from workspace.workspaces import set_label
 
 CONTROLS, ALL_NOTES = "data.controls", "data.notes"
@@ -47,7 +56,7 @@ def what_was_read(view: View) -> Node:
 
 
 def label_chooser(view: View) -> Node:
-    label = view.workspace.label
+    label = view.dataset.label
     likeliest = sorted(view.dataset.columns.values(), key=lambda column: column.kind != "text")
     names = [column.name for column in likeliest[:MAX_LABEL_CHOICES]] + ([label] if label else [])
     choices = {"": "Case numbers"} | {name: name for name in names}
@@ -72,5 +81,9 @@ def reading_notes(view: View, asked: bool) -> Node:
 class LabelCasesBy(Action):
     column: str
 
-    def run(self, view: View) -> None:
+    def run(self, view: View) -> Window | None:
+        """Before the first step it is part of reading the file."""
+        if has_models(view):
+            return take_step(view, SetLabel(self.column).apply)
         set_label(view.store, view.workspace, self.column)
+        return None

@@ -8,7 +8,7 @@ from dash import html
 
 from analysis.model.edits import SetFormula
 from analysis.prediction.intervals import on_original_scale
-from analysis.prediction.new_cases import Input, inputs_of
+from analysis.prediction.new_cases import Input, held_inputs
 from analysis.prediction.parallel import crossing_terms, parallel_test
 from analysis.prediction.profiles import Held, predict_at, predictor_inputs
 from analysis.wording.formats import DASH, number
@@ -43,7 +43,7 @@ def effects_tab(view: View) -> Node:
         picture = draw(view, held)
     except Problem as problem:
         picture = Picture(message(problem))
-    inputs = inputs_of(view.fit).values() if name == "Profiler" else predictor_inputs(view.fit)
+    inputs = held_inputs(view.fit).values() if name == "Profiler" else predictor_inputs(view.fit)
     fixed = [own for own in inputs if own not in picture.axes]
     controls = [held_control(view, own, held[own.name], unread.get(own.name)) for own in fixed]
     side = [
@@ -94,7 +94,7 @@ def _profiler(view: View, held: Held) -> Picture:
 
 def _inputs(view: View, *names: str) -> list[Input]:
     """A panel that is given names, and not the inputs themselves, can tell when they are the same."""
-    return [inputs_of(view.fit)[name] for name in names]
+    return [held_inputs(view.fit)[name] for name in names]
 
 
 def _lines(view: View, held: Held) -> Picture:

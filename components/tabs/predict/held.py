@@ -3,7 +3,7 @@
 import dash_bootstrap_components as dbc
 from dash import html
 
-from analysis.prediction.new_cases import Input, inputs_of, typed_value
+from analysis.prediction.new_cases import Input, held_inputs, inputs_of, typed_value
 from analysis.prediction.profiles import slider_step
 from components.framework import Component, Node, View
 from components.framework.cards import note
@@ -32,7 +32,7 @@ def held_value(view: View, own: Input) -> float:
 def held_values(view: View) -> tuple[dict[str, float], dict[str, Problem]]:
     """Half-typed text must not blank the plots, so it gives the typical value, and a problem to show."""
     held, unread = {}, {}
-    for name, own in inputs_of(view.fit).items():
+    for name, own in held_inputs(view.fit).items():
         try:
             held[name] = held_value(view, own)
         except Problem as problem:
@@ -65,6 +65,6 @@ def held_control(view: View, own: Input, value: float, problem: Problem | None) 
 
 
 def reset_button(view: View) -> Node:
-    cleared = {VALUE_PREFIX + name: None for name in inputs_of(view.fit)}
+    cleared = {VALUE_PREFIX + name: None for name in inputs_of(view.fit) | held_inputs(view.fit)}
     title = "Back to a middle value, or the commonest level."
     return dbc.Button("Reset", color="plain", title=title, **sets(cleared))

@@ -11,7 +11,8 @@ from analysis.building.shapes import AddLag, Reshape, SetFilling, TickColumn, tr
 from analysis.describing.missing import differing, gaps_of, lost_against_kept
 from analysis.model.edits import AddTerms, DropColumn, OmitCases, SetFilter, SetFormula
 from analysis.pipeline.fitting import fit_model
-from analysis.prediction.new_cases import typed_cases
+from analysis.prediction.new_cases import held_inputs, typed_cases
+from analysis.prediction.profiles import predictor_inputs, profile
 from analysis.preparation.edits import NameColumn
 from analysis.search.candidates import make_pool
 from reports.sentences import sentences_table
@@ -126,3 +127,12 @@ def test_what_missing_values_cost():
     assert contrasts[0].p == pytest.approx(stats.ttest_ind(kept, lost).pvalue, rel=1e-6, abs=0)
     assert differing(contrasts)[0].column.name == "y"
     assert not differing(lost_against_kept(fitted("y ~ x + v")))
+
+
+def test_a_season_is_profiled_apart_from_its_trend():
+    model = fitted("y ~ d + quarter(d)")
+    held = {name: own.typical for name, own in held_inputs(model).items()}
+    trend, season = (profile(model, held, own) for own in predictor_inputs(model))
+    _, slope, *quarters = model.coefficients.estimate
+    assert np.diff(trend.predictions.fit) == pytest.approx(slope * np.diff(trend.values))
+    assert season.predictions.fit[1:] - season.predictions.fit[0] == pytest.approx(quarters)

@@ -158,7 +158,7 @@ def test_named_variables_may_rest_on_each_other_and_on_the_order():
         ),
         ([NameColumn("x", "a"), NameColumn("z", "x")], "already"),
         ([NameColumn("x", "a"), SetFormula("y ~ x")], "has been renamed"),
-        ([SetKind("g", "number")], "No value of g"),
+        ([SetKind("g", "number")], "Most values of g"),
         ([SetFormula("y ~ log(x)"), SetKind("x", "category")], r"uses log\(x\)"),
         ([SetMissingCodes("x", ("99",))], "never “99”"),
         ([SetFilter('k == "p"'), SetLevels("k", ("p", "q"), ("pq", "pq"))], "would no longer hold"),
