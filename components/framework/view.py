@@ -117,7 +117,7 @@ class View:
 
     @remembered
     def _spec(self) -> ModelSpec:
-        return spec_of(current_store(), self._workspace, self._window.step)
+        return self.spec_at(self._window.step)
 
     @remembered
     def _steps(self) -> list[Step]:
