@@ -10,6 +10,7 @@ from components.framework.controls import checkbox, icon
 from components.framework.wiring import binds, labelled, opens, sets
 from components.tabs.compare.steps import MAX_LISTED, chosen_steps, step_chooser
 from reports.documents.report import MAX_CHOSEN_STEPS
+from reports.history import figure_names
 from server.exports import ORIGINAL, STEPS
 from workspace.history.archive import owns_data
 from workspace.history.step import Step
@@ -98,7 +99,10 @@ def _chooser(view: View, models: list[Step], chosen: list[int]) -> Node:
     elif len(view.steps) > MAX_LISTED:
         remark = note(f"{count} chosen. To export an earlier step, go to it or star it.")
     else:
-        remark = note(f"{count} chosen. The figure is adjusted R².")
+        shares = [
+            name for name in figure_names(step.figures for step in view.steps) if name.startswith("adj.")
+        ]
+        remark = note(f"{count} chosen. The figure is {' or '.join(shares)}.")
     boxes = step_chooser(view, STEPS, chosen)
     group = html.Div(boxes, className="export-steps", role="group", **labelled("Steps to export"))
     return html.Div([html.Header(shortcuts), group, remark], className="chooser")

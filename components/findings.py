@@ -6,7 +6,8 @@ import dash_bootstrap_components as dbc
 import numpy as np
 from dash import html
 
-from analysis.findings.ranking import Finding, worth_a_look
+from analysis.findings.finding import Finding
+from analysis.findings.ranking import worth_a_look
 from components.cases.selection import SHOW_SELECTED, SelectCases
 from components.framework import Action, Children, Node, View, dense, panel
 from components.framework.cards import explained, tip
@@ -20,6 +21,9 @@ from workspace.history.windows import Window
 LOOKS_FOR = (
     "After each edit: outliers, high leverage, a bend, a thickening plot, groups that are not parallel, "
     "collinearity and lost cases."
+)
+GLM_LOOKS_FOR = (
+    "After each edit: separation, overdispersion, an influential case, collinearity and lost cases."
 )
 
 
@@ -36,7 +40,8 @@ class SelectJustLost(Action):
 def findings_line(view: View) -> Node:
     if view.spec.response is None:
         return None
-    title = dense.Span([icon("binoculars"), explained("Worth a look", LOOKS_FOR)], className="title")
+    looks_for = LOOKS_FOR if view.spec.family.link == "identity" else GLM_LOOKS_FOR
+    title = dense.Span([icon("binoculars"), explained("Worth a look", looks_for)], className="title")
     return html.Section([title, panel(findings, view)], className="findings", **labelled("Worth a look"))
 
 
@@ -73,7 +78,7 @@ def _showing(finding: Finding) -> Attributes:
         return sends(SelectJustLost(finding.causes), SHOW_SELECTED | {"cases.open": True})
     if finding.cases:
         return sends(SelectCases(finding.cases), SHOW_SELECTED | {"tab": "Overview"})
-    if finding.kind == "circular":
+    if finding.kind in ("circular", "separation"):
         return sets({"tab": "Overview"})
     if finding.kind == "collinearity":
         return sets({"tab": "Collinearity"})

@@ -7,13 +7,12 @@ from itertools import groupby
 import dash_bootstrap_components as dbc
 from dash import Output, html
 
-from analysis.wording.formats import number, percent
 from components.framework import Action, Component, Dashboard, Node, View, dense, panel, slot
 from components.framework.cards import dialog, note
 from components.framework.controls import captioned, icon, icon_button
 from components.framework.wiring import REPEATS, attributes, labelled, opens, sends, sets
 from components.trend import trend
-from reports.history import remarks_on
+from reports.history import figure_texts, remarks_on
 from workspace.history.step import Step, path_to
 from workspace.history.steps import annotate, step_of
 from workspace.history.windows import Window
@@ -143,8 +142,9 @@ def step_tree(view: View) -> Node:
 
 
 def _step(view: View, step: Step, change: str) -> list[Node]:
-    adjusted, sigma = percent(step.figures.adj_r_squared), number(step.figures.sigma, 3)
-    figures = f"n {step.n or 0:,} · adj.\u00a0{adjusted} · s\u00a0{sigma}"
+    (_, adjusted), (name, error) = figure_texts(step.figures).items()
+    share = "adj." if step.figures.deviance is None else "adj.\u00a0D²"
+    figures = f"n {step.n or 0:,} · {share}\u00a0{adjusted} · {name}\u00a0{error}"
     remarks, current = remarks_on(step), step.number == view.number
     text = [
         dense.Span(step.number, className="step-number"),

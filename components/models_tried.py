@@ -32,10 +32,10 @@ def models_tried_button(view: View) -> Node:
 
 def models_tried_dialog(view: View) -> Node:
     count = html.B(count_sentence(models_tried(view.store, view.workspace, view.steps)))
+    noise = [html.H3(explained("Could noise do this?", NOISE_MEANING)), panel(last_search, view)]
     parts = [
         html.P([count, " The more that are tried, the better the best one looks by luck alone."]),
-        html.H3(explained("Could noise do this?", NOISE_MEANING)),
-        panel(last_search, view),
+        *(noise if view.spec.family.link == "identity" else []),
         html.H3("Will it predict new cases?"),
         _way_to("Validation", "Hold some cases out of every fit, and score your models on them."),
     ]
@@ -49,7 +49,7 @@ def _way_to(tab: str, words: str) -> Node:
 
 def last_search(view: View) -> Children:
     search = LAST_SEARCH.of(view.store, view.workspace)
-    if search is None:
+    if search is None or not search.record.shuffles:
         return _way_to("Search", "After a search, run it again on shuffled responses here.")
     record = search.record
     chosen = record.findings.models[record.findings.chosen].model.formula

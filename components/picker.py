@@ -6,11 +6,14 @@ import dash_bootstrap_components as dbc
 from dash import Input, Output, dcc, html
 
 from analysis.building.circularity import outcome_columns
+from analysis.building.family_choice import event_of
 from analysis.building.shapes import TickColumn
 from analysis.dataset import Column
-from analysis.grammar.expression import Expression, Name, display_name
+from analysis.grammar.expression import Call, Expression, Name, display_name
 from analysis.model.edits import DropColumn, DropTerms, SetResponse
 from analysis.model.spec import Term
+from analysis.pipeline.features import Feature
+from components.family import family_chooser
 from components.framework import Component, Dashboard, Node, View, dense, panel, slot
 from components.framework.cards import dialog, note
 from components.framework.controls import captioned, icon, icon_button, search_field, select, tick
@@ -23,7 +26,6 @@ from components.previews import (
     beside,
     cost_shown,
     gains_shown,
-    offers_gains,
     preview_card,
     previews_heading,
 )
@@ -51,9 +53,10 @@ def layout() -> Component:
 
 def register_callbacks(app: Dashboard) -> None:
     @app.redraw(Output("response", "children"), Output("predictors", "children"))
-    def picker(view: View) -> tuple[Node, list[Node]]:
-        gains = panel(previews_heading, view) if view.spec.response and offers_gains(view) else None
-        return panel(response_chooser, view, view.spec.response), [gains, panel(predictors, view)]
+    def picker(view: View) -> tuple[list[Node], list[Node]]:
+        gains = panel(previews_heading, view) if view.spec.response else None
+        family = panel(family_chooser, view) if view.spec.response else None
+        return [panel(response_chooser, view), family], [gains, panel(predictors, view)]
 
     @app.redraw(Output("picker-search", "value"), Output("add-term", "disabled"))
     def picker_controls(view: View) -> tuple[str, bool]:
@@ -64,15 +67,23 @@ def register_callbacks(app: Dashboard) -> None:
         return preview_card(current_view(), candidate["name"], candidate["words"]) if candidate else None
 
 
-def response_chooser(view: View, response: Expression | None) -> Node:
+def response_chooser(view: View) -> Node:
+    response = view.spec.response
+    if isinstance(response, Call) and (event := event_of(view.spec, view.dataset)):
+        response = event.subject  # The event has a chooser of its own.
     choices = {str(response): display_name(response)} if response else {"": "Choose…"}
     if isinstance(response, Name):
         choices = {}
-    choices |= {str(Name(c.name)): c.name for c in view.dataset.columns.values() if c.kind == "number"}
+    choices |= {str(Name(c.name)): c.name for c in view.dataset.columns.values() if _can_respond(c)}
     choosing = attributes(name="variable", disabled=not view.can_edit, **sends(SetResponse))
     control = captioned("Response", select(choices, response or "", 22, **choosing))
-    more = _menu_button(response) if response and view.can_edit else None
+    reexpressed = view.can_edit and Feature.NORMAL_ERRORS in view.family.features
+    more = _menu_button(response) if response and reexpressed else None
     return html.Div([control, more], className="response" if response else "response wanted")
+
+
+def _can_respond(column: Column) -> bool:
+    return column.kind == "number" or (column.kind == "category" and len(column.dictionary or ()) == 2)
 
 
 def predictors(view: View) -> Node:

@@ -42,21 +42,25 @@ def gains_shown(view: View) -> dict[str, Shown]:
     found = gains(view.fit)
     best = max((preview.change or 0 for preview in found.values()), default=0)
     tones = {name: "best" if found[name].change == best > 0 else "" for name in found}
-    return {name: _shown(preview, "Adding", tones[name]) for name, preview in found.items()}
+    return {name: _shown(preview, _share(view), "Adding", tones[name]) for name, preview in found.items()}
 
 
 def cost_shown(view: View, terms: Sequence[Term]) -> Shown | None:
     if len(view.spec.terms) > MAX_COSTED:
         return None
-    return _shown(cost_of_dropping(view.fit, terms), "Dropping", "cost")
+    return _shown(cost_of_dropping(view.fit, terms), _share(view), "Dropping", "cost")
 
 
-def _shown(preview: Preview, verb: str, tone: str) -> Shown:
+def _share(view: View) -> str:
+    return "R²" if view.spec.family.link == "identity" else "D²"
+
+
+def _shown(preview: Preview, share: str, verb: str, tone: str) -> Shown:
     lost = f" It would lose {cases_text(preview.lost)}" if preview.lost else ""
     if preview.change is None:
         return Shown(DASH, preview.why_undefined + (lost and f"{lost}."), preview.lost)
     change = change_text(preview.change)
-    sentence = f"{verb} it would change adjusted R² by {change}"
+    sentence = f"{verb} it would change adjusted {share} by {change}"
     sentence += f", estimated from {cases_text(preview.sampled)}." if preview.sampled else "."
     sentence += lost and f"{lost}; both models are compared without them."
     return Shown(("≈" if preview.sampled else "") + change, sentence, preview.lost, tone)
@@ -75,15 +79,14 @@ def beside(shown: Shown | None, kind: str = "", tipped: bool = True) -> Node:
     return dense.Span([figure, remark], className="prospect", **tip(shown.sentence if tipped else ""))
 
 
-def offers_gains(view: View) -> bool:
-    return view.spec.family.offers(gains)
-
-
 def previews_heading(view: View) -> Node:
-    meaning = "What ticking a variable would do to adjusted R²; for a ticked one, what unticking it would do."
+    share = _share(view)
+    meaning = (
+        f"What ticking a variable would do to adjusted {share}; for a ticked one, what unticking it would do."
+    )
     unsort = icon_button("list-ul", "Back to the file's order", **sets({ORDER: None}))
     sort = icon_button("sort-down", "Sort by gain", **sends(SortByGain()))
-    heading = explained("Change in adj. R² if added", meaning)
+    heading = explained(f"Change in adj. {share} if added", meaning)
     parts = [heading, unsort if view.visit.chosen(ORDER) else None, sort]
     return html.Div(parts, className="previews-heading")
 

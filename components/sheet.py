@@ -22,6 +22,7 @@ from components.tabs.diagnostics.influence import influence_tab
 from components.tabs.diagnostics.residuals import residuals_tab
 from components.tabs.inference import inference_tab
 from components.tabs.overview import overview
+from components.tabs.predict.classify import classify_tab
 from components.tabs.predict.effects import effects_tab
 from components.tabs.predict.predict import predict_tab
 from figures.points import ALL_DRAWN_UP_TO
@@ -34,7 +35,7 @@ TABS: dict[str, dict[str, Callable[[View], Children]]] = {
     "Overview": {"Overview": overview},
     "Inference": {"Inference": inference_tab},
     "Diagnostics": {"Residuals": residuals_tab, "Influence": influence_tab, "Collinearity": collinearity_tab},
-    "Predict": {"Effects": effects_tab, "Predict": predict_tab},
+    "Predict": {"Effects": effects_tab, "Predict": predict_tab, "Classify": classify_tab},
     "Compare": {"Compare": compare_tab, "Search": search_tab, "Validation": validation_tab},
     "Data": {"Data": data_tab},
 }
@@ -60,7 +61,7 @@ def register_callbacks(app: Dashboard) -> None:
 
 def _views(view: View) -> tuple[list[str], str]:
     """Those on offer, and the one that is shown. A new upload opens on what was read."""
-    offered = [name for name, draw in VIEWS.items() if view.spec.family.offers(draw)]
+    offered = [name for name, draw in VIEWS.items() if view.family.offers(draw)]
     return offered, one_of(view.visit, "tab", offered, "Overview" if view.spec.response else "Data")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from analysis.dataset import Column, Dataset, Floats, Ints, largest
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.families import Family
 from analysis.pipeline.result import Result, per_fit
 from figures.dates import date_ticks
 from figures.figure import (
@@ -48,6 +49,10 @@ class Drawn:
     @property
     def spec(self) -> ModelSpec:
         return self.fit.spec
+
+    @property
+    def family(self) -> Family:
+        return self.fit.family
 
     @cached_property
     def rows(self) -> Ints:

@@ -1,4 +1,4 @@
-"""Externally Studentized residuals against predicted values."""
+"""Externally Studentized residuals against predicted values, or any column."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from analysis.pipeline.result import Result, per_fit
 from analysis.wording.formats import fixed
 from figures.diagnostics.binned import bin_marks
 from figures.figure import ALERT, Cloud, Figure, axis, guide
-from figures.points import Drawn, case_traces, named_cases
+from figures.points import Drawn, case_traces, named_cases, positions_of, variable_axis
 from problems import Problem
 
 MAX_NAMED = 5
@@ -49,10 +49,13 @@ def require_studentized(fit: Result) -> None:
         raise Problem("Studentized residuals need two more cases than coefficients.", "Drop a term.")
 
 
-def studentized_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
+def studentized_figure(
+    drawn: Drawn, colour_by: Column | None = None, against: Column | None = None
+) -> Figure:
     fit = drawn.fit
     require_studentized(fit)
     x, y = studentized_positions(fit)
+    x = x if against is None else positions_of(against)
     sizes = np.abs(fit.per_case.studentized[drawn.ordinary])
     extreme, limit = drawn.ordinary[largest(sizes, MAX_NAMED, above=2)], outlier_limit(fit)
     shapes = [guide("y", 0, "solid"), guide("y", 2), guide("y", -2)]
@@ -67,16 +70,20 @@ def studentized_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
         remarks.append(f"{undefined:,} not drawn: {why}, it is undefined.")
     traces = case_traces(drawn, x, y, colour_by=colour_by)
     # A single yes or no, or a small count, shows no bend. Their bins do, on the same scale.
-    if fit.supports(Feature.DEVIANCE) and (fit.sample.yes_or_no or len(fit.core) >= MIN_BINNED):
+    if (
+        against is None
+        and fit.supports(Feature.DEVIANCE)
+        and (fit.sample.yes_or_no or len(fit.core) >= MIN_BINNED)
+    ):
         bins = bins_by_prediction(fit)
         traces.append(bin_marks(bins, bins.expected, bins.z))
         remarks.insert(0, "■ binned: the mean residual of like cases, in standard errors.")
     named = zip(fit.dataset.labels(extreme), y[extreme], strict=True)
     return Figure(
         "Studentized residuals",
-        [*traces, named_cases(drawn, extreme, x, y)],
+        [*traces, named_cases(drawn, extreme[np.isfinite(x[extreme])], x, y)],
         {
-            "xaxis": predicted_axis(fit),
+            "xaxis": predicted_axis(fit) if against is None else variable_axis(against),
             "yaxis": axis("Studentized residual"),
             "shapes": shapes,
         },

@@ -12,7 +12,7 @@ from analysis.diagnostics.collinearity import decisive_cases, entangled, unrelat
 from analysis.diagnostics.residuals import added_term_test, curvature_test, judged_rows
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.summary import f_test
-from analysis.findings.finding import Finding as Finding
+from analysis.findings.finding import Finding
 from analysis.findings.glm_findings import glm_findings
 from analysis.findings.patterns import LEVEL, Pattern, distinct_patterns
 from analysis.findings.remedies import Remedy, evening, straightening

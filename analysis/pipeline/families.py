@@ -97,4 +97,4 @@ class LinearProbability(LeastSquares):
     """Least squares on 0 and 1, whose errors cannot be Normal. Only a result has it, never a spec."""
 
     name, method = "Linear probability model", "least squares (a linear probability model)"
-    features = LeastSquares.features - {Feature.NORMAL_ERRORS}
+    features = LeastSquares.features - {Feature.NORMAL_ERRORS, Feature.RESIDUAL_CHECKS}

@@ -15,6 +15,7 @@ class Feature(Enum):
 
     SUMS_OF_SQUARES = "sums of squares"  # R², s and F, and all that is made of them.
     NORMAL_ERRORS = "Normal errors"  # The conditions for regression, and prediction intervals.
+    RESIDUAL_CHECKS = "conditions to check in its residuals"
     LINEAR_MEAN = "slopes in the response's own units"
     DEVIANCE = "deviance, ratios or marginal effects"  # And likelihood-ratio tests.
     PROBABILITIES = "predicted probabilities"  # Calibration, and the ROC curve.
@@ -25,12 +26,12 @@ class Unsupported(Problem):
 
 
 def needs(*features: Feature) -> Callable[[Drawing], Drawing]:
-    """For a function whose first argument has a `spec`, such as a Result. See `Family.offers`."""
+    """For a function whose first argument has a `family`, such as a Result. See `Family.offers`."""
 
     def declare(draw: Drawing) -> Drawing:
         @wraps(draw)
         def checked(subject: Any, *arguments: Any, **options: Any) -> Any:
-            subject.spec.family.require(*features)
+            subject.family.require(*features)
             return draw(subject, *arguments, **options)
 
         vars(checked)["needs"] = features

@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # They hold a spec, which holds a family.
 
 LARGEST_LINEAR = 300.0  # The square of its exponential is still finite.
 PIECE = 16_384  # Cases at a time, so that intermediate values stay in the cache.
+FEATURES = frozenset({Feature.DEVIANCE, Feature.RESIDUAL_CHECKS})
 FIGURES = {
     "n": Spelling("nobs(model)", "model.nobs"),
     "df_residual": Spelling("df.residual(model)", "model.df_resid"),
@@ -172,7 +173,7 @@ class Binomial(GeneralizedLinear):
 
     key, method, name = "binomial", "logistic regression", "Logistic regression"
     explains = "a yes or no, nor a share of trials"
-    features, fixes_dispersion = frozenset({Feature.DEVIANCE, Feature.PROBABILITIES}), True
+    features, fixes_dispersion = FEATURES | {Feature.PROBABILITIES}, True
     distribution_name, bounded, link, ratio = "Binomial", True, "logit", "odds ratio"
     spelling = _spelling(key, distribution_name, fixes_dispersion)
     figures: ClassVar = FIGURES
@@ -213,7 +214,7 @@ class Binomial(GeneralizedLinear):
 class Poisson(GeneralizedLinear):
     key, method, name = "poisson", "Poisson regression", "Poisson regression"
     explains = "a count"
-    features, fixes_dispersion = frozenset({Feature.DEVIANCE}), True
+    features, fixes_dispersion = FEATURES, True
     distribution_name, bounded, link, ratio = "Poisson", False, "log", "rate ratio"
     spelling = _spelling(key, distribution_name, fixes_dispersion)
     figures: ClassVar = FIGURES

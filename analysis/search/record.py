@@ -23,6 +23,11 @@ class Record:
     def names(self) -> list[str]:
         return [term.name for term in self.terms]
 
+    @property
+    def shuffles(self) -> bool:
+        """Whether it can be checked against noise, as a search by least squares can."""
+        return self.findings.models[0].model.deviance is None
+
     def terms_at(self, positions: list[int]) -> tuple[Term, ...]:
         return tuple(self.terms[position] for position in positions)
 

@@ -7,7 +7,7 @@ import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.case_list import NO_CASES
-from analysis.wording.formats import number, percent
+from analysis.wording.formats import number
 from components.classes.assignment import projector_address
 from components.classes.invitation import how_to_join
 from components.classes.roster import Roster
@@ -17,14 +17,14 @@ from components.framework.controls import captioned, icon, link_button, select, 
 from components.framework.wiring import binds, labelled, sets
 from components.start import ago
 from reports.class_tables import conditions_text
+from reports.history import figure_names, figure_texts
 from server.context import workspace_address
 from workspace.classroom.students import Student
 
+FIT = "Adjusted R²"
 ORDERS: dict[str, Callable[[Student], float]] = {
     "Name": lambda student: 0,
-    "Adjusted R²": lambda student: (
-        float("inf") if student.figures.adj_r_squared is None else -student.figures.adj_r_squared
-    ),
+    FIT: lambda student: float("inf") if student.figures.adjusted is None else -student.figures.adjusted,
     "Fewest steps": lambda student: student.step_count,
     "Longest idle": lambda student: student.changed,
 }
@@ -39,8 +39,10 @@ def gallery(roster: Roster) -> Children:
     students = sorted(roster.working, key=ORDERS.get(order, ORDERS["Name"]))
     ticked = sum(student.workspace_id in chosen for student in students)
     compare = f"Compare the {ticked} ticked" if ticked > 1 else "Compare all"
+    shares = [own for own in figure_names(one.figures for one in students) if own.startswith("adj.")]
+    orders = {own: own for own in ORDERS} | {FIT: f"Adjusted {' or '.join(own[-2:] for own in shares)}"}
     tools = [
-        captioned("Sort by", select(list(ORDERS), order, **binds("class.order")), inline=True),
+        captioned("Sort by", select(orders, order, **binds("class.order")), inline=True),
         dbc.Button(compare, color="light", **sets({"tab": "Compare", "class.compared": "models"})),
         dbc.Button(
             "Tick all", color="link", **sets({"class.chosen": [one.workspace_id for one in students]})
@@ -64,8 +66,7 @@ def _card(roster: Roster, student: Student, ticked: bool) -> Node:
         head.append(dense.Span([icon("check-circle-fill"), " Handed in"], className="handed"))
     figures = {
         "n": number(student.figures.n, 1),
-        "adj. R²": percent(student.figures.adj_r_squared),
-        "s": number(student.figures.sigma, 3),
+        **figure_texts(student.figures),
         "flags": f"{len(spec.flagged):,}",
         "steps": f"{student.step_count:,}",
     }

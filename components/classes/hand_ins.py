@@ -5,7 +5,7 @@ from functools import partial
 from dash import html
 from flask import url_for
 
-from analysis.wording.formats import number, percent
+from analysis.wording.formats import number
 from components.classes.assignment import projector_address
 from components.classes.roster import Roster
 from components.downloads import download_button
@@ -17,11 +17,11 @@ from components.framework.wiring import binds
 from components.start import ago
 from reports.class_tables import conditions_text
 from reports.hand_ins import is_late
+from reports.history import figure_names, figure_texts
 from server.context import workspace_address
 from workspace.classroom.students import Student
 
 TABLES = {"xlsx": "Table for Excel", "csv": "Table as CSV"}
-HEADINGS = ("Student", "Handed in", "Formula", "n", "adj. R²", "s", "Note")
 
 
 def download_buttons(roster: Roster, which: str, labels: dict[str, str] = TABLES) -> list[Node]:
@@ -38,9 +38,10 @@ def hand_ins(roster: Roster) -> Children:
     if earlier:
         label = f"With earlier versions ({earlier:,})"
         tools.append(checkbox(label, every, "versions", **binds("class.versions")))
-    head = [dense.Th(text, scope="col") for text in HEADINGS]
+    names = figure_names(student.figures for student in shown)
+    head = [dense.Th(text, scope="col") for text in ("Student", "Handed in", "Formula", "n", *names, "Note")]
     latest = {student.workspace_id: student for student in shown}
-    rows = [_row(roster, student, student is latest[student.workspace_id]) for student in shown]
+    rows = [_row(roster, student, student is latest[student.workspace_id], names) for student in shown]
     table = scrolling_table("Hand-ins", head, rows, "hand-ins")
     missing = ", ".join(student.name for student in roster.working if not student.hand_in)
     body = [
@@ -50,7 +51,7 @@ def hand_ins(roster: Roster) -> Children:
     return [html.Div(tools, className="class-tools"), card("Hand-ins", body)]
 
 
-def _row(roster: Roster, student: Student, latest: bool) -> Node:
+def _row(roster: Roster, student: Student, latest: bool, names: list[str]) -> Node:
     handed, key, hidden = student.hand_in, student.workspace_id, roster.names_hidden
     assert handed
     step, figures = student.step, student.figures
@@ -64,7 +65,8 @@ def _row(roster: Roster, student: Student, latest: bool) -> Node:
         dense.A(student.name, href=address),
         [f"Step {step}, {ago(handed.time)}", dense.Small(", ".join(remarks))],
         [student.spec.formula[:300], dense.Small(conditions_text(student.spec)[:200])],
-        *(number(figures.n, 1), percent(figures.adj_r_squared), number(figures.sigma)),
+        number(figures.n, 1),
+        *(figure_texts(figures, 4).get(name, "") for name in names),
         "Hidden with the names" if hidden else handed.note,  # Students sign their notes.
     ]
     tone = None if latest else "muted"

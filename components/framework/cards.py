@@ -29,7 +29,7 @@ def points_card(
     view: View, title: str, explanation: str, draw: Callable[..., Figure], *choices: Any, **options: Any
 ) -> Node:
     """A card for a plot of the cases, which is `draw(drawn, *choices, colour_by)`."""
-    if not view.spec.family.offers(draw):
+    if not view.family.offers(draw):
         return None
     return card(title, panel(lambda: draw(view.drawn, *choices, view.colour_by)), explanation, **options)
 

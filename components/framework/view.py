@@ -12,6 +12,7 @@ import flask
 from analysis.case_list import joined_pieces, piece_bytes
 from analysis.dataset import Column, Dataset, Ints
 from analysis.model.spec import ModelSpec
+from analysis.pipeline.families import Family
 from analysis.pipeline.result import Result
 from analysis.preparation.names import named_like
 from analysis.preparation.prepared import prepared
@@ -158,6 +159,15 @@ class View:
     def fit(self) -> Result:
         """Raises Problem where there is no model yet, which a panel shows in its own place."""
         return self.fit_of(self.spec)
+
+    @property
+    @remembered
+    def family(self) -> Family:
+        """As the fit has it, where there is one."""
+        try:
+            return self.fit.family
+        except Problem:
+            return self.spec.family
 
     @property
     @remembered

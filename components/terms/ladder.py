@@ -10,6 +10,7 @@ from analysis.building.edits import ChangeForm, ReexpressResponse
 from analysis.building.forms import form_in, on_rung
 from analysis.building.ladder import PREVIEWED_CASES, Preview, Rung, ladder_of
 from analysis.grammar.expression import Expression, call, display_name
+from analysis.pipeline.features import Feature
 from analysis.pipeline.fitting import fit_model
 from analysis.wording.formats import fixed, percent, signed
 from analysis.wording.phrases import cases_text
@@ -51,6 +52,8 @@ def ladder(view: View, base: Expression, response: bool) -> Children:
     present = view.spec.response if response else form_in(view.spec, base)
     tiles = [_tile(rung, base, present, response) for rung in rungs]
     advice = "Each picture shows that model's residuals. Look for a level band of even width."
+    if not view.fit.supports(Feature.NORMAL_ERRORS):
+        advice = "Each picture shows that model's residuals. Look for a level line through their means."
     if view.fit.model.n > PREVIEWED_CASES:
         advice += f" {PREVIEWED_CASES} cases are drawn; the figures use all."
     return [html.Div(tiles, className="ladder"), note(advice)]
@@ -89,8 +92,9 @@ def _figures(rung: Rung, preview: Preview, response: bool) -> list[Node]:
     figures: list[Node] = []
     # R² on one scale of the response says nothing about R² on another.
     if not response:
-        figures.append(html.Span(["R² ", html.B(percent(model.r_squared))]))
-    if not model.rss:
+        name, share = ("R²", model.r_squared) if model.deviance is None else ("D²", model.d_squared)
+        figures.append(html.Span([f"{name} ", html.B(percent(share))]))
+    if not model.misfit:
         figures.append(html.B("exact fit"))
     else:
         aic = html.B("best" if gap == 0 else signed(fixed(gap, 1)))

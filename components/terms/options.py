@@ -5,10 +5,14 @@ from dash import html
 
 from analysis.building.conditions import DropCondition, clauses_of
 from analysis.building.edits import SetOptions
+from analysis.building.family_choice import SUITED, response_kind
+from analysis.building.family_edits import SetFamily
 from analysis.grammar.expression import Name, display_name
+from analysis.grammar.variables import evaluate
 from analysis.model.changes import SETTING_WORDS
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import COVARIANCES
+from analysis.pipeline.families import LinearProbability
 from components.framework import Node, View
 from components.framework.cards import dialog, explained, note
 from components.framework.controls import captioned, checkbox, icon_button, select
@@ -17,12 +21,18 @@ from components.terms.fields import CODINGS, condition_form, section, submit
 
 ERRORS = {key: kind.label() for key, kind in COVARIANCES.items()}
 ALTERNATIVES = {"two-sided": "Two-sided", "greater": "One-sided: above 0", "less": "One-sided: below 0"}
+WEIGHTS = {
+    "identity": "Larger for cases with less variance.",
+    "logit": "The number of trials that each case stands for.",
+    "log": "The number of like cases that each stands for.",
+}
 LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
 
 
 def options_in_force(view: View) -> Node:
     spec, default = view.spec, ModelSpec()
     words = [f"Weights: {display_name(spec.weights)}"] if spec.weights else []
+    words += [view.family.name] if isinstance(view.family, LinearProbability) else []
     words += [] if spec.intercept else ["No intercept"]
     words += [
         SETTING_WORDS[getattr(spec, option)]
@@ -48,9 +58,12 @@ def options_dialog(view: View) -> Node:
         control = select(choices, chosen, most=34, name=name, **sends(SetOptions), **labelled(caption))
         return html.Div([captioned(caption, control), note(explanation)])
 
-    intercept = explained("Intercept", "Without one the fit passes through 0, and R² changes meaning.")
+    intercept = explained(
+        "Intercept", "Without one the fit passes through 0, and its figures change meaning."
+    )
     choices = [
-        option("weights", "Weights", weights, "Larger for cases with less variance."),
+        _family(view),
+        option("weights", "Weights", weights, WEIGHTS[spec.family.link]),
         option("standard_errors", "Standard errors", ERRORS, "Robust ones allow for uneven spread."),
         option("confidence", "Confidence level", levels, "For every interval."),
         option(
@@ -61,6 +74,18 @@ def options_dialog(view: View) -> Node:
     ]
     body = [html.Div(choices, className="side-by-side"), section("Filter", *_filter(view))]
     return dialog("Model options", html.Div(body, className="building options", **STAYS))
+
+
+def _family(view: View) -> Node:
+    spec = view.spec
+    if spec.response is None:
+        return None
+    suited = SUITED[response_kind(evaluate(spec.response, view.dataset))]
+    choices = {family.key: family.name for family in (*suited, spec.family)}
+    if len(choices) < 2:
+        return None
+    control = select(choices, spec.family.key, name="family", **sends(SetFamily), **labelled("Family"))
+    return html.Div([captioned("Family", control), note("A quasi family allows for overdispersion.")])
 
 
 def _filter(view: View) -> list[Node]:

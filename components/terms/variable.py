@@ -9,6 +9,8 @@ from analysis.dataset import Column
 from analysis.grammar.expression import Call, Expression, call, display_name
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.variables import evaluate
+from analysis.pipeline.features import Feature
+from components.family import family_chooser
 from components.framework import Node, View, panel
 from components.framework.cards import dialog, note
 from components.framework.controls import captioned, row, select
@@ -31,6 +33,8 @@ def variable_dialog(view: View) -> Node:
     title = display_name(base)
     if view.spec.response is None or not view.can_edit:
         return dialog(title, "Variables can be changed once there is a response, by whoever can edit.")
+    if response and Feature.NORMAL_ERRORS not in view.family.features:
+        return dialog(title, family_chooser(view))
     if response:
         advice = panel(box_cox_advice, view, base)
         body = html.Div([advice, panel(ladder, view, base, True)], className="building")

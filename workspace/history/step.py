@@ -16,13 +16,14 @@ class Figures:
     sigma: float | None = None
     adj_d_squared: float | None = None
     deviance: float | None = None
+    null_deviance: float | None = None
     aic: float | None = None  # Only beside a deviance.
 
     @classmethod
     def of(cls, model: ModelSummary) -> "Figures":
         if model.deviance is None:
             return cls(model.n, model.adj_r_squared, model.sigma)
-        return cls(model.n, None, None, model.adj_d_squared, model.deviance, model.aic)
+        return cls(model.n, None, None, model.adj_d_squared, model.deviance, model.null_deviance, model.aic)
 
     @property
     def adjusted(self) -> float | None:

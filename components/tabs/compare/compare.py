@@ -4,7 +4,6 @@ import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.comparing.comparison import compare_models
-from analysis.pipeline.features import Feature, needs
 from components.framework import Children, Node, View, dense, panel
 from components.framework.cards import card, sized, waiting
 from components.framework.panels import message
@@ -21,7 +20,6 @@ STEPS = "compare.steps"
 QUICK_CASES = 100_000  # Over all the models; more wait for the second pass.
 
 
-@needs(Feature.SUMS_OF_SQUARES)
 def compare_tab(view: View) -> Node:
     chain = [number for number in sorted(path_to(view.steps, view.number)) if view.steps[number - 1].n]
     if sum(bool(step.n) for step in view.steps) < 2:
@@ -62,7 +60,7 @@ def comparison(view: View, chosen: list[int]) -> Children:
     moving = "How each coefficient and its uncertainty move from model to model."
     return [
         card("Fit on the shared cases", fits, "The best of each figure is in bold.", className="wide"),
-        card("Nested F-tests", nested, nesting, className="wide"),
+        card(tests.title, nested, nesting, className="wide"),
         card("Coefficients side by side", html_table(side_by_side_table(compared, names)), className=width),
         card("Intervals", sized(intervals, height), moving, className=width),
     ]

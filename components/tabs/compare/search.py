@@ -7,7 +7,6 @@ from dash import html
 
 from analysis.grammar.expression import display_name
 from analysis.model.changes import describe_change
-from analysis.pipeline.features import Feature, needs
 from analysis.search.record import Record
 from analysis.wording.formats import percent
 from components.framework import Children, Node, View, dense, panel
@@ -29,7 +28,6 @@ from workspace.jobs.runner import latest_job
 USE_MEANING = "Give the current step these terms. There the model uses every case that it can."
 
 
-@needs(Feature.SUMS_OF_SQUARES)
 def search_tab(view: View) -> Node:
     if view.spec.response is None:
         raise Problem("Choose a response to begin.", "Then search among its possible predictors.")
@@ -53,7 +51,9 @@ def outcome(view: View) -> Children:
         _since(view, search),
         panel(found_models, view, search),
         panel(one_move, view, search),
-        card("Could noise do this?", panel(noise_check, view, search), NOISE_MEANING),
+        card("Could noise do this?", panel(noise_check, view, search), NOISE_MEANING)
+        if search.record.shuffles
+        else None,
         panel(picture, search),
     ]
 
@@ -87,7 +87,9 @@ def found_models(view: View, search: Search) -> Node:
     response = view.spec_at(search.step).response
     assert response
     among = f"{'Chosen' if findings.finished else 'The best so far'} among {models_text(findings.tried)}"
-    hint = html.Span(f"{among}; adj. R² {percent(chosen.model.adj_r_squared)}", className="hint")
+    hint = html.Span(
+        f"{among}; {chosen.model.adjusted_name} {percent(chosen.model.adjusted)}", className="hint"
+    )
     words = [html.B(f"{display_name(response)} ~ {terms_text(chosen, names)}"), hint]
     use = _use(view, search, findings.chosen, "Use this model", "Use this model", "primary")
     body = [

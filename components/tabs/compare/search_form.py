@@ -24,7 +24,7 @@ def candidates(view: View) -> dict[Term, bool]:
     spec, dataset = view.spec, view.dataset
     assert spec.response
     own = outcome_columns(spec)
-    weighing = columns_in(spec.weights) if spec.weights else ()
+    weighing = [name for part in (spec.weights, *spec.offsets) if part for name in columns_in(part)]
     reserved = {*columns_in(spec.response), *weighing, dataset.label}
     used = {name for term in spec.terms for name in term.present_columns}
     found = {term: True for term in spec.terms if not made_from_response(spec, term.variables)}
@@ -37,7 +37,7 @@ def candidates(view: View) -> dict[Term, bool]:
 
 def search_form(view: View) -> Node:
     option = view.visit.option
-    method = option("search.method", "subsets")
+    method = option("search.method", "subsets" if view.spec.family.link == "identity" else "stepwise")
     criteria = {"aic": "AIC", "bic": "BIC"} | ({} if method == "subsets" else {"p": "p-value"})
     criterion = chosen if (chosen := option("search.criterion", "aic")) in criteria else "aic"
 
@@ -60,7 +60,7 @@ def search_form(view: View) -> Node:
         dbc.Button("Search", type="submit", **labelled("Start the search")),
         *_candidate_table(view),
         captioned("More candidates, as in a formula", more),
-        note("The response, filter, weights, flags and omissions are those of the current step."),
+        note("The response, family, filter, weights, flags and omissions are those of the current step."),
     ]
     whole = html.Fieldset(fields, className="stack", disabled=not view.can_edit)
     return dbc.Form(whole, class_name="search-form", **sends(StartSearch, {MOVE: None}))

@@ -1,12 +1,12 @@
 """Ticking steps of the history, to compare or to score."""
 
 from analysis.pipeline.result import Result
-from analysis.wording.formats import percent
 from components.framework import Node, View, dense
 from components.framework.controls import tick
 from components.framework.tables import fitted_names
 from components.framework.wiring import binds, labelled
 from problems import Problem
+from reports.history import figure_texts
 
 MAX_LISTED, MAX_CHOSEN = 150, 12
 
@@ -19,7 +19,7 @@ def chosen_steps(view: View, option: str, default: list[int]) -> list[int]:
 
 
 def step_chooser(view: View, option: str, chosen: list[int]) -> Node:
-    """The latest steps, with any that are starred or chosen. The figure is adjusted R²."""
+    """The latest steps, with any that are starred or chosen."""
     earliest = len(view.steps) - MAX_LISTED
     steps = [
         step
@@ -31,9 +31,8 @@ def step_chooser(view: View, option: str, chosen: list[int]) -> Node:
         what = dense.Span([change, " ★" if step.starred else ""], className="what")
         words = [dense.Span(step.number, className="numbered"), what]
         if step.n:
-            words.append(
-                dense.Span(percent(step.figures.adj_r_squared), className="hint", title="Adjusted R²")
-            )
+            share, text = next(iter(figure_texts(step.figures).items()))
+            words.append(dense.Span(text, className="hint", title=share))
         name = labelled(f"Step {step.number}: {changes[step.number]}")
         box = tick(step.number in chosen, value=str(step.number), **binds(option), **name)
         rows.append(dense.Li(dense.Label([box, dense.Span(words)], className="check"), key=step.number))

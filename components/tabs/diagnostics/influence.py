@@ -32,10 +32,12 @@ DFFITS = "How many standard errors each case moves its own fitted value."
 def influence_tab(view: View) -> Node:
     fit = view.fit
     names = {column: fit.encoding.columns[column].name for column in fit.estimated}
+    if fit.model.all_separated:
+        raise Problem(fit.model.why_untestable, "So no case can move one.")
     if not names:
         raise Problem("No coefficient can be estimated.", "Add the intercept, or a predictor that varies.")
     wanted = view.visit.option("influence.coefficient", "")
-    first = next((own for own in names if fit.encoding.columns[own].term), 0)
+    first = next((own for own in names if fit.encoding.columns[own].term), min(names))
     column = next((own for own, name in names.items() if name == wanted), first)
     asked = view.visit.option("influence.search", "") == f"{view.number} {column}"
     choices = select(names.values(), names[column], most=20, **binds("influence.coefficient"))
@@ -44,9 +46,8 @@ def influence_tab(view: View) -> Node:
     resting = "A few cases whose removal would change the coefficient's sign or significance."
     cards = [tall("Leverage and residual", BOTH, influence_figure), _cases_card(view)]
     cards.append(tall("Partial regression plot", PARTIAL, added_variable_figure, column, tools=[chooser]))
-    if fit.spec.family.offers(overturn):
-        cards.append(card("What does this rest on?", panel(rests_on, view, column, asked), resting))
     cards += [
+        card("What does this rest on?", panel(rests_on, view, column, asked), resting),
         tall(f"DFBETAS for {name}", DFBETAS, dfbetas_figure, column),
         tall("DFFITS", DFFITS, dffits_figure),
     ]

@@ -15,6 +15,7 @@ from components.framework.cards import card, points_card
 from components.framework.controls import captioned, icon, select
 from components.framework.panels import message
 from components.framework.wiring import binds, one_of
+from components.tabs.diagnostics.binned import binned_cards
 from figures.diagnostics.residuals import (
     normal_figure,
     observed_figure,
@@ -37,9 +38,18 @@ MARKS = {
 }
 
 
-@needs(Feature.NORMAL_ERRORS)
+@needs(Feature.RESIDUAL_CHECKS)
 def residuals_tab(view: View) -> Node:
-    fit = view.fit
+    fit, variables = view.fit, _variables(view)
+    against = one_of(view.visit, AGAINST, ["", *variables])
+    variable = variables.get(against)
+    names = {"": "Predicted values"} | {
+        key: display_name(own) + (" (unused)" if own not in fit.spec.predictors else "")
+        for key, own in variables.items()
+    }
+    chooser = captioned("Against", select(names, against, 30, **binds(AGAINST)), inline=True)
+    if fit.supports(Feature.DEVIANCE):
+        return html.Div(binned_cards(view, variable, chooser), className="cards conditions")
     meaning = "The response against the model's value for it. A good fit hugs the line, all along it."
     observed = points_card(view, "Observed against predicted", meaning, observed_figure)
     try:
@@ -47,13 +57,8 @@ def residuals_tab(view: View) -> Node:
     except Problem as problem:
         return html.Div([card("The conditions", message(problem)), observed], className="cards conditions")
 
-    variables, orders = _variables(view), _orders(view)
-    against, order = one_of(view.visit, AGAINST, ["", *variables]), one_of(view.visit, ORDER, ["", *orders])
-    variable = variables.get(against)
-    names = {"": "Predicted values"} | {
-        key: display_name(own) + (" (unused)" if own not in fit.spec.predictors else "")
-        for key, own in variables.items()
-    }
+    orders = _orders(view)
+    order = one_of(view.visit, ORDER, ["", *orders])
 
     def condition(title: str, plot: Callable[[], Figure], check: Callable[[], Check], **options: Any) -> Node:
         verdict = panel(lambda: CHECKING if _must_wait(view) else _verdict(check()))
@@ -67,7 +72,7 @@ def residuals_tab(view: View) -> Node:
             ),
             lambda: straightness(view.fit, variable),
             explanation="The residuals should bend against nothing. The curve smooths all the cases.",
-            tools=[captioned("Against", select(names, against, 30, **binds(AGAINST)), inline=True)],
+            tools=[chooser],
         ),
         condition(
             "Independent",

@@ -7,6 +7,7 @@ import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.model.edits import SetFormula
+from analysis.pipeline.records import FTest
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input, held_inputs
 from analysis.prediction.parallel import crossing_terms, parallel_test
@@ -115,13 +116,17 @@ def parallel_lines(view: View, along: str, group: str, asked: bool) -> Children:
     crossed = crossing_terms(view.spec, along, group)
     if not asked:
         state = "gives each group its own slope" if crossed else "makes the lines parallel"
+        if (link := view.spec.family.link) != "identity":
+            state += f" on the {link} scale"
         ask = dbc.Button("Test whether they are parallel", color="light", **sets({"effects.test": True}))
         return [html.P(f"This model {state}."), ask]
     test = parallel_test(view.fit, along, group)
     differ = test.p < 1 - view.spec.confidence
     verdict = "The slopes differ" if differ else "There is little evidence that the slopes differ"
-    kind = "robust F" if view.spec.covariance.robust else "F"
-    figures = f"{kind}({test.df}, {test.df_residual:,}) = {number(test.f)}, {p_phrase(test.p)}"
+    name, value = FTest(test.df, test.f, test.p).named(test.df_residual)
+    figures = (
+        f"{'robust ' if view.spec.covariance.robust else ''}{name} = {number(value)}, {p_phrase(test.p)}"
+    )
     label, spec = (
         ("Make them parallel", test.parallel) if crossed else ("Let the slopes differ", test.separate)
     )
