@@ -7,6 +7,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from analysis.building.standard_errors import SetErrors
+from analysis.dataset import Dataset
+from analysis.grammar.formula import parse_formula
+from analysis.model.edits import Edit
+from analysis.model.spec import ModelSpec
+from analysis.preparation.edits import SetOrder
+
 if TYPE_CHECKING:
     from pandas import DataFrame
 
@@ -19,6 +26,13 @@ class Example:
     formula: str
     file_name: str
     table: Callable[[], "DataFrame"]
+    options: tuple[Edit, ...] = ()
+
+    def first_model(self, dataset: Dataset) -> ModelSpec:
+        spec = parse_formula(self.formula, dataset)
+        for option in self.options:
+            spec = option.apply(spec, dataset)
+        return spec
 
     def write_csv(self, path: Path) -> None:
         """Saves the set as a user's file would be, for `read_dataset(path, example.file_name, …)`."""
@@ -33,6 +47,17 @@ def from_statsmodels(name: str) -> "DataFrame":
 def gapminder_2007() -> "DataFrame":
     table: DataFrame = import_module("plotly.data").gapminder(year=2007)
     return table[["country", "continent", "lifeExp", "pop", "gdpPercap"]]
+
+
+def gapminder_panel() -> "DataFrame":
+    table: DataFrame = import_module("plotly.data").gapminder()
+    return table[["country", "continent", "year", "lifeExp", "pop", "gdpPercap"]]
+
+
+def co2_by_month() -> "DataFrame":
+    """The means of its weekly readings, over the years in which every month has one."""
+    months = from_statsmodels("co2")["1965":].resample("MS").mean().round(2)
+    return months.rename_axis("date").reset_index()
 
 
 def election_1996() -> "DataFrame":
@@ -64,6 +89,24 @@ EXAMPLES = {
         "vote ~ selfLR + age + educ + income",
         "election_1996.csv",
         election_1996,
+    ),
+    "countries": Example(
+        "Health and wealth, 1952 to 2007",
+        "In a panel, errors are clustered, and fixed effects compare each country with itself.",
+        "Gapminder Foundation, CC BY 4.0; from plotly",
+        "lifeExp ~ log(gdpPercap) + year",
+        "gapminder_panel.csv",
+        gapminder_panel,
+        (SetOrder("year", "country"), SetErrors(cluster="country")),
+    ),
+    "co2": Example(
+        "Carbon dioxide at Mauna Loa",
+        "A trend and a season give a forecast, and the residuals show what it misses.",
+        "Keeling and Whorf (2004), Carbon Dioxide Information Analysis Center; from statsmodels",
+        'co2 ~ trend(date, "year") + month(date)',
+        "co2.csv",
+        co2_by_month,
+        (SetOrder("date"), SetErrors("newey-west")),
     ),
     "longley": Example(
         "Longley’s employment series",

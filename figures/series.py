@@ -32,7 +32,7 @@ def times_of(fit: Result) -> Column:
         return timeline.time
     if timeline.panel:
         return Column("Place in the series", "number", timeline.positions + 1.0)
-    return Column("Case", "number", fit.dataset.cases.astype(float))
+    return Column("Case number", "number", fit.dataset.cases.astype(float))
 
 
 def time_axis(times: Column, shown: Floats) -> dict[str, Any]:

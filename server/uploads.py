@@ -8,7 +8,6 @@ from functools import partial
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from analysis.grammar.formula import parse_formula
 from data.examples import EXAMPLES
 from data.options import AUTOMATIC, SEPARATOR_NAMES, ReadOptions
 from problems import Problem
@@ -71,7 +70,7 @@ def workspace_from(upload: Upload, options: ReadOptions = AUTOMATIC) -> Workspac
 def open_example(name: str) -> Workspace:
     store = current_store()
     dataset_id = example_dataset(store, name)
-    first = parse_formula(EXAMPLES[name].formula, stored_dataset(store, dataset_id))
+    first = EXAMPLES[name].first_model(stored_dataset(store, dataset_id))
     return create_workspace(store, current_person(), EXAMPLES[name].title, dataset_id, first)
 
 

@@ -21,6 +21,7 @@ from analysis.wording.formats import number
 from figures.figure import ALERT, GUIDE, UP, Cloud, Figure, Trace, axis, guide, line
 from figures.histogram import histogram_figure
 from figures.points import NO_ROWS, Drawn, case_traces, named_cases, positions_of, variable_axis
+from figures.series import times_of
 from figures.studentized import predicted_axis, studentized_positions
 
 MAX_NAMED, NAMED_BEYOND = 3, 2.5
@@ -65,11 +66,12 @@ def residuals_figure(drawn: Drawn, against: Column | None = None, colour_by: Col
 
 @needs(Feature.NORMAL_ERRORS)
 def order_figure(drawn: Drawn, by: Column | None = None, colour_by: Column | None = None) -> Figure:
-    """Residuals in case order, or in the order of a column. A short series is joined up."""
+    """Residuals in the model's order, or in that of a column. A short series is joined up."""
     fit = drawn.fit
-    by = by or Column("Case number", "number", fit.dataset.cases.astype(float))
+    several = fit.dataset.panel and by is None
+    by = by or times_of(fit)
     figure, residuals = residuals_figure(drawn, by, colour_by), weighted_residuals(fit)
-    if len(drawn.rows) <= MAX_JOINED:
+    if len(drawn.rows) <= MAX_JOINED and not several:
         rows = np.flatnonzero(np.isfinite(residuals + by.values))
         rows = rows[np.argsort(by.values[rows], kind="stable")]
         figure.data.insert(0, line(by.values[rows], residuals[rows], GUIDE, 0.7))

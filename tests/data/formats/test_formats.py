@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyreadstat
 import pytest
 
-from analysis.grammar.formula import parse_formula
 from data.examples import EXAMPLES
 from data.storage import load_dataset, save_dataset
 from problems import Problem
@@ -118,12 +117,14 @@ def test_content_outranks_the_extension(read, table):
     assert table(read(workbook({"S": [["x", "y"], [1, 2]]}), "export.csv")) == {"x": [1], "y": [2]}
 
 
-@pytest.mark.parametrize(("name", "rows"), [*zip(EXAMPLES, [51, 142, 944, 16, 235, 21], strict=True)])
+@pytest.mark.parametrize(
+    ("name", "rows"), [*zip(EXAMPLES, [51, 142, 944, 1704, 444, 16, 235, 21], strict=True)]
+)
 def test_examples_read_cleanly_and_suit_their_formulas(name, rows, read, tmp_path):
     EXAMPLES[name].write_csv(tmp_path / name)
     dataset = read((tmp_path / name).read_bytes())
     assert (len(dataset), dataset.notes) == (rows, ())
-    assert parse_formula(EXAMPLES[name].formula, dataset).formula == EXAMPLES[name].formula
+    assert EXAMPLES[name].first_model(dataset).formula == EXAMPLES[name].formula
 
 
 @pytest.mark.parametrize("validate", [False, True])
