@@ -39,7 +39,7 @@ class Period:
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Without a time, the cases stand in the order of their numbers, and a sealed one leaves a gap."""
+    """Without a time, the cases stand in the order of their numbers, and a held-out one leaves a gap."""
 
     time: Column | None
     panel: Column | None
@@ -191,7 +191,7 @@ def _finest_tick(time: Column) -> Tick:
 
 
 def _places_in_series(dataset: Dataset, series: Ints, rows: Ints) -> NDArray[np.int64]:
-    """A sealed case may belong to any series, so one between two cases parts them."""
+    """A held-out case may belong to any series, so one between two cases parts them."""
     absent_before = (dataset.cases - np.arange(len(dataset)))[rows]
     ticks = np.zeros(len(dataset), np.int64)
     ticks[rows] = np.arange(len(rows)) - np.searchsorted(series[rows], series[rows]) + absent_before

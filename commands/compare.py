@@ -24,7 +24,7 @@ from problems import Problem
 from reports.compare_tables import fit_table, scores_table, side_by_side_table, tests_table
 from reports.table import Table, table_notes
 from reports.validation import folds_table
-from workspace.history.seal import Seal, Split, open_rows, sealed_rows
+from workspace.history.holdout import Holdout, Split, held_rows, open_rows
 from workspace.history.splits import split_as, usual_split
 
 
@@ -45,8 +45,8 @@ def run(arguments: Namespace) -> None:
         raise Problem("There is only one formula.", "Give another, or score it with --holdout or --folds.")
     dataset = whole = labelled_dataset(arguments)
     specs = [spec_from(arguments, formula, whole) for formula in (arguments.first, *arguments.others)]
-    if seal := arguments.holdout is not None and _holdout(arguments.holdout, whole, specs[0]):
-        dataset = whole.take(open_rows(seal, whole))
+    if holdout := arguments.holdout is not None and _holdout(arguments.holdout, whole, specs[0]):
+        dataset = whole.take(open_rows(holdout, whole))
     fits = [fit_model(dataset, within(spec, dataset)) for spec in specs]
     comparison = compare_models(fits)
     names = [f"Model {place}" for place, _ in enumerate(fits, 1)]
@@ -61,10 +61,10 @@ def run(arguments: Namespace) -> None:
                 f"{prefix}_{key}": getattr(score, key) for key in ("rmse", "mae", "mape", "deviance", "auc")
             }
 
-    if seal:
-        shared, rows = comparison.models[0].fit.sample.used, sealed_rows(seal, whole)
+    if holdout:
+        shared, rows = comparison.models[0].fit.sample.used, held_rows(holdout, whole)
         scores = score_models([fit_model(dataset, spec, shared) for spec in specs], whole, rows)
-        notes.append(f"Held out: {cases_text(len(rows))} {seal.split}.")
+        notes.append(f"Held out: {cases_text(len(rows))} {holdout.split}.")
         add_scores("holdout", scores.scores, scores_table(scores, names))
     if arguments.folds is not None:
         validation = cross_validate(fits, arguments.folds)
@@ -84,14 +84,14 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _holdout(text: str, whole: Dataset, spec: ModelSpec) -> Seal:
+def _holdout(text: str, whole: Dataset, spec: ModelSpec) -> Holdout:
     """A share is drawn with a fixed seed, in the way that suits the model."""
     dataset = prepared(whole, spec)
     if not (percent := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*", text)):
-        return split_as(dataset, Seal(0.0), Split("condition", parse_condition(text, dataset)))
+        return split_as(dataset, Holdout(0.0), Split("condition", parse_condition(text, dataset)))
     if not (0 < (share := float(percent[1]) / 100) < 1 and len(whole) > 1):
         raise Problem("That share would hold out no case, or all of them.", "Choose one between 0% and 100%.")
-    return split_as(dataset, Seal(share, seed=1), usual_split(spec))
+    return split_as(dataset, Holdout(share, seed=1), usual_split(spec))
 
 
 def _test_json(test: NestedTest) -> dict[str, float | None]:

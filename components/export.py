@@ -57,7 +57,7 @@ def export_dialog(view: View) -> Node:
             choice=_original_choice(view),
         ),
     ]
-    parts = [_chooser(view, models, chosen), html.Div([*offers, _seal_note(view)], className="offers")]
+    parts = [_chooser(view, models, chosen), html.Div([*offers, _holdout_note(view)], className="offers")]
     hint = note("Each table has its own button to copy it, and each plot one to save it as PNG or SVG.")
     return dialog("Export", [html.Div(parts, className="export"), hint], size="lg")
 
@@ -76,12 +76,12 @@ def _original_choice(view: View) -> Node:
     return html.Div([choice, note(contents)], className="mt-2 text-break")
 
 
-def _seal_note(view: View) -> Node:
-    if not view.workspace.seal:
+def _holdout_note(view: View) -> Node:
+    if not view.workspace.holdout:
         return None
     if owns_data(view.workspace):
-        return note("Sealed cases are left out, except from the whole workspace, where they stay sealed.")
-    return note("Sealed cases are left out of every export.")
+        return note("Held-out cases are left out, except from the whole workspace, where they stay held out.")
+    return note("Held-out cases are left out of every export.")
 
 
 def _chooser(view: View, models: list[Step], chosen: list[int]) -> Node:

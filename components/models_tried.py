@@ -24,8 +24,8 @@ def models_tried_button(view: View) -> Node:
     noun = dense.Span(" model" if tried.models == 1 else " models", className="wordy")
     count = [icon("journal-text"), dense.Span([short_count(tried.models), noun, " tried"])]
     buttons = [dbc.Button(count, color="plain", title="What the looking has cost", **opens("models tried"))]
-    if tried.seal:
-        aside: list[Node] = [icon("unlock" if tried.seal.spent else "lock"), f"{tried.sealed_cases:,} aside"]
+    if tried.holdout:
+        aside: list[Node] = [icon("unlock" if tried.holdout.spent else "lock"), f"{tried.held_cases:,} aside"]
         buttons.append(dbc.Button(aside, color="plain", **sets({"tab": "Validation"})))
     return dense.Fragment([*parts, dense.Span(buttons, className="tried")])
 

@@ -80,7 +80,7 @@ def share_dialog(view: View) -> Node:
         body = [html.P(f"Only {private} can open this workspace. {anyone} with a read-only link {means}")]
         choices = [dbc.Button("Make a read-only link", **sends(Share(True)), **STAYS)]
     for taught in classes_exposed_by(view.store, workspace):
-        exposed = f"A link shows the cases that are sealed from {taught.name}, so keep it from that class."
+        exposed = f"A link shows the cases that are held out from {taught.name}, so keep it from that class."
         body.append(note(exposed, warning=True))
     if workspace.person.teaches and not workspace.class_id:
         give = dbc.Button([icon("mortarboard"), "Give it to a class"], color="light", **opens("new class"))

@@ -1,4 +1,4 @@
-"""A class's models side by side: on the cases they share, and on the cases sealed from the class."""
+"""A class's models side by side: on the cases they share, and on the cases held out from the class."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ from problems import Problem
 from reports.compare_tables import fit_table, ranked_cells, scores_table, side_by_side_table
 from reports.table import Cell, Heading, Table
 from workspace.classroom.students import Student
-from workspace.history.seal import Seal, sealed_rows
+from workspace.history.holdout import Holdout, held_rows
 from workspace.jobs.pool import Progress
 
 MAX_SIDE_BY_SIDE = 6
@@ -33,7 +33,7 @@ APART = "A model that shares too few cases with the rest is ranked, but left out
 OWN_N = Heading("Own n", "The cases that the model uses by itself. The smallest limits everyone.")
 OVERALL = Heading(
     "RMSE, all cases",
-    "The ranking: over every sealed case, taking the mean as the prediction where a model has none.",
+    "The ranking: over every held-out case, taking the mean as the prediction where a model has none.",
 )
 
 
@@ -117,11 +117,11 @@ def _apart_table(students: Sequence[Student], ticked: bool) -> Table:
 
 
 def scored_tables(
-    dataset: Dataset, _progress: Progress, students: Sequence[Student], path: Path, seal: Seal
+    dataset: Dataset, _progress: Progress, students: Sequence[Student], path: Path, holdout: Holdout
 ) -> list[Table]:
     """The students are one group of `by_response`. `path` holds the whole dataset."""
     fits, whole = _fits(dataset, students, "Download the table, which has every score."), load_dataset(path)
-    score = partial(score_models, whole=whole, rows=sealed_rows(seal, whole), scale=_common_column(students))
+    score = partial(score_models, whole=whole, rows=held_rows(holdout, whole), scale=_common_column(students))
     # As in comparing, one narrow filter must not take the shared cases from everyone.
     together = overlapping(fits, LEAST_SHARED)
     scores = score([*compress(fits, together)])
@@ -147,7 +147,7 @@ def scored_tables(
         )
     ]
     headings = [table.headings[0], Heading("Formula", numeric=False), OVERALL, *table.headings[1:]]
-    ranking = f"Ranked on all {cases_text(scores.cases)} that are sealed and have a response."
+    ranking = f"Ranked on all {cases_text(scores.cases)} that are held out and have a response."
     first, *others = table.notes
     notes = [ranking, f"The other columns: {first[0].lower()}{first[1:]}", *others]
     if not all(together):
@@ -156,12 +156,12 @@ def scored_tables(
 
 
 def scores_one_by_one(
-    dataset: Dataset, progress: Progress, students: Sequence[Student], path: Path, seal: Seal
+    dataset: Dataset, progress: Progress, students: Sequence[Student], path: Path, holdout: Holdout
 ) -> Iterator[Scores | None]:
     """Each on the scale of the largest group that it is in. None where there is nothing to score."""
     whole, groups = load_dataset(path), reversed(by_response(students).values())
     scales = {student.spec.response: _common_column(group) for group in groups for student in group}
-    rows = sealed_rows(seal, whole)
+    rows = held_rows(holdout, whole)
     for done, student in enumerate(students):
         progress(done / len(students), "")
         try:

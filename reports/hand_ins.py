@@ -13,7 +13,7 @@ from reports.documents.as_html import as_html
 from reports.documents.report import Choice, report_of
 from reports.spreadsheets import column_of, write_csv, write_xlsx
 from workspace.classroom.students import HandIn, Student
-from workspace.history.seal import Seal
+from workspace.history.holdout import Holdout
 from workspace.jobs.pool import Progress
 
 Value = str | float | None
@@ -25,15 +25,15 @@ MAX_NAME_CHARACTERS = 55  # A file's name holds 255 bytes, and a character takes
 HAND_IN_HEADINGS = ("Version", "Handed in (UTC)", "Note")
 MODEL_HEADINGS = ("Formula", "Filter", "Weights", "n", "Adjusted R²", "s", "Flagged", "Omitted")
 FAMILY_HEADINGS = ("Family", "Adjusted D²", "Deviance", "AIC")  # Only where some model is not least squares.
-SCORE_HEADINGS = ("Sealed RMS error", "Error in units of", "Sealed cases", "Sealed cases predicted")
+SCORE_HEADINGS = ("Held-out RMS error", "Error in units of", "Held-out cases", "Held-out cases predicted")
 
 
 @dataclass(frozen=True)
 class Scoring:
-    """The spent seal of a class."""
+    """The spent hold-out of a class."""
 
     path: Path  # Of the whole dataset.
-    seal: Seal
+    holdout: Holdout
     time: float | None
 
 
@@ -87,7 +87,7 @@ def write_table(dataset: Dataset, progress: Progress, kind: str, register: Regis
     made = [_row(student, scoring) for student in register.models]
     if scoring:
         headings += [*SCORE_HEADINGS, *(["Handed in after scoring"] if handed_in and scoring.time else [])]
-        scored = scores_one_by_one(dataset, progress, register.models, scoring.path, scoring.seal)
+        scored = scores_one_by_one(dataset, progress, register.models, scoring.path, scoring.holdout)
         for row, scores in zip(made, scored, strict=True):
             if scores:
                 (own,) = scores.scores

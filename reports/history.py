@@ -48,12 +48,12 @@ def figure_names(every: Iterable[Figures]) -> list[str]:
 def change_texts(
     store: Store, workspace: Workspace, steps: Sequence[Step], labelled: Dataset | None = None
 ) -> dict[int, str]:
-    """What each of some steps changed, by its number. No sealed case is named or counted.
+    """What each of some steps changed, by its number. No held-out case is named or counted.
 
     `labelled` is the data as some step prepared them, whose labels then name the cases.
     """
-    # Old words may name a case that has since been sealed, which only the edit can tell.
-    unworded = [step for step in steps if workspace.seal or not step.origin.words]
+    # Old words may name a case that has since been held out, which only the edit can tell.
+    unworded = [step for step in steps if workspace.holdout or not step.origin.words]
     edits, dataset = edits_of(store, workspace, unworded), labelled or dataset_of(store, workspace)
     texts = {step.number: step.origin.words for step in steps}
     return texts | {step.number: _change_text(step, edits[step.number], dataset) for step in unworded}
@@ -109,13 +109,13 @@ def replay_doubt(account: ReplayAccount, steps: Sequence[Step]) -> str:
 
 
 def replay_sentences(account: ReplayAccount, step: Step) -> list[str]:
-    """How the cases changed: in the file, in the fits as seen from one step, and under the seal."""
+    """How the cases changed: in the file, in the fits as seen from one step, and under the hold-out."""
     before = account.cases - account.added + account.gone
     cases = f"The data have {cases_text(account.cases)}, "
     cases += "as before" if before == account.cases else f"where they had {before:,}"
     if account.gone or account.added:
         cases += f" ({account.gone:,} not found again, {account.added:,} new or not recognised)"
-    return list(filter(None, [f"{cases}.", _fits_sentence(account, step), _seal_sentence(account)]))
+    return list(filter(None, [f"{cases}.", _fits_sentence(account, step), _holdout_sentence(account)]))
 
 
 def _fits_sentence(account: ReplayAccount, step: Step) -> str:
@@ -130,15 +130,17 @@ def _fits_sentence(account: ReplayAccount, step: Step) -> str:
     return sentence
 
 
-def _seal_sentence(account: ReplayAccount) -> str:
-    if not (seal := account.seal):
+def _holdout_sentence(account: ReplayAccount) -> str:
+    if not (holdout := account.seal):
         return ""
-    sentences = [f"Still held out, wherever they now stand: {seal.found:,} of {seal.found + seal.lost:,}."]
-    if seal.doubtful:
-        unknown = f"{cases_text(seal.doubtful)} not recognised"
+    sentences = [
+        f"Still held out, wherever they now stand: {holdout.found:,} of {holdout.found + holdout.lost:,}."
+    ]
+    if holdout.doubtful:
+        unknown = f"{cases_text(holdout.doubtful)} not recognised"
         sentences.append(f"Held out too, since the others may be among them: {unknown}.")
-    if seal.joined:
-        sentences.append(f"Held out too, by the same rule: {counted(seal.joined, 'new case')}.")
-    if opened := account.added - seal.doubtful - seal.joined:
+    if holdout.joined:
+        sentences.append(f"Held out too, by the same rule: {counted(holdout.joined, 'new case')}.")
+    if opened := account.added - holdout.doubtful - holdout.joined:
         sentences.append(f"Not held out: {counted(opened, 'new case')}.")
     return " ".join(sentences)

@@ -23,20 +23,20 @@ def count_sentence(account: ModelsTried) -> str:
     )
 
 
-def seal_sentences(account: ModelsTried) -> list[str]:
-    seal = account.seal
-    if seal is None:
+def holdout_sentences(account: ModelsTried) -> list[str]:
+    holdout = account.holdout
+    if holdout is None:
         return ["No cases are held out."]
-    sentences = [f"Held out of every fit, plot and table: {cases_text(account.sealed_cases)} {seal.split}."]
+    sentences = [f"Held out of every fit, plot and table: {cases_text(account.held_cases)} {holdout.split}."]
     sentences.append(
         "Models have been scored on them, so they are no fair test of a later choice."
-        if seal.spent
+        if holdout.spent
         else "No model has been scored on them."
     )
-    if seal.fitted_before:
+    if holdout.fitted_before:
         sentences.append("Models had already been fitted to them, so scores on them may be too kind.")
     return sentences
 
 
 def account_sentences(account: ModelsTried) -> list[str]:
-    return [count_sentence(account), *seal_sentences(account)]
+    return [count_sentence(account), *holdout_sentences(account)]

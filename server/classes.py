@@ -24,7 +24,7 @@ from workspace.classroom.classes import (
     describe_class,
     hide_names,
     replace_code,
-    spend_seal,
+    spend_holdout,
 )
 from workspace.classroom.joining import keyed_hash, new_recovery_key
 from workspace.classroom.students import every_version, remove_student, students_of
@@ -54,7 +54,7 @@ def create() -> ResponseReturnValue:
         else open_workspace(store, current_person(), source, "edit")
     )
     workspace = replace(workspace, step=form.get("step", workspace.step, type=int))  # The one on the screen.
-    share = form.get("sealed_percent", 0.0, type=float) / 100
+    share = form.get("held_percent", 0.0, type=float) / 100
     # The form names the window that sent it, so only a repeat of the same form has the same id.
     class_id = keyed_hash(store, repr([current_person().id, *form.items()])) if "window" in form else ""
     name, task = form.get("name", ""), form.get("task", "")
@@ -137,7 +137,7 @@ def delete(taught: Class) -> ResponseReturnValue:
 @routes.post("/c/<class_id>/score")
 @allow("teach")
 def score(taught: Class) -> ResponseReturnValue:
-    spend_seal(current_store(), taught)
+    spend_holdout(current_store(), taught)
     return go_to(class_address(taught))
 
 
@@ -147,10 +147,10 @@ def work(taught: Class, which: str, kind: str) -> ResponseReturnValue:
     """The latest hand-ins, every version of them, or the current models."""
     store, handed_in = current_store(), which != "models"
     models = every_version(store, taught) if which == "versions" else students_of(store, taught, handed_in)
-    path, seal = store.folder / taught.dataset_id, taught.seal
-    visible = (path, taught.label, seal)
+    path, holdout = store.folder / taught.dataset_id, taught.holdout
+    visible = (path, taught.label, holdout)
     if kind != "zip":
-        scoring = Scoring(path, seal, taught.scored) if seal and seal.spent else None
+        scoring = Scoring(path, holdout, taught.scored) if holdout and holdout.spent else None
         register = Register(students_of(store, taught), models, handed_in, scoring)
         return download(
             store, f"{taught.name} {which}.{kind}", on_dataset, visible, write_table, kind, register

@@ -6,7 +6,7 @@ from typing import Literal
 from sqlalchemy import bindparam, exists, select
 
 from workspace.classroom.people import Person
-from workspace.history.seal import Seal, seal_in
+from workspace.history.holdout import Holdout, holdout_in
 from workspace.refusals import Forbidden, NotFound
 from workspace.storage.case_lists import StoredLists
 from workspace.storage.store import Store
@@ -22,12 +22,12 @@ class Workspace:
     id: str
     name: str
     dataset_id: str
-    rows: int  # Sealed ones included.
+    rows: int  # Held-out ones included.
     label: str | None
     step: int  # Where its owner last was.
     tip: int  # The step that redo led towards from there.
     step_count: int
-    seal: Seal | None
+    holdout: Holdout | None
     models_searched: int
     class_id: str | None  # Set where it is a student's work for a class.
     student: str | None  # The name under which that work is done. A reader is not told it.
@@ -72,7 +72,7 @@ def open_workspace(store: Store, person: Person, workspace_id: str, need: Need =
         step=row.step,
         tip=row.tip,
         step_count=row.step_count,
-        seal=seal_in(row, StoredLists(store, row.dataset)),
+        holdout=holdout_in(row, StoredLists(store, row.dataset)),
         models_searched=int(row.models_searched),
         class_id=row.class_id,
         student=row.student if owns or teaches else None,

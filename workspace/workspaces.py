@@ -14,7 +14,7 @@ from problems import Problem
 from workspace.access import Workspace, open_workspace
 from workspace.classroom.people import MAX_NAME_CHARACTERS, Person, checked_name
 from workspace.history.documents import documents_of, drop_documents, put_documents
-from workspace.history.seal import Seal, carried_seal, seal_values
+from workspace.history.holdout import Holdout, carried_holdout, holdout_values
 from workspace.history.step import NO_FIGURES, Figures, Step
 from workspace.history.steps import restore_history
 from workspace.refusals import Forbidden, Unavailable
@@ -34,7 +34,7 @@ def figures_of(dataset: Dataset, spec: ModelSpec) -> Figures:
 
 
 def insert_workspace(
-    store: Store, owner: Person, name: str, dataset_id: str, seal: Seal | None, **values: Any
+    store: Store, owner: Person, name: str, dataset_id: str, holdout: Holdout | None, **values: Any
 ) -> Workspace:
     """Its steps are the caller's to add, in the same transaction."""
     now, workspace_id, most = time.time(), new_id(), store.settings.most_workspaces
@@ -46,7 +46,9 @@ def insert_workspace(
             raise Problem(
                 f"Each person can keep {most:,} workspaces here.", "Delete one that you no longer need."
             )
-        connection.execute(workspaces.insert(), values | seal_values(seal, StoredLists(store, dataset_id)))
+        connection.execute(
+            workspaces.insert(), values | holdout_values(holdout, StoredLists(store, dataset_id))
+        )
         return open_workspace(store, owner, workspace_id)
 
 
@@ -104,23 +106,25 @@ def count_searched(store: Store, workspace: Workspace, models: int) -> Workspace
 
 
 def require_own_data(workspace: Workspace) -> None:
-    """Call before changing how the data are read or sealed."""
+    """Call before changing how the data are read, or which cases are held out."""
     workspace.require("edit")
     if workspace.class_id:
         raise Forbidden(
             "Everyone in a class works on the same data, as the instructor prepared them.",
             "To treat a number as a category, write factor(name) in the formula.",
         )
-    if workspace.seal and not workspace.seal.may_open:
-        raise Forbidden("Someone else sealed cases of these data.", "Only they can change that.")
+    if workspace.holdout and not workspace.holdout.may_open:
+        raise Forbidden("Someone else held out cases of these data.", "Only they can change that.")
 
 
-def set_seal(store: Store, workspace: Workspace, seal: Seal | None) -> Workspace:
-    """None brings the sealed cases back. The steps' figures are the caller's to renew."""
+def set_holdout(store: Store, workspace: Workspace, holdout: Holdout | None) -> Workspace:
+    """None brings the held-out cases back. The steps' figures are the caller's to renew."""
     require_own_data(workspace)
-    if seal and not (0 < seal.share < 1 and workspace.rows > 1):
-        raise Problem("That share would seal no case, or all of them.", "Choose one between 0% and 100%.")
-    return update_workspace(store, workspace, **seal_values(seal, StoredLists(store, workspace.dataset_id)))
+    if holdout and not (0 < holdout.share < 1 and workspace.rows > 1):
+        raise Problem("That share would hold out no case, or all of them.", "Choose one between 0% and 100%.")
+    return update_workspace(
+        store, workspace, **holdout_values(holdout, StoredLists(store, workspace.dataset_id))
+    )
 
 
 def carried_label(store: Store, workspace: Workspace, new: Dataset) -> str | None:
@@ -132,28 +136,30 @@ def carried_label(store: Store, workspace: Workspace, new: Dataset) -> str | Non
 def swap_dataset(store: Store, workspace: Workspace, dataset_id: str) -> Workspace:
     """Puts another reading of the file beneath the history. The steps' figures are the caller's to renew."""
     require_own_data(workspace)
-    dataset, seal = stored_dataset(store, dataset_id), workspace.seal
-    if seal:
-        seal, _ = carried_seal(seal, match_cases(whole_dataset_of(store, workspace), dataset), fitted=False)
+    dataset, holdout = stored_dataset(store, dataset_id), workspace.holdout
+    if holdout:
+        holdout, _ = carried_holdout(
+            holdout, match_cases(whole_dataset_of(store, workspace), dataset), fitted=False
+        )
     label = carried_label(store, workspace, dataset)
     with store.transaction():
-        sealed = seal_values(seal, StoredLists(store, dataset_id))
-        swapped = update_workspace(store, workspace, dataset=dataset_id, label=label, **sealed)
+        held = holdout_values(holdout, StoredLists(store, dataset_id))
+        swapped = update_workspace(store, workspace, dataset=dataset_id, label=label, **held)
         drop_documents(store, workspace, "cases", "data")
         release_dataset(store, workspace.dataset_id)
     return swapped
 
 
 def fork_workspace(store: Store, workspace: Workspace) -> Workspace:
-    """A copy for the person who opened it, outside any class. Someone else's seal stays shut."""
-    seal = workspace.seal
-    if seal and workspace.role == "reader":
-        seal = replace(seal, may_open=False)
+    """A copy for the person who opened it, outside any class. Someone else's hold-out stays shut."""
+    holdout = workspace.holdout
+    if holdout and workspace.role == "reader":
+        holdout = replace(holdout, may_open=False)
     kept = {name: getattr(workspace, name) for name in ("label", "step", "tip", "step_count")}
     kept |= {"models_searched": float(workspace.models_searched)}
     name, columns = f"Copy of {workspace.name}", [column for column in steps.c if column.name != "workspace"]
     with store.transaction() as connection:
-        made = insert_workspace(store, workspace.person, name, workspace.dataset_id, seal, **kept)
+        made = insert_workspace(store, workspace.person, name, workspace.dataset_id, holdout, **kept)
         history = select(literal(made.id), *columns).where(
             steps.c.workspace == workspace.id, steps.c.number <= workspace.step_count
         )

@@ -96,8 +96,8 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
 
 
 def _named(cases: CaseList, dataset: Dataset) -> str:
-    """Sealed cases are neither named nor counted."""
+    """Held-out cases are neither named nor counted."""
     rows = dataset.rows_of(cases)
     if len(rows) > 3:
         return f"{len(rows):,} cases"
-    return ", ".join(dataset.labels(np.sort(rows))) or "cases now sealed"
+    return ", ".join(dataset.labels(np.sort(rows))) or "cases now held out"

@@ -80,7 +80,7 @@ def has_no_case(part: object) -> bool:
 
 
 def within(spec: Value, dataset: Dataset) -> Value:
-    """The spec with no trace of what was done to cases that the dataset lacks, such as sealed ones."""
+    """The spec with no trace of what was done to cases that the dataset lacks, such as held-out ones."""
 
     def present(named: Expression | CaseList) -> Expression | CaseList:
         return dataset.present(named) if isinstance(named, CaseList) else named

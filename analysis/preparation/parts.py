@@ -82,7 +82,7 @@ class Corrections(AppliesToData):
         values, dictionary = column.values.copy(), column.dictionary
         for cell in self.cells:
             if column.texts(rows := dataset.rows_of(cell.case)) != [cell.old]:
-                continue  # The case is sealed, or was while the data were replaced.
+                continue  # The case is held out, or was while the data were replaced.
             if dictionary is None:
                 values[rows] = number_in(column, cell.new) if cell.new else np.nan
                 continue

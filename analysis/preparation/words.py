@@ -69,7 +69,7 @@ def _unit_change(name: str, unit: str) -> str:
 
 def _cell(correction: Correction, dataset: Dataset, change: str = "") -> str:
     if not len(rows := dataset.rows_of(correction.case)):
-        return "a case now sealed"
+        return "a case now held out"
     return ": ".join(filter(None, [f"{correction.column.column} of {dataset.labels(rows)[0]}", change]))
 
 
@@ -97,7 +97,7 @@ def _what_levels_do(old: Recoding, new: Recoding) -> str:
 
 
 def preparation_list(spec: ModelSpec, dataset: Dataset) -> list[tuple[str, str]]:
-    """Each thing done, beside its column. Corrections of sealed cases are left out."""
+    """Each thing done, beside its column. Corrections of held-out cases are left out."""
     done = []
     for naming in spec.namings:
         facts = [f"Called “{naming.original}” in the file." if naming.name != naming.original else ""]

@@ -1,4 +1,4 @@
-"""The class's models compared on the cases they share, and scored on the sealed ones."""
+"""The class's models compared on the cases they share, and scored on the held-out ones."""
 
 from dataclasses import replace
 
@@ -25,7 +25,7 @@ from workspace.storage.datasets import run_on_file
 WHICH = {"models": "Current models", "hand-ins": "Handed-in models"}
 
 
-OPTIONS = {"Compare": "class.compared", "Sealed cases": "class.scored"}  # Each tab's choice of WHICH.
+OPTIONS = {"Compare": "class.compared", "Held-out cases": "class.scored"}  # Each tab's choice of WHICH.
 
 
 class Choice:
@@ -33,7 +33,7 @@ class Choice:
 
     def __init__(self, roster: Roster, tab: str) -> None:
         visit, handed = roster.visit, [student.hand_in for student in roster.named]
-        ready = any(handed) if tab == "Sealed cases" else all(handed)
+        ready = any(handed) if tab == "Held-out cases" else all(handed)
         self.tab, self.which = tab, one_of(visit, OPTIONS[tab], WHICH, "hand-ins" if ready else "models")
         ticked = {student.workspace_id for student in roster.named} & set(visit.chosen("class.chosen"))
         self.ticked = ticked if len(ticked) > 1 and tab == "Compare" else set()
@@ -52,8 +52,8 @@ def layout() -> list[Node]:
 
 
 def _shown(roster: Roster) -> Choice | None:
-    tab, seal = roster.visit.option("tab", ""), roster.taught.seal
-    ready = tab == "Compare" or (tab == "Sealed cases" and seal and seal.spent)
+    tab, holdout = roster.visit.option("tab", ""), roster.taught.holdout
+    ready = tab == "Compare" or (tab == "Held-out cases" and holdout and holdout.spent)
     return Choice(roster, tab) if ready and not roster.visit.option("class.projector", False) else None
 
 
@@ -85,9 +85,9 @@ def _tables(roster: Roster, choice: Choice) -> Children:
         raise Problem("There are no models yet.", f"They appear as students {doing}.")
     file = store.folder / taught.dataset_id
     call = (compared_tables, students, bool(choice.ticked))
-    scoring = (scored_tables, students, file, taught.seal)
+    scoring = (scored_tables, students, file, taught.holdout)
     work = call if choice.tab == "Compare" else scoring
-    made = run_on_file(store, on_dataset, (file, None, taught.seal), *work)
+    made = run_on_file(store, on_dataset, (file, None, taught.holdout), *work)
     counts = {
         "with no hand-in": len(choice.asked) - len(choice.offered),
         "with another response, or no model": len(choice.offered) - len(students),
@@ -116,25 +116,25 @@ def compare(roster: Roster) -> Node:
     return _controls(roster, choice, everyone if choice.ticked else None)
 
 
-def sealed_scores(roster: Roster) -> Children:
+def held_scores(roster: Roster) -> Children:
     taught, store = roster.taught, roster.visit.store
-    seal = taught.seal
-    assert seal
-    if not seal.spent:
+    holdout = taught.holdout
+    assert holdout
+    if not holdout.spent:
         words = (
-            f"{seal.share:.0%} of the cases are sealed: they are in no student’s workspace, or model. "
+            f"{holdout.share:.0%} of the cases are held out: they are in no student’s workspace, or model. "
             "Score the class once its models are final. A model changed after the scores are shown is no "
             "longer fairly tested."
         )
         waited = sum(student.hand_in is None for student in roster.named)
-        sure = f"No hand-in yet from {students_text(waited)}. Spend the seal anyway?" if waited else ""
+        sure = f"No hand-in yet from {students_text(waited)}. Score the class anyway?" if waited else ""
         score = post_button("Score the class", url_for("classes.score", class_id=taught.id), sure, "primary")
         return paper(html.P(words), score)
-    choice = Choice(roster, "Sealed cases")
-    cautions = ["The seal is spent: these scores are fair only for models chosen before any were shown."]
+    choice = Choice(roster, "Held-out cases")
+    cautions = ["These scores are fair only for models chosen before any were shown."]
     if choice.which == "hand-ins" and (late := _late(roster.working, taught.scored)):
         cautions.append(f"Handed in since then: {late}.")
-    if seal.fitted_before:
+    if holdout.fitted_before:
         cautions.append("The starting model was fitted with these cases in view.")
     if is_example(store, taught.dataset_id):
         cautions.append(OPEN_EXAMPLE)

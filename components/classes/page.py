@@ -6,7 +6,7 @@ from dash import Input, Output, State, dcc, html, no_update
 from flask import url_for
 
 from components.classes import comparing
-from components.classes.comparing import compare, sealed_scores
+from components.classes.comparing import compare, held_scores
 from components.classes.entrances import class_facts
 from components.classes.gallery import gallery
 from components.classes.hand_ins import hand_ins
@@ -21,7 +21,7 @@ from components.header import header, main
 TABS: dict[str, Callable[[Roster], Children]] = {
     "Gallery": gallery,
     "Compare": compare,
-    "Sealed cases": sealed_scores,
+    "Held-out cases": held_scores,
     "Hand-ins": hand_ins,
     "Manage": manage,
 }
@@ -54,7 +54,7 @@ def register_callbacks(app: Dashboard) -> None:
 
 def classroom(roster: Roster) -> Children:
     taught = roster.taught
-    names = [name for name in TABS if taught.seal or name != "Sealed cases"]
+    names = [name for name in TABS if taught.holdout or name != "Held-out cases"]
     tab = one_of(roster.visit, "tab", names, "Gallery")
     handed = sum(student.hand_in is not None for student in roster.named)
     hide = url_for("classes.hide", class_id=taught.id)

@@ -22,14 +22,14 @@ from workspace.workspaces import recent_workspaces
 
 MAX_OFFERED = 50
 CREATE = dbc.Button("Create the class", type="submit")
-SEALED_PERCENTS = {0: "None", **{percent: f"{percent}% of the cases" for percent in (10, 20, 25, 30, 40, 50)}}
+HELD_PERCENTS = {0: "None", **{percent: f"{percent}% of the cases" for percent in (10, 20, 25, 30, 40, 50)}}
 
 
 def layout() -> list[Node]:
     visit = current_visit()
     source = captioned("Data", dbc.Select(id="class-source", name="workspace", **binds("class.source")))
     chooser = row(source, file_input("Upload a file", url_for("classes.upload")))
-    fields = [*class_fields(visit, chooser, slot("class-sealing")), html.Footer(CREATE)]
+    fields = [*class_fields(visit, chooser, slot("class-holdout")), html.Footer(CREATE)]
     form = dbc.Form(fields, action=url_for("classes.create"), class_name="stack", **POST)
     body: list[Node] = [
         html.H1("Teach"),
@@ -45,18 +45,22 @@ def register_callbacks(app: Dashboard) -> None:
     @app.callback(
         Output("class-source", "options"),
         Output("class-source", "value"),
-        Output("class-sealing", "children"),
+        Output("class-holdout", "children"),
         Input("options", "data"),
     )
     def show_source(_options: object) -> tuple[list[dict[str, str]], str, Node]:
         visit = current_visit()
         recent = recent_workspaces(visit.store, visit.person, MAX_OFFERED)
-        own = {one.id: one for one in recent if not one.class_id and (one.seal is None or one.seal.may_open)}
+        own = {
+            one.id: one
+            for one in recent
+            if not one.class_id and (one.holdout is None or one.holdout.may_open)
+        }
         names = {key: workspace.name for key, workspace in own.items()}
         names |= {name: f"Example: {example.title}" for name, example in EXAMPLES.items()}
         chosen = one_of(visit, "class.source", names)
         options = [{"label": names[key], "value": key} for key in names]
-        return options, chosen, panel(sealing, visit, own.get(chosen))
+        return options, chosen, panel(holding, visit, own.get(chosen))
 
 
 def description_fields(name: str = "", task: str = "") -> list[Node]:
@@ -66,32 +70,32 @@ def description_fields(name: str = "", task: str = "") -> list[Node]:
     return [captioned("Name of the class", title), captioned("Task", text)]
 
 
-def sealing(visit: Visit, workspace: Workspace | None) -> list[Node]:
+def holding(visit: Visit, workspace: Workspace | None) -> list[Node]:
     """`workspace` is None where the data are an example."""
     if workspace is None or is_example(visit.store, workspace.dataset_id):
         return [note(OPEN_EXAMPLE)]
-    if workspace.seal:
-        return [note("The cases that are sealed in this workspace stay sealed from the class.")]
+    if workspace.holdout:
+        return [note("The cases that are held out in this workspace stay held out from the class.")]
     if workspace.shared:
         return [note(OPEN_LINK)]
     return [
-        captioned("Seal from the class", select(SEALED_PERCENTS, 0, name="sealed_percent")),
-        note("Students never see sealed cases, so you can score their models on them afterwards."),
+        captioned("Hold out from the class", select(HELD_PERCENTS, 0, name="held_percent")),
+        note("Students never see held-out cases, so you can score their models on them afterwards."),
     ]
 
 
-def class_fields(visit: Visit, source: Node, *sealed: Node) -> list[Node]:
+def class_fields(visit: Visit, source: Node, *held: Node) -> list[Node]:
     start = note(
         "Each student starts from the workspace’s current model. Its other steps, its notes and your "
         "reasons for flagging or omitting cases stay yours."
     )
-    return [*description_fields(), source, start, *sealed, hidden(window=visit.request.window)]
+    return [*description_fields(), source, start, *held, hidden(window=visit.request.window)]
 
 
 def new_class_dialog(view: View) -> Node:
     require_instructor(view.workspace.person)
     source = hidden(workspace=view.workspace.id, step=view.number)
-    fields = class_fields(view.visit, source, *sealing(view.visit, view.workspace))
+    fields = class_fields(view.visit, source, *holding(view.visit, view.workspace))
     return dialog("Give it to a class", fields, [CREATE], action=url_for("classes.create"), **POST)
 
 

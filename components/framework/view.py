@@ -64,7 +64,7 @@ class View:
         workspace, window = self._workspace, self._window
         match name:
             case "data":
-                return workspace.dataset_id, workspace.label, workspace.seal, workspace.can_edit
+                return workspace.dataset_id, workspace.label, workspace.holdout, workspace.can_edit
             case "step":
                 return window.step
             case "preparation":
@@ -106,7 +106,7 @@ class View:
 
     @property
     def dataset(self) -> Dataset:
-        """Without any sealed cases, and as the step prepares it."""
+        """Without any held-out cases, and as the step prepares it."""
         return self._read("preparation", self._prepared())
 
     @remembered

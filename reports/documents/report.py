@@ -113,8 +113,8 @@ def _looking(dataset: Dataset, choice: Choice) -> Iterator[Block]:
         yield Title("The path taken")
         yield Paragraph(" ".join(account_sentences(choice.account)))
         yield _history(choice)
-    # What the reader noted may quote a sealed case.
-    if dataset.notes and not (choice.account and choice.account.seal):
+    # What the reader noted may quote a held-out case.
+    if dataset.notes and not (choice.account and choice.account.holdout):
         yield Title("How the file was read")
         yield Paragraph("\n".join(dataset.notes))
 

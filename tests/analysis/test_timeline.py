@@ -59,7 +59,7 @@ def test_the_earlier_case_is_of_the_same_series(seed):
         assert found.earlier(periods).tolist() == [rows[0] if len(rows) else -1 for rows in earlier]
 
 
-def test_without_a_time_a_sealed_case_leaves_a_gap():
+def test_without_a_time_a_held_out_case_leaves_a_gap():
     dataset = dataset_of({"g": list("ababab")})
     assert timeline(dataset, panel="g").earlier(1).tolist() == [-1, -1, 0, 1, 2, 3]
     without_third = dataset.take(np.array([0, 1, 3, 4, 5]))

@@ -14,14 +14,14 @@ def link(user, name):
 
 
 def create_class(instructor, server, name):
-    """From a file of the instructor's own, since an example cannot be sealed."""
+    """From a file of the instructor's own, since an example cannot be held out."""
     path = server.home.with_name("crime.csv")
     EXAMPLES["statecrime"].write_csv(path)
     instructor.open(server.host_link).upload(server, path).enter("Formula", EXAMPLES["statecrime"].formula)
     follow(instructor.open(server.address), "Teach", "link")
     instructor.page.get_by_label("Name of the class").fill(name)
     instructor.page.get_by_label("Task").fill("Explain the murder rate. <b>Hand in</b> one model.\nSay why.")
-    instructor.choose("Seal from the class", "20% of the cases").screenshot("class-teach")
+    instructor.choose("Hold out from the class", "20% of the cases").screenshot("class-teach")
     return follow(instructor, "Create the class")
 
 

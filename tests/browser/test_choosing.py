@@ -1,4 +1,4 @@
-"""Building a model forwards, comparing steps, searching and sealing, in a browser.
+"""Building a model forwards, comparing steps, searching and holding out, in a browser.
 
 The figures are those that De Veaux, Velleman and Bock print for the infant-mortality data.
 """
@@ -70,10 +70,10 @@ def test_a_term_added_later_is_offered_although_another_was_unticked(analyst):
     assert sorted(offered) == ["CDR", "HSdrop", "TeenBirths", "TeenDeaths", "log(CDR)"]
 
 
-def test_search_shuffle_and_seal(analyst):
+def test_search_shuffle_and_holdout(analyst):
     page = analyst.page
     page.on("dialog", lambda question: question.accept())
-    analyst.click("1 model tried").screenshot("tried").click("Go to Validation").click("Seal them")
+    analyst.click("1 model tried").screenshot("tried").click("Go to Validation").click("Hold them out")
     assert analyst.text(".count") == "40 cases"
 
     analyst.tab("Search").click("Start the search")

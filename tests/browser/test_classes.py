@@ -43,7 +43,7 @@ def test_a_lesson(new_user, server):
     compared = instructor.screenshot("class-compare").table("Fit on the shared cases")
     assert compared["Student 1"][0] == first.formula() and len(compared) == 2
     instructor.page.on("dialog", lambda question: question.accept())
-    follow(instructor.tab("Sealed cases"), "Score the class")
+    follow(instructor.tab("Held-out cases"), "Score the class")
     instructor.page.get_by_text("Ranked on all 10 cases").wait_for()
     scores = instructor.screenshot("class-scores").table("Scores on the hold-out")
     assert {name: row[0] for name, row in scores.items()} == {

@@ -116,7 +116,7 @@ def test_a_table_is_its_uploader_s_alone_and_goes_when_removed(new_user, server,
         return user.page.evaluate("address => fetch(address).then(answer => answer.status)", address)
 
     assert (status(owner, table), status(other, table)) == (200, 400)
-    # A workspace's own dataset may hold sealed cases.
+    # A workspace's own dataset may hold held-out cases.
     stored = {path.name for path in server.home.glob("data-*/*")}
     assert [name for name in stored if status(owner, name) == 200] == [table]
     owner.click("Remove")

@@ -125,7 +125,7 @@ def test_axe_finds_nothing_serious_in_a_class(new_user, server, theme):
     inspect(inspect(student, "hand-in").click("Hand in this step"), "student")
     instructor.page.get_by_role("link", name="Student 1", exact=True).wait_for()
     inspect(instructor.click("Show how to join"), "projector").click("Close")
-    for tab in ("Compare", "Sealed cases", "Hand-ins", "Manage", "Gallery"):
+    for tab in ("Compare", "Held-out cases", "Hand-ins", "Manage", "Gallery"):
         inspect(instructor.tab(tab), tab)
     inspect(follow(instructor, "Student 1", "link"), "reading")
     inspect(follow(instructor, "Project", "link"), "projected")

@@ -1,4 +1,4 @@
-"""The account, the jobs and the seal, through the page's own commands."""
+"""The account, the jobs and the hold-out, through the page's own commands."""
 
 import re
 from dataclasses import replace
@@ -15,7 +15,7 @@ from problems import FAULT
 from reports.documents.as_html import as_html
 from reports.documents.report import choice_of, report_of
 from tests.builders import random_model
-from workspace.history import seal
+from workspace.history import holdout
 from workspace.history.archive import open_archive, packing_of, write_archive
 from workspace.history.models_tried import models_tried
 from workspace.history.steps import spec_of
@@ -25,13 +25,13 @@ from workspace.workspaces import fork_workspace
 
 SEED = 7
 FRAME = random_model(1, 80).frame.dropna().reset_index(drop=True).round(4)
-SEALED = seal.drawn_rows(seal.Seal(0.25, SEED), len(FRAME))
-OPEN = np.delete(np.arange(len(FRAME)), SEALED)
+HELD = holdout.drawn_rows(holdout.Holdout(0.25, SEED), len(FRAME))
+OPEN = np.delete(np.arange(len(FRAME)), HELD)
 
 
 @pytest.fixture(autouse=True)
-def fixed_seal(monkeypatch):
-    monkeypatch.setattr(seal, "secrets", SimpleNamespace(randbits=lambda _: SEED))
+def fixed_holdout(monkeypatch):
+    monkeypatch.setattr(holdout, "secrets", SimpleNamespace(randbits=lambda _: SEED))
 
 
 def searched(page, method="subsets", offered=("a", "b", "c", "g")):
@@ -40,12 +40,12 @@ def searched(page, method="subsets", offered=("a", "b", "c", "g")):
     return LAST_SEARCH.of(page.store, page.workspace)
 
 
-def sealed_pages(open_page, frame):
-    """Every tab and dialog of a workspace that was worked on both before and after it was sealed."""
+def held_pages(open_page, frame):
+    """Every tab and dialog of a workspace that was worked on both before and after it was held out."""
     page = open_page(frame, "y ~ a")
     page.send("AddTerms", terms="g")
     searched(page)
-    assert page.send("SealCases", percent=25) is None
+    assert page.send("HoldOutCases", percent=25) is None
     assert LAST_SEARCH.of(page.store, page.workspace) is None
     page.send("AddTerms", terms="b")
     ids = f"{page.first.id}|{page.first.dataset_id}|{searched(page).made}|dialog-due.data.:[0-9.]+"
@@ -56,38 +56,38 @@ def sealed_pages(open_page, frame):
 
 
 def differing(open_page, changed):
-    one, other = sealed_pages(open_page, FRAME), sealed_pages(open_page, changed)
+    one, other = held_pages(open_page, FRAME), held_pages(open_page, changed)
     return [name for name in one if one[name] != other[name]]
 
 
-def test_sealed_values_change_nothing_on_the_page(open_page):
+def test_held_out_values_change_nothing_on_the_page(open_page):
     changed = FRAME.copy()
-    changed.loc[SEALED, ["a", "b", "c", "w", "y"]] *= -50
-    changed.loc[SEALED[:3], "g"], changed.loc[SEALED[3], "c"] = "secret", np.nan
+    changed.loc[HELD, ["a", "b", "c", "w", "y"]] *= -50
+    changed.loc[HELD[:3], "g"], changed.loc[HELD[3], "c"] = "secret", np.nan
     assert differing(open_page, changed) == []
 
 
-def test_what_the_reader_noted_of_sealed_cases_is_not_shown(open_page):
+def test_what_the_reader_noted_of_held_out_cases_is_not_shown(open_page):
     changed = FRAME.astype({"c": object})
-    changed.loc[SEALED[0], "c"] = "#DIV/0!"
+    changed.loc[HELD[0], "c"] = "#DIV/0!"
     assert differing(open_page, changed) == []
 
 
-def test_the_seal_is_spent_only_by_scoring(open_page):
+def test_the_holdout_is_spent_only_by_scoring(open_page):
     page = open_page(FRAME, None)
-    page.send("SealCases", percent=25)
-    assert not page.workspace.seal.fitted_before
+    page.send("HoldOutCases", percent=25)
+    assert not page.workspace.holdout.fitted_before
     page.send("SetFormula", formula="y ~ a")
-    assert page.send("OpenSeal", steps=[1]) and not page.workspace.seal.spent
+    assert page.send("ScoreSteps", steps=[1]) and not page.workspace.holdout.spent
     assert "RMS error" not in page.text(tab="Validation")
 
-    assert page.send("OpenSeal", steps=[2]) is None and page.workspace.seal.spent
-    seen, held = FRAME.drop(index=SEALED), FRAME.loc[SEALED]
+    assert page.send("ScoreSteps", steps=[2]) is None and page.workspace.holdout.spent
+    seen, held = FRAME.drop(index=HELD), FRAME.loc[HELD]
     errors = held.y - np.polyval(np.polyfit(seen.a, seen.y, 1), held.a)
     assert f'"{np.sqrt((errors**2).mean()):#.4g}"' in page.text(tab="Validation")
 
-    page.send("SealCases", percent=0)
-    page.send("SealCases", percent=25)
+    page.send("HoldOutCases", percent=0)
+    page.send("HoldOutCases", percent=25)
     assert "Models had already been fitted" in page.text(tab="Validation")
 
 
@@ -170,12 +170,12 @@ def test_the_response_s_own_column_is_no_candidate(open_page):
     assert "Offer b" in text and "Offer c" not in text
 
 
-def test_a_case_that_was_marked_before_it_was_sealed_is_out_of_sight_until_it_returns(open_page):
+def test_a_case_that_was_marked_before_it_was_held_out_is_out_of_sight_until_it_returns(open_page):
     names = [f"Site-{row}-name" for row in range(len(FRAME))]
-    page, (one, two), seen = open_page(FRAME.assign(name=names), "y ~ a"), SEALED[:2] + 1, min(OPEN) + 1
+    page, (one, two), seen = open_page(FRAME.assign(name=names), "y ~ a"), HELD[:2] + 1, min(OPEN) + 1
     page.send("FlagCases", cases=[int(one), int(seen)], reason="Odd")
     page.send("OmitCases", cases=[int(two)], reason="Its secret")
-    page.send("SealCases", percent=25)
+    page.send("HoldOutCases", percent=25)
     page.send("RestoreCases", cases=[int(two)])
     page.send("AddTerms", terms="b")
     store, workspace = page.store, page.workspace
@@ -189,7 +189,7 @@ def test_a_case_that_was_marked_before_it_was_sealed_is_out_of_sight_until_it_re
         )
     assert "◆ 1 flagged" in texts[0] and f"Flag {names[seen - 1]}" in texts[0] and "1 omitted" not in texts[0]
 
-    page.send("SealCases", percent=0)
+    page.send("HoldOutCases", percent=0)
     spec = spec_of(store, page.workspace, 4)
     assert (list(spec.flagged), list(spec.omitted)) == ([one, seen], [two])
     assert f"Omit {names[two - 1]}" in page.text()

@@ -42,7 +42,7 @@ def test_skipped_rows_stay_with_the_original_file(open_page, tmp_path):
         with zipfile.ZipFile(tmp_path / "saved") as archive:
             content = b"".join(map(archive.read, archive.namelist()))
         assert (b'["Kept secret"' in content) == with_original
-    page.send("SealCases", percent=20)
+    page.send("HoldOutCases", percent=20)
     assert "Kept secret" not in page.text(tab="Data")
 
 

@@ -62,7 +62,7 @@ def test_each_kind_of_read_is_noticed(window, monkeypatch):
     assert redrawn(window, "Annotate", step=2, note="Seen") == always | {"of_notes"}
     window.options["size"] = 3
     assert redrawn(window) == always | {"of_option", "of_captured_option"}
-    assert {"of_model", "of_notes"} < redrawn(window, "SealCases", percent=25)
+    assert {"of_model", "of_notes"} < redrawn(window, "HoldOutCases", percent=25)
 
 
 @pytest.mark.parametrize("tab", sheet.VIEWS)

@@ -134,7 +134,7 @@ class Window:
         ids = {properties.get("id") for _, properties, _ in nodes(self.shown["page.children"])}
         if "queue" in ids:
             return self.redraw()
-        for output in ("class", "compared-tables", "class-sealing", "recovery"):
+        for output in ("class", "compared-tables", "class-holdout", "recovery"):
             if output in ids:
                 self.call(f"{output}.children")
         return self

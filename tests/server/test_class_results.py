@@ -21,7 +21,7 @@ from workspace.classroom.classes import create_class
 from workspace.classroom.joining import join_class
 from workspace.classroom.people import host_person, new_person
 from workspace.classroom.students import hand_in, students_of
-from workspace.history.seal import drawn_rows
+from workspace.history.holdout import drawn_rows
 from workspace.history.steps import add_step
 from workspace.storage.datasets import dataset_of
 from workspace.workspaces import figures_of
@@ -49,8 +49,8 @@ def lesson(site):
         workspace = handing_in(store, taught, name, formula, condition)
     join_class(store, new_person(store), taught.key, "Student 4")
     models = students_of(store, taught, handed_in=True)
-    sealed = frame.iloc[drawn_rows(taught.seal, 60)]
-    facts = {"path": store.folder / workspace.dataset_id, "seen": frame.drop(sealed.index), "sealed": sealed}
+    held = frame.iloc[drawn_rows(taught.holdout, 60)]
+    facts = {"path": store.folder / workspace.dataset_id, "seen": frame.drop(held.index), "held": held}
     return SimpleNamespace(taught=taught, dataset=dataset_of(store, workspace), models=models, **facts)
 
 
@@ -81,8 +81,8 @@ def test_disjoint_filters_leave_the_rest_of_the_class_compared(site, lesson):
     seen = lesson.seen
     assert column(apart, "Own n") == {"High": str((seen.x > 8).sum()), "Low": str((seen.x < 3).sum())}
     assert set(column(table, "AIC")) == set(MODELS) and f"the {(seen.x < 8).sum()} cases" in table.notes[0]
-    (scores,) = scored_tables(lesson.dataset, None, models, lesson.path, lesson.taught.seal)
-    within = lesson.sealed[lesson.sealed.x < 8]
+    (scores,) = scored_tables(lesson.dataset, None, models, lesson.path, lesson.taught.holdout)
+    within = lesson.held[lesson.held.x < 8]
     missed = within.y - smf.ols("y ~ x + z", seen).fit().predict(within)
     misses = column(scores, "MAE")
     assert (misses["=1+1"], misses["Low"], len(misses)) == (number(missed.abs().mean()), DASH, 5)
@@ -93,23 +93,20 @@ def test_disjoint_filters_leave_the_rest_of_the_class_compared(site, lesson):
     assert column(table, "AIC")["Low"] == fixed(smf.ols("y ~ z", seen[seen.x < 3]).fit().aic + 2)
 
 
-def sealed_errors(lesson):
+def held_errors(lesson):
     # Oracle: statsmodels' predictions, with the mean of the seen cases outside a model's filter.
-    seen, sealed = lesson.seen, lesson.sealed
+    seen, held = lesson.seen, lesson.held
     predicted = {
-        "=1+1": smf.ols("y ~ x + z", seen).fit().predict(sealed),
-        "../Student 2": np.exp(smf.ols("np.log(y) ~ x", seen).fit().predict(sealed)),
-        "Student 3": smf.ols("y ~ x", seen[seen.x < 8])
-        .fit()
-        .predict(sealed)
-        .where(sealed.x < 8, seen.y.mean()),
+        "=1+1": smf.ols("y ~ x + z", seen).fit().predict(held),
+        "../Student 2": np.exp(smf.ols("np.log(y) ~ x", seen).fit().predict(held)),
+        "Student 3": smf.ols("y ~ x", seen[seen.x < 8]).fit().predict(held).where(held.x < 8, seen.y.mean()),
     }
-    return {name: np.sqrt(((sealed.y - values) ** 2).mean()) for name, values in predicted.items()}
+    return {name: np.sqrt(((held.y - values) ** 2).mean()) for name, values in predicted.items()}
 
 
-def test_every_model_is_scored_on_every_sealed_case(lesson):
-    errors = sealed_errors(lesson)
-    (table,) = scored_tables(lesson.dataset, None, lesson.models, lesson.path, lesson.taught.seal)
+def test_every_model_is_scored_on_every_held_out_case(lesson):
+    errors = held_errors(lesson)
+    (table,) = scored_tables(lesson.dataset, None, lesson.models, lesson.path, lesson.taught.holdout)
     ranked = [(name, number(errors[name])) for name in sorted(errors, key=errors.get)]
     assert list(column(table, "RMSE, all cases").items()) == ranked
 
@@ -120,16 +117,16 @@ def rows_of(browser, address):
 
 def test_scores_are_in_the_downloads_once_the_class_is_scored_and_not_before(site, lesson):
     host, address = site.host(), f"/c/{lesson.taught.id}"
-    assert "Sealed RMS error" not in rows_of(host, f"{address}/hand-ins.csv")[0]
+    assert "Held-out RMS error" not in rows_of(host, f"{address}/hand-ins.csv")[0]
     host.post(f"{address}/score")
     handing_in(site.store, lesson.taught, "Student 5", "y ~ x")
     *rows, absent, late = rows_of(host, f"{address}/hand-ins.csv")
-    scores = {row["Student"].lstrip("'"): float(row["Sealed RMS error"]) for row in rows}
-    assert scores == pytest.approx(sealed_errors(lesson))
+    scores = {row["Student"].lstrip("'"): float(row["Held-out RMS error"]) for row in rows}
+    assert scores == pytest.approx(held_errors(lesson))
     assert {(row["Error in units of"], row["Handed in after scoring"]) for row in rows} == {("y", "no")}
-    assert (absent["Sealed RMS error"], late["Handed in after scoring"]) == ("", "yes")
+    assert (absent["Held-out RMS error"], late["Handed in after scoring"]) == ("", "yes")
     # Student 4 has handed in nothing, and is still at the starting model, which is Student 5's too.
-    assert rows_of(host, f"{address}/models.csv")[3]["Sealed RMS error"] == late["Sealed RMS error"]
+    assert rows_of(host, f"{address}/models.csv")[3]["Held-out RMS error"] == late["Held-out RMS error"]
 
 
 def test_every_version_is_downloaded_under_the_student_s_own_name(site):

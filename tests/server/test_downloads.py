@@ -1,4 +1,4 @@
-"""The download routes: who may use them, what they are called, and that sealed cases stay in."""
+"""The download routes: who may use them, what they are called, and that held-out cases stay in."""
 
 import io
 from zipfile import ZipFile, is_zipfile
@@ -11,12 +11,12 @@ from tests.server.site import downloaded, started_download
 from tests.workspace.jobs.test_jobs import eventually
 from tests.workspace.stores import CSV, make_workspace
 from workspace.classroom.people import new_person
-from workspace.history.seal import Seal
+from workspace.history.holdout import Holdout
 from workspace.jobs.downloads import download_of
 from workspace.sharing import become_reader, share, share_key
 from workspace.storage import files
 from workspace.storage.datasets import dataset_of
-from workspace.workspaces import delete_workspace, recent_workspaces, rename_workspace, set_seal
+from workspace.workspaces import delete_workspace, recent_workspaces, rename_workspace, set_holdout
 
 KINDS = [*EXPORTS, "fittingroom"]
 
@@ -61,11 +61,11 @@ def test_the_original_file_is_left_out_unless_asked_for(site):
         assert (CSV in unpacked(fetch(site, workspace, "fittingroom", **asked).data)) == expected
 
 
-def test_sealed_cases_stay_in(site):
+def test_held_out_cases_stay_in(site):
     store = site.store
     rows = "".join(f"Site {100 + x},{x},{x * x % 17 + 0.5},{x % 3 or ''}\n" for x in range(20))
     owned = make_workspace(store, formula="y ~ x + z", csv=f"name,x,y,z\n{rows}".encode())
-    owned = set_seal(store, owned, Seal(0.4, seed=123456789))
+    owned = set_holdout(store, owned, Holdout(0.4, seed=123456789))
     share(store, owned)
     reader = new_person(store)
     become_reader(store, reader, share_key(store, owned))

@@ -12,7 +12,7 @@ from analysis.preparation.prepared import prepared
 from problems import Problem
 from workspace.access import Workspace
 from workspace.classroom.people import Person, checked_name, require_instructor
-from workspace.history.seal import Seal, seal_in, seal_values
+from workspace.history.holdout import Holdout, holdout_in, holdout_values
 from workspace.history.splits import split_as, usual_split
 from workspace.history.steps import checked_note, spec_of
 from workspace.refusals import NotFound
@@ -26,8 +26,8 @@ from workspace.workspaces import require_own_data
 
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # None that is easily misread from a projector.
 CODE_LENGTH = 8
-OPEN_EXAMPLE = "No case of an example can be sealed from a class, since anyone can open it whole."
-OPEN_LINK = "No case can be sealed from a class while this workspace’s read-only link shows them all."
+OPEN_EXAMPLE = "No case of an example can be held out from a class, since anyone can open it whole."
+OPEN_LINK = "No case can be held out from a class while this workspace’s read-only link shows them all."
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Class:
     scored: float | None  # When its scores were first shown.
     dataset_id: str
     label: str | None
-    seal: Seal | None
+    holdout: Holdout | None
     student_count: int
     instructor: Person
 
@@ -65,7 +65,7 @@ def taught_by(store: Store, person: Person, *conditions: Any) -> list[Class]:
     return [
         Class(
             *(r.id, r.name, r.task, r.code, r.key, r.closed, r.names_hidden, r.scored),
-            *(r.dataset, r.label, seal_in(r, StoredLists(store, r.dataset)), r.students, person),
+            *(r.dataset, r.label, holdout_in(r, StoredLists(store, r.dataset)), r.students, person),
         )
         for r in rows
     ]
@@ -81,10 +81,10 @@ def open_class(store: Store, person: Person, class_id: str) -> Class:
 
 
 def classes_exposed_by(store: Store, workspace: Workspace) -> list[Class]:
-    """The person's classes, not yet scored, whose sealed cases are in view in this workspace."""
-    own = workspace.seal and workspace.seal.seed
+    """The person's classes, not yet scored, whose held-out cases are in view in this workspace."""
+    own = workspace.holdout and workspace.holdout.seed
     same_data = taught_by(store, workspace.person, classes.c.dataset == workspace.dataset_id)
-    return [one for one in same_data if one.seal and not one.seal.spent and one.seal.seed != own]
+    return [one for one in same_data if one.holdout and not one.holdout.spent and one.holdout.seed != own]
 
 
 def new_code() -> dict[str, str]:
@@ -103,31 +103,33 @@ def create_class(
     workspace: Workspace,
     name: str,
     task: str,
-    sealed_share: float = 0.0,
+    held_share: float = 0.0,
     network: str = "",
     class_id: str = "",
 ) -> Class:
     """Students start from the workspace's current model, without its history, which may hold the answer.
 
-    Cases that the workspace has sealed stay sealed; otherwise `sealed_share` of them are, as suits the model.
+    The workspace's hold-out stays; otherwise `held_share` of the cases are held out, as suits the model.
     Asked twice with one `class_id`, it makes one class.
     """
     instructor = workspace.person
     require_instructor(instructor)
     require_own_data(workspace)
-    if not 0 <= sealed_share <= 0.9:
-        raise Problem("That share of cases cannot be sealed.", "Choose from 0% to 90%.")
-    if (sealed_share or workspace.seal) and is_example(store, workspace.dataset_id):
-        raise Problem(OPEN_EXAMPLE, "Use it with no cases sealed, or upload a file of your own.")
-    if sealed_share and workspace.shared and not workspace.seal:
-        raise Problem(OPEN_LINK, "Revoke it under Share, or seal no cases.")
+    if not 0 <= held_share <= 0.9:
+        raise Problem("That share of cases cannot be held out.", "Choose from 0% to 90%.")
+    if (held_share or workspace.holdout) and is_example(store, workspace.dataset_id):
+        raise Problem(OPEN_EXAMPLE, "Use it with no cases held out, or upload a file of your own.")
+    if held_share and workspace.shared and not workspace.holdout:
+        raise Problem(OPEN_LINK, "Revoke it under Share, or hold out no cases.")
     first = spec_of(store, workspace, workspace.step)
-    seal = workspace.seal
-    if seal is None and sealed_share and workspace.rows > 1:
-        drawn = Seal(sealed_share, fitted_before=bool(first.terms))
-        seal = split_as(prepared(dataset_of(store, workspace), first), drawn, usual_split(first))
-    if seal:
-        seal = replace(seal, fitted_before=seal.fitted_before or seal.spent, spent=False, may_open=False)
+    holdout = workspace.holdout
+    if holdout is None and held_share and workspace.rows > 1:
+        drawn = Holdout(held_share, fitted_before=bool(first.terms))
+        holdout = split_as(prepared(dataset_of(store, workspace), first), drawn, usual_split(first))
+    if holdout:
+        holdout = replace(
+            holdout, fitted_before=holdout.fitted_before or holdout.spent, spent=False, may_open=False
+        )
     class_id = class_id or new_id()
     values = {"id": class_id, "instructor": instructor.id, "network": network, "created": time.time()}
     values |= {
@@ -142,7 +144,7 @@ def create_class(
         connection.execute(people.update().where(people.c.id == instructor.id).values(role=people.c.role))
         if not taught_by(store, instructor, classes.c.id == class_id):
             connection.execute(
-                classes.insert(), values | {"spec": to_json(first, lists)} | seal_values(seal, lists)
+                classes.insert(), values | {"spec": to_json(first, lists)} | holdout_values(holdout, lists)
             )
         return open_class(store, instructor, class_id)
 
@@ -178,18 +180,20 @@ def replace_code(store: Store, taught: Class) -> None:
     update_class(store, taught, **new_code())
 
 
-def spend_seal(store: Store, taught: Class) -> None:
-    """Wherever those cases are sealed, forks and the instructor's own workspace included.
+def spend_holdout(store: Store, taught: Class) -> None:
+    """Wherever those cases are held out, forks and the instructor's own workspace included.
 
     Another class that was made from the same workspace is scored in its own time.
     """
-    if taught.seal is None or taught.seal.spent:
+    if taught.holdout is None or taught.holdout.spent:
         return
-    same_seal = (workspaces.c.dataset == taught.dataset_id) & (workspaces.c.seal_seed == taught.seal.seed)
+    same_holdout = (workspaces.c.dataset == taught.dataset_id) & (
+        workspaces.c.seal_seed == taught.holdout.seed
+    )
     elsewhere = exists().where(enrolments.c.workspace == workspaces.c.id, enrolments.c.class_id != taught.id)
     with store.transaction() as connection:
         update_class(store, taught, seal_spent=True, scored=time.time())
-        connection.execute(workspaces.update().where(same_seal, ~elsewhere).values(seal_spent=True))
+        connection.execute(workspaces.update().where(same_holdout, ~elsewhere).values(seal_spent=True))
 
 
 def delete_class(store: Store, taught: Class) -> None:

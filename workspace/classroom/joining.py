@@ -16,7 +16,7 @@ from workspace.access import Workspace
 from workspace.classroom.belongings import Enrolment, belongings_of
 from workspace.classroom.classes import Class
 from workspace.classroom.people import Person, checked_name, same_name
-from workspace.history.seal import seal_in
+from workspace.history.holdout import holdout_in
 from workspace.refusals import Forbidden, NotFound, TooMany
 from workspace.storage.case_lists import StoredLists
 from workspace.storage.datasets import cached_view
@@ -109,8 +109,8 @@ def join_class(store: Store, person: Person, key: str, name: str, network: str =
     with store.transaction() as connection:
         row = connection.execute(classes.select().where(classes.c.key == key)).one()
         lists = StoredLists(store, row.dataset)
-        dataset = cached_view(store, row.dataset, row.label, seal_in(row, lists))
-        # Without the instructor's reasons, and with no mark on a sealed case.
+        dataset = cached_view(store, row.dataset, row.label, holdout_in(row, lists))
+        # Without the instructor's reasons, and with no mark on a held-out case.
         first = replace(within(from_json(ModelSpec, row.spec, lists), dataset), reasons=())
         figures = figures_of(dataset, first)
         # A write, to lock the class: those who join together are checked one at a time.
@@ -128,7 +128,9 @@ def join_class(store: Store, person: Person, key: str, name: str, network: str =
         if len(classmates) >= store.settings.most_students:
             raise Problem("This class is full.", "Tell your instructor.")
         person = replace(person, admitted=True)  # Joining admits them, even to a closed server.
-        made = insert_workspace(store, person, row.name, row.dataset, seal_in(locked, lists), label=row.label)
+        made = insert_workspace(
+            store, person, row.name, row.dataset, holdout_in(locked, lists), label=row.label
+        )
         start_history(store, made, first, figures)
         number = _unused_number({classmate.number for classmate in classmates})
         student = {"class_id": row.id, "workspace": made.id, "name": name, "number": number}

@@ -89,9 +89,9 @@ def _students(store: Store, taught: Class, source: Any, step: Any) -> list[Stude
     def spec(row: Any) -> ModelSpec:
         # Students who rename a column still model the same thing.
         whole = in_file_names(from_json(ModelSpec, row.spec, StoredLists(store, taught.dataset_id)))
-        if taught.seal is None:
+        if taught.holdout is None:
             return whole
-        return within(whole, cached_view(store, taught.dataset_id, taught.label, taught.seal))
+        return within(whole, cached_view(store, taught.dataset_id, taught.label, taught.holdout))
 
     return [
         Student(

@@ -27,7 +27,7 @@ from workspace.access import Workspace, open_workspace
 from workspace.classroom.people import MAX_NAME_CHARACTERS, Person
 from workspace.history.documents import StoredDocument, documents_of, put_documents
 from workspace.history.first_format import upgraded_manifest
-from workspace.history.seal import Seal, open_rows
+from workspace.history.holdout import Holdout, open_rows
 from workspace.history.step import Step
 from workspace.history.steps import checked_note, restore_history, steps_of, visible_spec, whole_specs_of
 from workspace.jobs.calls import visible_part
@@ -56,7 +56,7 @@ class Manifest:
     step: int
     tip: int
     models_searched: Annotated[float, Field(ge=0)]
-    seal: dict[str, Any] | None
+    seal: dict[str, Any] | None  # The hold-out.
     file_name: str | None  # Of the file that the data were read from, where that is included.
     options: ReadOptions
     steps: list[dict[str, Any]]
@@ -100,22 +100,22 @@ class Packing:
     pieces: dict[str, bytes]
     data: Path
     original: Path | None
-    withheld: Seal | None  # Its cases are not this person's to see.
+    withheld: Holdout | None  # Its cases are not this person's to see.
 
 
 def owns_data(workspace: Workspace) -> bool:
-    """Only such a person gets the sealed cases, and the original file with its other sheets."""
-    seal = workspace.seal
-    return workspace.role == "owner" and not workspace.class_id and (not seal or seal.may_open)
+    """Only such a person gets the held-out cases, and the original file with its other sheets."""
+    holdout = workspace.holdout
+    return workspace.role == "owner" and not workspace.class_id and (not holdout or holdout.may_open)
 
 
 def packing_of(store: Store, workspace: Workspace, with_original: bool = False) -> Packing:
-    seal, (upload, options) = workspace.seal, source_of(store, workspace)
+    holdout, (upload, options) = workspace.holdout, source_of(store, workspace)
     own = owns_data(workspace)
     upload = upload if own and with_original else None
     steps, lists = steps_of(store, workspace), ZippedLists()
     specs = whole_specs_of(store, workspace)[: len(steps)]
-    if seal and not own:
+    if holdout and not own:
         steps = [replace(step, origin=replace(step.origin, words="")) for step in steps]
         specs = [visible_spec(store, workspace, spec) for spec in specs]
     manifest = Manifest(
@@ -125,7 +125,7 @@ def packing_of(store: Store, workspace: Workspace, with_original: bool = False) 
         step=workspace.step,
         tip=workspace.tip,
         models_searched=float(workspace.models_searched),
-        seal=to_json(seal, lists) if own else None,
+        seal=to_json(holdout, lists) if own else None,
         file_name=upload.name if upload else None,
         options=options,
         steps=to_json(steps),
@@ -133,7 +133,7 @@ def packing_of(store: Store, workspace: Workspace, with_original: bool = False) 
         documents=documents_of(store, workspace),
     )
     data = store.folder / workspace.dataset_id
-    return Packing(manifest, lists.members(), data, upload.path if upload else None, None if own else seal)
+    return Packing(manifest, lists.members(), data, upload.path if upload else None, None if own else holdout)
 
 
 def write_archive(progress: Progress, packing: Packing, target: Path) -> None:
@@ -163,10 +163,10 @@ def write_archive(progress: Progress, packing: Packing, target: Path) -> None:
         scratch.unlink(missing_ok=True)
 
 
-def _save_visible(data: Path, seal: Seal, target: Path) -> None:
-    visible = visible_part(data, None, seal)
+def _save_visible(data: Path, holdout: Holdout, target: Path) -> None:
+    visible = visible_part(data, None, holdout)
     absent = cases_text(len(load_dataset(data)) - len(visible))
-    note = f"Saved without the {absent} that someone else had sealed."
+    note = f"Saved without the {absent} that someone else had held out."
     save_dataset(replace(visible, notes=(note,)), target)
 
 
@@ -185,7 +185,7 @@ def open_archive(store: Store, person: Person, source: Path) -> Workspace:
     """Makes a new workspace, or else stores nothing."""
     with new_file(store) as data, new_file(store) as original:
         most = store.settings.most_unpacked_mb if person.role == "host" else store.settings.person_quota_mb
-        manifest, history, seal, facts = run_on_file(
+        manifest, history, holdout, facts = run_on_file(
             store, _unpack, source, data, original, store.settings, most
         )
         with store.transaction():
@@ -194,7 +194,7 @@ def open_archive(store: Store, person: Person, source: Path) -> Workspace:
                 facts["upload"] = original.name
             record(store, datasets, person, data, options=asdict(manifest.options), **facts)
             values = {"label": manifest.label, "models_searched": manifest.models_searched}
-            made = insert_workspace(store, person, manifest.name, data.name, seal, **values)
+            made = insert_workspace(store, person, manifest.name, data.name, holdout, **values)
             restore_history(store, made, history, manifest.step, manifest.tip)
             put_documents(store, made, manifest.documents)
             return open_workspace(store, person, made.id)
@@ -202,7 +202,7 @@ def open_archive(store: Store, person: Person, source: Path) -> Workspace:
 
 def _unpack(
     _progress: Progress, source: Path, data: Path, original: Path, settings: Settings, most_mb: int
-) -> tuple[Manifest, list[tuple[Step, ModelSpec]], Seal | None, dict[str, Any]]:
+) -> tuple[Manifest, list[tuple[Step, ModelSpec]], Holdout | None, dict[str, Any]]:
     """Members are read by name, never past their declared sizes, and into files of our own naming."""
     try:
         check_bytes(source.stat().st_size, settings)
@@ -214,7 +214,7 @@ def _unpack(
                 raise too_large("Once unpacked, it is larger than", f"{most_mb:,} MB", "person_quota_mb")
             manifest, lists = _manifest_in(archive), ZippedLists(archive)
             specs = from_json(list[ModelSpec], manifest.models, lists)
-            seal = from_json(Seal, manifest.seal, lists) if manifest.seal else None
+            holdout = from_json(Holdout, manifest.seal, lists) if manifest.seal else None
             files = {DATA: data} if manifest.file_name is None else {DATA: data, ORIGINAL: original}
             for name, path in files.items():
                 with archive.open(name) as member, path.open("wb") as file:
@@ -225,10 +225,10 @@ def _unpack(
         check_shape(int(dataset.cases[-1]), len(dataset.columns), settings)
         history = list(zip(from_json(list[Step], manifest.steps), specs, strict=True))
         require(manifest.label is None or manifest.label in dataset.columns)
-        _check_history(history, seal)
-        if seal:
-            require(0 < seal.share < 1 and 0 <= seal.seed < 2**63)
-            require(0 < len(open_rows(seal, dataset)) < len(dataset))
+        _check_history(history, holdout)
+        if holdout:
+            require(0 < holdout.share < 1 and 0 <= holdout.seed < 2**63)
+            require(0 < len(open_rows(holdout, dataset)) < len(dataset))
     except Problem:
         raise
     # RuntimeError is zipfile's word for a password; it and the others are how bad content shows.
@@ -250,7 +250,7 @@ def _unpack(
     return (
         replace(manifest, steps=[], models=[]),
         history,
-        seal,
+        holdout,
         {"rows": len(dataset), "label": dataset.label},
     )
 
@@ -274,10 +274,10 @@ def _history_too_large() -> Problem:
     )
 
 
-def _check_history(history: list[tuple[Step, ModelSpec]], seal: Seal | None) -> None:
+def _check_history(history: list[tuple[Step, ModelSpec]], holdout: Holdout | None) -> None:
     for step, spec in history:
         checked_note(step.note)
         require(0 <= (step.n or 0) < 2**31 and 0 <= step.time < 2**35 and spec.well_formed)
-    named = set(named_in((seal, *(spec for _, spec in history))))
+    named = set(named_in((holdout, *(spec for _, spec in history))))
     for numbers in (cases.numbers for cases in named if isinstance(cases, CaseList)):
         require(numbers.ndim == 1 and bool((np.diff(np.sort(numbers), prepend=0) > 0).all()))

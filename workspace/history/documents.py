@@ -14,7 +14,7 @@ from workspace.storage.store import Store
 from workspace.storage.tables import documents
 
 Value = TypeVar("Value")
-# What must stay the same for a document to hold: the cases in view, which sealing changes; the data, which
+# What must stay the same for a document to hold: the cases in view, which a hold-out changes; the data, which
 # replacing them changes; or only the steps' numbers, which nothing changes.
 Basis = Literal["cases", "data", "steps"]
 

@@ -1,4 +1,4 @@
-"""Steps, models and seals as release 0.1 stored them, turned into today's JSON.
+"""Steps, models and hold-outs as release 0.1 stored them, turned into today's JSON.
 
 The database's migration and the opening of an old file share it. It knows no class of the product, so that
 it goes on doing the same however those change.

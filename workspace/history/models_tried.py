@@ -1,4 +1,4 @@
-"""How much looking lies behind a workspace's models: by hand, by search, and at sealed cases."""
+"""How much looking lies behind a workspace's models: by hand, by search, and at held-out cases."""
 
 import time
 from collections.abc import Sequence
@@ -9,15 +9,15 @@ from analysis.model.as_json import to_json
 from analysis.model.spec import ModelSpec
 from workspace.access import Workspace
 from workspace.history.documents import drop_documents
-from workspace.history.seal import Seal
+from workspace.history.holdout import Holdout
 from workspace.history.step import NO_FIGURES, Figures, Step
 from workspace.history.steps import steps_of, update_step, whole_specs_of
 from workspace.jobs.runner import forget_jobs
 from workspace.storage.datasets import dataset_of
 from workspace.storage.store import Store
-from workspace.workspaces import figures_of, set_seal
+from workspace.workspaces import figures_of, set_holdout
 
-# Other people's edits wait for a reseal, so the oldest steps of a large history lose their figures instead.
+# Other people's edits wait meanwhile, so the oldest steps of a large history lose their figures instead.
 REFIT_SECONDS = 3
 
 
@@ -25,8 +25,8 @@ REFIT_SECONDS = 3
 class ModelsTried:
     by_hand: int  # Distinct fits in the history, less those that a search found.
     by_search: int
-    seal: Seal | None
-    sealed_cases: int
+    holdout: Holdout | None
+    held_cases: int
 
     @property
     def models(self) -> int:
@@ -40,8 +40,8 @@ def models_tried(store: Store, workspace: Workspace, steps: Sequence[Step] | Non
         for step in steps or steps_of(store, workspace)
         if (step.n or step.parent) and not step.origin.search
     }
-    sealed = workspace.rows - len(dataset_of(store, workspace)) if workspace.seal else 0
-    return ModelsTried(len(fits), workspace.models_searched, workspace.seal, sealed)
+    held = workspace.rows - len(dataset_of(store, workspace)) if workspace.holdout else 0
+    return ModelsTried(len(fits), workspace.models_searched, workspace.holdout, held)
 
 
 def follows_search(steps: Sequence[Step], number: int | None) -> bool:
@@ -51,10 +51,10 @@ def follows_search(steps: Sequence[Step], number: int | None) -> bool:
     return bool(number)
 
 
-def reseal(store: Store, workspace: Workspace, seal: Seal | None) -> None:
+def change_holdout(store: Store, workspace: Workspace, holdout: Holdout | None) -> None:
     """Changes which cases are hidden, and renews or drops everything stored that rests on the cases."""
     with store.transaction():
-        workspace = set_seal(store, workspace, seal)
+        workspace = set_holdout(store, workspace, holdout)
         forget_jobs(store, workspace)
         drop_documents(store, workspace, "cases")
         dataset, deadline = dataset_of(store, workspace), time.monotonic() + REFIT_SECONDS

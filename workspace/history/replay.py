@@ -27,7 +27,7 @@ from data.notes import quoted
 from problems import Problem
 from workspace.access import Workspace, open_workspace
 from workspace.history.documents import Document, documents_of, put_documents
-from workspace.history.seal import CarriedSeal, carried_seal
+from workspace.history.holdout import CarriedHoldout, carried_holdout
 from workspace.history.step import Lapse, Step
 from workspace.history.steps import restore_history, steps_of, whole_specs_of
 from workspace.storage.datasets import cached_view, dataset_of, stored_dataset, whole_dataset_of
@@ -53,7 +53,7 @@ class ReplayAccount:
     gone: int  # Old cases that match no new one.
     added: int  # New cases that match no old one.
     recounts: tuple[Recount, ...]  # The steps whose n changed.
-    seal: CarriedSeal | None
+    seal: CarriedHoldout | None
 
 
 REPLAY = Document("replay", ReplayAccount, rests_on="cases")
@@ -65,8 +65,10 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
     old, whole = whole_dataset_of(store, workspace), stored_dataset(store, dataset_id)
     label = carried_label(store, workspace, whole)
     matching, steps = match_cases(old, whole), steps_of(store, workspace)
-    seal, carried = carried_seal(workspace.seal, matching, any(step.n for step in steps))
-    replayer = Replayer(matching, dataset_of(store, workspace), cached_view(store, dataset_id, label, seal))
+    holdout, carried = carried_holdout(workspace.holdout, matching, any(step.n for step in steps))
+    replayer = Replayer(
+        matching, dataset_of(store, workspace), cached_view(store, dataset_id, label, holdout)
+    )
     history = replayer.history(steps, whole_specs_of(store, workspace))
     recounts = tuple(
         Recount(before.number, before.n, after.n)
@@ -79,7 +81,7 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
     documents = [document for document in documents_of(store, workspace) if document.rests_on == "steps"]
     kept = {"label": label, "models_searched": float(workspace.models_searched)}
     with store.transaction():
-        made = insert_workspace(store, workspace.person, name, dataset_id, seal, **kept)
+        made = insert_workspace(store, workspace.person, name, dataset_id, holdout, **kept)
         restore_history(store, made, history, workspace.step, workspace.tip)
         put_documents(store, made, documents)
         REPLAY.put(store, made, account)
@@ -95,7 +97,7 @@ class Losses:
 
 
 class Replayer:
-    """Turns models of the old data into models of the new. Both datasets are without their sealed cases."""
+    """Turns models of the old data into models of the new. Both datasets are without their held-out cases."""
 
     def __init__(self, matching: Matching, old: Dataset, new: Dataset) -> None:
         self.matching, self.old, self.new = matching, old, new

@@ -8,11 +8,11 @@ from problems import Problem
 from workspace.access import Workspace
 from workspace.history.documents import Document
 from workspace.history.fits import fit_of
-from workspace.history.seal import Split, sealed_rows
+from workspace.history.holdout import Split, held_rows
 from workspace.history.steps import whole_spec_of
 from workspace.storage.datasets import whole_dataset_of
 from workspace.storage.store import Store
-from workspace.workspaces import require_own_data, set_seal
+from workspace.workspaces import require_own_data, set_holdout
 
 MAX_KEPT = 50
 
@@ -43,7 +43,7 @@ def scorings_of(store: Store, workspace: Workspace) -> tuple[Scoring, ...]:
 def score_steps(store: Store, workspace: Workspace, steps: Sequence[int]) -> None:
     """If the steps cannot be scored, nothing changes, and the hold-out is not spent."""
     require_own_data(workspace)
-    if not (seal := workspace.seal):
+    if not (holdout := workspace.holdout):
         raise Problem("No cases are held out.", "Hold some out first.")
     if not steps:
         raise Problem("No step is ticked.", "Tick the steps to score.")
@@ -54,17 +54,17 @@ def score_steps(store: Store, workspace: Workspace, steps: Sequence[int]) -> Non
         except Problem as error:
             raise Problem(f"Step {step}: {error.problem}", "Untick that step.") from None
     whole = whole_dataset_of(store, workspace)
-    rows = sealed_rows(seal, whole)
+    rows = held_rows(holdout, whole)
     scores = score_models(fits, whole, rows)
     if not scores.shared:
         whys = (score.why for score in scores.scores if score.why)
         raise Problem(f"These steps predict no held-out case in common. {next(whys, '')}", "Choose others.")
-    new = Scoring(tuple(steps), scores, seal.split, len(rows), seal.fitted_before, seal.spent)
+    new = Scoring(tuple(steps), scores, holdout.split, len(rows), holdout.fitted_before, holdout.spent)
     with store.transaction():
         kept = list(scorings_of(store, workspace))
         if not any(new == replace(old, scored_before=new.scored_before) for old in kept):
             kept.append(new)
         if len(kept) > MAX_KEPT:  # The first look at a hold-out is the fair one, so it is the last to go.
             kept.remove(next((old for old in kept[:-1] if old.scored_before), kept[0]))
-        set_seal(store, workspace, replace(seal, spent=True))
+        set_holdout(store, workspace, replace(holdout, spent=True))
         SCORINGS.put(store, workspace, Scorings(tuple(kept)))

@@ -12,40 +12,40 @@ from analysis.grammar.variables import evaluate
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import Clustered
 from problems import Problem
-from workspace.history.seal import Seal, Split, drawn_rows
+from workspace.history.holdout import Holdout, Split, drawn_rows
 
 
-def whole_clusters(dataset: Dataset, seal: Seal, by: Expression) -> Seal:
-    """The seal's share of the clusters, by its seed. A case that has no cluster is not held out."""
+def whole_clusters(dataset: Dataset, holdout: Holdout, by: Expression) -> Holdout:
+    """The hold-out's share of the clusters, by its seed. A case that has no cluster is not held out."""
     column = evaluate(by, dataset)
     clusters = np.unique(column.values if column.missing is None else column.values[~column.missing])
     if len(clusters) < 2:
         raise Problem(f"{display_name(by)} does not split the cases into clusters.", "Choose another column.")
-    held = np.isin(column.values, clusters[drawn_rows(seal, len(clusters))])
-    return _listed(dataset, seal, held, Split("clusters", by))
+    held = np.isin(column.values, clusters[drawn_rows(holdout, len(clusters))])
+    return _listed(dataset, holdout, held, Split("clusters", by))
 
 
-def last_part(dataset: Dataset, seal: Seal, time: Name | None) -> Seal:
-    """The seal's share of the cases, or a few more where several share the first of their times."""
+def last_part(dataset: Dataset, holdout: Holdout, time: Name | None) -> Holdout:
+    """The hold-out's share of the cases, or a few more where several share the first of their times."""
     if time is None:
-        count = min(max(round(seal.share * len(dataset)), 1), len(dataset) - 1)
-        return _listed(dataset, seal, np.arange(len(dataset)) >= len(dataset) - count, Split("last"))
+        count = min(max(round(holdout.share * len(dataset)), 1), len(dataset) - 1)
+        return _listed(dataset, holdout, np.arange(len(dataset)) >= len(dataset) - count, Split("last"))
     column = dataset.column(time.column)
     times = numbers_of(column)
     known = np.sort(times[~np.isnan(times)])
     if not len(later := known[known > known.min(initial=np.inf)]):
         raise Problem(f"{column.name} does not vary, so it has no last part.", "Choose another column.")
-    first = float(later[-min(max(round(seal.share * len(known)), 1), len(later))])
+    first = float(later[-min(max(round(holdout.share * len(known)), 1), len(later))])
     condition = call(">=", time, date_text(first) if column.kind == "date" else first)
-    return _listed(dataset, seal, times >= first, Split("last", condition))
+    return _listed(dataset, holdout, times >= first, Split("last", condition))
 
 
-def meeting(dataset: Dataset, seal: Seal, condition: Expression) -> Seal:
+def meeting(dataset: Dataset, holdout: Holdout, condition: Expression) -> Holdout:
     held = evaluate(condition, dataset).values == 1
     if held.all() or not held.any():
         problem = f"{'Every' if held.any() else 'No'} case meets {condition}."
         raise Problem(problem, "A hold-out needs some cases, and must leave others to fit.")
-    return _listed(dataset, seal, held, Split("condition", condition))
+    return _listed(dataset, holdout, held, Split("condition", condition))
 
 
 def usual_split(spec: ModelSpec) -> Split:
@@ -57,14 +57,14 @@ def usual_split(spec: ModelSpec) -> Split:
     return Split("last") if spec.covariance.ordered else Split()
 
 
-def split_as(dataset: Dataset, seal: Seal, split: Split) -> Seal:
+def split_as(dataset: Dataset, holdout: Holdout, split: Split) -> Holdout:
     """As `usual_split` or a user asks."""
     if split.kind == "last":
-        return last_part(dataset, seal, split.by if isinstance(split.by, Name) else None)
+        return last_part(dataset, holdout, split.by if isinstance(split.by, Name) else None)
     if split.by is None:
-        return seal
-    return (whole_clusters if split.kind == "clusters" else meeting)(dataset, seal, split.by)
+        return holdout
+    return (whole_clusters if split.kind == "clusters" else meeting)(dataset, holdout, split.by)
 
 
-def _listed(dataset: Dataset, seal: Seal, held: Mask, split: Split) -> Seal:
-    return replace(seal, share=float(held.mean()), cases=CaseList(dataset.cases[held]), split=split)
+def _listed(dataset: Dataset, holdout: Holdout, held: Mask, split: Split) -> Holdout:
+    return replace(holdout, share=float(held.mean()), cases=CaseList(dataset.cases[held]), split=split)

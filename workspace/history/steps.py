@@ -86,7 +86,7 @@ def step_of(store: Store, workspace: Workspace, number: int) -> Step:
 
 
 def whole_spec_of(store: Store, workspace: Workspace, number: int) -> ModelSpec:
-    """With what it does to sealed cases, which must be kept for their return but never shown."""
+    """With what it does to held-out cases, which must be kept for their return but never shown."""
     with store.transaction() as connection:
         stored = connection.scalar(SPEC, step_key(workspace, number))
         if stored is None:
@@ -104,16 +104,16 @@ def whole_specs_of(store: Store, workspace: Workspace) -> list[ModelSpec]:
 
 
 def visible_spec(store: Store, workspace: Workspace, spec: ModelSpec) -> ModelSpec:
-    return within(spec, dataset_of(store, workspace)) if workspace.seal else spec
+    return within(spec, dataset_of(store, workspace)) if workspace.holdout else spec
 
 
 def spec_of(store: Store, workspace: Workspace, number: int) -> ModelSpec:
-    """With no trace of a sealed case."""
+    """With no trace of a held-out case."""
     return visible_spec(store, workspace, whole_spec_of(store, workspace, number))
 
 
 def edits_of(store: Store, workspace: Workspace, some: Sequence[Step]) -> dict[int, Difference]:
-    """By the step's number. They may name sealed cases."""
+    """By the step's number. They may name held-out cases."""
     lists = StoredLists(store, workspace.dataset_id)
 
     def edit(step: Step, stored: Any) -> Difference:

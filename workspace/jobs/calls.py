@@ -12,22 +12,22 @@ from data.examples import EXAMPLES
 from data.options import Precedent, ReadOptions
 from data.storage import load_dataset, save_dataset
 from settings import Settings
-from workspace.history.seal import Seal, open_rows
+from workspace.history.holdout import Holdout, open_rows
 from workspace.jobs.pool import Progress
 
 
-def visible_part(path: Path, label: str | None, seal: Seal | None) -> Dataset:
+def visible_part(path: Path, label: str | None, holdout: Holdout | None) -> Dataset:
     dataset = replace(load_dataset(path), label=label)
-    return without_remarks(dataset.take(open_rows(seal, dataset))) if seal else dataset
+    return without_remarks(dataset.take(open_rows(holdout, dataset))) if holdout else dataset
 
 
 def without_remarks(dataset: Dataset) -> Dataset:
-    """What the reader noted can quote a sealed case, or a row of totals that gives some away."""
-    unread = "It could not be read as numbers or dates. The reason is withheld while cases are sealed."
+    """What the reader noted can quote a held-out case, or a row of totals that gives some away."""
+    unread = "It could not be read as numbers or dates. The reason is withheld while cases are held out."
     columns = {
         name: replace(column, why_text=column.why_text and unread) for name, column in dataset.columns.items()
     }
-    withheld = "Any notes on reading the file are withheld, since they may quote a sealed case."
+    withheld = "Any notes on reading the file are withheld, since they may quote a held-out case."
     return replace(dataset, columns=columns, notes=(withheld,))
 
 
@@ -68,7 +68,7 @@ def write_example(_progress: Progress, name: str, target: Path) -> None:
 
 def on_dataset(
     progress: Progress,
-    view: tuple[Path, str | None, Seal | None],
+    view: tuple[Path, str | None, Holdout | None],
     function: Callable[..., Any],
     *arguments: Any,
 ) -> Any:

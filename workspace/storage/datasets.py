@@ -20,7 +20,7 @@ from problems import Problem
 from settings import Settings
 from workspace.access import Workspace
 from workspace.classroom.people import Person
-from workspace.history.seal import Seal
+from workspace.history.holdout import Holdout
 from workspace.jobs.calls import read_like_to_file, read_provenance, read_to_file, visible_part, write_example
 from workspace.jobs.pool import time_limit
 from workspace.refusals import NotFound
@@ -99,7 +99,7 @@ def read_upload(
 
 
 def unread_upload(store: Store, person: Person, upload_id: str) -> Upload:
-    """The id comes from a request. A file that has been read never passes, for it may hold sealed cases."""
+    """The id comes from a request. A file that has been read never passes, for it may have held-out cases."""
     theirs = select(uploads.c.name).where(uploads.c.id == upload_id, uploads.c.person == person.id)
     with store.transaction() as connection:
         name = connection.scalar(theirs.where(UNUSED_UPLOAD)) if upload_id.isprintable() else None
@@ -142,7 +142,7 @@ def example_dataset(store: Store, name: str) -> str:
 
 
 def source_of(store: Store, workspace: Workspace) -> tuple[Upload | None, ReadOptions]:
-    """The original file, sealed cases and all, and how it was read.
+    """The original file, held-out cases and all, and how it was read.
 
     Only its uploader gets the file, even in a fork: its other sheets and skipped rows were never shared.
     """
@@ -156,7 +156,7 @@ def source_of(store: Store, workspace: Workspace) -> tuple[Upload | None, ReadOp
 
 
 def precedent_of(store: Store, workspace: Workspace) -> Precedent:
-    """It may quote sealed cases. For data that were stored without their provenance, the file is read."""
+    """It may quote held-out cases. For data that were stored without their provenance, the file is read."""
     (upload, options), dataset = source_of(store, workspace), stored_dataset(store, workspace.dataset_id)
     if upload and not dataset.provenance.rows:
         with suppress(Problem):
@@ -204,21 +204,21 @@ def stored_dataset(store: Store, dataset_id: str) -> Dataset:
     return store.datasets.get((dataset_id,), lambda: load_dataset(data_file(store, dataset_id)))
 
 
-def cached_view(store: Store, dataset_id: str, label: str | None, seal: Seal | None) -> Dataset:
-    key = (dataset_id, label, seal and (seal.share, seal.seed, seal.cases))
-    return store.datasets.get(key, lambda: visible_part(data_file(store, dataset_id), label, seal))
+def cached_view(store: Store, dataset_id: str, label: str | None, holdout: Holdout | None) -> Dataset:
+    key = (dataset_id, label, holdout and (holdout.share, holdout.seed, holdout.cases))
+    return store.datasets.get(key, lambda: visible_part(data_file(store, dataset_id), label, holdout))
 
 
 def whole_dataset_of(store: Store, workspace: Workspace) -> Dataset:
-    """With the sealed cases: only for scoring."""
+    """With the held-out cases: only for scoring."""
     return replace(stored_dataset(store, workspace.dataset_id), label=workspace.label)
 
 
 def dataset_of(store: Store, workspace: Workspace) -> Dataset:
-    """Without the sealed cases. It is the same object for as long as it is cached, in every workspace."""
-    return cached_view(store, workspace.dataset_id, workspace.label, workspace.seal)
+    """Without the held-out cases. It is the same object for as long as it is cached, in every workspace."""
+    return cached_view(store, workspace.dataset_id, workspace.label, workspace.holdout)
 
 
-def view_for_worker(store: Store, workspace: Workspace) -> tuple[Path, str | None, Seal | None]:
+def view_for_worker(store: Store, workspace: Workspace) -> tuple[Path, str | None, Holdout | None]:
     """What `calls.on_dataset` needs to see the same data as `dataset_of`."""
-    return data_file(store, workspace.dataset_id), workspace.label, workspace.seal
+    return data_file(store, workspace.dataset_id), workspace.label, workspace.holdout

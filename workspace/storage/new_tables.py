@@ -50,7 +50,7 @@ def release_new_table(store: Store, person: Person, table_id: str) -> None:
 
 
 def _own_name(store: Store, person: Person, table_id: str) -> str | None:
-    """The id comes from a request. A workspace's dataset never passes, for it may hold sealed cases."""
+    """The id comes from a request. A workspace's dataset never passes, for it may have held-out cases."""
     if not table_id.isprintable():
         return None
     query = select(uploads.c.name).select_from(datasets.join(uploads))

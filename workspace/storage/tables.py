@@ -54,9 +54,9 @@ def part_of(name: str, table: str, **options: Any) -> Column[Any]:
     return required(name, Words, ForeignKey(f"{table}.id", ondelete="CASCADE"), **options)
 
 
-def seal_columns() -> list[Column[Any]]:
+def holdout_columns() -> list[Column[Any]]:
     return [
-        required("seal_share", Double, default=0.0),  # Zero where no case is sealed.
+        required("seal_share", Double, default=0.0),  # Zero where no case is held out.
         required("seal_seed", BigInteger, default=0),
         required("seal_fitted_before", Boolean, default=False),
         required("seal_spent", Boolean, default=False),
@@ -135,7 +135,7 @@ classes = Table(
     required("dataset", Words, ForeignKey("datasets.id"), index=True),
     Column("label", Words),
     required("spec", JSON),
-    *seal_columns(),
+    *holdout_columns(),
     required("network", Words),  # A keyed hash of the address from which it was made.
     required("created", Double),
 )
@@ -152,7 +152,7 @@ workspaces = Table(
     required("tip", Integer, server_default="1"),  # The step that redo leads towards.
     required("step_count", Integer),
     required("models_searched", Double, default=0.0),  # A count, but 2 ** 70 subsets fit no integer.
-    *seal_columns(),
+    *holdout_columns(),
     Column("share_key", Words, unique=True),
     required("created", Double),
     required("changed", Double),

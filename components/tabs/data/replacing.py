@@ -25,7 +25,7 @@ def replace_dialog(view: View) -> Node:
     lapsed = "Whatever no longer applies is listed."
     body = [
         html.P("The history is replayed on a corrected file, as a new workspace. This one stays as it is."),
-        html.P([f"Flagged, omitted and sealed cases are found again {matching}. ", lapsed]),
+        html.P([f"Flagged, omitted and held-out cases are found again {matching}. ", lapsed]),
     ]
     choose = file_input("Choose the corrected file", address, "primary", **attributes(data_drop=""))
     return dialog("Replace the data", body, [choose])

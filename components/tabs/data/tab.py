@@ -37,8 +37,8 @@ def data_tab(view: View) -> Node:
 def what_was_read(view: View) -> Node:
     dataset, fixed, unfolded = view.dataset, why_fixed(view), view.visit.option(CONTROLS, False)
     size = f"{counted(len(dataset), 'case')}, {counted(len(dataset.columns), 'column')}"
-    if sealed := view.workspace.rows - len(dataset):
-        size += f"; {sealed:,} more cases are sealed"
+    if held := view.workspace.rows - len(dataset):
+        size += f"; {held:,} more cases are held out"
     unfold = attributes(aria_expanded=unfolded, **sets({CONTROLS: not unfolded}))
     own = view.can_edit and not view.workspace.class_id
     options = dbc.Button([icon("sliders"), "Reading options"], color="light", **unfold)

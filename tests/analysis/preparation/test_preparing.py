@@ -235,24 +235,24 @@ def test_new_cases_go_through_the_same_preparation():
     assert list(inputs_of(fitted(DefineVariable("square", "x^2"), SetFormula("y ~ x + square")))) == ["x"]
 
 
-def test_sealed_cases_teach_nothing_and_are_scored_with_their_corrections():
+def test_held_out_cases_teach_nothing_and_are_scored_with_their_corrections():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"t": range(60), "x": random.normal(size=60), "y": random.normal(size=60)})
     frame.loc[[3, 20], "x"] = np.nan
-    sealed = np.arange(5, 60, 5)
+    held = np.arange(5, 60, 5)
     edits = [SetOrder("t"), DefineVariable("s", "scale(t)"), SetFormula("y ~ ns(fill(x), 3) + s + lag(y)")]
     whole = dataset_of(frame)
     spec = edited(whole, *edits, CorrectCell(11, "y", "40"))
 
     def of_open(table):
-        return fit_model(dataset_of(table).take(np.delete(np.arange(60), sealed)), spec)
+        return fit_model(dataset_of(table).take(np.delete(np.arange(60), held)), spec)
 
     model, spoilt = of_open(frame), frame.copy()
-    spoilt.loc[sealed, ["x", "y"]] = 1000
+    spoilt.loc[held, ["x", "y"]] = 1000
     assert estimates(of_open(spoilt)) == estimates(model)
     assert not within(spec, model.dataset).corrections
     assert "40" not in str(preparation_list(spec, model.dataset))
 
-    new = dataset_of(frame.assign(**{"lag(y)": frame.y.shift()}).iloc[sealed])
-    errors = frame.y.mask(frame.t == 10, 40)[sealed] - model.predict(conformed(model, new)).fit
-    assert score_models([model], whole, sealed).scores[0].rmse == pytest.approx(np.sqrt((errors**2).mean()))
+    new = dataset_of(frame.assign(**{"lag(y)": frame.y.shift()}).iloc[held])
+    errors = frame.y.mask(frame.t == 10, 40)[held] - model.predict(conformed(model, new)).fit
+    assert score_models([model], whole, held).scores[0].rmse == pytest.approx(np.sqrt((errors**2).mean()))

@@ -14,17 +14,17 @@ from workspace.classroom.classes import create_class, describe_class, taught_by
 from workspace.classroom.joining import join_class
 from workspace.classroom.people import host_person, new_person, set_closed
 from workspace.classroom.students import hand_in
-from workspace.history.seal import Seal
+from workspace.history.holdout import Holdout
 from workspace.history.steps import add_step
 from workspace.sharing import share
 from workspace.storage.datasets import dataset_of
-from workspace.workspaces import figures_of, fork_workspace, set_seal
+from workspace.workspaces import figures_of, fork_workspace, set_holdout
 
 
 class Room:
     def __init__(self, site):
         self.site, self.store, self.host = site, site.store, host_person(site.store)
-        self.prepared = set_seal(self.store, make_workspace(self.store, self.host), Seal(0.25, seed=1))
+        self.prepared = set_holdout(self.store, make_workspace(self.store, self.host), Holdout(0.25, seed=1))
         self.taught = create_class(self.store, self.prepared, "Regression 1", "Explain y.")
         self.path = f"/c/{self.taught.id}"
 
@@ -69,7 +69,7 @@ def test_names_stay_hidden_in_a_new_window_and_their_numbers_stay_as_others_come
         assert not re.search(r"Student \d|Signed", room.tab(tab).text), tab
 
 
-def test_scoring_spends_the_seal_wherever_it_is_but_in_another_class(room):
+def test_scoring_spends_the_holdout_wherever_it_is_but_in_another_class(room):
     def opened(workspace):
         again = open_workspace(room.store, workspace.person, workspace.id)
         return "No model has been scored" not in " ".join(
@@ -84,24 +84,24 @@ def test_scoring_spends_the_seal_wherever_it_is_but_in_another_class(room):
     assert list(map(opened, [room.join("Student 3"), *watched])) == [True, True, True, True, False]
 
 
-def test_an_example_cannot_be_sealed_from_a_class(room):
-    host, form = room.site.host(), {"workspace": "engel", "name": "Regression 2", "sealed_percent": "20"}
+def test_an_example_cannot_be_held_out_from_a_class(room):
+    host, form = room.site.host(), {"workspace": "engel", "name": "Regression 2", "held_percent": "20"}
     assert "anyone can open it whole" in host.post("/classes", data=form).json["problem"]
     offered = [
         room.see(room.host, "/classes", {"class.source": source}).text
         for source in ("engel", make_workspace(room.store, room.host).id)
     ]
-    assert ["sealed_percent" in text for text in offered] == [False, True]
-    assert host.post("/classes", data=form | {"sealed_percent": "0"}).status_code == 303
-    assert taught_by(room.store, room.host)[0].seal is None
+    assert ["held_percent" in text for text in offered] == [False, True]
+    assert host.post("/classes", data=form | {"held_percent": "0"}).status_code == 303
+    assert taught_by(room.store, room.host)[0].holdout is None
 
 
-def test_a_read_only_link_does_not_undo_a_class_s_seal_unnoticed(room):
+def test_a_read_only_link_does_not_undo_a_class_s_holdout_unnoticed(room):
     host, whole = room.site.host(), make_workspace(room.store, room.host)
-    form = {"workspace": whole.id, "name": "Regression 2", "sealed_percent": "20"}
+    form = {"workspace": whole.id, "name": "Regression 2", "held_percent": "20"}
     assert host.post("/classes", data=form).status_code == 303
     dialogs = [room.see(room.host, f"/w/{one.id}", {"dialog": "share"}) for one in (whole, room.prepared)]
-    assert ["are sealed from Regression" in dialog.text for dialog in dialogs] == [True, False]
+    assert ["are held out from Regression" in dialog.text for dialog in dialogs] == [True, False]
     share(room.store, whole)
     assert "shows them all" in host.post("/classes", data=form).json["problem"]
 
@@ -113,7 +113,7 @@ def test_a_class_starts_from_the_step_on_the_instructor_s_screen(room):
     assert choice_of(room.store, theirs, [1]).models[1].formula == "y ~ z"
 
 
-def test_students_get_neither_the_instructor_s_reasons_nor_marks_on_sealed_cases(room):
+def test_students_get_neither_the_instructor_s_reasons_nor_marks_on_held_out_cases(room):
     store, prepared = (
         room.store,
         make_workspace(
@@ -157,10 +157,10 @@ def test_hand_ins_are_what_is_scored_and_compared_once_they_are_in(room):
     theirs = room.join("Student 1")
     hand_in(room.store, theirs, room.fit(theirs, "y ~ z"), "")
     room.site.host().post(f"{room.path}/score")
-    for tab in ("Sealed cases", "Compare"):
+    for tab in ("Held-out cases", "Compare"):
         assert "y ~ z" in room.tab(tab).text and "y ~ x" not in room.tab(tab).text
     room.join("Student 2")
-    assert "1 student with no hand-in" in room.tab("Sealed cases").text
+    assert "1 student with no hand-in" in room.tab("Held-out cases").text
     assert "y ~ z" not in room.tab("Compare").text
 
 

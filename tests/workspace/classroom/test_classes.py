@@ -17,7 +17,13 @@ from workspace.classroom.students import assignment_of, hand_in, students_of
 from workspace.history.steps import add_step, spec_of, steps_of
 from workspace.refusals import Forbidden, NotFound, TooMany
 from workspace.storage.datasets import dataset_of, source_of
-from workspace.workspaces import delete_workspace, fork_workspace, recent_workspaces, set_seal, swap_dataset
+from workspace.workspaces import (
+    delete_workspace,
+    fork_workspace,
+    recent_workspaces,
+    set_holdout,
+    swap_dataset,
+)
 
 
 @pytest.fixture
@@ -56,12 +62,12 @@ def test_the_instructor_reads_and_classmates_do_not(store, taught):
         open_class(store, first.person, taught.id)
 
 
-def test_a_student_cannot_undo_the_class_s_seal_even_in_a_fork(store, taught):
+def test_a_student_cannot_undo_the_class_s_holdout_even_in_a_fork(store, taught):
     theirs = join(store, taught, "Student 1")
     for workspace in (theirs, fork_workspace(store, theirs)):
-        assert not workspace.seal.may_open and len(dataset_of(store, workspace)) == 6
+        assert not workspace.holdout.may_open and len(dataset_of(store, workspace)) == 6
         with pytest.raises(Forbidden):
-            set_seal(store, workspace, None)
+            set_holdout(store, workspace, None)
         with pytest.raises(Forbidden):
             swap_dataset(store, workspace, workspace.dataset_id)
 

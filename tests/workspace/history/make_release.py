@@ -28,9 +28,9 @@ from workspace.classroom.joining import join_class
 from workspace.classroom.people import host_person, new_person
 from workspace.classroom.students import hand_in
 from workspace.history.archive import VERSION, packing_of, write_archive
-from workspace.history.models_tried import models_tried, reseal
+from workspace.history.holdout import Holdout
+from workspace.history.models_tried import change_holdout, models_tried
 from workspace.history.replay import replay_history
-from workspace.history.seal import Seal
 from workspace.history.steps import spec_of, steps_of
 from workspace.storage.datasets import dataset_of, read_upload, store_upload
 from workspace.storage.store import DATABASE_FILE, Store
@@ -88,12 +88,12 @@ def busy_workspaces(store):
     send("SetFormula", formula="murder ~ poverty")
     send("FlagCases", cases=[2, 1], reason="Looked odd")
     send("OmitCases", cases=[9], reason="A misprint")
-    reseal(store, page.workspace, Seal(0.2, 7, fitted_before=True))  # Cases 2 and 9 among others.
+    change_holdout(store, page.workspace, Holdout(0.2, 7, fitted_before=True))  # Cases 2 and 9 among others.
     send("AddTerms", terms="single")
     taught = create_class(store, page.workspace, "Regression", "Explain the murder rate.")
-    send("OpenSeal", steps=[5])
-    yield (sealed := page.workspace)
-    yield replay_history(store, sealed, stored(crime[::-1]), "Sealed by identity")
+    send("ScoreSteps", steps=[5])
+    yield (held := page.workspace)
+    yield replay_history(store, held, stored(crime[::-1]), "Sealed by identity")
     student = new_person(store)
     work_in(open_workspace(store, student, join_class(store, student, taught.key, "Student 1")))
     send("AddTerms", terms="urban")

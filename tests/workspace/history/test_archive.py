@@ -22,8 +22,8 @@ from tests.workspace.stores import make_workspace
 from workspace.classroom.people import new_person
 from workspace.history.archive import DATA, MANIFEST, open_archive, packing_of, write_archive
 from workspace.history.fits import fit_of
+from workspace.history.holdout import Holdout
 from workspace.history.models_tried import models_tried
-from workspace.history.seal import Seal
 from workspace.history.step import Origin
 from workspace.history.steps import add_step, annotate, steps_of, whole_specs_of
 from workspace.storage.datasets import dataset_of, source_of, store_dataset, store_upload, whole_dataset_of
@@ -32,8 +32,8 @@ from workspace.workspaces import (
     create_workspace,
     figures_of,
     recent_workspaces,
+    set_holdout,
     set_label,
-    set_seal,
     update_workspace,
 )
 
@@ -51,7 +51,7 @@ def everything(store, workspace):
     return {
         "facts": [
             getattr(workspace, name)
-            for name in ("name", "label", "step", "tip", "step_count", "seal", "rows")
+            for name in ("name", "label", "step", "tip", "step_count", "holdout", "rows")
         ],
         "history": (
             steps_of(store, workspace),
@@ -88,10 +88,10 @@ def random_workspace(store, seed):
         annotate(store, workspace, step, choose.choice(words), choose.random() < 0.5)
     if choose.random() < 0.6:
         listed = choose.choice([None, CaseList(range(2, 60))])
-        set_seal(
+        set_holdout(
             store,
             workspace,
-            Seal(0.25, choose.getrandbits(48), *choose.choices([True, False], k=2), cases=listed),
+            Holdout(0.25, choose.getrandbits(48), *choose.choices([True, False], k=2), cases=listed),
         )
     set_label(store, workspace, choose.choice([None, "g", "w"]))
     count_searched(store, workspace, choose.choice([0, 64, 2**70]))
@@ -117,7 +117,7 @@ def test_a_file_of_the_first_version_opens_whole(open_store):
     assert [(step.parent, step.starred) for step in steps] == [(None, False), (1, True), (1, False)]
     assert steps[1].note == "Compare this with step 1."
     assert specs[1].reasons_for(np.arange(52)) == {9: "A city, not a state"}
-    assert (workspace.seal, workspace.models_searched) == (Seal(0.2, 7, fitted_before=True), 8)
+    assert (workspace.holdout, workspace.models_searched) == (Holdout(0.2, 7, fitted_before=True), 8)
     upload, options = source_of(store, workspace)
     assert (upload.path.read_bytes()[:6], options) == (b"state,", ReadOptions())
 
@@ -166,7 +166,7 @@ BAD_FILES = {
     "no such label": (with_facts(label="nope"), "damaged"),
     "no such step": (with_facts(step=9), "damaged"),
     "no steps": (with_facts(steps=[], models=[]), "damaged"),
-    "all sealed": (with_facts(seal={"share": 1}), "damaged"),
+    "all held out": (with_facts(seal={"share": 1}), "damaged"),
     "its own parent": (with_step(parent=1), "damaged"),
     "a vast n": (with_step(figures={"n": 10**30}), "damaged"),
     "unknown coding": (with_model(coding="other"), "damaged"),
@@ -177,7 +177,7 @@ BAD_FILES = {
     "a lost piece": (with_model(omitted={"pieces": ["0"]}), "damaged"),
     "a vast case": (with_model(omitted=[2**40]), "damaged"),
     "flagged and omitted": (with_model(flagged=[1], omitted=[1]), "damaged"),
-    "no case sealed": (with_facts(seal={"share": 0.5, "cases": [99]}), "damaged"),
+    "no case held out": (with_facts(seal={"share": 0.5, "cases": [99]}), "damaged"),
     "flagged twice": (with_model(flagged=[1, 1]), "damaged"),
     "code": (with_model(response="__import__('os')"), "__import__"),
 }

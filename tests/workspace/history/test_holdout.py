@@ -21,10 +21,10 @@ from workspace.access import open_workspace
 from workspace.classroom.classes import create_class
 from workspace.classroom.people import host_person
 from workspace.history.archive import open_archive
-from workspace.history.models_tried import reseal
+from workspace.history.holdout import Holdout, Split, held_rows
+from workspace.history.models_tried import change_holdout
 from workspace.history.replay import replay_history
 from workspace.history.scores import score_steps, scorings_of
-from workspace.history.seal import Seal, Split, sealed_rows
 from workspace.history.splits import split_as
 from workspace.storage.datasets import dataset_of, store_dataset, whole_dataset_of
 
@@ -60,12 +60,12 @@ def reopened(store, workspace):
 
 
 def holding(store, workspace, split):
-    reseal(store, workspace, split and split_as(dataset_of(store, workspace), Seal(0.2), split))
+    change_holdout(store, workspace, split and split_as(dataset_of(store, workspace), Holdout(0.2), split))
     return reopened(store, workspace)
 
 
-def held(store, workspace, frame=SHOPS, seal=None):
-    return frame.iloc[sealed_rows(seal or workspace.seal, whole_dataset_of(store, workspace))]
+def held(store, workspace, frame=SHOPS, holdout=None):
+    return frame.iloc[held_rows(holdout or workspace.holdout, whole_dataset_of(store, workspace))]
 
 
 def assert_split(kind, cases, frame):
@@ -84,8 +84,8 @@ def test_each_kind_holds_in_a_saved_file_and_for_new_cases(store, workspace, kin
     workspace = holding(store, workspace, SPLITS[kind])
     assert_split(kind, held(store, workspace), SHOPS)
     assert (
-        open_archive(store, workspace.person, save(store, workspace, tmp_path / "saved")).seal
-        == workspace.seal
+        open_archive(store, workspace.person, save(store, workspace, tmp_path / "saved")).holdout
+        == workspace.holdout
     )
     longer = shops(23)
     dataset_id = store_dataset(store, workspace.person, read(longer.to_csv(index=False)))
@@ -94,14 +94,14 @@ def test_each_kind_holds_in_a_saved_file_and_for_new_cases(store, workspace, kin
 
 def test_the_end_of_a_file_and_what_cannot_be_split(store, workspace):
     dataset = dataset_of(store, workspace)
-    assert list(split_as(dataset, Seal(0.1), Split("last")).cases) == [*range(181, 201)]
+    assert list(split_as(dataset, Holdout(0.1), Split("last")).cases) == [*range(181, 201)]
     for split, said in [
         (Split("condition", parse_condition("z > -99")), "Every case"),
         (Split("last", Name("shop")), "not numbers"),
         (Split("clusters", parse_condition("z > -99")), "does not split"),
     ]:
         with pytest.raises(Problem, match=said):
-            split_as(dataset, Seal(0.1), split)
+            split_as(dataset, Holdout(0.1), split)
 
 
 def test_scores_are_kept_and_reported_after_the_cases_come_back(store, workspace):
@@ -136,4 +136,4 @@ def test_scores_are_kept_and_reported_after_the_cases_come_back(store, workspace
 )
 def test_a_class_holds_out_what_suits_its_first_model(store, workspace, kind, edit):
     taught = create_class(store, edited(store, workspace, 1, edit), "Shops", "Explain y.", 0.2)
-    assert_split(kind, held(store, workspace, seal=taught.seal), SHOPS)
+    assert_split(kind, held(store, workspace, holdout=taught.holdout), SHOPS)

@@ -22,8 +22,8 @@ from workspace.classroom.people import host_person, new_person
 from workspace.classroom.students import students_of
 from workspace.history.archive import packing_of, write_archive
 from workspace.history.fits import fit_of
-from workspace.history.models_tried import follows_search, models_tried, reseal
-from workspace.history.seal import Seal
+from workspace.history.holdout import Holdout
+from workspace.history.models_tried import change_holdout, follows_search, models_tried
 from workspace.history.steps import spec_of, steps_of
 from workspace.storage import schema
 from workspace.storage.datasets import dataset_of
@@ -32,8 +32,8 @@ from workspace.workspaces import recent_workspaces
 RELEASES = pytest.mark.parametrize(
     "release", sorted(Path(__file__).parent.glob("release-*")), ids=lambda path: path.name
 )
-# Release 0.1 named two cases that were flagged and omitted before they were sealed.
-NOW_SEALED = {"Flag Alabama, Alaska": "Flag Alabama", "Omit District of Columbia": "Omit cases now sealed"}
+# Release 0.1 named two cases that were flagged and omitted before they were held out.
+NOW_HELD = {"Flag Alabama, Alaska": "Flag Alabama", "Omit District of Columbia": "Omit cases now held out"}
 
 
 def copy_to_postgresql(file, url):
@@ -61,7 +61,7 @@ def assert_as_shown(release, store, workspace):
     changes, tried = change_texts(store, workspace, steps), models_tried(store, workspace)
     for step, (change, note, formula, n, sigma) in zip(steps, shown["steps"], strict=True):
         spec = spec_of(store, workspace, step.number)
-        assert changes[step.number] == NOW_SEALED.get(change, change)
+        assert changes[step.number] == NOW_HELD.get(change, change)
         assert (remarks_on(step), spec.formula, step.n, step.figures.sigma) == (note, formula, n, sigma)
         assert not n or fit_of(store, workspace, spec).model.sigma == pytest.approx(sigma)
     assert (workspace.step, len(dataset_of(store, workspace))) == (shown["step"], shown["visible"])
@@ -97,14 +97,14 @@ def test_the_home_opens_whole(release, tmp_path, open_store, database_url):
         search.record.rule,
     )
 
-    assert named["Sealed"].seal == Seal(0.2, 7, fitted_before=True, spent=True)
+    assert named["Sealed"].holdout == Holdout(0.2, 7, fitted_before=True, spent=True)
     assert (list(student.spec.flagged), list(student.spec.omitted), student.figures.n) == ([1], [], 41)
     late = new_person(store)
     joined = open_workspace(store, late, join_class(store, late, taught.key, "Student 2"))
     assert spec_of(store, joined, 1).formula == "murder ~ poverty + single"
-    reseal(store, named["Sealed"], None)
-    unsealed = open_workspace(store, host, named["Sealed"].id)
-    assert spec_of(store, unsealed, 5).reasons_for(dataset_of(store, unsealed).cases) == {
+    change_holdout(store, named["Sealed"], None)
+    returned = open_workspace(store, host, named["Sealed"].id)
+    assert spec_of(store, returned, 5).reasons_for(dataset_of(store, returned).cases) == {
         1: "Looked odd",
         2: "Looked odd",
         9: "A misprint",

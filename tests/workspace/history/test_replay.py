@@ -23,12 +23,12 @@ from reports.history import (
 from tests import builders
 from tests.workspace.stores import make_workspace
 from workspace.history.documents import Document
-from workspace.history.models_tried import reseal
+from workspace.history.holdout import Holdout
+from workspace.history.models_tried import change_holdout
 from workspace.history.replay import REPLAY, Losses, Recount, Replayer, replay_history
-from workspace.history.seal import Seal
 from workspace.history.steps import add_step, annotate, spec_of, steps_of, whole_specs_of
 from workspace.storage.datasets import dataset_of, store_dataset, whole_dataset_of
-from workspace.workspaces import figures_of, fork_workspace, set_seal, update_workspace
+from workspace.workspaces import figures_of, fork_workspace, set_holdout, update_workspace
 
 SITES = pd.DataFrame(builders.EDGE_CASES | {"name": [f"Site {number}" for number in range(1, 9)]})
 CRIME = statecrime.load_pandas().data.reset_index()
@@ -65,7 +65,7 @@ def account_of(store, workspace):
     return replay_doubt(account, steps), " ".join(replay_sentences(account, steps[workspace.step - 1]))
 
 
-def sealed_values(store, workspace, name):
+def held_values(store, workspace, name):
     whole, visible = whole_dataset_of(store, workspace), dataset_of(store, workspace)
     return set(whole.column(name).texts(np.flatnonzero(~np.isin(whole.cases, visible.cases))))
 
@@ -118,45 +118,45 @@ def test_the_account_says_how_n_changed(store, replaced, frame, doubt, words):
 
 @pytest.mark.parametrize("columns", [CRIME.columns, CRIME.columns[1:]], ids=["labelled", "unlabelled"])
 @pytest.mark.parametrize("seed", range(4))
-def test_sealed_cases_stay_sealed_wherever_they_move(store, replaced, columns, seed):
-    old = set_seal(store, started(store, CRIME[columns], "murder ~ poverty"), Seal(0.2, seed))
-    sealed = sealed_values(store, old, "violent")
+def test_held_out_cases_stay_held_out_wherever_they_move(store, replaced, columns, seed):
+    old = set_holdout(store, started(store, CRIME[columns], "murder ~ poverty"), Holdout(0.2, seed))
+    held = held_values(store, old, "violent")
     new = CRIME[columns][1:].sample(frac=1, random_state=seed) if seed % 2 else CRIME[columns][1:]
     done = replaced(old, new)
-    assert sealed_values(store, done, "violent") == sealed - {str(CRIME.violent[0])}
-    assert not (done.seal.spent or done.seal.fitted_before)
-    assert sealed_values(store, replaced(done, new[::-1]), "violent") == sealed - {str(CRIME.violent[0])}
+    assert held_values(store, done, "violent") == held - {str(CRIME.violent[0])}
+    assert not (done.holdout.spent or done.holdout.fitted_before)
+    assert held_values(store, replaced(done, new[::-1]), "violent") == held - {str(CRIME.violent[0])}
     assert (
-        f"Still held out, wherever they now stand: {len(sealed - {str(CRIME.violent[0])})} of 10"
+        f"Still held out, wherever they now stand: {len(held - {str(CRIME.violent[0])})} of 10"
         in account_of(store, done)[1]
     )
 
 
-def test_a_new_case_is_sealed_only_if_it_may_be_a_sealed_one(store, replaced):
-    seal, stranger = (
-        Seal(0.25, cases=CaseList([2, 9])),
+def test_a_new_case_is_held_out_only_if_it_may_be_a_held_out_one(store, replaced):
+    holdout, stranger = (
+        Holdout(0.25, cases=CaseList([2, 9])),
         CRIME[:1].assign(state="Guam", violent=7.5, white=9.5),
     )
-    named = set_seal(store, started(store, CRIME, "murder ~ poverty"), seal)
+    named = set_holdout(store, started(store, CRIME, "murder ~ poverty"), holdout)
     done = replaced(named, pd.concat([stranger, CRIME.drop(index=1)]))
-    assert sealed_values(store, done, "state") == {"District of Columbia"}
+    assert held_values(store, done, "state") == {"District of Columbia"}
     assert "1 of 2. Not held out: 1 new case" in account_of(store, done)[1]
 
-    unnamed = set_seal(store, started(store, CRIME.iloc[:, 1:], "murder ~ poverty"), seal)
+    unnamed = set_holdout(store, started(store, CRIME.iloc[:, 1:], "murder ~ poverty"), holdout)
     moved = pd.concat([CRIME.drop(index=1), CRIME[1:2].assign(murder=99)]).iloc[:, 1:]
     done = replaced(unnamed, moved)
-    assert (sealed_values(store, done, "murder"), done.seal.fitted_before) == ({"24.2", "99"}, False)
+    assert (held_values(store, done, "murder"), done.holdout.fitted_before) == ({"24.2", "99"}, False)
     assert "may be among them: 1 case" in account_of(store, done)[1]
-    assert replaced(unnamed, moved.drop(index=20)).seal.fitted_before  # It may as well be that open one.
+    assert replaced(unnamed, moved.drop(index=20)).holdout.fitted_before  # It may as well be that open one.
     with pytest.raises(Problem, match="cannot be told from the others"):
         replaced(unnamed, CRIME.iloc[:, 1:] * 2)
 
 
-def test_a_flag_on_a_sealed_case_is_carried_but_never_named(store, replaced):
+def test_a_flag_on_a_held_out_case_is_carried_but_never_named(store, replaced):
     old = edited(store, started(store, SITES, "y ~ x"), 1, FlagCases((2, 3)))
-    done = replaced(set_seal(store, old, Seal(0.4, cases=CaseList([2, 3, 4]))), SITES.drop(index=1))
+    done = replaced(set_holdout(store, old, Holdout(0.4, cases=CaseList([2, 3, 4]))), SITES.drop(index=1))
     assert (latest_lapses(steps_of(store, done)), list(spec_of(store, done, 2).flagged)) == ([], [])
-    assert list(spec_of(store, set_seal(store, done, None), 2).flagged) == [2]
+    assert list(spec_of(store, set_holdout(store, done, None), 2).flagged) == [2]
 
 
 @pytest.mark.parametrize("store", ["sqlite", "postgresql"], indirect=True)
@@ -172,7 +172,7 @@ def test_a_document_lasts_as_long_as_what_it_rests_on(store, replaced):
 
     assert kept(fork_workspace(store, workspace)) == ["cases", "data", "steps"]
     assert kept(replaced(workspace, SITES)) == ["steps"]
-    reseal(store, workspace, Seal(0.25))
+    change_holdout(store, workspace, Holdout(0.25))
     assert kept(workspace) == ["data", "steps"]
 
 

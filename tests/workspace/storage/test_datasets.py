@@ -15,12 +15,12 @@ from problems import Problem
 from tests import builders
 from tests.workspace.stores import CSV, Y, make_workspace
 from workspace.classroom.people import host_person, new_person
-from workspace.history.seal import Seal, drawn_rows, open_rows, sealed_rows
+from workspace.history.holdout import Holdout, drawn_rows, held_rows, open_rows
 from workspace.refusals import Unavailable
 from workspace.storage import files
 from workspace.storage.cache import BoundedCache
 from workspace.storage.datasets import dataset_of, read_upload, source_of, store_upload, whole_dataset_of
-from workspace.workspaces import delete_workspace, fork_workspace, set_label, set_seal, swap_dataset
+from workspace.workspaces import delete_workspace, fork_workspace, set_holdout, set_label, swap_dataset
 
 
 def files_in(store):
@@ -46,21 +46,21 @@ def test_reading_again_keeps_the_file_and_drops_the_old_dataset(store, workspace
     assert files_in(store) == {upload.id, swapped.dataset_id}
 
 
-def test_sealed_cases_are_out_of_sight_and_the_rest_keep_their_numbers(store, workspace):
-    sealed = set_seal(store, set_label(store, workspace, "z"), Seal(0.25, 7))
-    hidden = set(drawn_rows(sealed.seal, 8) + 1)
-    assert set(dataset_of(store, sealed).cases) == set(range(1, 9)) - hidden
-    assert (len(hidden), len(whole_dataset_of(store, sealed)), dataset_of(store, sealed).label) == (2, 8, "z")
-    assert dataset_of(store, set_seal(store, sealed, replace(sealed.seal, spent=True))) is dataset_of(
-        store, sealed
+def test_held_out_cases_are_out_of_sight_and_the_rest_keep_their_numbers(store, workspace):
+    held = set_holdout(store, set_label(store, workspace, "z"), Holdout(0.25, 7))
+    hidden = set(drawn_rows(held.holdout, 8) + 1)
+    assert set(dataset_of(store, held).cases) == set(range(1, 9)) - hidden
+    assert (len(hidden), len(whole_dataset_of(store, held)), dataset_of(store, held).label) == (2, 8, "z")
+    assert dataset_of(store, set_holdout(store, held, replace(held.holdout, spent=True))) is dataset_of(
+        store, held
     )
-    first_open = min(dataset_of(store, sealed).cases)
+    first_open = min(dataset_of(store, held).cases)
     lines = [line for case, line in enumerate(CSV.splitlines(True)) if case != first_open]
-    swapped = swap_dataset(store, sealed, make_workspace(store, csv=b"".join(lines)).dataset_id)
+    swapped = swap_dataset(store, held, make_workspace(store, csv=b"".join(lines)).dataset_id)
     assert set(dataset_of(store, swapped).column("x").values) == set(range(1, 9)) - hidden - {first_open}
 
 
-def test_the_sealed_rows_follow_splitmix64():
+def test_the_held_out_rows_follow_splitmix64():
     # Oracle: the generator in whole numbers, checked against its published first value for seed 0.
     def draws(state, count):
         for _ in range(count):
@@ -71,15 +71,15 @@ def test_the_sealed_rows_follow_splitmix64():
 
     assert next(draws(0, 1)) == 0xE220A8397B1DCDAF
     ranked = sorted(range(100), key=list(draws(12345, 100)).__getitem__)
-    assert drawn_rows(Seal(0.2, 12345), 100).tolist() == sorted(ranked[:20])
+    assert drawn_rows(Holdout(0.2, 12345), 100).tolist() == sorted(ranked[:20])
 
 
 @given(st.floats(0.001, 0.999), st.integers(0, 2**48), st.integers(2, 500))
-def test_a_seal_splits_the_rows_in_two(share, seed, size):
+def test_a_holdout_splits_the_rows_in_two(share, seed, size):
     whole = builders.dataset_of({"x": range(size)})
-    sealed, rest = sealed_rows(Seal(share, seed), whole), open_rows(Seal(share, seed), whole)
-    assert len(sealed) and len(rest) and abs(len(sealed) - share * size) <= 1
-    assert sorted(np.r_[sealed, rest]) == list(range(size))
+    held, rest = held_rows(Holdout(share, seed), whole), open_rows(Holdout(share, seed), whole)
+    assert len(held) and len(rest) and abs(len(held) - share * size) <= 1
+    assert sorted(np.r_[held, rest]) == list(range(size))
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_the_host_s_workspace_opens_whole(stored):
     assert len(read_dataset(upload.path, upload.name, options, stored.settings)) == 51
 
 
-def test_the_class_opens_with_the_same_cases_sealed(stored):
+def test_the_class_opens_with_the_same_cases_held_out(stored):
     (taught,) = taught_by(stored, host_person(stored))
     (student,) = students_of(stored, taught, handed_in=True)
     assert (taught.task, student.name, student.hand_in.note) == (
@@ -59,6 +59,6 @@ def test_the_class_opens_with_the_same_cases_sealed(stored):
         "One is enough.",
     )
     seen = dataset_of(stored, open_workspace(stored, taught.instructor, student.workspace_id))
-    # The stored figure came from the cases that were unsealed then.
+    # The stored figure came from the cases that were in view then.
     twin = smf.ols(student.spec.formula, CRIME.iloc[seen.cases - 1]).fit()
     assert (student.figures.n, student.figures.adj_r_squared) == (41, pytest.approx(twin.rsquared_adj))

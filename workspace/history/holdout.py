@@ -1,4 +1,4 @@
-"""Cases set aside, to score models on later."""
+"""Cases held out of every fit, to score models on later. In what is stored, a hold-out is a "seal"."""
 
 import secrets
 from contextlib import suppress
@@ -34,34 +34,34 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Seal:
+class Holdout:
     share: float
     seed: int = field(default_factory=lambda: secrets.randbits(48))
     fitted_before: bool = False  # Models had already been fitted to these cases.
     spent: bool = False  # Models have been scored on them. They stay out of the fits.
-    may_open: bool = True  # False for a seal that someone else set, such as a class's.
-    cases: CaseList | None = None  # The sealed cases, where they are not those that the seed draws.
+    may_open: bool = True  # False for a hold-out that someone else set, such as a class's.
+    cases: CaseList | None = None  # The held-out cases, where they are not those that the seed draws.
     split: Split = Split()
 
 
-def sealed_rows(seal: Seal, whole: Dataset) -> Ints:
+def held_rows(holdout: Holdout, whole: Dataset) -> Ints:
     """Ascending."""
-    return drawn_rows(seal, len(whole)) if seal.cases is None else whole.rows_of(seal.cases)
+    return drawn_rows(holdout, len(whole)) if holdout.cases is None else whole.rows_of(holdout.cases)
 
 
-def open_rows(seal: Seal, whole: Dataset) -> Ints:
-    return np.delete(np.arange(len(whole)), sealed_rows(seal, whole))
+def open_rows(holdout: Holdout, whole: Dataset) -> Ints:
+    return np.delete(np.arange(len(whole)), held_rows(holdout, whole))
 
 
-def drawn_rows(seal: Seal, size: int) -> Ints:
-    """A random share of the rows among `size`, ascending. Stored seals depend on this choice never changing.
+def drawn_rows(holdout: Holdout, size: int) -> Ints:
+    """A random share of the rows among `size`, ascending. Stored hold-outs need this never to change.
 
     Rows are ranked by SplitMix64 (Steele, Lea and Flood 2014), whose values never repeat, since NumPy
     does not promise that its samplers stay the same between versions.
     """
-    count = min(max(round(seal.share * size), 1), size - 1)
+    count = min(max(round(holdout.share * size), 1), size - 1)
     draws = np.arange(1, size + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    draws += np.uint64(seal.seed % 2**64)
+    draws += np.uint64(holdout.seed % 2**64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         draws ^= draws >> np.uint64(shift)
         draws *= np.uint64(factor)
@@ -69,42 +69,44 @@ def drawn_rows(seal: Seal, size: int) -> Ints:
 
 
 @dataclass(frozen=True)
-class CarriedSeal:
-    """What became of the sealed cases in other data."""
+class CarriedHoldout:
+    """What became of the held-out cases in other data."""
 
     found: int
     lost: int
-    doubtful: int  # Unmatched new cases that were sealed, since they may be sealed ones.
-    joined: int = 0  # Other new cases that were sealed, since they meet its condition or are of its clusters.
+    doubtful: int  # Unmatched new cases that were held out, since they may be held-out ones.
+    joined: int = (
+        0  # Other new cases that were held out, since they meet its condition or are of its clusters.
+    )
 
 
-def carried_seal(
-    seal: Seal | None, matching: Matching, fitted: bool
-) -> tuple[Seal | None, CarriedSeal | None]:
-    """The same cases sealed in the new data. `fitted` says whether there have been models."""
-    if seal is None:
+def carried_holdout(
+    holdout: Holdout | None, matching: Matching, fitted: bool
+) -> tuple[Holdout | None, CarriedHoldout | None]:
+    """The same cases held out in the new data. `fitted` says whether there have been models."""
+    if holdout is None:
         return None, None
     old, new = matching.old, matching.new
-    sealed = sealed_rows(seal, old)
-    found, doubtful = matching.rows[sealed], matching.could_be(sealed)
+    held = held_rows(holdout, old)
+    found, doubtful = matching.rows[held], matching.could_be(held)
     found = found[found >= 0]
     still_open = len(new) - len(matching.added) - len(found)
     if not (len(found) and len(doubtful) < still_open):
         raise Problem(
-            "The sealed cases cannot be told from the others in these data, so they might come into view.",
+            "The held-out cases cannot be told from the others in these data, so they might come into view.",
             "Check that it is the same table, with its names or IDs. Or bring the cases back first.",
         )
-    joined = np.setdiff1d(_alike(seal.split, found, matching), doubtful)
+    joined = np.setdiff1d(_alike(holdout.split, found, matching), doubtful)
     rows = np.unique(np.concatenate([found, doubtful, joined]))
     # A doubtful case may just as well be an open one, which the models have seen.
-    seen = fitted and np.isin(doubtful, matching.could_be(open_rows(seal, old))).any()
-    seal = replace(
-        seal,
+    seen = fitted and np.isin(doubtful, matching.could_be(open_rows(holdout, old))).any()
+    holdout = replace(
+        holdout,
         share=len(rows) / len(new),
         cases=CaseList(new.cases[rows]),
-        fitted_before=seal.fitted_before or bool(seen),
+        fitted_before=holdout.fitted_before or bool(seen),
     )
-    return seal, CarriedSeal(len(found), len(sealed) - len(found), len(doubtful), len(joined))
+    return holdout, CarriedHoldout(len(found), len(held) - len(found), len(doubtful), len(joined))
 
 
 def _alike(split: Split, found: Ints, matching: Matching) -> Ints:
@@ -119,15 +121,15 @@ def _alike(split: Split, found: Ints, matching: Matching) -> Ints:
     return added[:0]
 
 
-def seal_values(seal: Seal | None, lists: ListStore) -> dict[str, Any]:
+def holdout_values(holdout: Holdout | None, lists: ListStore) -> dict[str, Any]:
     """As the columns of a workspace or class."""
-    seal = seal or Seal(0.0, 0)
-    rest = {name: value for name, value in to_json(seal, lists).items() if name not in IN_COLUMNS}
-    return {f"seal_{name}": getattr(seal, name) for name in IN_COLUMNS} | {"seal_rest": rest or None}
+    holdout = holdout or Holdout(0.0, 0)
+    rest = {name: value for name, value in to_json(holdout, lists).items() if name not in IN_COLUMNS}
+    return {f"seal_{name}": getattr(holdout, name) for name in IN_COLUMNS} | {"seal_rest": rest or None}
 
 
-def seal_in(row: Any, lists: ListStore) -> Seal | None:
+def holdout_in(row: Any, lists: ListStore) -> Holdout | None:
     if not row.seal_share:
         return None
     stored = {name: getattr(row, f"seal_{name}") for name in IN_COLUMNS}
-    return from_json(Seal, stored | (row.seal_rest or {}), lists)
+    return from_json(Holdout, stored | (row.seal_rest or {}), lists)
