@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.building.family_edits import exposure_of
 from analysis.dataset import Column, Floats, Ints
-from analysis.diagnostics.binned import Bins, binned, bins_by_prediction, linear_predictor
+from analysis.diagnostics.binned import FEW_BINS, Bins, binned, bins_by_prediction, linear_predictor
 from analysis.diagnostics.separation import separation_of
 from analysis.grammar.expression import Name, display_name
 from analysis.pipeline.features import Feature, needs
@@ -53,7 +53,7 @@ def _along_input(drawn: Drawn, along: Input, colour_by: Column | None) -> Figure
     if exposure:
         held[display_name(exposure)] = 1.0
     curve, values = profile(fit, held, along), along.column.values
-    predictions, remarks = curve.predictions, [f"{fit.spec.level} interval for the mean."]
+    predictions, remarks = curve.predictions, [f"{fit.spec.level} interval."]
     if along.choices:
         places, gaps = np.arange(len(along.choices), dtype=float), np.full(len(along.choices), np.nan)
         ends = np.column_stack([predictions.ci_low, predictions.ci_high, gaps]).ravel()
@@ -75,7 +75,7 @@ def _along_input(drawn: Drawn, along: Input, colour_by: Column | None) -> Figure
     ]
     remarks = [f"Band: {remarks[0]}"]
     if not exposure:
-        bins = binned(fit, values)
+        bins = binned(fit, values, FEW_BINS)
         over, remarks = [*over, *_means(fit, bins)], [_key(fit, bins), *remarks]
     return _figure(drawn, values.__getitem__, input_axis(fit, along), over, remarks, colour_by, True)
 
@@ -105,7 +105,7 @@ def _means(fit: Result, bins: Bins) -> list[Trace]:
 
 def _key(fit: Result, bins: Bins) -> str:
     mean = "share" if fit.family.link == "logit" else "mean"
-    return f"■ the observed {mean} in a bin of cases." if _needs_bins(fit, bins) else ""
+    return f"■ a bin's {mean}." if _needs_bins(fit, bins) else ""
 
 
 def _figure(
@@ -133,7 +133,7 @@ def _figure(
     y_axis = axis(name, UP, fit.dataset.columns)
     cases = case_traces(drawn, *positions(drawn.rows), colour_by=colour_by)
     if sample.yes_or_no and not exposure:
-        y_axis |= {"tickvals": [0, 0.25, 0.5, 0.75, 1]}
+        y_axis |= {"tickvals": [0, 0.5, 1]}
         cases = [trace | {"hovertemplate": "<b>%{text}</b><br>%{x:.4~g}<extra></extra>"} for trace in cases]
     return replace(
         Figure(NAME, [*cases, *over], {"xaxis": x_axis, "yaxis": y_axis}),

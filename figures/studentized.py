@@ -70,14 +70,10 @@ def studentized_figure(
         remarks.append(f"{undefined:,} not drawn: {why}, it is undefined.")
     traces = case_traces(drawn, x, y, colour_by=colour_by)
     # A single yes or no, or a small count, shows no bend. Their bins do, on the same scale.
-    if (
-        against is None
-        and fit.supports(Feature.DEVIANCE)
-        and (fit.sample.yes_or_no or len(fit.core) >= MIN_BINNED)
-    ):
-        bins = bins_by_prediction(fit)
+    binning = fit.supports(Feature.DEVIANCE) and (fit.sample.yes_or_no or len(fit.core) >= MIN_BINNED)
+    if binning and against is None and len((bins := bins_by_prediction(fit)).cases) > 1:
         traces.append(bin_marks(bins, bins.expected, bins.z))
-        remarks.insert(0, "■ binned: the mean residual of like cases, in standard errors.")
+        remarks.insert(0, "■ binned: the mean of like cases, in standard errors.")
     named = zip(fit.dataset.labels(extreme), y[extreme], strict=True)
     return Figure(
         "Studentized residuals",

@@ -58,6 +58,8 @@ def equation_text(fit: Result, equation: Equation) -> str:
     offsets = "".join(f" +\u00a0{spoken_name(offset)}" for offset in fit.spec.offsets)
     left = fit.scale if fit.sample.yes_or_no else spoken_name(fit.spec.response)
     left = f"predicted {left}" if fit.family.link == "identity" else f"{fit.family.link}(predicted {left})"
+    if fit.family.link == "logit" and fit.sample.yes_or_no:
+        left = f"logit {fit.scale}"
     return f"{left} = {sign}{right[2:]}{offsets}"
 
 
@@ -100,7 +102,7 @@ def equations_table(fit: Result) -> Table:
     ]
     notes = []
     if fit.family.link == "logit":
-        notes.append("logit(p) is the log-odds, log(p / (1 − p)), so p = 1 / (1 + exp(−logit)).")
+        notes.append("The logit is the log-odds, log(P / (1 − P)), so P = 1 / (1 + exp(−logit)).")
     if fit.encoding.levels:
         last = "−1 for the level that has no coefficient, " if fit.spec.coding == "sum" else ""
         notes.append(f"A name with a level in square brackets is 1 for that level, {last}and 0 otherwise.")

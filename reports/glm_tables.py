@@ -167,10 +167,9 @@ def confusion_table(fit: Result, threshold: float = 0.5) -> Table:
     ]
     notes = [
         f"Sensitivity {percent(table.sensitivity)}, specificity {percent(table.specificity)}"
-        + ("." if table.precision is None else f", precision {percent(table.precision)}."),
-        f"Accuracy is {percent(table.accuracy)}; always naming the commoner outcome gives "
-        f"{percent(table.commoner)}.",
-        "These are the cases that it was fitted to, so new ones will go a little worse."
+        + ("" if table.precision is None else f", precision {percent(table.precision)}")
+        + f". Accuracy is {percent(table.accuracy)}; always naming the commoner outcome gives "
+        f"{percent(table.commoner)}. The model was fitted to these cases, so expect less of new ones."
         + (" Each counts by its weight." if fit.spec.weights else ""),
     ]
     return Table("Confusion table", headings, rows, notes)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 
 from analysis.dataset import Ints
 from analysis.grammar.expression import display_name
@@ -57,7 +58,7 @@ def coefficients_table(fit: Result, previous: Result | None = None) -> Table:
         flag = "" if row.case is None else f"Flagged case {row.case}. {reasons.get(row.case, '')}".strip()
         cells = [Cell(row.name, flag, "flagged" if flag else ""), *_figures(row)]
         if ratio:
-            cells[-2:] = _ratios(row)
+            cells[1], cells[-2:] = replace(cells[1], tone=""), _ratios(row)
         cells.append(_inflation(fit, row, widths[row.term]))
         if previous:
             cells.append(_movement(row, before.get(row.identity), _same_meaning(fit, previous, row)))
@@ -87,7 +88,7 @@ def _figures(row: Coefficient) -> list[Cell]:
 
 def _ratios(row: Coefficient) -> list[Cell]:
     """With enough digits to show how far the ratio is from 1."""
-    digits = min(max(2 - math.floor(math.log10(row.se or 1)), 3), 9)
+    digits = min(max(1 - math.floor(math.log10(row.se or 1)), 3), 9)
     texts = [
         DASH if log is None or abs(log) > 700 else number(math.exp(log), digits)
         for log in (row.estimate, row.ci_low, row.ci_high)

@@ -12,7 +12,7 @@ from analysis.engine.glm import GlmFit
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import per_fit
 
-MAX_BINS, DECILES = 40, 10
+MAX_BINS, FEW_BINS, DECILES = 40, 14, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +32,11 @@ class Bins:
 
 
 @analysis(Feature.DEVIANCE)
-def binned(fit: Fit, values: Floats, count: int | None = None, each: bool = False) -> Bins:
+def binned(fit: Fit, values: Floats, most: int = MAX_BINS, count: int = 0) -> Bins:
     """By the quantiles of `values`, which has an entry for each row. Equal values share a bin.
 
-    Without a `count` it is about the root of the number of cases. Values have a bin `each` if they are few.
+    Without a `count` it is about the root of the number of cases. Few distinct values have a bin each, as
+    do any number of them where `most` is 0.
     """
     known = (fit.per_case.leverage < 1) & np.isfinite(values)
     rows = slice(None) if known.all() else np.flatnonzero(known)
@@ -44,9 +45,9 @@ def binned(fit: Fit, values: Floats, count: int | None = None, each: bool = Fals
         return Bins(np.empty(0, np.intp), *np.empty((4, 0)))
     some = own[:: len(own) // 20_000 + 1]
     rounding = 1e-10 * float(np.ptp(some))  # Cases with the same predictors may differ by this.
-    edges = np.unique(own if each else some)
-    wanted = count or int(np.clip(np.sqrt(len(own)), 2, MAX_BINS))
-    if not each and (count or np.count_nonzero(np.diff(edges) > rounding) >= wanted):
+    edges = np.unique(some if most else own)
+    wanted = count or int(np.clip(np.sqrt(len(own)), 2, most or 2))
+    if most and (count or np.count_nonzero(np.diff(edges) > rounding) >= wanted):
         edges = np.quantile(some, np.arange(1, wanted) / wanted)
     bins = np.searchsorted(edges + rounding, own)
     filled, weights = np.flatnonzero(cases := np.bincount(bins)), fit.sample.weights_of(rows)
@@ -62,14 +63,14 @@ def binned(fit: Fit, values: Floats, count: int | None = None, each: bool = Fals
 @analysis(Feature.DEVIANCE)
 @per_fit
 def bins_by_prediction(fit: Fit) -> Bins:
-    """Their `place` is on the scale of the linear predictor."""
-    return binned(fit, linear_predictor(fit))
+    """Few enough to draw over the cases. Their `place` is on the scale of the linear predictor."""
+    return binned(fit, linear_predictor(fit), FEW_BINS)
 
 
 @analysis(Feature.PROBABILITIES)
 @per_fit
 def calibration(fit: Fit) -> Bins:
-    return binned(fit, fit.per_case.fitted, DECILES)
+    return binned(fit, fit.per_case.fitted, count=DECILES)
 
 
 @analysis(Feature.PROBABILITIES)

@@ -96,7 +96,7 @@ def headline(fit: "GlmFit") -> list[Statistic]:
     statistics = []
     for key, text in (
         ("adj_d_squared", percent(model.adj_d_squared)),
-        ("deviance", number(model.deviance)),
+        ("deviance", fixed(model.deviance, 1) if model.misfit >= 100 else number(model.deviance)),
         (last, fixed(model.aic, 1) if last == "aic" else number(model.dispersion, 3)),
     ):
         name, meaning = MEANINGS[key]

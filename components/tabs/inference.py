@@ -22,15 +22,17 @@ TESTS = (anova_table, terms_table, deviance_table, term_tests_table)  # Their p-
 SLOW, AT_ONCE_UP_TO = (term_tests_table, margins_table), 50_000  # Cells of the design.
 # Each card's title, with what it draws of the fit, its look and its explanation.
 Cards = dict[str, tuple[Callable[[Result], Table | Figure], str, str]]
+LEADING: Cards = {
+    "Average marginal effects": (margins_table, "wide", "What the ratios come to, in the response's units."),
+    "Tests of each term": (term_tests_table, "wide", "Whether each term adds anything, as a whole."),
+}
 OF_THE_MODEL: Cards = {
     "Fitted equation": (equations_table, "wide prose", "The model written out, and for each group."),
     "Coefficients in words": (sentences_table, "wide prose", "What each coefficient says about these cases."),
     "Analysis of variance": (anova_table, "", "Whether the predictors together do better than none."),
-    "Analysis of deviance": (deviance_table, "", "Whether the predictors together do better than none."),
+    "Analysis of deviance": (deviance_table, "wide", "Whether the predictors together do better than none."),
 }
 OF_ITS_TERMS: Cards = {
-    "Tests of each term": (term_tests_table, "", "Whether each term adds anything, as a whole."),
-    "Average marginal effects": (margins_table, "wide", "What the ratios come to, in the response's units."),
     "Simple and partial slopes": (slopes_table, "", "Each predictor alone, and allowing for the others."),
     "Tests of terms": (terms_table, "wide", "Whether each term adds anything, as a whole."),
     "Shares of R²": (
@@ -45,7 +47,7 @@ OF_ITS_TERMS: Cards = {
 def inference_tab(view: View) -> Node:
     if view.spec.response is None:
         raise Problem("Choose a response to begin.", "Then tick its predictors, to test them here.")
-    shown = OF_THE_MODEL | OF_ITS_TERMS if view.spec.terms else OF_THE_MODEL
+    shown = LEADING | OF_THE_MODEL | OF_ITS_TERMS if view.spec.terms else OF_THE_MODEL
     cards = [
         card(title, panel(_content, view, draw), explanation, className=look)
         for title, (draw, look, explanation) in shown.items()

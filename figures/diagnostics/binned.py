@@ -6,13 +6,14 @@ import numpy as np
 from scipy import special
 
 from analysis.dataset import Column, Floats, Ints
-from analysis.diagnostics.binned import Bins, binned, bins_by_prediction, calibration, hosmer_lemeshow
+from analysis.diagnostics.binned import Bins, binned, calibration, hosmer_lemeshow
 from analysis.diagnostics.classification import roc_of
 from analysis.pipeline.features import Feature, needs
+from analysis.pipeline.outcome import event_text
 from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number, percent
 from analysis.wording.phrases import cases_text, counted, p_phrase
-from figures.figure import ALERT, GUIDE, POINT, UP, Figure, Trace, axis, guide, line
+from figures.figure import ALERT, GUIDE, POINT, UP, Figure, Trace, axis, escaped, guide, line
 from figures.points import variable_axis
 from problems import Problem
 
@@ -25,7 +26,7 @@ def bin_marks(bins: Bins, x: Floats, y: Floats, colour: str = BINNED) -> Trace:
         f"{cases_text(count)}<br>Observed {number(observed, 3)}, predicted {number(expected, 3)}"
         for count, observed, expected in zip(bins.cases.tolist(), bins.observed, bins.expected, strict=True)
     ]
-    marker = {"color": colour, "size": 8, "symbol": "square", "line": {"color": "#ffffff", "width": 1}}
+    marker = {"color": colour, "size": 7, "symbol": "square", "line": {"color": "#ffffff", "width": 1}}
     return line(x, y, colour, mode="markers", marker=marker, hovertext=texts, hoverinfo="text")
 
 
@@ -49,13 +50,13 @@ def _strokes(x: Floats, low: Floats, high: Floats, colour: str, width: float, **
 def binned_figure(fit: Result, against: Column | None = None) -> Figure:
     """Against the predicted values, or any column (Gelman and Hill 2007)."""
     if against is None:
-        bins, x_axis = bins_by_prediction(fit), axis(f"Predicted {fit.scale}")
+        bins, x_axis = binned(fit, fit.per_case.fitted), axis(f"Predicted {fit.scale}")
         x = bins.expected
     elif against.dictionary is None:
         bins, x_axis = binned(fit, against.values), variable_axis(against)
         x = bins.place
     else:
-        bins = binned(fit, np.where(against.values < 0, np.nan, against.values), each=True)
+        bins = binned(fit, np.where(against.values < 0, np.nan, against.values), most=0)
         x, x_axis = bins.place, variable_axis(against) | {"range": [-0.6, len(against.levels) - 0.4]}
     _require_bins(fit, bins)
     y, reach = bins.observed - bins.expected, 2 * bins.se
@@ -103,6 +104,38 @@ def calibration_figure(fit: Result) -> Figure:
         f"The widest gap between a bin's observed and predicted shares is {percent(np.abs(y - x).max())}.",
         caption,
     )
+
+
+@needs(Feature.PROBABILITIES)
+def probabilities_figure(fit: Result, threshold: float) -> Figure:
+    """The events above the line and the rest below it, by their predicted probabilities."""
+    roc, edges = roc_of(fit), np.linspace(0, 1, 26)
+    names = (
+        (event_text(fit.sample.outcome), "Otherwise") if fit.sample.yes_or_no else ("Successes", "Failures")
+    )
+    traces = []
+    for counts, side, colour, name in zip(
+        (roc.events, roc.others), (1, -1), (POINT, GUIDE), names, strict=True
+    ):
+        heights = np.histogram(roc.thresholds[1:], edges, weights=np.diff(counts))[0]
+        bars = {
+            "type": "bar",
+            "x": edges[:-1] + 0.02,
+            "y": side * heights,
+            "width": 0.037,
+            "name": escaped(name),
+        }
+        traces.append(
+            bars | {"marker": {"color": colour}, "hovertext": heights.round(1).tolist(), "hoverinfo": "text"}
+        )
+    layout = {
+        "xaxis": axis(f"Predicted {fit.scale}", range=[0, 1], showgrid=False),
+        "yaxis": {"visible": False},
+        "barmode": "overlay",
+        "shapes": [guide("x", threshold, "dash", ALERT) | {"layer": "above"}],
+        "margin": {"l": 12, "t": 24},
+    }
+    return Figure("Predicted probabilities", traces, layout, f"{names[0]} above the line, the rest below.")
 
 
 @needs(Feature.PROBABILITIES)

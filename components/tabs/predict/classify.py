@@ -10,7 +10,7 @@ from components.framework.cards import card, note
 from components.framework.controls import captioned, number_field
 from components.framework.tables import html_table
 from components.framework.wiring import attributes, binds, labelled
-from figures.diagnostics.binned import roc_figure
+from figures.diagnostics.binned import probabilities_figure, roc_figure
 from problems import Problem
 from reports.glm_tables import confusion_table
 
@@ -38,6 +38,7 @@ def classify_tab(view: View) -> Node:
     slider = dbc.Input(type="range", value=f"{threshold:g}", class_name="form-range", **ends)
     table = panel(lambda: no_update if must_wait() else html_table(confusion_table(view.fit, threshold)))
     plot = panel(lambda: no_update if must_wait() else roc_figure(view.fit, threshold))
+    spread = panel(lambda: no_update if must_wait() else probabilities_figure(view.fit, threshold))
     control = html.Div([field, slider, unread], className="held")
-    cards = [card("ROC curve", plot, ROC), card("Confusion table", [control, table], TABLE)]
+    cards = [card("ROC curve", plot, ROC), card("Confusion table", [control, spread, table], TABLE)]
     return html.Div(cards, className="cards classify")

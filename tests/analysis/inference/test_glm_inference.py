@@ -125,7 +125,7 @@ TABLE = {"d": [0] * 4 + [1] * 3, "won": list("ynnnyyn"), "n": [1, 3, 2, 2, 1, 2,
                 "Where d is 0, the predicted probability of won = y is 0.25.",
                 "The predicted odds of won = y are 500% higher (× 6.00) where d is 1 than where d is 0.",
             ],
-            "logit(predicted P(won = y)) = −1.099 + 1.792 d",
+            "logit P(won = y) = −1.099 + 1.792 d",
         ),
         (
             "won ~ d",
