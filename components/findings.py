@@ -9,6 +9,7 @@ from dash import html
 from analysis.findings.finding import Finding
 from analysis.findings.ranking import worth_a_look
 from analysis.pipeline.features import Feature
+from analysis.pipeline.result import Result
 from components.cases.selection import SHOW_SELECTED, SelectCases
 from components.framework import Action, Children, Node, View, dense, panel
 from components.framework.cards import explained, tip
@@ -26,8 +27,6 @@ LOOKS_FOR = (
 GLM_LOOKS_FOR = (
     "After each edit: separation, overdispersion, an influential case, collinearity and lost cases."
 )
-# Bends are not looked for in those families, so "nothing" would say too much.
-GLM_QUIET = "No separation, and no influential case. For bends, see the binned residuals."
 
 
 @dataclass(frozen=True)
@@ -57,11 +56,18 @@ def findings(view: View) -> Children:
     except Problem:
         return html.Span("There is no fit to look at.", className="hint")
     if not found:
-        quiet = GLM_QUIET if view.fit.supports(Feature.DEVIANCE) else "Nothing stands out."
+        quiet = _quiet(view.fit)
         return html.Span(view.fit.model.why_untestable or quiet, className="hint quiet-line")
     first, *rest = (_finding(view, finding) for finding in found)
     more = dbc.DropdownMenu(rest, label=f"{len(rest)} more", color="link", align_end=True)
     return [first, more if rest else None]
+
+
+def _quiet(fit: Result) -> str:
+    """Bends are looked for only under Normal errors, so elsewhere "nothing" would say too much."""
+    if fit.supports(Feature.DEVIANCE):
+        return "No separation, and no influential case. For bends, see the binned residuals."
+    return "Nothing stands out." if fit.supports(Feature.NORMAL_ERRORS) else "No case has high leverage."
 
 
 def _finding(view: View, finding: Finding) -> Node:

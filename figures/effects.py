@@ -153,7 +153,7 @@ def input_axis(fit: Result, along: Input, most: int = 60) -> dict[str, Any]:
     return variable_axis(levels, most, fit.dataset.columns) | {"range": [-0.6, len(along.choices) - 0.4]}
 
 
-def _groups(group: Input) -> Column:
+def levels_in_fit(group: Input) -> Column:
     """The group as a category of only the levels in the fit."""
     codes = np.searchsorted(group.choices, group.column.values).clip(max=len(group.choices) - 1)
     codes[np.array(group.choices)[codes] != group.column.values] = -1
@@ -162,7 +162,7 @@ def _groups(group: Input) -> Column:
 
 
 def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> Figure:
-    fit, shown, groups = drawn.fit, (along, group), _groups(group)
+    fit, shown, groups = drawn.fit, (along, group), levels_in_fit(group)
     lines, bare = [], not fit.supports(Feature.LINEAR_MEAN) and len(predictor_inputs(fit)) > 2
     for index, level in enumerate(group.choices):
         own, colour = group_line(fit, held, along, group, level), GROUPS[min(index, len(GROUPS) - 1)]

@@ -1,7 +1,7 @@
 """The fitted curve of a logistic or Poisson model, over the cases and the means of their bins."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,10 @@ from analysis.grammar.expression import Name, display_name
 from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.result import Result
 from analysis.prediction.inputs import inputs_behind
-from analysis.prediction.new_cases import Input, inputs_of
-from analysis.prediction.profiles import CURVE_POINTS, profile
+from analysis.prediction.new_cases import Input
+from analysis.prediction.profiles import CURVE_POINTS, drawn_inputs, predictor_inputs, profile
 from figures.diagnostics.binned import bin_marks
-from figures.effects import FAR_OPACITY, band, input_axis
+from figures.effects import FAR_OPACITY, band, input_axis, levels_in_fit
 from figures.figure import ALERT, UP, Cloud, Figure, Trace, axis, line
 from figures.points import Drawn, case_traces, positions_of, variable_axis
 from problems import Problem
@@ -36,8 +36,8 @@ def fitted_curve_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure
     names = {name for variable in fit.spec.predictors for name in inputs_behind(fit, variable)}
     exposure = exposure_of(fit.spec) if fit.family.link == "log" else None
     simple = not fit.spec.offsets or (isinstance(exposure, Name) and exposure.column not in names)
-    if len(names) == 1 and simple:
-        return _along_input(drawn, inputs_of(fit)[names.pop()], colour_by)
+    if len(names) == 1 and simple and len(inputs := drawn_inputs(fit)) == 1:
+        return _along_input(drawn, inputs[0], colour_by)
     linear, bins = linear_predictor(fit), bins_by_prediction(fit)
     grid = np.linspace(np.nanmin(linear[drawn.rows]), np.nanmax(linear[drawn.rows]), CURVE_POINTS)
     scale = "log-odds" if fit.family.link == "logit" else "log count"
@@ -49,7 +49,7 @@ def fitted_curve_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure
 
 def _along_input(drawn: Drawn, along: Input, colour_by: Column | None) -> Figure:
     fit, exposure = drawn.fit, exposure_of(drawn.fit.spec)
-    held = {name: own.typical for name, own in inputs_of(fit).items()}
+    held = {own.name: own.typical for own in predictor_inputs(fit)}
     if exposure:
         held[display_name(exposure)] = 1.0
     curve, values = profile(fit, held, along), along.column.values
@@ -61,13 +61,7 @@ def _along_input(drawn: Drawn, along: Input, colour_by: Column | None) -> Figure
             line(np.repeat(places, 3), ends, ALERT, 2),
             line(places, predictions.fit, ALERT, mode="markers", marker={"color": ALERT, "size": 9}),
         ]
-        codes = np.searchsorted(along.choices, values).astype(np.int32)
-        column = Column(along.name, "category", np.where(np.isin(values, along.choices), codes, -1))
-
-        def across(rows: Ints) -> Floats:
-            jitter = (rows * 0.6180339887 % 1 - 0.5) * 0.5
-            return np.where(column.values[rows] < 0, np.nan, column.values[rows] + jitter)
-
+        across = partial(positions_of, levels_in_fit(along))
         return _figure(drawn, across, input_axis(fit, along), over, [f"Bars: {remarks[0]}"], colour_by, True)
     over = [
         band(curve.values, predictions.ci_low, predictions.ci_high, ALERT, FAR_OPACITY),
@@ -89,9 +83,7 @@ def _separated(drawn: Drawn, colour_by: Column | None) -> Figure:
         raise Problem(separation.headline, "So there is no fitted curve.")
     column = drawn.fit.sample.variables[variables[0]]
     remarks = [f"{separation.headline} So there is no curve."]
-    return _figure(
-        drawn, lambda rows: positions_of(column, rows), variable_axis(column), [], remarks, colour_by
-    )
+    return _figure(drawn, partial(positions_of, column), variable_axis(column), [], remarks, colour_by)
 
 
 def _needs_bins(fit: Result, bins: Bins) -> bool:
@@ -105,7 +97,7 @@ def _means(fit: Result, bins: Bins) -> list[Trace]:
 
 def _key(fit: Result, bins: Bins) -> str:
     mean = "share" if fit.family.link == "logit" else "mean"
-    return f"■ a bin's {mean}." if _needs_bins(fit, bins) else ""
+    return f"■ the observed {mean} in a bin." if _needs_bins(fit, bins) else ""
 
 
 def _figure(
@@ -135,9 +127,11 @@ def _figure(
     if sample.yes_or_no and not exposure:
         y_axis |= {"tickvals": [0, 0.5, 1]}
         cases = [trace | {"hovertemplate": "<b>%{text}</b><br>%{x:.4~g}<extra></extra>"} for trace in cases]
-    return replace(
-        Figure(NAME, [*cases, *over], {"xaxis": x_axis, "yaxis": y_axis}),
-        description=f"The cases, and the fitted {name}.",
-        caption=" ".join(filter(None, [*remarks, drawn.caption])),
-        clouds=[Cloud(lambda: [positions(np.append(sample.rows, sample.omitted))])],
+    return Figure(
+        NAME,
+        [*cases, *over],
+        {"xaxis": x_axis, "yaxis": y_axis},
+        f"The cases, and the fitted {name}.",
+        " ".join(filter(None, [*remarks, drawn.caption])),
+        [Cloud(lambda: [positions(np.append(sample.rows, sample.omitted))])],
     )

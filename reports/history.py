@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from analysis.dataset import Dataset
 from analysis.model.changes import Difference, describe_change
 from analysis.model.parts import within
-from analysis.wording.formats import number, percent
+from analysis.wording.formats import fixed, number, percent
 from analysis.wording.phrases import cases_text, counted, listed
 from data.notes import quoted
 from reports.search_tables import rule_text
@@ -35,8 +35,11 @@ def figure_texts(figures: Figures, digits: int = 3) -> dict[str, str]:
     """The two that describe a step, by name: its share of the variation, and its error or its AIC."""
     if figures.deviance is None:
         return {"adj. R²": percent(figures.adj_r_squared), "s": number(figures.sigma, digits)}
-    second = {"dev.": number(figures.deviance)} if figures.aic is None else {"AIC": number(figures.aic)}
-    return {"adj. D²": percent(figures.adj_d_squared)} | second
+    name, value = ("dev.", figures.deviance) if figures.aic is None else ("AIC", figures.aic)
+    return {
+        "adj. D²": percent(figures.adj_d_squared),
+        name: fixed(value, 1) if 1 < value < 1e4 else number(value),
+    }
 
 
 def figure_names(every: Iterable[Figures]) -> list[str]:

@@ -87,17 +87,16 @@ def _figures(row: Coefficient) -> list[Cell]:
 
 
 def _ratios(row: Coefficient) -> list[Cell]:
-    """With enough digits to show how far the ratio is from 1."""
+    """With enough digits to show how far the ratio is from 1. The intercept compares nothing."""
+    if row.term is None and row.case is None:
+        return [Cell("")] * 3
     digits = min(max(1 - math.floor(math.log10(row.se or 1)), 3), 9)
     texts = [
         DASH if log is None or abs(log) > 700 else number(math.exp(log), digits)
         for log in (row.estimate, row.ci_low, row.ci_high)
     ]
     why = row.why_undefined or "It is too far from 1 to write."
-    ratio = figure_cell(texts[0], why, "strong")
-    if row.term is None and row.case is None and ratio.text != DASH:
-        ratio = Cell(ratio.text, "No ratio, but the level itself where every predictor is at rest.", "muted")
-    return [ratio, *(figure_cell(text, why) for text in texts[1:])]
+    return [figure_cell(texts[0], why, "strong"), *(figure_cell(text, why) for text in texts[1:])]
 
 
 def _same_meaning(fit: Result, previous: Result, row: Coefficient) -> bool:

@@ -39,11 +39,7 @@ class Likelihood:
         return [slice(start, start + BLOCK_ROWS) for start in range(0, len(self), BLOCK_ROWS)]
 
     def deviance(self, linear: Floats) -> float:
-        parts = (
-            self.weights[some] @ self.family.deviances(self.response[some], linear[some])
-            for some in self.pieces
-        )
-        return float(sum(parts))
+        return self.family.deviance(self.response, linear, self.weights)
 
     def factor(self, weights: Floats) -> RFactor:
         """Of the columns alone, under some weights."""

@@ -40,32 +40,30 @@ def sample_notes(fit: Result) -> list[str]:
     return [*notes, f"Weighted by {display_name(fit.spec.weights)}."] if fit.spec.weights else notes
 
 
-def family_notes(fit: Result) -> list[str]:
+def _family_notes(fit: Result, brief: bool) -> list[str]:
     notes = []
     if isinstance(fit.family, LinearProbability):
-        notes.append(f"{method_text(fit)}.")
+        notes += [] if brief else [f"{method_text(fit)}."]
         if beyond := int(((fit.per_case.fitted < 0) | (fit.per_case.fitted > 1)).sum()):
-            notes[-1] += f" It gives {cases_text(beyond)} a probability below 0 or above 1."
+            notes.append(f"It gives {cases_text(beyond)} a probability outside 0 to 1.")
     if fit.spec.offsets and fit.supports(Feature.SUMS_OF_SQUARES):
         notes.append("R², F and the sums of squares are those of the response less the offset.")
-    if overdispersion := overdispersion_of(fit):
-        notes.append(
-            f"{overdispersion.headline} {overdispersion.evidence} Use {overdispersion.remedy.method}."
-        )
+    if not brief and (found := overdispersion_of(fit)):
+        notes.append(f"{found.headline} {found.evidence} Use {found.remedy.method}.")
+    if any(row.case and row.infinite for row in fit.per_coefficient):
+        notes.append("A flagged case with no estimate is fitted exactly by an infinite one.")
     return notes
 
 
-def model_notes(fit: Result) -> list[str]:
+def model_notes(fit: Result, brief: bool = False) -> list[str]:
+    """`brief` leaves out what the page says above its tables."""
     spec, notes = fit.spec, circular_notes(fit.spec)
     if separation := separation_of(fit):
-        notes.append(separation.text)
+        notes.append(f"{separation.headline} {separation.cases}" if brief else separation.text)
     elif fit.model.why_untestable:
         notes.append(fit.model.why_untestable)
-    notes += family_notes(fit)
-    infinite = set(fit.infinite)
-    undefined = [
-        row for at, row in enumerate(fit.per_coefficient) if row.estimate is None and at not in infinite
-    ]
+    notes += _family_notes(fit, brief)
+    undefined = [row for row in fit.per_coefficient if row.estimate is None and not row.infinite]
     notes += [f"{row.name}: {row.why_undefined}" for row in undefined[:5]]
     if len(undefined) > 5:
         notes.append(f"{len(undefined) - 5:,} more coefficients are not estimable.")

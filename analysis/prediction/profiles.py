@@ -10,7 +10,7 @@ from analysis.dataset import Dataset, Floats, Ints
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
-from analysis.prediction.inputs import varied_variables
+from analysis.prediction.inputs import inputs_behind, varied_variables
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input, held_inputs, inputs_of
 
@@ -27,6 +27,15 @@ class Profile:
 
 def predictor_inputs(fit: Result) -> list[Input]:
     return [held_inputs(fit)[name] for name in varied_variables(fit)]
+
+
+def drawn_inputs(fit: Result) -> list[Input]:
+    """Not an exposure: its effect is known, and would dwarf the others."""
+    in_offsets, in_terms = (
+        {name for variable in variables for name in inputs_behind(fit, variable)}
+        for variables in (fit.spec.offsets, fit.spec.predictors)
+    )
+    return [own for own in predictor_inputs(fit) if own.name not in in_offsets - in_terms]
 
 
 def predict_at(fit: Result, held: Held, varied: Mapping[str, Floats]) -> Predictions:

@@ -66,5 +66,5 @@ def coefficients(view: View) -> Node:
     lacking = [view.dataset.column(loss.column) for loss in view.fit.sample.losses if loss.column]
     gaps = [quoted(own.original or own.name) for own in lacking]
     reading = [note for note in view.dataset.notes if any(name in note for name in gaps)]
-    notes = [*search_notes(view), *model_notes(view.fit), *table.notes, *reading]
+    notes = [*search_notes(view), *model_notes(view.fit, brief=True), *table.notes, *reading]
     return html_table(replace(table, notes=notes))

@@ -23,8 +23,8 @@ ERRORS = {key: kind.label() for key, kind in COVARIANCES.items()}
 ALTERNATIVES = {"two-sided": "Two-sided", "greater": "One-sided: above 0", "less": "One-sided: below 0"}
 WEIGHTS = {
     "identity": "Larger for cases with less variance.",
-    "logit": "The number of trials that each case stands for.",
-    "log": "The number of like cases that each stands for.",
+    "logit": "How many trials each case stands for.",
+    "log": "How many like cases each stands for.",
 }
 LEVELS = (0.8, 0.9, 0.95, 0.98, 0.99, 0.999)
 

@@ -33,13 +33,14 @@ def binned_cards(view: View, variable: Expression | None, chooser: Node) -> list
     bins = panel(lambda: no_update if must_wait() else binned_figure(view.fit, against()))
     cases = panel(lambda: studentized_figure(view.drawn, view.colour_by, against()))
     calibrated = view.family.offers(calibration_figure)
-    cards: list[Node] = [card("Binned residuals", bins, BINNED, [chooser], "" if calibrated else "wide")]
+    cards: list[Node] = [card("Binned residuals", bins, BINNED, [chooser])]
     if calibrated:
         plot = panel(lambda: no_update if must_wait() else calibration_figure(view.fit))
         cards.append(card("Calibration", plot, CALIBRATED))
+    width = "wide" if calibrated else ""
     if view.fit.model.dispersion is None:
-        return [*cards, card("Studentized residuals", cases, CASES, className="wide")]
-    return [*cards, card("Dispersion", [cases, panel(dispersion_verdict, view)], SPREAD, className="wide")]
+        return [*cards, card("Studentized residuals", cases, CASES, className=width)]
+    return [*cards, card("Dispersion", [cases, panel(dispersion_verdict, view)], SPREAD, className=width)]
 
 
 def dispersion_verdict(view: View) -> Node:
@@ -55,4 +56,4 @@ def dispersion_verdict(view: View) -> Node:
     family = remedy or FAMILIES[fit.family.key.removeprefix("quasi")]
     button = dbc.Button(f"Use {family.method}", color="light", **sends(SetFamily(family.key)))
     offered = view.can_edit and family != fit.family
-    return html.Div([dense.Div(words), button if offered else None], className="verdict apart")
+    return html.Div([dense.Div(words), html.P(button) if offered else None], className="verdict")

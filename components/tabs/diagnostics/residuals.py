@@ -49,7 +49,8 @@ def residuals_tab(view: View) -> Node:
     }
     chooser = captioned("Against", select(names, against, 30, **binds(AGAINST)), inline=True)
     if fit.supports(Feature.DEVIANCE):
-        return html.Div(binned_cards(view, variable, chooser), className="cards conditions")
+        binned = binned_cards(view, variable, chooser)
+        return html.Div(binned, className="cards conditions" if len(binned) > 2 else "cards pair")
     meaning = "The response against the model's value for it. A good fit hugs the line, all along it."
     observed = points_card(view, "Observed against predicted", meaning, observed_figure)
     try:

@@ -41,4 +41,4 @@ def classify_tab(view: View) -> Node:
     spread = panel(lambda: no_update if must_wait() else probabilities_figure(view.fit, threshold))
     control = html.Div([field, slider, unread], className="held")
     cards = [card("ROC curve", plot, ROC), card("Confusion table", [control, spread, table], TABLE)]
-    return html.Div(cards, className="cards classify")
+    return html.Div(cards, className="cards pair")

@@ -11,7 +11,7 @@ from analysis.pipeline.records import FTest
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input, held_inputs
 from analysis.prediction.parallel import crossing_terms, parallel_test
-from analysis.prediction.profiles import Held, predict_at, predictor_inputs
+from analysis.prediction.profiles import Held, drawn_inputs, predict_at, predictor_inputs
 from analysis.wording.formats import DASH, number
 from analysis.wording.phrases import p_phrase
 from components.framework import Children, Node, View, panel
@@ -36,7 +36,7 @@ class Picture:
 
 
 def effects_tab(view: View) -> Node:
-    if not predictor_inputs(view.fit):
+    if not drawn_inputs(view.fit):
         raise Problem("There is no predictor to show the effect of.", "Tick one on the left.")
     name = one_of(view.visit, "effects.view", PICTURES)
     (held, unread), (draw, explanation) = held_values(view), PICTURES[name]
@@ -78,11 +78,11 @@ def _chooser(view: View, caption: str, inputs: list[Input]) -> tuple[Input, Node
 
 
 def _numeric(view: View) -> list[Input]:
-    return [own for own in predictor_inputs(view.fit) if not own.choices]
+    return [own for own in drawn_inputs(view.fit) if not own.choices]
 
 
 def _profiler(view: View, held: Held) -> Picture:
-    inputs = predictor_inputs(view.fit)
+    inputs = drawn_inputs(view.fit)
     pages = {start: inputs[start : start + MAX_PROFILES] for start in range(0, len(inputs), MAX_PROFILES)}
     start = view.visit.option("effects.page", 0)
     start = start if start in pages else 0
@@ -99,7 +99,7 @@ def _inputs(view: View, *names: str) -> list[Input]:
 
 
 def _lines(view: View, held: Held) -> Picture:
-    groups = [own for own in predictor_inputs(view.fit) if 1 < len(own.choices) <= MAX_GROUPS]
+    groups = [own for own in drawn_inputs(view.fit) if 1 < len(own.choices) <= MAX_GROUPS]
     if not (groups and _numeric(view)):
         raise Problem(
             "Lines by group need a numeric predictor and a grouping one.",

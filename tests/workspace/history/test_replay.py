@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from statsmodels.datasets import statecrime
 
+from analysis.building.family_edits import SetExposure, SetFamily
 from analysis.case_list import CaseList
 from analysis.grammar.expression import Name
 from analysis.model.edits import FlagCases, OmitCases, SetFilter, SetFormula
@@ -21,6 +22,7 @@ from reports.history import (
     replay_sentences,
 )
 from tests import builders
+from tests.random_glms import counts
 from tests.workspace.stores import make_workspace
 from workspace.history.documents import Document
 from workspace.history.holdout import Holdout
@@ -233,3 +235,13 @@ def test_a_preparation_carries_over_but_for_cells_that_the_new_file_has_changed(
     assert [(*own.case, str(own)) for own in moved.corrections] == [(1, "Yield: 25 → 9"), (6, "x: 3 → 30")]
     assert "The correction “Yield: 3.9 → 9” no longer applies. The file now has 4 there." in lapsed
     assert "No longer corrected" in lapsed and "The variable “z2 = z^2” no longer applies" in lapsed
+
+
+def test_a_family_is_replayed_and_its_offset_lapses_with_its_column(store, replaced):
+    workspace = edited(store, started(store, counts(), "y ~ x"), 1, SetFamily("poisson"))
+    workspace = edited(store, workspace, 2, SetExposure("t"))
+    same = replaced(workspace, counts())
+    assert steps_of(store, same)[2].figures == steps_of(store, workspace)[2].figures
+    without = replaced(workspace, counts().drop(columns="t"))
+    assert spec_of(store, without, 3) == spec_of(store, workspace, 2)
+    assert "The offset “log(t)” no longer applies" in remarks_on(steps_of(store, without)[2])
