@@ -57,7 +57,7 @@ def preparing_spec(arguments: Namespace, dataset: Dataset, case_of: Callable[[st
                 tuple(each.get(option, "") for each in own.values()) for option in ("level", "score")
             )
             yield SetLevels(column, tuple(own), names, scores)
-        yield from (DefineVariable(*parts) for parts in given("define"))
+        yield from (DefineVariable(name, expression) for name, expression in given("define"))
         yield from (NameColumn(column, column, unit) for column, unit in given("unit"))
         yield from (SetBaseline(str(Name(column)), level) for column, level in given("baseline"))
         yield SetOrder(arguments.time, arguments.panel)

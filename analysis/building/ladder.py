@@ -91,9 +91,11 @@ def _preview(
         with np.errstate(all="ignore"):
             aic -= 2 * (Link(power=power) if power else Link("log")).log_slope(used)
         aic = aic if math.isfinite(aic) and keeps_order else None
+    # With no predictor the predictions differ only by rounding.
+    across = errors.predicted if fit.spec.terms else fit.dataset.cases[rows].astype(np.float64)
     return Preview(
         fit,
-        errors.predicted if predictor is None else fit.sample.variables[predictor].values[rows],
+        across if predictor is None else fit.sample.variables[predictor].values[rows],
         residuals,
         int(np.count_nonzero(present.sample.used & ~fit.sample.used)),
         int(np.count_nonzero(fit.sample.used & ~present.sample.used)),

@@ -135,6 +135,15 @@ def trend_in(column: Column) -> Expression:
     return call("trend", Name(column.name), unit)
 
 
+def has_season(column: Column, function: str) -> bool:
+    """Whether the dates are fine enough for it, and come round to it again."""
+    days = np.unique(column.values[sampled_rows(np.flatnonzero(~np.isnan(column.values)), 5000)])
+    if len(days) < 2:
+        return False
+    step, cycle = {"weekday": (6, 7), "month": (62, 365), "quarter": (184, 365)}[function]
+    return bool(np.diff(days).min() <= step and np.ptp(days) >= cycle)
+
+
 @dataclass(frozen=True)
 class AddLag(Edit):
     """With the order that it follows. The change in the response becomes the response."""

@@ -9,7 +9,7 @@ from analysis.dataset import Column, Dataset, Kind, date_days, date_text, number
 from analysis.grammar.expression import Name, abbreviated, columns_in
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.variables import evaluate, looks_back
-from analysis.model.edits import MAX_REASON_CHARACTERS, Edit
+from analysis.model.edits import MAX_REASON_CHARACTERS, AddTerms, Edit
 from analysis.model.spec import ModelSpec
 from analysis.preparation.names import renamed
 from analysis.preparation.parts import (
@@ -193,6 +193,7 @@ class DefineVariable(Edit):
     expression: str
     unit: str = ""
     replacing: str = ""  # The named variable that it changes.
+    add: bool = False  # To the model.
 
     def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
         dataset = prepared(dataset, spec)
@@ -216,7 +217,8 @@ class DefineVariable(Edit):
         if not are_modest(spec.definitions):
             raise Problem(f"Written out in full, {name} is too long.", "Build it from fewer parts.")
         _require_own_order(spec)
-        return checked(spec, dataset, name)
+        spec = checked(spec, dataset, name)
+        return AddTerms(str(Name(name))).apply(spec, prepared(dataset, spec)) if self.add else spec
 
 
 @dataclass(frozen=True)
