@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from dash import ClientsideFunction, Input, Output, dcc, html
 
+from components.cases.correcting import correct_dialog
 from components.cases.without import without_dialog
 from components.classes.assignment import hand_in_dialog, task_dialog
 from components.classes.teaching import new_class_dialog
@@ -13,18 +14,22 @@ from components.framework import Component, Dashboard, Node, View, panel
 from components.framework.cards import dialog
 from components.framework.view import current_view
 from components.history import note_dialog
-from components.model_bar import lost_cases_dialog
 from components.models_tried import models_tried_dialog
 from components.picker import many_levels_dialog
 from components.sharing import share_dialog
 from components.tabs.data.replacing import replace_dialog
 from components.terms.adding import add_term_dialog
+from components.terms.column import define_dialog
+from components.terms.dates import order_dialog
+from components.terms.missing import lost_cases_dialog
 from components.terms.options import options_dialog
 from components.terms.variable import variable_dialog
 from problems import Problem
 
 DIALOGS: dict[str, Callable[[View], Node]] = {
     "add a term": add_term_dialog,
+    "correct": correct_dialog,
+    "define": define_dialog,
     "export": export_dialog,
     "hand in": hand_in_dialog,
     "lost cases": lost_cases_dialog,
@@ -33,6 +38,7 @@ DIALOGS: dict[str, Callable[[View], Node]] = {
     "models tried": models_tried_dialog,
     "new class": new_class_dialog,
     "note": note_dialog,
+    "order": order_dialog,
     "replace data": replace_dialog,
     "share": share_dialog,
     "task": task_dialog,

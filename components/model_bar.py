@@ -4,18 +4,15 @@ import dash_bootstrap_components as dbc
 from dash import Output, html
 
 from analysis.model.edits import SetFilter, SetFormula
-from analysis.pipeline.sample import Loss, losses_text
+from analysis.pipeline.sample import losses_text
 from analysis.wording.phrases import cases_text
-from components.cases.selection import SHOW_SELECTED, SelectLoss
 from components.findings import findings_line
 from components.framework import Component, Dashboard, Node, View, dense, panel, slot
-from components.framework.cards import dialog, explained, note, tip
+from components.framework.cards import explained, tip
 from components.framework.controls import icon
 from components.framework.wiring import attributes, labelled, opens, sends
 from components.models_tried import models_tried_button
 from components.terms.options import options_in_force
-
-MAX_LISTED = 200
 
 
 def layout() -> Component:
@@ -64,24 +61,3 @@ def headline_figures(view: View) -> Node:
         count = dbc.Button([count, lost, icon("chevron-down")], color="plain", **opens("lost cases"))
     figures = (dense.Span([explained(s.name, s.explanation), " ", dense.B(s.value)]) for s in fit.headline)
     return dense.Fragment([dense.Span(count, className="count"), *figures])
-
-
-def lost_cases_dialog(view: View) -> Node:
-    losses = view.fit.sample.losses
-    counted = note("A case is counted once, under the first cause that applies.")
-    return dialog("Cases not in this fit", [*(_loss(view, loss) for loss in losses), counted], size="lg")
-
-
-def _loss(view: View, loss: Loss) -> Node:
-    rows = loss.rows[:MAX_LISTED]
-    reasons = view.spec.reasons_for(view.dataset.cases[rows])
-    names = [
-        label + (f" ({reasons[case]})" if case in reasons else "")
-        for label, case in zip(view.dataset.labels(rows), view.dataset.cases[rows].tolist(), strict=True)
-    ]
-    if len(loss.rows) > len(rows):
-        names.append(f"and {len(loss.rows) - len(rows):,} more")
-    show = sends(SelectLoss(loss.cause), SHOW_SELECTED | {"cases.open": True})
-    button = dbc.Button("Show in the case table", color="light", **show)
-    title = [html.H3(f"{cases_text(len(loss.rows))} {loss.cause}"), button]
-    return html.Section([html.Header(title), html.P(", ".join(names))], className="loss")

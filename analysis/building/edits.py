@@ -9,7 +9,6 @@ import numpy as np
 
 from analysis.building.forms import (
     Power,
-    base_of,
     centre_of,
     centred,
     form_in,
@@ -20,7 +19,6 @@ from analysis.building.forms import (
 )
 from analysis.dataset import Dataset, Floats
 from analysis.grammar.expression import (
-    Call,
     Constant,
     Expression,
     call,
@@ -98,32 +96,12 @@ class ChangeForm(Edit):
             else:
                 centre = power.centre and rounded_mean(_values_used(spec, dataset, new))
                 changes[variable] = Power(uncentred(new), power.degree, centre).variable
-        chosen = spec.baseline_levels.get(old)
-        if chosen is not None and isinstance(new, Call) and new.function == "merge":
-            before, after = evaluate(old, dataset), evaluate(new, dataset)
-            if chosen in before.levels:
-                row = (before.values == before.levels.index(chosen)).argmax()
-                spec = with_baseline(spec, Baseline(new, after.levels[after.values[row]]))
         return substituted(spec, changes)
 
 
 def with_baseline(spec: ModelSpec, baseline: Baseline) -> ModelSpec:
     baselines = {own.category: own for own in (*spec.baselines, baseline)}
     return replace(spec, baselines=tuple(baselines.values()))
-
-
-@dataclass(frozen=True)
-class MergeLevels(Edit):
-    variable: str
-    levels: tuple[str, ...] = ()
-
-    def apply(self, spec: ModelSpec, dataset: Dataset) -> ModelSpec:
-        category = parse_variable(self.variable, dataset)
-        if not 1 < len(set(self.levels)) < len(evaluate(category, dataset).levels):
-            raise Problem("Tick at least two levels, and not all of them.", "The ticked levels become one.")
-        return ChangeForm(str(call("merge", category, *self.levels)), str(base_of(category))).apply(
-            spec, dataset
-        )
 
 
 @dataclass(frozen=True)

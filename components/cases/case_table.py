@@ -11,6 +11,7 @@ from analysis.dataset import Column, Floats, Ints
 from analysis.describing.browsing import first_in_order, matching_rows, sort_key
 from analysis.grammar.expression import columns_in
 from analysis.influence.outliers import why_no_studentized
+from analysis.preparation.parts import Correction
 from analysis.wording.formats import DASH, number
 from components.cases.selection import SelectCases, combined
 from components.framework import Action, Node, View, dense
@@ -89,7 +90,8 @@ def _columns(view: View) -> list[Column]:
     """The label, the model's columns, then the others."""
     spec, dataset = view.spec, view.dataset
     used = [name for own in (spec.response, *spec.predictors) if own for name in columns_in(own)]
-    names = dict.fromkeys([*filter(None, [dataset.label]), *used, *dataset.columns])
+    corrected = (correction.column.column for correction in spec.corrections)
+    names = dict.fromkeys([*filter(None, [dataset.label]), *used, *corrected, *dataset.columns])
     return [dataset.column(name) for name in list(names)[: max(MAX_COLUMNS, min(len(used) + 1, 40))]]
 
 
@@ -110,7 +112,7 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
         texts = column.texts(rows)
         if column.kind == "number":
             texts = [number(float(text), 7) if len(text) > 10 else text for text in texts]
-        return f"column {column.name}", Heading(column.name, numeric=column.kind == "number"), texts
+        return f"column {column.name}", Heading(column.title, numeric=column.kind == "number"), texts
 
     cases, label = view.dataset.cases[rows].tolist(), 1 if view.dataset.label else 0
     statuses = _statuses(view, rows)
@@ -121,10 +123,14 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
     parts += [(f"figure {name}", CASE_HEADINGS[name], texts_of[name]) for name in figures]
     parts += map(values, columns[label:])
     lines, chosen, labels = [], np.isin(rows, view.selected).tolist(), view.dataset.labels(rows)
+    made = {(f"column {own.column.column}", case): own for own in view.spec.corrections for case in own.case}
     for index, case in enumerate(cases):
         toggle = sends(SelectCases((case,), "toggle"), {"cases.only": only})
         box = tick(chosen[index], **toggle, **labelled(f"Select {labels[index]}"))
-        cells = [_cell(view, rows[index], texts[index], heading) for _, heading, texts in parts]
+        cells = [
+            _cell(view, rows[index], texts[index], heading, made.get((key, case)))
+            for key, heading, texts in parts
+        ]
         lines.append(
             dense.Tr([dense.Td(box), *cells], className="selected" if chosen[index] else "", key=case)
         )
@@ -134,10 +140,14 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
     return scrolling_table("Cases", [corner, *headings], lines, "cases")
 
 
-def _cell(view: View, row: int, text: str, heading: Heading) -> Node:
+def _cell(view: View, row: int, text: str, heading: Heading, correction: Correction | None) -> Node:
+    look = "number" if heading.numeric else "words"
+    if correction:
+        both = [dense.Del(correction.old or "missing"), " ", dense.Ins(text or "missing")]
+        return dense.Td(both, className=f"{look} corrected", **tip(f"Corrected. {correction.reason}".strip()))
     undefined = text == DASH and heading in CASE_HEADINGS.values()
     why = why_no_studentized(view.fit, row) if undefined else ""
-    return dense.Td(text, className="number" if heading.numeric else "words", **tip(why))
+    return dense.Td(text, className=look, **tip(why))
 
 
 def _heading(view: View, key: str, heading: Heading, name: Node) -> Node:

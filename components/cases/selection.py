@@ -13,6 +13,7 @@ from figures.points import NO_ROWS
 from workspace.history.windows import Window
 
 Mode = Literal["replace", "add", "remove", "toggle"]
+CORRECTED_COLUMN, CORRECTION_REASON = "correct.column", "correct.reason"
 SHOW_SELECTED: dict[str, object] = {"cases.only": True, "cases.page": None, "cases.search": None}
 
 
@@ -46,11 +47,16 @@ class SelectLoss(Action):
 class EditSelection(Action):
     """Acts on the selection as it stands when its turn in the queue comes."""
 
-    how: Literal["flag", "omit", "restore"] = "flag"
+    how: Literal["flag", "omit", "restore", "correct"] = "flag"
     reason: str = ""
 
     def run(self, view: View) -> Window:
         if not (cases := view.selected_cases):  # It was pressed twice, and the first press has done the work.
+            return view.window
+        if self.how == "correct":
+            view.visit.set_options(
+                {"dialog": "correct", CORRECTED_COLUMN: None, CORRECTION_REASON: self.reason}
+            )
             return view.window
         edits = {"flag": FlagCases(cases, self.reason), "omit": OmitCases(cases, self.reason)}
         edit = edits.get(self.how, RestoreCases(cases))

@@ -58,6 +58,7 @@ def _edits(view: View) -> Node:
         dbc.Input(value="", maxlength=500, autocomplete="off", **reason),
         choice("Flag", "Keep each case in the fit, with an indicator of its own.", "primary"),
         choice("Omit", "Leave the cases out of the fit. They are still drawn, hollow."),
+        choice("Correct", "Change one of its values.") if len(view.selected) == 1 else None,
         choice("Restore", "Make flagged or omitted cases ordinary again.") if marked else None,
     ]
     return dbc.Form(fields, **sends(EditSelection))

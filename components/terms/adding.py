@@ -17,6 +17,8 @@ from components.framework.actions import take_step
 from components.framework.cards import dialog, note
 from components.framework.controls import captioned, number_field, row, select, switch
 from components.framework.wiring import binds, one_of, sends
+from components.terms.column import definition_form
+from components.terms.dates import lag_form
 from components.terms.fields import (
     centring,
     condition_form,
@@ -38,7 +40,7 @@ def _power(view: View) -> Children:
         return note("A power needs a numeric variable besides the response.")
     chosen = one_of(view.visit, "term.variable", choices)
     chooser = captioned("Variable", select(choices, chosen, **binds("term.variable")))
-    return [row(chooser), polynomial_form(view, parse_variable(chosen), "primary")]
+    return [row(chooser), polynomial_form(view, parse_variable(chosen))]
 
 
 def _second_order(view: View) -> Node:
@@ -84,6 +86,11 @@ KINDS: dict[str, tuple[Callable[[View], Children], str]] = {
     "Power": (_power, "Lets the line bend. The lower powers come with it."),
     "Second order": (_second_order, "Adds the interaction of every pair, and the square of each number."),
     "Derived": (_derived, "Builds a rate or a product, such as Deaths / Population or 1000 / mpg."),
+    "Named": (
+        definition_form,
+        "Gives any expression a name, and a place among the variables.",
+    ),
+    "Lag": (lag_form, "Lets an earlier period speak to this one."),
     "Indicator": (
         _indicator,
         "Is 1 where a condition holds and 0 elsewhere, so that a group has its own level.",

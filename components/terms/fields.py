@@ -8,8 +8,8 @@ from dash import html
 
 from analysis.building.circularity import made_from_response, outcome_columns
 from analysis.building.conditions import AddCondition
-from analysis.building.edits import HIGHEST_DEGREE, AddInteraction, SetPolynomial
-from analysis.building.forms import form_in, power_parts, powers_in
+from analysis.building.edits import HIGHEST_DEGREE, AddInteraction, SetBaseline, SetPolynomial
+from analysis.building.forms import form_in, power_parts, powers_in, uncentred
 from analysis.dataset import Column
 from analysis.describing.column_profile import extent
 from analysis.grammar.expression import Expression, Name, display_name
@@ -41,10 +41,24 @@ def submit(label: str, color: str = "light", **more: Any) -> Node:
     return dbc.Button(label, color=color, type="submit", **more)
 
 
+def page_option(variable: Expression) -> str:
+    """Which page of its dialog is shown."""
+    return f"variable.page {variable}"
+
+
+def baseline_chooser(view: View, category: Expression, inline: bool = False) -> Node:
+    encoding, choosing = view.fit.encoding, sends(SetBaseline, variable=str(category))
+    baseline = select(encoding.levels[category], encoding.baselines[category], name="level", **choosing)
+    return captioned(
+        "Baseline" if view.spec.coding == "treatment" else "Level with no coefficient", baseline, inline
+    )
+
+
 def main_variables(view: View) -> list[Expression]:
     """The model's predictors, less the powers of others and any that is made from the response."""
     present = [one for one in view.spec.predictors if not made_from_response(view.spec, [one])]
-    return [one for one in present if not ((power := power_parts(one)) and power.base in present)]
+    bases = {*map(uncentred, present)}
+    return [one for one in present if not ((power := power_parts(one)) and power.base in bases)]
 
 
 def variable_choices(view: View, numeric: bool = False) -> dict[str, str]:
@@ -55,7 +69,7 @@ def variable_choices(view: View, numeric: bool = False) -> dict[str, str]:
     return {
         str(variable): display_name(variable)
         for variable in [*main_variables(view), *unused]
-        if not numeric or evaluate(variable, dataset).dictionary is None
+        if not numeric or evaluate(variable, dataset).is_one_number
     }
 
 
@@ -70,7 +84,9 @@ def level_ticks(column: Column) -> Node:
 
 
 def centring(checked: bool) -> Node:
-    meaning = "Subtracts the rounded mean. The curve is the same, and the plain term is its slope there."
+    meaning = (
+        "Subtracts each number's rounded mean. The fit is the same, and a plain term is its slope there."
+    )
     return checkbox(explained("Centre on the mean", meaning), checked, "centred")
 
 
@@ -87,17 +103,17 @@ def interaction_form(view: View, first: Expression | None = None) -> Node:
         fields.insert(0, hidden(**{"variables[]": str(first)}))
     else:
         fields.append(captioned("Third", select({"": "None"} | choices, "", most=30, name="variables[]")))
-    add = submit("Add the interaction", "light" if first else "primary")
-    return dbc.Form([*fields, add], key=str(first), class_name="row-of", **sends(AddInteraction))
+    last = row(centring(False), submit("Add the interaction", "primary"))
+    return dbc.Form([row(*fields), last], key=str(first), **sends(AddInteraction))
 
 
-def polynomial_form(view: View, variable: Expression, color: str = "light") -> Node:
+def polynomial_form(view: View, variable: Expression) -> Node:
     powers = powers_in(view.spec, variable).values()
     degree = min(max((power.degree for power in powers), default=2), HIGHEST_DEGREE)
     fields = [
         captioned("Highest power", select(DEGREES, degree, name="degree")),
         centring(any(power.centre for power in powers)),
-        submit("Change the powers" if powers else "Add the powers", color),
+        submit("Change the powers" if powers else "Add the powers", "primary"),
     ]
     return dbc.Form(row(*fields), key=str(variable), **sends(SetPolynomial, variable=str(variable)))
 

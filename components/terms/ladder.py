@@ -7,7 +7,7 @@ from dash import html
 
 from analysis.building.box_cox import LIMIT, box_cox
 from analysis.building.edits import ChangeForm, ReexpressResponse
-from analysis.building.forms import form_in, on_rung
+from analysis.building.forms import form_in, on_rung, with_filling
 from analysis.building.ladder import PREVIEWED_CASES, Preview, Rung, ladder_of
 from analysis.grammar.expression import Expression, call, display_name
 from analysis.pipeline.features import Feature
@@ -35,12 +35,12 @@ AIC_GAP = (
 )
 
 
-def _must_wait(view: View) -> bool:
+def must_wait(view: View) -> bool:
     return len(view.dataset) * len(view.fit.encoding.columns) > QUICK_CELLS and not view.visit.second_pass()
 
 
 def ladder(view: View, base: Expression, response: bool) -> Children:
-    if _must_wait(view):
+    if must_wait(view):
         return html.Div(waiting("Fitting each rung"), className="ladder waiting")
     # Not through the store's cache: six previews would push out the fits that people are using.
     rungs = ladder_of(
@@ -50,6 +50,7 @@ def ladder(view: View, base: Expression, response: bool) -> Children:
         lambda spec: view.fit if spec == view.spec else fit_model(view.dataset, spec),
     )
     present = view.spec.response if response else form_in(view.spec, base)
+    present = present and with_filling(present, base, False)
     tiles = [_tile(rung, base, present, response) for rung in rungs]
     advice = "Each picture shows that model's residuals. Look for a level band of even width."
     if not view.fit.supports(Feature.NORMAL_ERRORS):
@@ -74,9 +75,10 @@ def _tile(rung: Rung, base: Expression, present: Expression | None, response: bo
         else dbc.Button(label, color="light", **sends(edit), **labelled(f"{label}: {display_name(form)}"))
         for label, (form, edit) in choices.items()
     ]
+    across = f"predicted {name}" if preview.fit.spec.terms else f"{name}, by case"
     body = [
         html.Header([html.B(title, title=name), *controls]),
-        dense.Plot(rung_figure(name, preview, f"predicted {name}" if response else name)),
+        dense.Plot(rung_figure(name, preview, across if response else name)),
         html.Div(_figures(rung, preview, response), className="figures"),
     ]
     chosen = any(form == present for form, _ in choices.values())
@@ -109,7 +111,7 @@ def _figures(rung: Rung, preview: Preview, response: bool) -> list[Node]:
 
 
 def box_cox_advice(view: View, base: Expression) -> Node:
-    if _must_wait(view):
+    if must_wait(view):
         return html.P("Box-Cox: working…", className="advice hint")
     try:
         best = box_cox(view.fit_of(replace(view.spec, response=base)))

@@ -54,16 +54,16 @@ def test_questions_and_overruling_before_there_is_a_model(user, server, file):
 
 def test_another_reading_of_a_modelled_file_is_a_new_workspace(user, server, file):
     address = user.upload(server, file(PLAIN)).page.url
-    user.enter("Formula", "y ~ x").tab("Data").choose("Kind of z", "Category").screenshot("data-pending")
-    user.click("Discard")
-    assert kind(user, "z") == "number"
-    user.choose("Kind of z", "Category")
+    user.enter("Formula", "y ~ x").tab("Data").choose("Kind of z", "Category")  # A kind changes in place.
+    user.click("Reading options").enter("Missing codes", "-1").screenshot("data-pending")
+    assert user.click("Discard").page.get_by_label("Missing codes").input_value() == ""
+    user.enter("Missing codes", "-1")
     with user.page.expect_navigation():
         user.page.get_by_role("button", name="Apply in a new workspace").click()
     assert user.settle().page.url != address
     assert "Everything still applies" in user.text(".replayed")
     assert (user.formula(), kind(user.tab("Data"), "z")) == ("y ~ x", "category")
-    assert kind(user.open(address).tab("Data"), "z") == "number"
+    assert kind(user.open(address).click("Undo").tab("Data"), "z") == "number"
 
 
 def test_a_reading_that_fails_says_why_and_changes_nothing(user, server, file):

@@ -35,11 +35,11 @@ def test_categories_powers_options_and_groups(user, server, shared_data):
     assert "Track[Steel]" in user.table()
     user.click("Add a term").click("Second order").click("Complete the second-order model")
     assert user.formula() == "Speed ~ Height + Track + I(Height^2) + Height:Track"
-    user.click("More for Height").tick("Centre on the mean").click("Change the powers")
+    user.click("More for Height").click("Shape").choose("Powers", "Centred").click("Use: polynomial")
     assert "I((Height - " in user.formula()
-    user.click("More for Opened").click("Treat as a category").click("More for Opened")
-    user.tick("2000", "2003").click("Merge the ticked levels")
-    assert 'merge(factor(Opened), "2000", "2003")' in user.formula()
+    user.click("More for Opened").click("Shape").click("Treat as a category")
+    user.click("More for Opened").click("Levels").tick("Merge 2000", "Merge 2003").click("Merge the ticked")
+    assert "factor(Opened)[2000 + 2003]" in user.click("Apply").table()
     user.tick("Opened").click("Add a term").click("Derived").choose("Left", "A number…").choose(
         "Right", "Speed"
     )

@@ -27,7 +27,7 @@ class Page:
     def opened(self, **options):
         return Window(self.browser, f"/w/{self.first.id}", self.window, options=options)
 
-    def send(self, name, **arguments):
+    def send(self, name, /, **arguments):
         """The problem that the command met, if any."""
         self.sent += 1
         command = {"number": self.sent, "name": name, "arguments": arguments, "then": {}}

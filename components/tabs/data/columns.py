@@ -3,18 +3,24 @@
 from collections.abc import Mapping
 from itertools import zip_longest
 
+import dash_bootstrap_components as dbc
 import numpy as np
 from dash import html
 
 from analysis.dataset import Column
 from analysis.describing.column_profile import bars_of, extent, missing_count
+from analysis.grammar.expression import Name
+from analysis.preparation.words import preparation_list
 from analysis.wording.phrases import counted
 from components.framework import Children, Node, View, dense, panel
 from components.framework.cards import card, note, tip
-from components.framework.controls import page_button, search_field, select
-from components.framework.wiring import labelled, sends, sets
+from components.framework.controls import icon, page_button, search_field, select
+from components.framework.tables import html_table
+from components.framework.wiring import labelled, opens, sends, sets
 from components.tabs.data.reading import PENDING, SetColumnKind, chosen_options
 from components.tabs.data.rows import rows_card
+from components.terms.fields import page_option
+from reports.table import Heading, Table
 
 PAGE_COLUMNS = 25
 QUICK_CASES = 100_000
@@ -30,11 +36,31 @@ def column_cards(view: View) -> Children:
     page = max(0, min(view.visit.option(PAGE, 0), (len(found) - 1) // PAGE_COLUMNS))
     shown = found[page * PAGE_COLUMNS :][:PAGE_COLUMNS]
     search = search_field(SEARCH, view.visit.option(SEARCH, ""), "Find a column", **sets({PAGE: None}))
-    tools = [search if len(columns) > 12 else None, *pager(page, len(found))]
+    naming = dbc.Button([icon("plus-lg"), "Name a variable"], color="light", **opens("define"))
+    order = dbc.Button([icon("sort-numeric-down"), "Order the cases"], color="light", **opens("order"))
+    tools = [
+        *([naming, order] if view.can_edit else []),
+        search if len(columns) > 12 else None,
+        *pager(page, len(found)),
+    ]
     waiting = chosen_options(view).kinds if view.visit.option(PENDING, "") else {}
     body = panel(columns_table, view, [column.name for column in shown], waiting)
     described = card("Columns", body, KINDS_EXPLAINED, tools, className="data-columns")
-    return [rows_card(view, shown) if shown else None, described]
+    return [rows_card(view, shown) if shown else None, preparation_card(view), described]
+
+
+def preparation_card(view: View) -> Node:
+    if not (done := preparation_list(view.spec, view.dataset)):
+        return None
+    table = Table(
+        "Preparation", [Heading("Column", numeric=False), Heading("What was done", numeric=False)], done
+    )
+    return card(
+        "Prepared at this step",
+        html_table(table),
+        "The uploaded file itself never changes.",
+        className="data-prepared",
+    )
 
 
 def pager(page: int, count: int) -> list[Node]:
@@ -63,10 +89,11 @@ def columns_table(view: View, names: list[str], waiting: Mapping[str, str]) -> N
         description = html.Small(column.description, title=column.description) if column.description else None
         values = " · ".join(text or "–" for text in column.texts(first))
         cells = [
-            dense.Th([html.Div(column.name, title=column.name), description], scope="row"),
+            dense.Th([html.Div(column.title, title=column.name), description], scope="row"),
             html.Td(kind),
             *(profile_cells(column) if counted_now else [dense.Td("…", className="muted") for _ in range(3)]),
             dense.Td(values[:200], className="words muted"),
+            dense.Td(_settings_button(column) if view.can_edit else None),
         ]
         return html.Tr(cells, key=column.name)
 
@@ -74,8 +101,24 @@ def columns_table(view: View, names: list[str], waiting: Mapping[str, str]) -> N
     headings = [
         dense.Th(name, scope="col", className="number" if name == "Missing" else "") for name in titles
     ]
-    parts = [html.Thead(html.Tr(headings)), html.Tbody([row(view.dataset.column(name)) for name in names])]
+    parts = [
+        html.Thead(html.Tr([*headings, dense.Td()])),
+        html.Tbody([row(view.dataset.column(name)) for name in names]),
+    ]
     return html.Table(parts, className="numbers", **labelled("Columns"))
+
+
+def _settings_button(column: Column) -> Node:
+    name = Name(column.name)
+    opening = opens(
+        "variable", variable=str(name), **{page_option(name): "Definition" if column.definition else "Column"}
+    )
+    return dense.Button(
+        className="btn btn-plain bi bi-pencil",
+        title="Name, unit, missing codes",
+        **opening,
+        **labelled(f"Edit {column.name}"),
+    )
 
 
 def profile_cells(column: Column) -> list[Node]:

@@ -1,8 +1,17 @@
 """The values at which predictors are held. Effects and Predict share them, as options."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import dash_bootstrap_components as dbc
+import numpy as np
 from dash import html
 
+from analysis.dataset import Dataset
+from analysis.grammar.expression import Call, display_name
+from analysis.grammar.functions.dates import SEASONS
+from analysis.grammar.variables import evaluate
+from analysis.prediction.inputs import varied_variables
 from analysis.prediction.new_cases import Input, held_inputs, inputs_of, typed_value
 from analysis.prediction.profiles import slider_step
 from components.framework import Component, Node, View
@@ -19,7 +28,22 @@ def typed_text(view: View, own: Input) -> str:
     """What stands in the field, or the typical value where it is empty or no longer a choice."""
     text = view.visit.option(VALUE_PREFIX + own.name, "")
     usable = text in map(own.text, own.choices) if own.choices else text.strip()
-    return text if usable else own.text(own.typical)
+    return text if usable else _season_of_date(view, own) or own.text(own.typical)
+
+
+def _season_of_date(view: View, own: Input) -> str:
+    """Until a season is chosen it is that of the date which is held, so the prediction is that date's."""
+    season = varied_variables(view.fit).get(own.name)
+    if not (isinstance(season, Call) and season.function in SEASONS):
+        return ""
+    if date := held_inputs(view.fit).get(display_name(season.arguments[0])):
+        with suppress(Problem):
+            new = Dataset.of([replace(date.column, values=np.array([held_value(view, date)]))])
+            if (text := evaluate(season, new, view.fit.dataset).texts(np.arange(1))[0]) in map(
+                own.text, own.choices
+            ):
+                return text
+    return ""
 
 
 def held_value(view: View, own: Input) -> float:

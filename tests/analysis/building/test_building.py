@@ -14,7 +14,6 @@ from analysis.building.edits import (
     ChangeForm,
     CompleteSecondOrder,
     Derive,
-    MergeLevels,
     SetBaseline,
     SetPolynomial,
 )
@@ -26,6 +25,7 @@ from analysis.grammar.variables import evaluate
 from analysis.model.as_json import from_json, to_json
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model
+from analysis.preparation.levels import SetLevels
 from problems import Problem
 from tests.builders import dataset_of, edge_cases, fit, spec_of
 
@@ -64,7 +64,7 @@ def test_a_reexpression_can_be_changed_back(power):
 
 
 def test_a_merged_baseline_stays_the_baseline():
-    spec = edited("y ~ k", SetBaseline("k", "r"), MergeLevels("k", ("q", "r")))
+    spec = edited("y ~ k", SetBaseline("k", "r"), SetLevels("k", ("q", "r"), ("q + r", "q + r")))
     assert list(fit_model(edge_cases(), spec).encoding.baselines.values()) == ["q + r"]
 
 

@@ -1,0 +1,84 @@
+"""Preparing real data by clicks alone. Oracle: R's results, in the checks that come with the data."""
+
+import json
+
+import pytest
+
+from analysis.wording.formats import percent
+
+
+@pytest.fixture
+def work(user, server, shared_data):
+    checks = json.loads((shared_data / "work/checks.json").read_text())
+
+    def start(name, response):
+        user.upload(server, shared_data / "work" / checks[name]["file"]).choose("Response", response)
+        return checks[name]
+
+    return start
+
+
+def assert_shows(user, check):
+    headline = user.text(".headline")
+    assert headline.startswith(f"{check['n']:,} ") and f"R² {percent(check['r_squared'])}" in headline
+    for name, figures in check.get("coefficients", {}).items():
+        estimate, se = (float(text.replace(",", "")) for text in user.table()[name][:2])
+        assert (estimate, se) == (
+            pytest.approx(figures["estimate"], 5e-4),
+            pytest.approx(figures["se"], 5e-3),
+        )
+
+
+def test_ames_prepared(user, work):
+    check = work("ames_prepared", "SalePrice")
+    user.click("More for SalePrice").click("Use: log(SalePrice)").tick("Overall Qual", "Lot Frontage")
+    user.click("More for Gr Liv Area").click("Use: log(`Gr Liv Area`)")
+    user.click("More for Year Built").click("Shape").click("Use: spline")
+    user.page.locator(".count button").click()
+    assert user.settle().table("Missing values")["Lot Frontage"][:2] == ["490", "490"]
+    user.click("Fill, with an indicator: Lot Frontage").click("Close")
+    user.tick("Neighborhood").click("More for Neighborhood").click("Lump those under")
+    assert "22 levels, not applied yet. Other holds 7." in user.text(".levels-editor")
+    assert_shows(user.click("Apply"), check)
+    assert f", {check['df_residual']:,})" in user.text(".headline")
+
+
+def test_ames_corrected(user, work):
+    check = work("ames_corrected", "SalePrice")
+    user.click("More for SalePrice").click("Use: log(SalePrice)").tick("Garage Yr Blt")
+    user.click("Case table").click("Leverage").tick("Select Case 2261")
+    user.page.get_by_label("Reason").fill("The house was built in 2006")
+    user.click("Correct").enter("Right value", "2oo7")
+    assert "needs a number" in user.text("#problem")
+    user.enter("Right value", "2007").tick("Selected only")
+    assert user.text(".corrected") == "2207 2007"
+    assert_shows(user.click("Close the case table"), check)
+    assert "Reason: The house was built in 2006" in user.tab("Data").table("Preparation")["Garage Yr Blt"][0]
+    assert "Garage Yr Blt" not in user.click("Undo").table("Preparation")
+
+
+def test_air_trend_and_season(user, work):
+    check = work("air_trend_and_season", "passengers")
+    user.click("More for passengers").click("Use: log(passengers)")
+    user.click("More for month").click("Add: trend").click("Add: season by month").click("Close")
+    assert_shows(user, check)
+    fit, low, high = (f"{figure:.1f}" for figure in check["prediction"].values())
+    shown = user.tab("Predict").enter("Value of month", "1961-07-01").text("main")
+    assert fit in user.text(".predicted") and f"{low} to {high}" in shown
+    assert fit in user.tab("Effects").text(".held-prediction")
+
+
+def test_bikes_lag_and_a_named_variable(user, work):
+    check = work("bikes_lag", "rides")
+    user.tick("temp").click("More for date").click("Add: day of the week").click("Lag").click("Add the lag")
+    assert_shows(user, check)
+
+    user.click("Add a term").click("Named").choose("Insert a column", "temp")
+    user.choose("Insert an operation", "times").choose("Insert a column", "humidity")
+    assert user.table("Preview")["Case 1"] == ["0.344167", "0.805833", "0.27734"]
+    user.page.get_by_role("textbox", name="Name", exact=True).fill("Muggy")
+    user.click("Define and add to the model").click("More for temp").click("Column")
+    user.page.get_by_role("textbox", name="Name", exact=True).fill("Warmth")
+    user.click("Save the name and unit")
+    assert user.formula() == "rides ~ Warmth + weekday(date) + lag(rides, 1) + Muggy"
+    assert user.table()["Warmth"][-1] == "same"
