@@ -21,9 +21,9 @@ from analysis.wording.phrases import cases_text
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.output import print_json, print_text
 from problems import Problem
-from reports.compare_tables import fit_table, scores_table, side_by_side_table, tests_table
+from reports.compare_tables import fit_table, side_by_side_table, tests_table
 from reports.table import Table, table_notes
-from reports.validation import folds_table
+from reports.validation import folds_table, scores_table
 from workspace.history.holdout import Holdout, Split, held_rows, open_rows
 from workspace.history.splits import split_as, usual_split
 

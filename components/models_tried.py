@@ -25,7 +25,10 @@ def models_tried_button(view: View) -> Node:
     count = [icon("journal-text"), dense.Span([short_count(tried.models), noun, " tried"])]
     buttons = [dbc.Button(count, color="plain", title="What the looking has cost", **opens("models tried"))]
     if tried.holdout:
-        aside: list[Node] = [icon("unlock" if tried.holdout.spent else "lock"), f"{tried.held_cases:,} aside"]
+        aside: list[Node] = [
+            icon("unlock" if tried.holdout.spent else "lock"),
+            f"{tried.held_cases:,} held out",
+        ]
         buttons.append(dbc.Button(aside, color="plain", **sets({"tab": "Validation"})))
     return dense.Fragment([*parts, dense.Span(buttons, className="tried")])
 
@@ -37,7 +40,7 @@ def models_tried_dialog(view: View) -> Node:
         html.P([count, " The more that are tried, the better the best one looks by luck alone."]),
         *(noise if view.spec.family.link == "identity" else []),
         html.H3("Will it predict new cases?"),
-        _way_to("Validation", "Hold some cases out of every fit, and score your models on them."),
+        _way_to("Validation", "Cross-validate your models, or score them on a hold-out."),
     ]
     return dialog("Models tried", html.Div(parts, className="stack", **STAYS), size="lg")
 

@@ -16,6 +16,7 @@ from components.framework.wiring import one_of, sets
 from components.tabs.compare.compare import compare_tab
 from components.tabs.compare.search import search_tab
 from components.tabs.compare.validation import validation_tab
+from components.tabs.contrasts import contrasts_tab
 from components.tabs.data.tab import data_tab
 from components.tabs.diagnostics.collinearity import collinearity_tab
 from components.tabs.diagnostics.influence import influence_tab
@@ -33,7 +34,7 @@ from workspace.history.windows import Window
 # The option "tab" names the view. A view that `needs` what the model's family lacks is left out.
 TABS: dict[str, dict[str, Callable[[View], Children]]] = {
     "Overview": {"Overview": overview},
-    "Inference": {"Inference": inference_tab},
+    "Inference": {"Inference": inference_tab, "Contrasts": contrasts_tab},
     "Diagnostics": {"Residuals": residuals_tab, "Influence": influence_tab, "Collinearity": collinearity_tab},
     "Predict": {"Effects": effects_tab, "Predict": predict_tab, "Classify": classify_tab},
     "Compare": {"Compare": compare_tab, "Search": search_tab, "Validation": validation_tab},

@@ -34,6 +34,12 @@ def _intervals(names: list[str], ends: Floats, marked: Any = False) -> list[Trac
     return traces
 
 
+def _padded(ends: Floats) -> list[float]:
+    low, high = float(np.nanmin(ends)), float(np.nanmax(ends))
+    room = 0.06 * (high - low) or 1.0
+    return [low - room, high + room]
+
+
 def means_figure(fit: Result, means: AdjustedMeans) -> Figure:
     """In the response's own units. Of very many levels, the lowest and the highest."""
     shown = np.flatnonzero(~np.isnan(means.in_own_units[0]))
@@ -47,7 +53,11 @@ def means_figure(fit: Result, means: AdjustedMeans) -> Figure:
         shown = np.append(ranked[: MAX_ROWS // 2], ranked[-MAX_ROWS // 2 :])
         caption = f"The {MAX_ROWS // 2} highest and lowest of {count:,} levels."
     names = [means.levels[level] for level in shown]
-    layout = {"xaxis": axis(f"Adjusted {means.unit}"), "yaxis": named_rows(names), "showlegend": False}
+    layout = {
+        "xaxis": axis(f"Adjusted {means.unit}", range=_padded(means.in_own_units[:, shown])),
+        "yaxis": named_rows(names),
+        "showlegend": False,
+    }
     traces = _intervals(names, means.in_own_units[:, shown])
     return Figure("Adjusted means", traces, layout, "The table beside it holds the means.", caption)
 
@@ -64,7 +74,9 @@ def differences_figure(fit: Result, means: AdjustedMeans) -> Figure:
     names = [means.pair_name(pair) for pair in shown.tolist()]
     traces = _intervals(names, means.differences.ends[:, shown], means.p[shown] < 1 - fit.spec.confidence)
     layout = {
-        "xaxis": axis(f"Difference in {means.scale}", rangemode="tozero"),
+        "xaxis": axis(
+            f"Difference in {means.scale}", range=_padded(np.append(means.differences.ends[:, shown], 0))
+        ),
         "yaxis": named_rows(names),
         "shapes": [guide("x", 0)],
         "showlegend": False,

@@ -20,8 +20,9 @@ from analysis.wording.formats import DASH, number
 from analysis.wording.phrases import cases_text
 from data.storage import load_dataset
 from problems import Problem
-from reports.compare_tables import fit_table, ranked_cells, scores_table, side_by_side_table
+from reports.compare_tables import fit_table, ranked_cells, side_by_side_table
 from reports.table import Cell, Heading, Table
+from reports.validation import scores_table
 from workspace.classroom.students import Student
 from workspace.history.holdout import Holdout, held_rows
 from workspace.jobs.pool import Progress

@@ -48,7 +48,7 @@ def means_table(fit: Result, means: AdjustedMeans, most: int | None = None) -> T
         [Cell(level), Cell(f"{means.counts[row]:,}"), *_figures(means, means.means, row)]
         for row, level in enumerate(means.levels[:most])
     ]
-    notes = [f"Of {means.scale}{_conditions(means)}."]
+    notes = [f"Of {means.scale}.{_conditions(means)}"]
     if carried:
         headings.append(Heading(means.unit, "The adjusted mean, carried back to the response's own units."))
         for cells, own in zip(rows, means.in_own_units[0].tolist(), strict=False):
@@ -66,10 +66,10 @@ def _conditions(means: AdjustedMeans) -> str:
         f"{name} = {date_text(round(own.values[0])) if own.kind == 'date' else short_number(own.values[0])}"
         for name, own in means.held.items()
     ]
-    parts = [f"at the mean {listed(held, 8)}"] if held else []
+    parts = [f"At the mean: {listed(held, 8)}."] if held else []
     if means.averaged:
-        parts.append(f"averaged equally over {listed(means.averaged, 8)}")
-    return "".join(f", {part}" for part in parts)
+        parts.append(f"Averaged equally over {listed(means.averaged, 8)}.")
+    return "".join(f" {part}" for part in parts)
 
 
 def pairs_table(fit: Result, means: AdjustedMeans, most: int | None = None) -> Table:

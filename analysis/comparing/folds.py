@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,13 +10,16 @@ from analysis.comparing.alike import named_alike
 from analysis.comparing.comparison import on_shared_cases
 from analysis.comparing.holdout import Scores, scores_of, scoring_scale, trial_of
 from analysis.dataset import Dataset, Ints
-from analysis.grammar.expression import Expression, call, columns_in, display_name
+from analysis.grammar.expression import Expression, Name, call, columns_in, display_name
 from analysis.grammar.variables import evaluate
 from analysis.lags import has_lags
+from analysis.model.as_json import to_json
+from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import Classical, Clustered
 from analysis.pipeline.features import Feature
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.result import Result
+from analysis.search.run import Progress
 from problems import Problem
 
 USUAL_FOLDS, MAX_FOLDS = 10, 1_000
@@ -44,11 +47,15 @@ class CrossValidation:
 
 def foldings_for(fits: Sequence[Result]) -> list[Folding]:
     """Those that the models' clusters and order allow. The first flatters them least."""
-    specs = [fit.spec for fit in reversed(named_alike(fits))]
+    fits = named_alike(fits)
+    specs = [fit.spec for fit in reversed(fits)]
     orders = [spec.order for spec in specs if spec.order]
     found = [Folding("clusters", own.by) for spec in specs if isinstance(own := spec.covariance, Clustered)]
     found += [Folding("time", order.time) for order in orders if order.time]
     found += [Folding("clusters", order.panel) for order in orders if order.panel]
+    for fit in fits:  # Nobody has said that a date orders the cases, but it is likely.
+        dates = (name for name in fit.spec.predictor_columns if fit.dataset.columns[name].kind == "date")
+        found += [Folding("time", Name(name)) for name in dates]
     if not orders and any(spec.covariance.ordered or has_lags(spec) for spec in specs):
         found.append(Folding("time"))
 
@@ -99,9 +106,11 @@ def cross_validate(
     folding = folding or foldings_for(fits)[0]
     scale, shared = scoring_scale(fits), fits[0].sample.used
     rows, flagged = np.flatnonzero(shared), np.concatenate([fit.sample.flagged for fit in fits])
-    # Only the model that names the clusters or the time is sure to have them among its columns.
-    naming = next((fit for fit in fits if folding.by in fit.spec.expressions), fits[0])
-    folds = fold_numbers(naming.dataset, rows, count, folding)
+    # It may be a variable that only one of the models has named.
+    named = set(columns_in(folding.by) if folding.by else ())
+    folds = fold_numbers(
+        next(fit.dataset for fit in fits if named <= fit.dataset.columns.keys()), rows, count, folding
+    )
     count, source, trials = int(folds.max()) + 1, _used_columns(fits), []
     specs = [replace(fit.spec, covariance=Classical()) for fit in fits]  # Their errors are never looked at.
     for fold in range(count):
@@ -125,3 +134,12 @@ def _used_columns(fits: Sequence[Result]) -> Dataset:
     used = {name for fit in fits for expression in fit.spec.expressions for name in columns_in(expression)}
     used |= {naming.original for fit in fits for naming in fit.spec.namings}
     return replace(source, columns={n: c for n, c in source.columns.items() if n in used}, label=None)
+
+
+def folds_job(
+    dataset: Dataset, progress: Progress, specs: list[ModelSpec], count: int, folding: Folding, asked: object
+) -> Any:
+    """`asked` comes back with the result, to tell which request it answers."""
+    fits = [fit_model(dataset, spec) for spec in specs]
+    found = cross_validate(fits, count, folding, lambda fraction: progress(fraction, ""))
+    return {"asked": asked, "found": to_json(found)}

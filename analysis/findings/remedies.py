@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.building.edits import ChangeForm, ReexpressResponse, SetOptions
+from analysis.building.edits import ChangeForm, ReexpressResponse
 from analysis.building.reexpression import reexpression_of
+from analysis.building.standard_errors import SetErrors
 from analysis.dataset import Dataset
 from analysis.engine.fit import Fit
 from analysis.findings.study import Study
@@ -55,7 +56,7 @@ def evening(study: Study, strength: float) -> Remedy | None:
     remedies = _logs(study.fit, spec.response)
     if len(spec.predictors) == 1:
         remedies += _logs(study.fit, spec.response, *spec.predictors)
-    robust = Remedy("Use robust errors", SetOptions(standard_errors=HC3.key))
+    robust = Remedy("Use robust errors", SetErrors(HC3.key))
     return _best(study, remedies, strength / 2) or (None if spec.covariance.robust else robust)
 
 

@@ -122,7 +122,7 @@ def held_scores(roster: Roster) -> Children:
     assert holdout
     if not holdout.spent:
         words = (
-            f"{holdout.share:.0%} of the cases are held out: they are in no student’s workspace, or model. "
+            f"{holdout.share:.0%} of the cases, {holdout.split}, are held out: no student sees them. "
             "Score the class once its models are final. A model changed after the scores are shown is no "
             "longer fairly tested."
         )

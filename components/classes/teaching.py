@@ -80,7 +80,10 @@ def holding(visit: Visit, workspace: Workspace | None) -> list[Node]:
         return [note(OPEN_LINK)]
     return [
         captioned("Hold out from the class", select(HELD_PERCENTS, 0, name="held_percent")),
-        note("Students never see held-out cases, so you can score their models on them afterwards."),
+        note(
+            "Students never see held-out cases, so you can score their models on them afterwards. They are "
+            "the last in time if the model has a time, whole clusters if it has those, and otherwise random."
+        ),
     ]
 
 

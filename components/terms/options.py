@@ -11,15 +11,14 @@ from analysis.grammar.expression import Name, display_name
 from analysis.grammar.variables import evaluate
 from analysis.model.changes import SETTING_WORDS
 from analysis.model.spec import ModelSpec
-from analysis.pipeline.covariance import COVARIANCES
 from analysis.pipeline.families import LinearProbability
 from components.framework import Node, View
 from components.framework.cards import dialog, explained, note
 from components.framework.controls import captioned, checkbox, icon_button, select
 from components.framework.wiring import STAYS, labelled, sends
+from components.terms.errors import error_options
 from components.terms.fields import CODINGS, condition_form, section, submit
 
-ERRORS = {key: kind.label() for key, kind in COVARIANCES.items()}
 ALTERNATIVES = {"two-sided": "Two-sided", "greater": "One-sided: above 0", "less": "One-sided: below 0"}
 WEIGHTS = {
     "identity": "Larger for cases with less variance.",
@@ -54,7 +53,7 @@ def options_dialog(view: View) -> Node:
     levels = {str(level): f"{100 * level:g}%" for level in sorted({*LEVELS, spec.confidence})}
 
     def option(name: str, caption: str, choices: dict[str, str], explanation: str) -> Node:
-        chosen = spec.covariance.key if name == "standard_errors" else getattr(spec, name) or ""
+        chosen = getattr(spec, name) or ""
         control = select(choices, chosen, most=34, name=name, **sends(SetOptions), **labelled(caption))
         return html.Div([captioned(caption, control), note(explanation)])
 
@@ -64,7 +63,6 @@ def options_dialog(view: View) -> Node:
     choices = [
         _family(view),
         option("weights", "Weights", weights, WEIGHTS[spec.family.link]),
-        option("standard_errors", "Standard errors", ERRORS, "Robust ones allow for uneven spread."),
         option("confidence", "Confidence level", levels, "For every interval."),
         option(
             "alternative", "Tests of coefficients", ALTERNATIVES, "Choose a side before you see the data."
@@ -72,7 +70,8 @@ def options_dialog(view: View) -> Node:
         option("coding", "Coding of categories", CODINGS, "What a level is compared with."),
         checkbox(intercept, spec.intercept, "intercept", **sends(SetOptions)),
     ]
-    body = [html.Div(choices, className="side-by-side"), section("Filter", *_filter(view))]
+    groups = (html.Div(own, className="side-by-side") for own in (choices, error_options(view)))
+    body = [*groups, section("Filter", *_filter(view))]
     return dialog("Model options", html.Div(body, className="building options", **STAYS))
 
 

@@ -88,6 +88,6 @@ def test_search_shuffle_and_holdout(analyst):
     analyst.screenshot("stepwise").click("Shuffle and search")
     expect(page.locator(".sheet")).to_contain_text("Noise alone would seldom", timeout=30_000)
 
-    analyst.click("10 aside").click("Open and score").screenshot("scores")
-    assert [row[-1] for row in analyst.table("Scores on the hold-out").values()] == ["10"]
+    analyst.click("10 held out").click("Score steps 2 and 3").screenshot("scores")
+    assert [row[-1] for row in analyst.table("Hold-out of 10 cases chosen at random").values()] == ["10"] * 2
     assert "have been scored" in analyst.text(".sheet")

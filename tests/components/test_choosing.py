@@ -79,14 +79,14 @@ def test_the_holdout_is_spent_only_by_scoring(open_page):
     assert not page.workspace.holdout.fitted_before
     page.send("SetFormula", formula="y ~ a")
     assert page.send("ScoreSteps", steps=[1]) and not page.workspace.holdout.spent
-    assert "RMS error" not in page.text(tab="Validation")
+    assert "Hold-out of" not in page.text(tab="Validation")
 
     assert page.send("ScoreSteps", steps=[2]) is None and page.workspace.holdout.spent
     seen, held = FRAME.drop(index=HELD), FRAME.loc[HELD]
     errors = held.y - np.polyval(np.polyfit(seen.a, seen.y, 1), held.a)
     assert f'"{np.sqrt((errors**2).mean()):#.4g}"' in page.text(tab="Validation")
 
-    page.send("HoldOutCases", percent=0)
+    page.send("BringBack")
     page.send("HoldOutCases", percent=25)
     assert "Models had already been fitted" in page.text(tab="Validation")
 
@@ -189,7 +189,7 @@ def test_a_case_that_was_marked_before_it_was_held_out_is_out_of_sight_until_it_
         )
     assert "◆ 1 flagged" in texts[0] and f"Flag {names[seen - 1]}" in texts[0] and "1 omitted" not in texts[0]
 
-    page.send("HoldOutCases", percent=0)
+    page.send("BringBack")
     spec = spec_of(store, page.workspace, 4)
     assert (list(spec.flagged), list(spec.omitted)) == ([one, seen], [two])
     assert f"Omit {names[two - 1]}" in page.text()

@@ -46,6 +46,7 @@ from reports.prediction_tables import predictions_table
 from reports.saved_columns import saved_columns
 from reports.sentences import sentences_table
 from reports.table import Table
+from reports.validation import scores_table
 from tests.awkward import awkward_data, awkward_fit
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -105,7 +106,10 @@ class Trial:
                 lambda: box_cox(model),
                 exact or not spec.intercept or response[model.core].min() <= 0,
             ),
-            "conditions": (lambda: conditions_of(model), exact or model.model.df_residual < 2),
+            "conditions": (
+                lambda: conditions_of(model),
+                exact or model.model.df_residual < 2 or model.sample.yes_or_no,
+            ),
             "fragility": (
                 lambda: fragility_of(model),
                 model.per_coefficient[len(model.encoding.columns) - 1].p is None,
@@ -139,7 +143,7 @@ class Trial:
                 or spec.covariance.correlated,
             ),
             "scores": (
-                lambda: compare_tables.scores_table(score_models([model], whole, self.held), "A"),
+                lambda: scores_table(score_models([model], whole, self.held), "A"),
                 np.isnan(evaluate(spec.response, whole).values[self.held]).all(),
             ),
         }

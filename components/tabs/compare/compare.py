@@ -1,6 +1,5 @@
 """Compare: chosen steps side by side."""
 
-import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.comparing.comparison import compare_models
@@ -8,38 +7,21 @@ from components.framework import Children, Node, View, dense, panel
 from components.framework.cards import card, sized, waiting
 from components.framework.panels import message
 from components.framework.tables import html_table
-from components.framework.wiring import sets
 from components.tabs.compare.caution import cautioned
-from components.tabs.compare.steps import MAX_CHOSEN, chosen_steps, fits_of_steps, step_chooser, step_names
+from components.tabs.compare.steps import fits_of_steps, step_names, steps_card
 from figures.comparing import MAX_INTERVALS, intervals_figure
 from problems import Problem
 from reports.compare_tables import aligned_coefficients, fit_table, side_by_side_table, tests_table
-from workspace.history.step import path_to
 
-STEPS = "compare.steps"
 QUICK_CASES = 100_000  # Over all the models; more wait for the second pass.
 
 
 def compare_tab(view: View) -> Node:
-    chain = [number for number in sorted(path_to(view.steps, view.number)) if view.steps[number - 1].n]
     if sum(bool(step.n) for step in view.steps) < 2:
         raise Problem("There is nothing to compare yet.", "Each model that you try becomes a step. Try two.")
-    chosen = chosen_steps(view, STEPS, chain[-2:])
-    shortcuts = {
-        "Last two": None,
-        "Chain to here": chain[-MAX_CHOSEN:],
-        "Starred": [step.number for step in view.steps if step.starred],
-        "None": [],
-    }
-    tools = [
-        dbc.Button(name, color="link", **sets({STEPS: numbers and list(map(str, numbers))}))
-        for name, numbers in shortcuts.items()
-        if numbers or name in ("Last two", "None")
-    ]
     meaning = "A chain of steps that each add terms reads as a hierarchical regression."
-    chooser = card("Steps to compare", step_chooser(view, STEPS, chosen), meaning, tools, "wide")
-    results = panel(comparison, view, chosen)
-    return html.Div([chooser, results], className="cards comparing")
+    chosen, chooser = steps_card(view, "Steps to compare", meaning)
+    return html.Div([chooser, panel(comparison, view, chosen)], className="cards comparing")
 
 
 def comparison(view: View, chosen: list[int]) -> Children:

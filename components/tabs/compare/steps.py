@@ -1,13 +1,18 @@
 """Ticking steps of the history, to compare or to score."""
 
+import dash_bootstrap_components as dbc
+
 from analysis.pipeline.result import Result
 from components.framework import Node, View, dense
+from components.framework.cards import card
 from components.framework.controls import tick
 from components.framework.tables import fitted_names
-from components.framework.wiring import binds, labelled
+from components.framework.wiring import binds, labelled, sets
 from problems import Problem
 from reports.history import figure_texts
+from workspace.history.step import path_to
 
+STEPS = "compare.steps"
 MAX_LISTED, MAX_CHOSEN = 150, 12
 
 
@@ -16,6 +21,24 @@ def chosen_steps(view: View, option: str, default: list[int]) -> list[int]:
         return default
     numbers = {int(text) for text in view.visit.chosen(option) if text.isdecimal() and len(text) < 10}
     return sorted(number for number in numbers if 0 < number <= len(view.steps))
+
+
+def steps_card(view: View, title: str, meaning: str) -> tuple[list[int], Node]:
+    """The steps that are ticked, and the card to tick them in. Compare and Validation share the choice."""
+    chain = [number for number in sorted(path_to(view.steps, view.number)) if view.steps[number - 1].n]
+    chosen = chosen_steps(view, STEPS, chain[-2:])
+    shortcuts = {
+        "Last two": None,
+        "Chain to here": chain[-MAX_CHOSEN:],
+        "Starred": [step.number for step in view.steps if step.starred],
+        "None": [],
+    }
+    tools = [
+        dbc.Button(name, color="link", **sets({STEPS: numbers and list(map(str, numbers))}))
+        for name, numbers in shortcuts.items()
+        if numbers or name in ("Last two", "None")
+    ]
+    return chosen, card(title, step_chooser(view, STEPS, chosen), meaning, tools, "wide")
 
 
 def step_chooser(view: View, option: str, chosen: list[int]) -> Node:

@@ -1,101 +1,104 @@
-"""Validation: holding cases out of every fit, and scoring models on them at the end."""
+"""Validation: how well the chosen steps predict cases that they were not fitted to."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import dash_bootstrap_components as dbc
 from dash import html
 
-from analysis.comparing.holdout import Scores, score_models
-from components.framework import Action, Node, View, panel
-from components.framework.cards import card, note
+from analysis.comparing.folds import (
+    USUAL_FOLDS,
+    CrossValidation,
+    Folding,
+    cross_validate,
+    foldings_for,
+    folds_job,
+    work_of,
+)
+from analysis.model.as_json import from_json, to_json
+from components.downloads import job_bar
+from components.framework import Action, Children, Node, View, panel
+from components.framework.cards import card, note, waiting
 from components.framework.controls import captioned, row, select
 from components.framework.tables import html_table
-from components.framework.wiring import asks, sends
-from components.previews import ORDER
-from components.tabs.compare.steps import chosen_steps, fits_of_steps, step_chooser, step_names
+from components.framework.wiring import binds, one_of, sends
+from components.tabs.compare.holdout import holdout_card, scores_cards
+from components.tabs.compare.jobs import POLL_SECONDS, CancelJob
+from components.tabs.compare.steps import fits_of_steps, step_names, steps_card
 from problems import Problem
-from reports.compare_tables import scores_table
-from reports.models_tried import holdout_sentences
-from workspace.history.holdout import Holdout, held_rows
-from workspace.history.models_tried import ModelsTried, change_holdout, models_tried
-from workspace.storage.datasets import whole_dataset_of
-from workspace.workspaces import set_holdout
+from reports.validation import folds_table
+from workspace.jobs.runner import latest_job, start_job
 
-SCORED = "holdout.steps"
-PERCENTS = {percent: f"{percent}% of the cases" for percent in (10, 20, 25, 30, 50)}
+FOLDS, FOLDING, JOB = "validation.folds", "validation.folding", "folds"
+COUNTS = ("2", "5", "10", "20", "50")
+AT_ONCE_SECONDS, JOB_SECONDS = 0.12, 3.0
 
 
 def validation_tab(view: View) -> Node:
-    parts = _holdout(view, models_tried(view.store, view.workspace, view.steps))
-    meaning = "Cases that no model has seen are a fair test of how well one predicts."
-    return card("Hold-out", html.Div(parts, className="stack"), meaning)
+    chosen, chooser = steps_card(view, "Steps to validate", "Each is scored on the same cases.")
+    meaning = "Each part of the cases in turn is predicted by the model as fitted to the other parts."
+    cards = []
+    if any(step.n for step in view.steps):
+        cards = [chooser, card("Cross-validation", panel(cross_validation, view, chosen), meaning)]
+    return html.Div(
+        [*cards, holdout_card(view, chosen), panel(scores_cards, view)], className="cards validation"
+    )
 
 
-def _holdout(view: View, account: ModelsTried) -> list[Node]:
-    workspace, holdout = view.workspace, account.holdout
-    own = not workspace.class_id and (holdout is None or holdout.may_open)
-    if holdout is None and own and workspace.can_edit:
-        fields = [
-            captioned("Set aside", select(PERCENTS, 20, name="percent"), inline=True),
-            dbc.Button("Hold them out", color="light", type="submit"),
-        ]
-        late = "Models have already been fitted to these cases, and the report will say so."
-        return [
-            html.P("Hide a random share from every fit, plot and table. Open it at the end to score models."),
-            dbc.Form(fields, class_name="row-of", **sends(HoldOutCases, {ORDER: None})),
-            note(late) if account.models else None,
-        ]
-    parts: list[Node] = [html.P(" ".join(holdout_sentences(account)))]
-    if holdout is None or not own:
-        return [*parts, note("Only whoever set them aside can open them.") if holdout else None]
-    chosen = chosen_steps(view, SCORED, [view.number] if view.spec.response else [])
-    if holdout.spent or workspace.can_edit:
-        parts.append(step_chooser(view, SCORED, chosen))
-    if holdout.spent:
-        parts.append(panel(held_scores, view, chosen))
-    if workspace.can_edit:
-        once = asks("Open the held-out cases? They will be marked as spent, for good.")
-        back = asks("Bring the held-out cases back into every fit? They will be no test of a model.")
-        buttons = [
-            dbc.Button("Bring them back", color="light", **sends(HoldOutCases(0), {ORDER: None}), **back),
-            None
-            if holdout.spent
-            else dbc.Button("Open and score", **sends(ScoreSteps(tuple(chosen))), **once),
-        ]
-        parts.append(row(*buttons))
-    return parts
+def _asked(view: View, steps: list[int]) -> tuple[int, dict[str, Folding], str]:
+    """The number of folds, the ways to split the cases, and the one that is chosen."""
+    foldings = {str(own): own for own in foldings_for(fits_of_steps(view, steps))}
+    count = one_of(view.visit, FOLDS, COUNTS, str(USUAL_FOLDS))
+    return int(count), foldings, one_of(view.visit, FOLDING, foldings)
 
 
-def _scores(view: View, steps: list[int]) -> Scores:
-    holdout = view.workspace.holdout
-    if not (holdout and steps):
-        raise Problem("Tick the steps to score." if holdout else "No cases are set aside.", "")
-    whole = whole_dataset_of(view.store, view.workspace)
-    return score_models(fits_of_steps(view, steps), whole, held_rows(holdout, whole))
+def cross_validation(view: View, steps: list[int]) -> Children:
+    if not steps:
+        raise Problem("Tick one or more steps.", "They are scored on the cases that they share.")
+    count, foldings, way = _asked(view, steps)
+    choices = row(
+        captioned("Folds", select(COUNTS, count, **binds(FOLDS)), inline=True),
+        captioned("Split the cases", select(foldings.keys(), way, 34, **binds(FOLDING)), inline=True),
+    )
+    return [choices, panel(_scores, view, steps, count, way)]
 
 
-def held_scores(view: View, steps: list[int]) -> Node:
-    return html_table(scores_table(_scores(view, steps), step_names(steps)))
+def _scores(view: View, steps: list[int], count: int, way: str) -> Children:
+    fits = fits_of_steps(view, steps)
+    if (seconds := work_of(fits, count)) > JOB_SECONDS:
+        return _by_job(view, CrossValidate(tuple(steps), count, way))
+    if seconds > AT_ONCE_SECONDS and not view.visit.second_pass():
+        return waiting("Fitting the folds")
+    return html_table(
+        folds_table(cross_validate(fits, count, _asked(view, steps)[1][way]), step_names(steps))
+    )
 
 
 @dataclass(frozen=True)
-class HoldOutCases(Action):
-    percent: int  # Zero brings them back.
-
-    def run(self, view: View) -> None:
-        if self.percent and view.workspace.holdout:
-            raise Problem("Cases are already set aside.", "Bring them back first.")
-        looked = bool(models_tried(view.store, view.workspace, view.steps).models)
-        holdout = Holdout(self.percent / 100, fitted_before=looked) if self.percent else None
-        change_holdout(view.store, view.workspace, holdout)
-
-
-@dataclass(frozen=True)
-class ScoreSteps(Action):
+class CrossValidate(Action):
     steps: tuple[int, ...]
+    count: int
+    way: str
 
     def run(self, view: View) -> None:
-        """If the steps cannot be scored the transaction is undone, and the hold-out is not spent."""
-        if holdout := view.workspace.holdout:
-            set_holdout(view.store, view.workspace, replace(holdout, spent=True))
-        _scores(view, list(self.steps))
+        fits = fits_of_steps(view, list(self.steps))
+        foldings = {str(own): own for own in foldings_for(fits)}
+        if not fits or self.way not in foldings:
+            raise Problem("Those steps cannot be split that way.", "Choose again.")
+        specs = [fit.spec for fit in fits]
+        start_job(
+            view.store, view.workspace, JOB, folds_job, specs, self.count, foldings[self.way], to_json(self)
+        )
+
+
+def _by_job(view: View, wanted: CrossValidate) -> Children:
+    job = latest_job(view.store, view.workspace, JOB)
+    if job and job.active:
+        view.visit.poll(POLL_SECONDS)
+        cancel = dbc.Button("Cancel", color="light", **sends(CancelJob(job.id))) if view.can_edit else None
+        return job_bar("Fitting the folds…", job.fraction, cancel)
+    if job and job.result and job.result["asked"] == to_json(wanted):
+        found = from_json(CrossValidation, job.result["found"])
+        return html_table(folds_table(found, step_names(list(wanted.steps))))
+    parts: list[Node] = [note(str(job.problem), warning=True) if job and job.problem else None]
+    parts.append(note("Models of this size take a while to fit for every fold."))
+    return [*parts, row(dbc.Button("Cross-validate", disabled=not view.can_edit, **sends(wanted)))]

@@ -43,6 +43,7 @@ def residuals_tab(view: View) -> Node:
     fit, variables = view.fit, _variables(view)
     against = one_of(view.visit, AGAINST, ["", *variables])
     variable = variables.get(against)
+    usual = f"By {fit.spec.order}" if fit.spec.order else "Case order"
     names = {"": "Predicted values"} | {
         key: display_name(own) + (" (unused)" if own not in fit.spec.predictors else "")
         for key, own in variables.items()
@@ -62,8 +63,8 @@ def residuals_tab(view: View) -> Node:
     order = one_of(view.visit, ORDER, ["", *orders])
 
     def condition(title: str, plot: Callable[[], Figure], check: Callable[[], Check], **options: Any) -> Node:
-        verdict = panel(lambda: CHECKING if _must_wait(view) else _verdict(check()))
-        return card(title, [panel(lambda: no_update if _must_wait(view) else plot()), verdict], **options)
+        verdict = panel(lambda: CHECKING if must_wait(view) else verdict_on(check()))
+        return card(title, [panel(lambda: no_update if must_wait(view) else plot()), verdict], **options)
 
     cards = [
         condition(
@@ -80,7 +81,7 @@ def residuals_tab(view: View) -> Node:
             lambda: order_figure(view.drawn, view.dataset.columns.get(order), view.colour_by),
             lambda: independence(view.fit, view.dataset.columns.get(order)),
             explanation="One error should say nothing of the next. Durbin-Watson is then near 2.",
-            tools=[captioned("Order", select({"": "Case order"} | orders, order, 30, **binds(ORDER)), True)],
+            tools=[captioned("Order", select({"": usual} | orders, order, 30, **binds(ORDER)), True)],
         ),
         condition(
             "Equal spread",
@@ -104,7 +105,7 @@ def residuals_tab(view: View) -> Node:
     return html.Div(cards, className="cards conditions")
 
 
-def _must_wait(view: View) -> bool:
+def must_wait(view: View) -> bool:
     return view.fit.model.n * (len(view.fit.estimated) + 4) > AT_ONCE_UP_TO and not view.visit.second_pass()
 
 
@@ -124,7 +125,7 @@ def _orders(view: View) -> dict[str, str]:
     }
 
 
-def _verdict(check: Check) -> Node:
+def verdict_on(check: Check) -> Node:
     symbol, words, tone = MARKS[check.doubtful]
     evidence = dense.Div([dense.B([icon(symbol), f" {words}. "], className=tone), check.evidence])
     return dense.Div([evidence, dense.Div(check.advice, className="hint")], className="verdict")
