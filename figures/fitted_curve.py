@@ -19,7 +19,7 @@ from analysis.prediction.profiles import CURVE_POINTS, drawn_inputs, predictor_i
 from figures.diagnostics.binned import bin_marks
 from figures.effects import FAR_OPACITY, band, input_axis, levels_in_fit
 from figures.figure import ALERT, UP, Cloud, Figure, Trace, axis, line
-from figures.points import Drawn, case_traces, positions_of, variable_axis
+from figures.points import Drawn, case_traces, jitter, positions_of, variable_axis
 from problems import Problem
 
 NAME = "Fitted curve"
@@ -118,7 +118,7 @@ def _figure(
         if exposure:
             y[rows] /= np.exp(sample.offsets(rows))
         elif sample.yes_or_no:
-            y[rows] += (2 * y[rows] - 1) * JITTER * (rows * 0.7548776662 % 1)
+            y[rows] += (2 * y[rows] - 1) * JITTER * jitter(rows, fit.scale)
         return x, y
 
     name = f"{fit.scale} per {display_name(exposure)}" if exposure else fit.scale

@@ -1,5 +1,6 @@
 """Cases as points: which are drawn, how they look, and which are named."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -237,7 +238,17 @@ def positions_of(column: Column, rows: Ints | slice = slice(None)) -> Floats:
     if column.dictionary is None:
         return values
     places = np.arange(len(column.values))[rows] if isinstance(rows, slice) else rows
-    return np.where(values < 0, np.nan, values + (places * 0.6180339887 % 1 - 0.5) * 0.5)
+    return np.where(values < 0, np.nan, values + (jitter(places, column.name) - 0.5) * 0.5)
+
+
+def jitter(rows: Ints, name: str) -> Floats:
+    """From 0 to 1 for each row. It is unrelated to any other name's, so two categories draw no streaks."""
+    # The mixing function of SplitMix64: Steele, Lea and Flood (2014).
+    bits = (rows.astype(np.uint64) + (zlib.crc32(name.encode()) << 32)) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+    shares: Floats = bits / 2.0**64
+    return shares
 
 
 def variable_axis(column: Column, most: int = ACROSS, among: Iterable[str] = ()) -> dict[str, object]:
