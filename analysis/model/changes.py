@@ -1,13 +1,13 @@
 """What changed from one model to the next: as data, and in a few words for the history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from analysis.case_list import CaseList
 from analysis.dataset import Dataset
-from analysis.grammar.expression import abbreviated, display_name
+from analysis.grammar.expression import abbreviated, call, display_name
 from analysis.model.parts import defaults_of
 from analysis.model.spec import ModelSpec
 from analysis.preparation.words import preparation_changes, with_later_names
@@ -50,6 +50,8 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
         return after.short_formula
     parts += preparation_changes(before, after, dataset)
     before = with_later_names(before, after)
+    if filling := _filling(before, after):
+        return "; ".join([*parts, filling])
     if after.response and after.response != before.response:
         parts.append(f"Response {display_name(after.response)}")
     for sign, one, other in (("−", before, after), ("+", after, before)):
@@ -93,6 +95,20 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
     if after.terms != before.terms:
         return "Terms reordered"
     return "No change" if after == before else "Model changed"
+
+
+def _filling(before: ModelSpec, after: ModelSpec) -> str:
+    """If all that the step does to the model is to fill one predictor, or to stop filling it."""
+    for verb, plain, filled in (("Fill", before, after), ("Stop filling", after, before)):
+        if len(gone := {*plain.predictors} - {*filled.predictors}) == 1:
+            terms = [
+                tuple(call("fill", own) if own in gone else own for own in term.variables)
+                for term in plain.terms
+            ]
+            rest = {replace(spec, terms=(), baselines=()) for spec in (plain, filled)}
+            if terms == [term.variables for term in filled.terms] and len(rest) == 1:
+                return f"{verb} {display_name(*gone)}"
+    return ""
 
 
 def _named(cases: CaseList, dataset: Dataset) -> str:

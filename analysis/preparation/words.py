@@ -1,13 +1,20 @@
 """A step's preparation in words: what one step changed, and all that a step does to the data."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
-from analysis.dataset import Dataset, number_text
-from analysis.grammar.expression import abbreviated
+from analysis.dataset import Column, Dataset, date_text, number_text
+from analysis.grammar.expression import Call, abbreviated, calls_in, display_name
+from analysis.grammar.functions.categories import OTHER, factor
+from analysis.grammar.functions.shapes import MISSING_LEVEL
+from analysis.grammar.variables import FUNCTIONS, evaluate, learnt
 from analysis.model.spec import ModelSpec
 from analysis.preparation.names import named_like, renamed
 from analysis.preparation.parts import Correction, Level, Recoding
-from analysis.wording.phrases import listed
+from analysis.preparation.prepared import prepared
+from analysis.wording.phrases import cases_text, listed
+from problems import Problem
 
 KIND_WORDS = {"number": "a number", "category": "a category", "date": "a date", "text": "text", None: "read"}
 
@@ -116,7 +123,44 @@ def preparation_list(spec: ModelSpec, dataset: Dataset) -> list[tuple[str, str]]
         done.append((spec.order.time.column, "Orders the cases."))
     if spec.order and spec.order.panel:
         done.append((spec.order.panel.column, "Separates one series from another."))
+    calls = (own for expression in spec.expressions for own in calls_in(expression))
+    for call in dict.fromkeys(own for own in calls if FUNCTIONS[own.function].learn):
+        with suppress(Problem):  # The fit says why.
+            if fact := _learnt_fact(call, prepared(dataset, spec)):
+                done.append((display_name(call.arguments[0]), fact))
     return done
+
+
+def _learnt_fact(call: Call, dataset: Dataset) -> str:
+    """What a function took from the data, and will use for new cases too."""
+    column = evaluate(call.arguments[0], dataset)
+
+    def values(own: list[float]) -> str:
+        return listed([_value_text(value, column) for value in own], 50)
+
+    gaps = cases_text(0 if column.missing is None else int(column.missing.sum()))
+    found: Any = learnt(call, dataset)
+    match call.function, found:
+        case "fill", [median]:
+            return f"Filled with the median, {values([median])}, in {gaps}, with an indicator."
+        case "fill", _:
+            return f"“{MISSING_LEVEL}” is a level, of {gaps}."
+        case "ns", [knots, ends]:
+            inner = f"knots at {values(knots)}" if knots else "no inner knot"
+            return f"A natural spline with {inner}, and ends at {values(ends)}."
+        case "scale", [mean, sd]:
+            return f"Standardized by the mean, {values([mean])}, and the standard deviation, {sd:.6g}."
+        case "cut", [_, labels]:
+            return f"In bins: {listed(labels, 50)}."
+        case "lump", [common] if rare := sorted({*factor(column).levels} - {*common}):
+            return f"Lumped as “{OTHER}”: {listed(rare, 50)}."
+        case "trend", [start, _]:
+            return f"The trend counts from {date_text(start)}."
+    return ""
+
+
+def _value_text(value: float, column: Column) -> str:
+    return date_text(value) if column.kind == "date" else number_text(float(f"{value:.6g}"))
 
 
 def _recoding_facts(recoding: Recoding) -> Iterator[str]:

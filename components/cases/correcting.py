@@ -8,7 +8,7 @@ from analysis.dataset import Column, sampled_rows
 from analysis.describing.column_profile import extent
 from analysis.preparation.edits import CorrectCell
 from analysis.preparation.parts import Correction
-from analysis.preparation.prepared import column_as_read
+from analysis.preparation.prepared import column_as_read, column_before_levels
 from components.cases.selection import CORRECTED_COLUMN, CORRECTION_REASON
 from components.framework import Node, View, dense
 from components.framework.cards import dialog, note
@@ -25,15 +25,17 @@ def correct_dialog(view: View) -> Node:
         raise Problem("Select one case to correct.", "Click it in a plot or in the case table.")
     case, columns = int(dataset.cases[rows[0]]), _likeliest_first(view, int(rows[0]))
     column = dataset.column(one_of(view.visit, CORRECTED_COLUMN, [own.name for own in columns]))
-    choices = {own.name: f"{own.name}: {own.texts(rows)[0][:24] or 'missing'}" for own in columns}
     own = [one for one in view.spec.corrections if case in one.case]
+    choices = {one.name: f"{one.name}: {one.texts(rows)[0][:24] or 'missing'}" for one in columns}
+    # In the file's terms. A merged level stands for several of those, and a score could pass for a level.
+    written = column_before_levels(dataset, view.spec, column.name, missing=False)
+    (text,), (shown,) = written.texts(rows), column.texts(rows)
     earlier = next((one.reason for one in own if one.column.column == column.name), "")
     reason = view.visit.option(CORRECTION_REASON, "") or earlier
     typing = attributes(autocomplete="off", key=column.name)
-    value = dbc.Input(
-        value=column.texts(rows)[0], name="value", placeholder="Missing", list="levels", **typing
-    )
-    levels = column.levels if len(column.dictionary or ()) <= MAX_SUGGESTED_LEVELS else []
+    value = dbc.Input(value=text, name="value", placeholder="Missing", list="levels", **typing)
+    levels = written.levels if len(written.dictionary or ()) <= MAX_SUGGESTED_LEVELS else []
+    recoded = f"This step takes {text} as {shown or 'missing'}. Write it as the file would."
     in_file = column_as_read(dataset, column.name).texts(rows)[0]
     body = [
         row(
@@ -45,9 +47,10 @@ def correct_dialog(view: View) -> Node:
             [
                 "The file has ",
                 html.B(in_file or "no value"),
-                f" here, and is never changed. Over all the cases: {extent(column)}.",
+                f" here, and is never changed. Over all the cases: {extent(written)}.",
             ]
         ),
+        note(recoded) if shown != text else None,
         captioned(
             "Reason",
             dbc.Input(value=reason, name="reason", maxlength=500, placeholder="For the report", **typing),

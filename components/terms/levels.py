@@ -1,5 +1,6 @@
 """The editor of a category's levels. Changes gather in a draft, which Apply makes one step."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -31,6 +32,8 @@ from problems import Problem
 from workspace.history.windows import Window
 
 USUAL_FEWEST = "30"
+UNSCORED = "Put the levels in order, lowest first, or type their scores"
+NUMERAL = re.compile(r"-?\d+")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,20 @@ class Draft:
         places = [self.levels.index(own) for own in sorted(levels, key=lambda own: first.index(names[own]))]
         rows = (self.levels, self.names, self.scores)
         return Draft(self.start, *(tuple(own[at] for at in places if own) for own in rows))
+
+    @property
+    def ranks(self) -> tuple[str, ...]:
+        places = {name: str(rank) for rank, name in enumerate(dict.fromkeys(self.names), 1)}
+        return tuple(places[name] for name in self.names)
+
+    @property
+    def first_scores(self) -> tuple[str, ...]:
+        """Numerals score as themselves. The alphabet's order is seldom a scale's, so it gives no scores."""
+        if all(NUMERAL.fullmatch(name) for name in self.names):
+            return self.names
+        if list(self.names) in (sorted(self.names), sorted(self.names, key=str.casefold)):
+            return ("",) * len(self.names)
+        return self.ranks
 
     def named(self, levels: list[str], name: str) -> "Draft":
         pairs = zip(self.levels, self.names, strict=True)
@@ -99,6 +116,8 @@ class EditLevels(Action):
             name.strip() or level for level, name in zip_longest(self.levels, self.names, fillvalue="")
         )
         if self.how == "apply":
+            if self.scores and not any(score.strip() for score in self.scores):
+                raise Problem("No level has a score yet.", UNSCORED + ".")
             window = take_step(view, SetLevels(self.column, self.levels, names, self.scores).apply)
             view.visit.set_options({"dialog": None, _option(self.column): None})
             return window
@@ -108,7 +127,7 @@ class EditLevels(Action):
 
     def _changed(self, draft: Draft, figures: dict[str, LevelFigures]) -> Draft:
         levels, names = list(draft.levels), dict(zip(draft.levels, draft.names, strict=True))
-        counts = Counter[str]()
+        counts, ranked = Counter[str](), draft.scores == draft.ranks or {*draft.scores} == {""}
         for level in levels:
             counts[names[level]] += figures[level].count
         match self.how.split():
@@ -134,13 +153,12 @@ class EditLevels(Action):
             case ["by", "mean"]:
                 levels.sort(key=lambda level: (figures[level].mean is None, figures[level].mean))
             case ["score"]:
-                ranks = {name: str(rank) for rank, name in enumerate(counts, 1)}
-                draft = replace(
-                    draft, scores=() if draft.scores else tuple(map(ranks.__getitem__, draft.names))
-                )
+                draft = draft.in_order(levels)
+                return replace(draft, scores=() if draft.scores else draft.first_scores)
             case ["reset"]:
                 return Draft(draft.start, tuple(figures), tuple(figures))
-        return draft.in_order(levels)
+        draft = draft.in_order(levels)
+        return replace(draft, scores=draft.ranks) if ranked else draft  # Typed scores stay with their levels.
 
 
 def levels_editor(view: View, column: str) -> Children:
@@ -156,14 +174,15 @@ def levels_editor(view: View, column: str) -> Children:
     tools = [
         _button("Merge the ticked", "merge"),
         html.Div([_button("Lump those under", "lump"), fewest, "cases"], className="lumping"),
-        _button(scoring, "score", title="For an ordered scale. Put the levels in order first."),
+        _button(scoring, "score", title="For an ordered scale."),
         _button("Reset", "reset", "plain", title="Back to the file's own levels."),
     ]
     count = counted(len(set(draft.names)), "level") + ("" if draft == saved else ", not applied yet")
     merged = [
         f"{short_name(name, 24)} holds {size}" for name, size in Counter(draft.names).items() if size > 1
     ]
-    advice = note([html.B(count), f". {listed(merged, 2) or 'Levels that have one name become one'}."])
+    words = UNSCORED if {*draft.scores} == {""} else listed(merged, 2)
+    advice = note([html.B(count), f". {words or 'Levels that have one name become one'}."])
     parts = [
         # Enter presses a form's first button.
         dbc.Button(type="submit", name="how", value="apply", class_name="d-none"),

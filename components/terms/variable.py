@@ -124,7 +124,10 @@ def _levels(view: View, base: Expression, shown: Expression) -> Children:
         and isinstance(base, Name)
     ):
         add = dbc.Button("Add to the model", color="light", **sends(TickColumn(base.column)), **STAYS)
-        choices = [add, note("Then you can choose its baseline.")]
+        choices = [
+            add,
+            None if spec.recoding_of(base.column).scored else note("Then you can choose its baseline."),
+        ]
     plain = with_filling(shown, base, False)
     if isinstance(plain, Call) and plain.function in UNDOING:
         undoing = sends(ChangeForm(str(plain.arguments[0]), str(base)))

@@ -102,12 +102,30 @@ def test_a_draft_of_the_levels_becomes_one_step(open_page):
     assert not current(page).recodings
 
 
+def test_scores_follow_the_order_until_they_are_typed(open_page):
+    editor = Editor(open_page(SHOPS, "sales ~ grade")).press("score")
+    assert editor.fields("scores") == [""] * 4
+    editor.press("down 2")
+    assert editor.fields("levels") == ["<b>odd</b>", "bad", "good", "fair"]
+    assert editor.press("up 1").fields("scores") == ["1", "2", "3", "4"]
+    assert editor.press("up 3", scores=["0", "1", "9", "5"]).fields("scores") == ["0", "1", "5", "9"]
+
+
+def test_a_reversed_scale_is_corrected_as_the_file_writes_it(open_page):
+    page = open_page(SHOPS.assign(rating=[1, 2, 3] * 20), "sales ~ rating")
+    assert page.send("SetLevels", column="rating", levels=["1", "2", "3"], scores=["3", "2", "1"]) is None
+    assert page.send("SelectCases", cases=[1]) is None
+    shown = dialog(page, dialog="correct", **{"correct.column": "rating"})
+    assert [own["value"] for _, own, _ in nodes(shown) if own.get("name") == "value"] == ["1"]
+    assert "This step takes 1 as 3." in as_text(shown)
+
+
 def test_a_new_name_and_a_new_label_reach_every_view(open_page):
     page = open_page(SHOPS, "sales ~ area + grade")
     assert page.send("FlagCases", cases=[3]) is None
     assert page.send("LabelCasesBy", column="day") is None
     assert page.send("NameColumn", column="area", name="Floor space", unit="m²") is None
-    for view in {*VIEWS} - {"Data", "Compare"}:  # Those two tell of the renaming.
+    for view in {*VIEWS} - {"Data", "Compare", "Validation"}:  # Those tell of the renaming.
         sheet = as_text(page.opened(tab=view).redraw().shown["sheet.children"])
         assert "area" not in sheet.replace("textarea", ""), view
     assert "Each extra m² of Floor space" in page.text(tab="Inference")

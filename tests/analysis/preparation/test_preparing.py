@@ -198,6 +198,19 @@ def test_each_step_has_its_words():
     assert ("k", "Levels, in order: q; pr (from p, r).") in listed
 
 
+def test_what_a_term_takes_from_the_data_is_listed():
+    data = dataset_of(pd.DataFrame({"x": [1, 2, None, 4, 9], "k": ["a", "a", None, "b", "a"], "y": Y[:5]}))
+    plain = edited(data, SetFormula("y ~ x * k"))
+    filled = edited(data, SetFormula("y ~ fill(x) * k"))
+    assert describe_change(plain, filled, data) == "Fill x"
+    assert describe_change(filled, plain, data) == "Stop filling x"
+    assert preparation_list(edited(data, SetFormula("y ~ fill(x) + ns(x, 2) + lump(k, 2)")), data) == [
+        ("x", "Filled with the median, 3, in 1 case, with an indicator."),
+        ("x", "A natural spline with knots at 3, and ends at 1 and 9."),
+        ("k", "Lumped as “Other”: b."),
+    ]
+
+
 def test_models_whose_data_differ_by_a_correction_are_not_tested():
     small = fitted(SetFormula("y ~ x"))
     for column, has_aic in (("x", True), ("y", False)):
@@ -251,7 +264,7 @@ def test_held_out_cases_teach_nothing_and_are_scored_with_their_corrections():
     spoilt.loc[held, ["x", "y"]] = 1000
     assert estimates(of_open(spoilt)) == estimates(model)
     assert not within(spec, model.dataset).corrections
-    assert "40" not in str(preparation_list(spec, model.dataset))
+    assert "corrected" not in str(preparation_list(spec, model.dataset))
 
     new = dataset_of(frame.assign(**{"lag(y)": frame.y.shift()}).iloc[held])
     errors = frame.y.mask(frame.t == 10, 40)[held] - model.predict(conformed(model, new)).fit
