@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from analysis.building.forms import base_of
 from analysis.dataset import Dataset
 from analysis.grammar.expression import Call, Constant, Name
 from analysis.grammar.functions.categories import factor
@@ -53,9 +54,14 @@ class SetLevels(Edit):
         renamings = {name: after for name, after in moved.items() if len(predecessors[after]) == 1}
         spec = with_named(with_recoding(spec, new), partial(_with_level_names, new.column, renamings))
 
-        baselines = {baseline.category: baseline for baseline in spec.baselines}
-        if chosen := self.baseline or moved.get(spec.baseline_levels.get(new.column, "")):
-            baselines[new.column] = Baseline(new.column, chosen)
+        baselines = {
+            category: Baseline(
+                category, moved.get(level, level) if base_of(category) == new.column else level
+            )
+            for category, level in spec.baseline_levels.items()
+        }
+        if self.baseline:
+            baselines[new.column] = Baseline(new.column, self.baseline)
         return checked(replace(spec, baselines=tuple(baselines.values())), dataset, self.column)
 
     def _levels(self, own: list[str], dataset: Dataset) -> tuple[Level, ...]:

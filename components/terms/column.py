@@ -6,23 +6,26 @@ import dash_bootstrap_components as dbc
 import numpy as np
 from dash import html
 
-from analysis.dataset import Column
+from analysis.dataset import Column, Dataset
 from analysis.describing.column_profile import extent, missing_count
 from analysis.grammar.expression import Name, columns_in
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.variables import evaluate
+from analysis.model.spec import ModelSpec
 from analysis.preparation.edits import DefineVariable, NameColumn, RemoveVariable, SetMissingCodes
 from analysis.wording.formats import number
 from components.framework import Action, Children, Node, View, panel
+from components.framework.actions import take_step
 from components.framework.cards import dialog, note
 from components.framework.controls import captioned, row, select
 from components.framework.tables import html_table
 from components.framework.wiring import attributes, binds, labelled, sends
 from components.tabs.data.columns import KINDS, little_chart
 from components.tabs.data.reading import SetColumnKind
-from components.terms.fields import section, submit
+from components.terms.fields import submit
 from problems import Problem
 from reports.table import Cell, Heading, Table
+from workspace.history.windows import Window
 
 PREVIEWED_CASES, PREVIEWED_SOURCES = 5, 3
 OPERATIONS = {" + ": "plus", " - ": "minus", " * ": "times", " / ": "divided by", "^": "to the power"}
@@ -31,42 +34,44 @@ EXAMPLES.append("ifelse(x > 5, 1, 0)")
 PIECES = OPERATIONS | {own[: own.index("(") + 1]: own for own in EXAMPLES} | {")": "close the bracket"}
 
 
+@dataclass(frozen=True)
+class EditColumn(Action):
+    """All that was typed about a column, as one step."""
+
+    column: str
+    name: str = ""
+    unit: str = ""
+    codes: tuple[str, ...] = ()
+
+    def run(self, view: View) -> Window:
+        def edit(spec: ModelSpec, dataset: Dataset) -> ModelSpec:
+            spec = SetMissingCodes(self.column, self.codes).apply(spec, dataset)
+            return NameColumn(self.column, self.name, self.unit).apply(spec, dataset)
+
+        return take_step(view, edit)
+
+
 def column_page(view: View, column: Column) -> Children:
     if column.definition:
         return definition_form(view, column)
     original = column.original or column.name
-    naming = [
-        captioned(
-            "Name", dbc.Input(value=column.name, name="name", placeholder=original, autocomplete="off")
-        ),
-        _unit_field(column.unit),
-        submit("Save the name and unit"),
-    ]
+    name = dbc.Input(value=column.name, name="name", placeholder=original, autocomplete="off")
     kind = select(KINDS, column.kind, name="kind", **sends(SetColumnKind, column=column.name))
-    codes = view.spec.recoding_of(column.name).missing
+    codes = [("Missing code", own, "Removed") for own in view.spec.recoding_of(column.name).missing]
     fields = [
         captioned(caption, dbc.Input(value=code, name="codes[]", autocomplete="off", placeholder=hint))
-        for caption, code, hint in [
-            *(("Code", own, "Removed") for own in codes),
-            ("New code", "", "Such as 999"),
-        ]
+        for caption, code, hint in [*codes, ("A value that means missing", "", "Such as 999")]
     ]
-    coding = sends(SetMissingCodes, column=column.name)
+    parts = [
+        row(captioned("Name", name), _unit_field(column.unit)),
+        note(f"For every table, plot and formula. The file goes on calling it “{original}”."),
+        row(*fields),
+        row(submit("Save", "primary")),
+    ]
     return [
-        section(
-            "Name and unit",
-            dbc.Form(naming, class_name="row-of", **sends(NameColumn, column=column.name)),
-            note(f"For every table, plot and formula. The file goes on calling it “{original}”."),
-        ),
-        section(
-            "Kind",
-            row(captioned("Take it as", kind)),
-            note(column.why_text, warning=True) if column.why_text else None,
-        ),
-        section(
-            "Values that mean missing",
-            dbc.Form([*fields, submit("Save the codes")], class_name="row-of", **coding),
-        ),
+        row(captioned("Kind", kind)),
+        note(column.why_text, warning=True) if column.why_text else None,
+        dbc.Form(parts, class_name="defining", **sends(EditColumn, column=column.name)),
     ]
 
 

@@ -222,9 +222,8 @@ def _table(view: View, column: str, draft: Draft, figures: dict[str, LevelFigure
             html.Td(dbc.Input(value=name, name="names[]", placeholder=level, autocomplete="off", **naming)),
         ]
         if draft.scores:
-            cells.append(
-                html.Td(number_field(draft.scores[at], name="scores[]", **labelled(f"Score of {level}")))
-            )
+            scoring = attributes(name="scores[]", inputmode="decimal", **labelled(f"Score of {level}"))
+            cells.append(html.Td(dbc.Input(value=draft.scores[at], autocomplete="off", **scoring)))
         return html.Tr([*cells, dense.Td(arrows)], className="merged" if sharing[name] > 1 else "", key=level)
 
     def sorter(text: Node, by: str, className: str = "number") -> Node:

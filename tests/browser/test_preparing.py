@@ -79,6 +79,6 @@ def test_bikes_lag_and_a_named_variable(user, work):
     user.page.get_by_role("textbox", name="Name", exact=True).fill("Muggy")
     user.click("Define and add to the model").click("More for temp").click("Column")
     user.page.get_by_role("textbox", name="Name", exact=True).fill("Warmth")
-    user.click("Save the name and unit")
+    user.click("Save")
     assert user.formula() == "rides ~ Warmth + weekday(date) + lag(rides, 1) + Muggy"
     assert user.table()["Warmth"][-1] == "same"

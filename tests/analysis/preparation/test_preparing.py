@@ -118,6 +118,12 @@ def test_a_filter_and_a_baseline_follow_a_renamed_level():
     assert (str(model.spec.filter), list(estimates(model))) == ('k != "P"', ["Intercept", "k[q]"])
 
 
+def test_the_baseline_of_a_filled_category_follows_a_merged_level():
+    merging = SetLevels("k", ("p", "q", "r"), ("", "qr", "qr"))
+    model = fitted(SetFormula("y ~ fill(k)"), SetBaseline("fill(k)", "q"), merging)
+    assert [*model.encoding.baselines.values()] == ["qr"]
+
+
 def test_named_variables_may_rest_on_each_other_and_on_the_order():
     model = fitted(
         DefineVariable("before", "lag(y, 1)"),
