@@ -1,5 +1,6 @@
 """A typed table. A *row* is a position in its arrays; a *case* is the number that a row was read with."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -144,9 +145,16 @@ def date_text(days: float) -> str:
 
 
 def date_days(text: str) -> float | None:
-    """None unless it is written as `date_text` would, or in another ISO form with no time zone."""
+    """None unless it is written as `date_text` would, or in another ISO form with no time zone.
+
+    A month or a quarter, as in 2020-04 or 2020 Q2, is its first day.
+    """
+    text = re.sub(
+        r"^(\d{4})[ -]?[Qq]([1-4])$", lambda own: f"{own[1]}-{3 * int(own[2]) - 2:02}", text.strip()
+    )
+    text = re.sub(r"^\d{4}-\d\d$", r"\g<0>-01", text)
     try:
-        return (datetime.fromisoformat(text.strip()) - datetime(1970, 1, 1)) / timedelta(days=1)
+        return (datetime.fromisoformat(text) - datetime(1970, 1, 1)) / timedelta(days=1)
     except (ValueError, TypeError):
         return None
 

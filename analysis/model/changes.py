@@ -1,16 +1,19 @@
 """What changed from one model to the next: as data, and in a few words for the history."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from analysis.building.forms import base_of, with_filling
 from analysis.case_list import CaseList
 from analysis.dataset import Dataset
-from analysis.grammar.expression import abbreviated, call, display_name
+from analysis.grammar.expression import Call, abbreviated, call, columns_in, display_name
 from analysis.model.parts import defaults_of
 from analysis.model.spec import ModelSpec
 from analysis.preparation.words import preparation_changes, with_later_names
+from analysis.wording.phrases import counted
 
 SETTING_WORDS = {
     "treatment": "Treatment coding",
@@ -50,8 +53,8 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
         return after.short_formula
     parts += preparation_changes(before, after, dataset)
     before = with_later_names(before, after)
-    if filling := _filling(before, after):
-        return "; ".join([*parts, filling])
+    if words := _filling(before, after) or _reshaping(before, after):
+        return "; ".join([*parts, words])
     if after.response and after.response != before.response:
         parts.append(f"Response {display_name(after.response)}")
     for sign, one, other in (("−", before, after), ("+", after, before)):
@@ -75,10 +78,7 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
     ):
         if cases:
             parts.append(f"{verb} {_named(cases, dataset)}")
-    parts += [f"Baseline of {baseline}" for baseline in after.baselines if baseline not in before.baselines]
-    for category in before.baseline_levels:
-        if category not in after.baseline_levels:
-            parts.append(f"Default baseline of {display_name(category)}")
+    parts += _baseline_changes(before, after)
     if after.family != before.family:
         parts.append(after.family.name)
     if after.covariance != before.covariance:
@@ -95,6 +95,37 @@ def describe_change(before: ModelSpec, after: ModelSpec, dataset: Dataset) -> st
     if after.terms != before.terms:
         return "Terms reordered"
     return "No change" if after == before else "Model changed"
+
+
+def _baseline_changes(before: ModelSpec, after: ModelSpec) -> Iterator[str]:
+    """That a baseline follows its level through a recoding is no news."""
+    recoded = {own.column for own in {*before.recodings} ^ {*after.recodings}}
+    following = {own for own in before.baseline_levels if base_of(own) in recoded}
+    for baseline in after.baselines:
+        if baseline not in before.baselines and baseline.category not in following:
+            yield f"Baseline of {baseline}"
+    for category in before.baseline_levels:
+        if category not in after.baseline_levels and category not in following:
+            yield f"Default baseline of {display_name(category)}"
+
+
+def _reshaping(before: ModelSpec, after: ModelSpec) -> str:
+    """If all that the step does to the model is to put one predictor in bins, or to make it a spline."""
+    new, gone = {*after.predictors} - {*before.predictors}, {*before.predictors} - {*after.predictors}
+    if len(new) != 1 or not gone or replace(before, terms=after.terms) != after:
+        return ""
+    (form,), others = (
+        new,
+        [[own for own in spec.terms if {*own.variables}.isdisjoint(new | gone)] for spec in (before, after)],
+    )
+    if others[0] != others[1] or any(columns_in(own) != columns_in(form) for own in gone):
+        return ""
+    match with_filling(form, base_of(form), False):
+        case Call("cut", (number, Call(_, breaks))):
+            return f"{display_name(number)} in {counted(len(breaks) - 1, 'bin')}"
+        case Call("ns", (number, df)):
+            return f"{display_name(number)} as a spline of {df} df"
+    return ""
 
 
 def _filling(before: ModelSpec, after: ModelSpec) -> str:

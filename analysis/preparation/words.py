@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from analysis.dataset import Column, Dataset, date_text, number_text
-from analysis.grammar.expression import Call, abbreviated, calls_in, display_name
+from analysis.grammar.expression import LIST, Call, Expression, abbreviated, calls_in, display_name
 from analysis.grammar.functions.categories import OTHER, factor
 from analysis.grammar.functions.shapes import MISSING_LEVEL
 from analysis.grammar.variables import FUNCTIONS, evaluate, learnt
@@ -124,11 +124,16 @@ def preparation_list(spec: ModelSpec, dataset: Dataset) -> list[tuple[str, str]]
     if spec.order and spec.order.panel:
         done.append((spec.order.panel.column, "Separates one series from another."))
     calls = (own for expression in spec.expressions for own in calls_in(expression))
-    for call in dict.fromkeys(own for own in calls if FUNCTIONS[own.function].learn):
+    for call in dict.fromkeys(own for own in calls if own.function != LIST and FUNCTIONS[own.function].learn):
         with suppress(Problem):  # The fit says why.
             if fact := _learnt_fact(call, prepared(dataset, spec)):
-                done.append((display_name(call.arguments[0]), fact))
-    return done
+                done.append((display_name(_unfilled(call.arguments[0])), fact))
+    places = {name: place for place, name in enumerate(dict(done))}
+    return sorted(done, key=lambda own: places[own[0]])
+
+
+def _unfilled(variable: Expression) -> Expression:
+    return variable.arguments[0] if isinstance(variable, Call) and variable.function == "fill" else variable
 
 
 def _learnt_fact(call: Call, dataset: Dataset) -> str:

@@ -80,6 +80,12 @@ def test_a_correction_copies_only_its_column_and_can_be_taken_back():
     assert CorrectCell(2, "z", "1").apply(second.spec, second.dataset) == first.spec
 
 
+def test_a_date_may_be_typed_as_a_month_or_a_quarter():
+    data = dataset_of(pd.DataFrame({"d": pd.date_range("2020-01-01", periods=3, freq="QS"), "y": Y[:3]}))
+    edits = [CorrectCell(1, "d", "2021-02"), CorrectCell(2, "d", "2021 Q4")]
+    assert cells(data, "d", *edits) == ["2021-02-01", "2021-10-01", "2020-07-01"]
+
+
 def test_kinds_change_in_place():
     data = dataset_of(
         {"t": ["1,250.5", "12o", "7", None], "d": [20200131, 20200229, 5, None], "n": [10, 2, 2, None]},
@@ -210,9 +216,19 @@ def test_what_a_term_takes_from_the_data_is_listed():
     filled = edited(data, SetFormula("y ~ fill(x) * k"))
     assert describe_change(plain, filled, data) == "Fill x"
     assert describe_change(filled, plain, data) == "Stop filling x"
-    assert preparation_list(edited(data, SetFormula("y ~ fill(x) + ns(x, 2) + lump(k, 2)")), data) == [
+    assert (
+        describe_change(filled, edited(data, SetFormula("y ~ ns(fill(x), 2) * k")), data)
+        == "x as a spline of 2 df"
+    )
+    assert (
+        describe_change(plain, edited(data, SetFormula("y ~ cut(x, c(0, 3, 9)) * k")), data) == "x in 2 bins"
+    )
+    assert preparation_list(
+        edited(data, SetFormula("y ~ fill(x) + ns(x, 2) + lump(k, 2) + cut(x, c(0, 3, 9))")), data
+    ) == [
         ("x", "Filled with the median, 3, in 1 case, with an indicator."),
         ("x", "A natural spline with knots at 3, and ends at 1 and 9."),
+        ("x", "In bins: (0,3] and (3,9]."),
         ("k", "Lumped as “Other”: b."),
     ]
 
