@@ -17,7 +17,7 @@ SUBCOMMANDS = {
     "compare": "compare models on the cases they share",
     "search": "search among models",
     "example": "save an example dataset here, as a CSV file",
-    "export": "write a model's report, scripts or data with fits",
+    "export": "write a report, a table of models, scripts or data with fits",
     "backup": "copy the workspaces, safely while serving",
 }
 

@@ -17,6 +17,7 @@ from components.history import note_dialog
 from components.models_tried import models_tried_dialog
 from components.picker import many_levels_dialog
 from components.sharing import share_dialog
+from components.tabs.compare.table_form import rows_dialog
 from components.tabs.data.replacing import replace_dialog
 from components.terms.adding import add_term_dialog
 from components.terms.column import define_dialog
@@ -41,6 +42,7 @@ DIALOGS: dict[str, Callable[[View], Node]] = {
     "order": order_dialog,
     "replace data": replace_dialog,
     "share": share_dialog,
+    "table rows": rows_dialog,
     "task": task_dialog,
     "variable": variable_dialog,
     "without": without_dialog,

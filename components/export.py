@@ -40,6 +40,11 @@ def export_dialog(view: View) -> Node:
             download("Word", "docx", "report"),
         ),
         _offer(
+            "Table of models",
+            "Steps side by side, as journals print them, for Word, LaTeX, Markdown or HTML.",
+            dbc.Button("Make the table", color="light", **sets({"tab": "Table", "dialog": None})),
+        ),
+        _offer(
             "Data with fits",
             "Every case with its fitted value, residual, leverage, influence and intervals.",
             download("CSV", "csv", "data with fits"),

@@ -15,6 +15,7 @@ from components.framework.panels import find_figure
 from components.framework.wiring import one_of, sets
 from components.tabs.compare.compare import compare_tab
 from components.tabs.compare.search import search_tab
+from components.tabs.compare.table import table_tab
 from components.tabs.compare.validation import validation_tab
 from components.tabs.contrasts import contrasts_tab
 from components.tabs.data.tab import data_tab
@@ -37,7 +38,12 @@ TABS: dict[str, dict[str, Callable[[View], Children]]] = {
     "Inference": {"Inference": inference_tab, "Contrasts": contrasts_tab},
     "Diagnostics": {"Residuals": residuals_tab, "Influence": influence_tab, "Collinearity": collinearity_tab},
     "Predict": {"Effects": effects_tab, "Predict": predict_tab, "Classify": classify_tab},
-    "Compare": {"Compare": compare_tab, "Search": search_tab, "Validation": validation_tab},
+    "Compare": {
+        "Compare": compare_tab,
+        "Table": table_tab,
+        "Search": search_tab,
+        "Validation": validation_tab,
+    },
     "Data": {"Data": data_tab},
 }
 VIEWS = {name: draw for views in TABS.values() for name, draw in views.items()}

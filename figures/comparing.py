@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from analysis.comparing.comparison import Comparison
 from analysis.pipeline.records import Coefficient
+from analysis.pipeline.result import Result
 from analysis.search.run import Findings
 from analysis.search.shuffles import NoiseCheck
 from analysis.wording.formats import number, percent
@@ -17,14 +17,14 @@ SYMBOLS = ("circle", "square", "triangle-up", "diamond", "cross")
 
 
 def intervals_figure(
-    comparison: Comparison, coefficients: Mapping[str, Sequence[Coefficient | None]], names: Sequence[str]
+    fits: Sequence[Result], coefficients: Mapping[str, Sequence[Coefficient | None]], names: Sequence[str]
 ) -> Figure:
     """Coefficients are in different units, so each is drawn as a share of its widest reach from 0."""
     slopes = [name for name, rows in coefficients.items() if any(row and row.term and row.se for row in rows)]
     if not slopes:
         raise Problem("These models have no slope with an interval.", "Choose a step that has a predictor.")
     shown, count = slopes[:MAX_INTERVALS], len(names)
-    responses = [(model.fit.spec.response, model.fit.family.link) for model in comparison.models]
+    responses = [(fit.spec.response, fit.family.link) for fit in fits]
     ends = np.array(
         [
             [(row.ci_low, row.estimate, row.ci_high) if row else [None] * 3 for row in coefficients[name]]
@@ -40,17 +40,17 @@ def intervals_figure(
         y, gap = np.arange(len(shown)) + 0.7 * ((place + 0.5) / count - 0.5), np.full(len(shown), np.nan)
         colour = GROUPS[place % len(GROUPS)]
         texts = [
-            f"{name}, {escaped(term)}<br>{number(b)} ({number(lower)} to {number(upper)})"
+            f"{escaped(name)}, {escaped(term)}<br>{number(b)} ({number(lower)} to {number(upper)})"
             for term, (lower, b, upper) in zip(shown, ends[:, place].tolist(), strict=True)
         ]
         marker = {"color": colour, "size": 7, "symbol": SYMBOLS[place % len(SYMBOLS)]}
         traces += [
             line(np.column_stack([low, high, gap]).ravel(), np.repeat(y, 3), colour),
-            {"type": "scatter", "mode": "markers", "name": name, "x": middle.copy(), "y": y, "marker": marker}
-            | {"hovertext": texts, "hoverinfo": "text"},
+            {"type": "scatter", "mode": "markers", "x": middle.copy(), "y": y, "marker": marker}
+            | {"name": escaped(name, 30), "showlegend": True, "hovertext": texts, "hoverinfo": "text"},
         ]
     rules = [guide("y", row + 0.5, "solid") | {"opacity": 0.25} for row in range(len(shown) - 1)]
-    levels = " or ".join(dict.fromkeys(model.fit.spec.level for model in comparison.models))
+    levels = " or ".join(dict.fromkeys(fit.spec.level for fit in fits))
     scales = ", for each response" if len(set(responses)) > 1 else ""
     return Figure(
         "Intervals of the coefficients",

@@ -10,12 +10,19 @@ from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.result import Result
 from problems import Problem
 from reports.documents.as_html import as_html
+from reports.documents.document import Document
 from reports.documents.report import Choice, report_of
+from reports.journal.as_latex import as_latex
+from reports.journal.as_markdown import as_markdown
+from reports.journal.design import TableColumn, TableDesign
+from reports.journal.lineup import lineup_of
+from reports.journal.table import JournalTable, journal_table
 from reports.saved_columns import saved_columns
 from reports.scripts.data_file import DATA_FILE, file_columns, file_names
 from reports.scripts.in_python import PythonScript
 from reports.scripts.in_r import RScript
 from reports.spreadsheets import Advance, require_xlsx_size, write_csv, write_xlsx
+from workspace.history.models_tried import follows_search
 from workspace.jobs.pool import Progress
 
 
@@ -35,14 +42,35 @@ def _fits(dataset: Dataset, choice: Choice) -> dict[int, Result]:
     return fits
 
 
+def _table(dataset: Dataset, choice: Choice) -> JournalTable:
+    design = choice.table or TableDesign(tuple(map(TableColumn, choice.models)))
+    lineup = lineup_of(design, lambda step: fit_model(dataset, choice.models[step]))
+    return journal_table(design, lineup, any(follows_search(choice.steps, step) for step in design.steps))
+
+
+def _document(dataset: Dataset, choice: Choice, advance: Advance) -> Document:
+    if choice.table:
+        table = _table(dataset, choice)
+        return Document(table.title, "", [table], headed=False)
+    return report_of(dataset, choice, advance)
+
+
+def _latex(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+    target.write_text(as_latex(_table(dataset, choice)), "utf-8")
+
+
+def _markdown(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+    target.write_text(as_markdown(_table(dataset, choice)), "utf-8")
+
+
 def _html(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
-    target.write_text(as_html(report_of(dataset, choice, advance)), "utf-8")
+    target.write_text(as_html(_document(dataset, choice, advance)), "utf-8")
 
 
 def _word(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
     from reports.documents.as_word import write_word
 
-    write_word(report_of(dataset, choice, advance), target)
+    write_word(_document(dataset, choice, advance), target)
 
 
 def _scripts(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
@@ -73,6 +101,8 @@ def _xlsx(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> N
 EXPORTS = {
     "html": Export("report", _html),
     "docx": Export("report", _word),
+    "tex": Export("table", _latex),
+    "md": Export("table", _markdown),
     "zip": Export("scripts", _scripts),
     "csv": Export("with fits", _csv),
     "xlsx": Export("with fits", _xlsx),

@@ -1,6 +1,7 @@
 """Downloads. A job makes each, and the page fetches it when components/downloads.py says that it is done."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, request, send_file
@@ -8,11 +9,13 @@ from flask.typing import ResponseReturnValue
 
 from reports.documents.report import choice_of
 from reports.exports import EXPORTS, write_export
+from reports.journal.design import TABLE_OF_MODELS, with_columns
 from server.context import current_store
 from server.identity import current_person
 from server.rules import allow
 from workspace.access import Workspace
 from workspace.history.archive import SUFFIX, packing_of, write_archive
+from workspace.history.steps import steps_of
 from workspace.jobs.calls import on_dataset
 from workspace.jobs.downloads import cancel_download, finished_file, start_download
 from workspace.refusals import NotFound
@@ -37,11 +40,14 @@ def export(workspace: Workspace, kind: str) -> ResponseReturnValue:
         return download(store, name + SUFFIX, write_archive, packing, about=workspace.id)
     if kind not in EXPORTS:
         raise NotFound("There is no such kind of export.", "Choose one under Export.")
-    choice = choice_of(
-        store, workspace, request.form.getlist(STEPS, int) or [request.args.get("step", workspace.step, int)]
-    )
+    step, contents = request.args.get("step", workspace.step, int), EXPORTS[kind].contents
+    if request.args.get("of") == "table":
+        design = with_columns(TABLE_OF_MODELS.of(store, workspace), steps_of(store, workspace), step)
+        choice, contents = replace(choice_of(store, workspace, design.steps), table=design), "table"
+    else:
+        choice = choice_of(store, workspace, request.form.getlist(STEPS, int) or [step])
     call = on_dataset, view_for_worker(store, workspace), write_export, kind, choice
-    return download(store, f"{name} {EXPORTS[kind].contents}.{kind}", *call, about=workspace.id)
+    return download(store, f"{name} {contents}.{kind}", *call, about=workspace.id)
 
 
 def download(store: Store, name: str, *call: Any, about: str | None = None) -> ResponseReturnValue:

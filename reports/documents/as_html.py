@@ -2,10 +2,13 @@
 
 from base64 import b64encode
 from html import escape
+from itertools import starmap
 from pathlib import Path
 
 from reports.documents.document import Block, Document, Paragraph, Picture, Pictures, Title
-from reports.table import Table, decimal_padding, table_notes
+from reports.journal.estimates import FIGURE, at_the_point
+from reports.journal.table import MAX_UNBROKEN_ROWS, JournalTable
+from reports.table import Cell, Table, decimal_padding, table_notes
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 MAX_UNWRAPPED = 24  # Characters in a column of words.
@@ -19,7 +22,8 @@ def as_html(document: Document) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
         f"<title>{escape(document.title)}</title>\n<style>\n{style}</style>\n</head>\n<body>\n<main>",
-        f'<h1>{escape(document.title)}</h1>\n<p class="subtitle">{escape(document.subtitle)}</p>',
+        *([f"<h1>{escape(document.title)}</h1>"] if document.headed else []),
+        *([f'<p class="subtitle">{escape(document.subtitle)}</p>'] if document.headed else []),
         *map(_block, document.blocks),
         "</main>\n</body>\n</html>\n",
     ]
@@ -34,6 +38,8 @@ def _block(block: Block) -> str:
             return f'<p class="{style}">{escape(text)}</p>'
         case Pictures(row, places):
             return f'<div class="pictures across-{places}">{"".join(map(_picture, row))}</div>'
+        case JournalTable():
+            return "\n".join(map(_journal_table, block.parts()))
     return _table(block)
 
 
@@ -63,4 +69,32 @@ def _table(table: Table) -> str:
     return (
         f'<div class="table{short}"><table><caption>{escape(table.title)}</caption>\n'
         f"<thead><tr>{''.join(headings)}</tr></thead>\n<tbody>\n{rows}\n</tbody></table>{notes}</div>"
+    )
+
+
+def _journal_table(table: JournalTable) -> str:
+    def cell(column: int, own: Cell) -> str:
+        if own.tone != FIGURE:
+            return f"<td>{escape(own.text)}</td>"
+        whole, rest = map(escape, at_the_point(own.text))
+        return (
+            f'<td class="figure" style="--point: {table.point_of(column)}ch"><span>{whole}</span>{rest}</td>'
+        )
+
+    numbers = "".join(f'<th scope="col">{escape(heading.text)}</th>' for heading in table.headings[1:])
+    lines = [f"<thead>\n<tr><td></td>{numbers}</tr>"]
+    for place, (label, *cells) in enumerate(table.cells):
+        if place in table.rules:
+            lines.append("</thead>\n<tbody>" if place == table.rules[0] else "</tbody>\n<tbody>")
+        first = (
+            f'<tr><th scope="row">{escape(label.text)}</th>'
+            if label.text
+            else '<tr class="beneath"><td></td>'
+        )
+        lines.append(f"{first}{''.join(starmap(cell, enumerate(cells, 1)))}</tr>")
+    notes = "".join(f'<p class="note">{escape(note)}</p>' for note in table.notes)
+    rows, short = "\n".join(lines), " short" if len(table.rows) <= MAX_UNBROKEN_ROWS else ""
+    return (
+        f'<div class="table{short}"><table class="journal"><caption>{escape(table.title)}</caption>\n'
+        f"{rows}\n</tbody></table>{notes}</div>"
     )

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,8 +16,10 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Pt, RGBColor
 
 from reports.documents.document import PAGE_INCHES, Document, Paragraph, Pictures, Title
-from reports.documents.table_layout import CELL_MARGIN_INCHES, Layout, layouts
-from reports.table import Table, table_notes
+from reports.documents.table_layout import CELL_MARGIN_INCHES, DIGIT_EMS, Layout, ems_of, layouts
+from reports.journal.estimates import FIGURE, at_the_point
+from reports.journal.table import MAX_UNBROKEN_ROWS, JournalTable
+from reports.table import Cell, Table, table_notes
 
 INK, SOFT, BRAND, FLAGGED = "1D2730", "56626E", "23527C", "7D3F99"
 # The size, colour and weight of each style, and the space before and after it, in points.
@@ -39,8 +42,9 @@ PICTURE_MARGIN_INCHES = 0.16
 
 def write_word(document: Document, target: Path) -> None:
     word = _blank(document.title)
-    word.add_paragraph(_clean(document.title), "Title")
-    word.add_paragraph(_clean(document.subtitle), "Subtitle")
+    if document.headed:
+        word.add_paragraph(_clean(document.title), "Title")
+        word.add_paragraph(_clean(document.subtitle), "Subtitle")
     for block in document.blocks:
         match block:
             case Title(text):
@@ -51,6 +55,9 @@ def write_word(document: Document, target: Path) -> None:
                 ).paragraph_format.keep_with_next = True
             case Pictures():
                 _pictures(word, block)
+            case JournalTable():
+                for part in block.parts():
+                    _journal_table(word, part)
             case Table():
                 for layout in layouts(replace(block, notes=table_notes(block))):
                     _table(word, layout)
@@ -108,19 +115,58 @@ def _pictures(word: Any, block: Pictures) -> None:
         caption.add_run(_clean(picture.caption))
 
 
-def _table(word: Any, layout: Layout) -> None:
-    table = layout.table
-    word.add_paragraph(_clean(table.title), "Caption")
-    grid = word.add_table(0, len(table.headings))
+def _rule(side: str, colour: str = SOFT, eighths: int = 4) -> str:
+    return f'<w:{side} w:val="single" w:sz="{eighths}" w:color="{colour}"/>'
+
+
+def _grid(word: Any, widths: Sequence[float], borders: str) -> Any:
+    grid = word.add_table(0, len(widths))
     grid.autofit = False
-    rules = {"top": SOFT, "bottom": SOFT, "insideH": "E0E4E9"}
-    borders = "".join(f'<w:{side} w:val="single" w:sz="4" w:color="{hue}"/>' for side, hue in rules.items())
     margin = f'w:w="{Inches(CELL_MARGIN_INCHES).twips}" w:type="dxa"'
     (fixed,) = grid._tbl.tblPr.xpath("w:tblLayout")
     fixed.addprevious(_element("tblBorders", content=borders))
     fixed.addnext(_element("tblCellMar", content=f"<w:left {margin}/><w:right {margin}/>"))
-    for column, width in zip(grid.columns, layout.widths, strict=True):
+    for column, width in zip(grid.columns, widths, strict=True):
         column.width = Inches(width)
+    return grid
+
+
+def _journal_table(word: Any, table: JournalTable) -> None:
+    word.add_paragraph(_clean(table.title), "Caption")
+    characters = [table.width_of(column) for column in range(len(table.headings))]
+    widths = [PAGE_INCHES * count / sum(characters) for count in characters]
+    points = 9 if sum(characters) <= 88 else 8
+    grid = _grid(word, widths, _rule("top", INK, 8) + _rule("bottom", INK, 8))
+    lines = [[Cell(heading.text) for heading in table.headings], *table.cells]
+    for line, cells in enumerate(lines):
+        row, heading = grid.add_row(), line <= table.rules[0]
+        row._tr.get_or_add_trPr().extend(
+            map(_element, ["cantSplit", "tblHeader"] if heading else ["cantSplit"])
+        )
+        above = line + 1 < len(lines) and not lines[line + 1][0].text
+        for place, (box, cell) in enumerate(zip(row.cells, cells, strict=True)):
+            if line - 1 in table.rules:
+                box._tc.get_or_add_tcPr().append(_element("tcBorders", content=_rule("top")))
+            paragraph = box.paragraphs[0]
+            paragraph._p.style, shape = "TableWords", paragraph.paragraph_format
+            shape.keep_with_next = heading or above or len(lines) <= MAX_UNBROKEN_ROWS or None
+            if above or not cells[0].text:
+                shape.space_before, shape.space_after = Pt(1.5 if above else 0), Pt(0 if above else 1.5)
+            if cell.tone == FIGURE:
+                # By an indent, since LibreOffice does not keep to a decimal tab in a cell.
+                ems = DIGIT_EMS * table.point_of(place) - ems_of(at_the_point(cell.text)[0])
+                shape.left_indent = Inches(max(widths[place] / 2 - CELL_MARGIN_INCHES + ems * points / 72, 0))
+            elif place:
+                shape.alignment = WD_ALIGN_PARAGRAPH.CENTER
+            _cell_text(paragraph, cell.text, "", points)
+    for note in table.notes:
+        word.add_paragraph(_clean(note), "Note")
+
+
+def _table(word: Any, layout: Layout) -> None:
+    table = layout.table
+    word.add_paragraph(_clean(table.title), "Caption")
+    grid = _grid(word, layout.widths, _rule("top") + _rule("bottom") + _rule("insideH", "E0E4E9"))
     texts = [[heading.text, *layout.texts(place)] for place, heading in enumerate(table.headings)]
     tones = [["strong"] * len(texts), *([cell.tone for cell in row] for row in table.cells)]
     for line, own in enumerate(tones):

@@ -44,3 +44,4 @@ class Document:
     title: str
     subtitle: str
     blocks: Sequence[Block]
+    headed: bool = True  # False for a table alone, which has a title of its own.

@@ -18,6 +18,7 @@ from reports.compare_tables import fit_table, side_by_side_table, tests_table
 from reports.documents.document import Block, Document, Paragraph, Title
 from reports.documents.model_section import model_section
 from reports.history import change_texts, figure_names, figure_texts, remarks_on
+from reports.journal.design import TableDesign
 from reports.models_tried import account_sentences
 from reports.spreadsheets import Advance, unheeded
 from reports.table import Cell, Heading, Table
@@ -44,6 +45,7 @@ class Choice:
     account: ModelsTried | None = None
     changes: dict[int, str] = field(default_factory=dict)  # What each step changed, for the history.
     scorings: Sequence[Scoring] = ()
+    table: TableDesign | None = None  # Where a table of models is wanted, and nothing else.
 
 
 def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choice:

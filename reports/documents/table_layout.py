@@ -11,6 +11,7 @@ CELL_MARGIN_INCHES = 0.055  # On each side.
 LONGEST_WORD_INCHES = 2.0  # A longer name may break anywhere.
 # The size of type in points, and whether decimal points line up; each is tried before the next.
 SETTINGS = ((9, True), (8, True), (8, False), (7.5, False))
+DIGIT_EMS = 0.56
 # Arial's widths in ems, where they are not near a digit's.
 EMS = {
     **dict.fromkeys(" .,:;[]Iijl/'", 0.28),
@@ -72,7 +73,7 @@ def _needs(layout: Layout, column: int) -> tuple[float, float]:
 
     def inches(text: str) -> float:
         # With a little to spare for bold type.
-        return 2 * CELL_MARGIN_INCHES + 0.02 + 1.04 * sum(map(_ems, text)) * layout.points / 72
+        return 2 * CELL_MARGIN_INCHES + 0.02 + 1.04 * ems_of(text) * layout.points / 72
 
     short = [heading.text] if len(heading.text) <= 9 else heading.text.split()
     most = max(map(inches, [*short, *texts]), default=0.0)
@@ -84,9 +85,13 @@ def _needs(layout: Layout, column: int) -> tuple[float, float]:
     return least, min(most, 5.0)
 
 
+def ems_of(text: str) -> float:
+    return sum(map(_ems, text))
+
+
 def _ems(character: str) -> float:
     if character in EMS:
         return EMS[character]
     if unicodedata.east_asian_width(character) in "WF":
         return 1.0
-    return 0.75 if character.isupper() else 0.56 if character.isdigit() else 0.59
+    return 0.75 if character.isupper() else DIGIT_EMS if character.isdigit() else 0.59

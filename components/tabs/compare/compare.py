@@ -32,7 +32,9 @@ def comparison(view: View, chosen: list[int]) -> Children:
     compared, names = compare_models(fits_of_steps(view, chosen)), step_names(chosen)
     tests, coefficients = tests_table(compared, names), aligned_coefficients(compared)
     try:
-        intervals: Node = dense.Plot(intervals_figure(compared, coefficients, names))
+        intervals: Node = dense.Plot(
+            intervals_figure([own.fit for own in compared.models], coefficients, names)
+        )
     except Problem as problem:
         intervals = message(problem)
     height = min(len(coefficients), MAX_INTERVALS) * max(24, 9 * len(chosen)) + 70

@@ -1,0 +1,1 @@
+"""The table of models, as journals print it."""

@@ -1,0 +1,232 @@
+"""The table of models: estimates above, and below them what each model is and how well it fits."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from analysis.building.circularity import circular_notes
+from analysis.diagnostics.separation import separation_of
+from analysis.grammar.expression import abbreviated
+from analysis.model.spec import Term
+from analysis.pipeline.features import Feature
+from analysis.pipeline.fixed_effects import fixed_effects, within_r_squared
+from analysis.pipeline.glm_families import GeneralizedLinear
+from analysis.pipeline.outcome import event_text
+from analysis.pipeline.result import Result
+from analysis.search.run import FOLLOWS_SEARCH
+from analysis.wording.formats import DASH, fixed
+from analysis.wording.phrases import listed
+from problems import Problem
+from reports.journal.design import TableDesign
+from reports.journal.estimates import FIGURE, STARS, at_the_point, ratio_of, row_cells, usual_decimals
+from reports.journal.lineup import Entry, Lineup
+from reports.journal.rows import coefficient_rows, folded_terms, term_label, variable_label
+from reports.table import Cell, Heading, Table, table_notes
+
+TITLE = "Regression models"
+MAX_COEFFICIENTS = 200
+MAX_UNBROKEN_ROWS = 40  # A longer table may run from one page to the next.
+LABEL_CHARACTERS, PAGE_CHARACTERS = 26, 104  # Across a page, in small type.
+WRAPS_AT = 14  # Characters of the words in a model's column.
+
+
+@dataclass(frozen=True)
+class JournalTable(Table):
+    """It has no rules but these. A row with no label belongs to the one above."""
+
+    rules: Sequence[int] = ()  # The rows that have a rule above them. Those before the first are headings.
+
+    def width_of(self, column: int) -> int:
+        """In characters, once words have wrapped."""
+        texts = [self.headings[column].text, *(row[column].text for row in self.cells)]
+        if not column:
+            return min(max(map(len, texts)), LABEL_CHARACTERS) + 2
+        # Stars hang to one side of a centred figure, so they need as much room on the other.
+        words = (len(word) + word.count("*") // 2 for text in texts for word in text.split(" "))
+        return max(min(max(map(len, texts)), WRAPS_AT), min(max(words), 30)) + 2
+
+    def point_of(self, column: int) -> float:
+        """How many digits right of the column's middle its decimal points stand, for it to look centred."""
+        return self._points[column]
+
+    @cached_property
+    def _points(self) -> list[float]:
+        def offset(column: Sequence[Cell]) -> float:
+            parts = [at_the_point(cell.text.rstrip("*")) for cell in column if cell.tone == FIGURE]
+            whole, rest = (max(map(len, side)) for side in zip(("", ""), *parts, strict=True))
+            return (whole - rest) / 2
+
+        return list(map(offset, zip(*self.cells, strict=True)))
+
+    def parts(self) -> list["JournalTable"]:
+        """The columns shared out so that each part fits across a page. The last has the notes."""
+        count, notes = len(self.headings), table_notes(self)
+        for size in (-(-(count - 1) // parts) for parts in range(1, count)):
+            shares = [[0, *range(start, min(start + size, count))] for start in range(1, count, size)]
+            if all(sum(map(self.width_of, share)) <= PAGE_CHARACTERS for share in shares):
+                break
+        return [
+            replace(
+                self,
+                title=self.title if share is shares[0] else f"{self.title}, continued",
+                headings=[self.headings[place] for place in share],
+                rows=[[row[place] for place in share] for row in self.cells],
+                notes=notes if share is shares[-1] else (),
+            )
+            for share in shares
+        ]
+
+
+def journal_table(design: TableDesign, lineup: Lineup, searched: bool = False) -> JournalTable:
+    """`searched` is for models that follow a search."""
+    entries, rows = lineup.entries, coefficient_rows(design, lineup.fits)
+    if len(rows) > MAX_COEFFICIENTS:
+        raise Problem(f"The table would have {len(rows):,} coefficients.", "Fold its largest terms.")
+    ratios, usual = [ratio_of(design, fit) for fit in lineup.fits], usual_decimals(design, rows)
+
+    def line(label: str, write: Callable[[Entry], str]) -> list[Cell]:
+        return [Cell(label), *(Cell(write(entry)) for entry in entries)]
+
+    head = [line("", lambda entry: entry.name), line("Response", lambda entry: _response(design, entry.fit))]
+    if any(ratios):
+        head.append(line("Shown as", lambda e: f"{ratio_of(design, e.fit) or 'coefficient'}s"))
+    body = [cells for row in rows for cells in row_cells(design, row, ratios, usual)]
+    folded = [
+        line(_folded_label(design, lineup, term), partial(_has, term))
+        for term in folded_terms(design, lineup.fits)
+    ]
+    foot = [line(label, write) for label, write in _facts()]
+    head, foot = ([cells for cells in some if any(cell.text for cell in cells[1:])] for some in (head, foot))
+    rules = sorted({len(head), len(head) + len(body), len(head) + len(body) + len(folded)})
+    headings = [Heading("", numeric=False), *(Heading(f"({entry.number})") for entry in entries)]
+    notes = [" ".join(_legend(design, lineup)), *lineup.notes, *_cautions(design, lineup)]
+    notes += [FOLLOWS_SEARCH] if searched else []
+    return JournalTable(design.title or TITLE, headings, [*head, *body, *folded, *foot], notes, rules)
+
+
+def _response(design: TableDesign, fit: Result) -> str:
+    assert fit.spec.response
+    label = variable_label(design, fit.spec.response)
+    named = design.choice_for(Term((fit.spec.response,)).name).name
+    return event_text(fit.sample.outcome) if fit.sample.outcome != fit.spec.response and not named else label
+
+
+def _has(term: Term, entry: Entry) -> str:
+    return "Yes" if term in entry.fit.encoding.spans else "No"
+
+
+def _folded_label(design: TableDesign, lineup: Lineup, term: Term) -> str:
+    label = term_label(design, term)
+    category = any(term.members <= fit.encoding.levels.keys() for fit in lineup.fits)
+    return f"{label} effects" if category and not label.endswith("effects") else label
+
+
+def _facts() -> Iterator[tuple[str, Callable[[Entry], str]]]:
+    """A row that would be blank is dropped later."""
+
+    def share(value: float | None, fit: Result, feature: Feature) -> str:
+        return "" if not fit.supports(feature) else DASH if value is None else fixed(value, 3)
+
+    def count(value: int) -> str:
+        return f"{value:,}" if value else ""
+
+    def named(*variables: object) -> str:
+        return ", ".join(str(own).replace("`", "") for own in variables if own)
+
+    squares = Feature.SUMS_OF_SQUARES
+    yield "N", lambda e: f"{e.fit.model.n:,}"
+    yield "R²", lambda e: share(e.fit.model.r_squared, e.fit, squares)
+    yield "Adjusted R²", lambda e: share(e.fit.model.adj_r_squared, e.fit, squares)
+    yield "Within R²", lambda e: _within(e.fit)
+    yield "Pseudo-R² (deviance)", lambda e: share(e.fit.model.d_squared, e.fit, Feature.DEVIANCE)
+    yield "Method", lambda e: _method(e.fit)
+    yield "Standard errors", lambda e: e.fit.spec.covariance.name
+    yield "Weights", lambda e: named(e.fit.spec.weights and abbreviated(e.fit.spec.weights))
+    yield "Offset", lambda e: named(*map(abbreviated, e.fit.spec.offsets))
+    yield (
+        "Cases kept",
+        lambda e: named(
+            e.fit.spec.filter and abbreviated(e.fit.spec.filter), "" if e.name == e.group else e.group
+        ),
+    )
+    yield "Flagged cases", lambda e: count(len(e.fit.sample.flagged))
+    yield "Omitted cases", lambda e: count(e.omitted)
+    yield "Corrected values", lambda e: count(corrections_in(e.fit))
+
+
+def corrections_in(fit: Result) -> int:
+    """Of the columns that it uses, in cases that are not held out."""
+    used = [own for own in fit.spec.corrections if own.column.column in fit.spec.columns_used]
+    return sum(len(fit.dataset.rows_of(own.case)) for own in used)
+
+
+def _within(fit: Result) -> str:
+    effects = fixed_effects(fit.spec, fit.encoding)
+    if not (effects and fit.supports(Feature.SUMS_OF_SQUARES)):
+        return ""
+    return fixed(within_r_squared(fit, effects), 3)
+
+
+def _method(fit: Result) -> str:
+    if fit.supports(Feature.DEVIANCE):
+        return fit.family.name.removesuffix(" regression")
+    return "WLS" if fit.spec.weights else "OLS"
+
+
+def _legend(design: TableDesign, lineup: Lineup) -> Iterator[str]:
+    if design.beneath == "intervals":
+        yield from _of_columns(lineup, lambda fit: [f"{fit.spec.level} confidence intervals in brackets."])
+    else:
+        yield (
+            "p-values in parentheses." if design.beneath == "p-values" else "Standard errors in parentheses."
+        )
+    if design.beneath == "errors" and any(ratio_of(design, fit) for fit in lineup.fits):
+        yield "Those of ratios are by the delta method, and their tests are of the logs."
+    if design.stars:
+        yield ", ".join(f"{stars}\u00a0p\u00a0<\u00a0{p}" for stars, p in reversed(STARS.items())) + "."
+
+
+def _cautions(design: TableDesign, lineup: Lineup) -> list[str]:
+    shown = {row.term for line in coefficient_rows(design, lineup.fits) for row in line.coefficients if row}
+    tested = design.stars or design.beneath == "p-values"
+
+    def notes(fit: Result) -> Iterator[str]:
+        spec, covariance, encoding = fit.spec, fit.spec.covariance, fit.encoding
+        if covariance.correlated:
+            yield f"Standard errors are {covariance.description(fit)}."
+        yield from covariance.cautions(fit)
+        if isinstance(fit.family, GeneralizedLinear) and not design.ratios:
+            yield f"The coefficients are logs of {fit.family.ratio}s."
+        contrasted = (
+            own
+            for term in spec.terms
+            for own in term.variables
+            if term in shown and own in encoding.levels and encoding.contrasted(term, own)
+        )
+        baselines = [f"{variable_label(design, own)} = {encoding.baselines[own]}" for own in contrasted]
+        if baselines and spec.coding == "sum":
+            yield "Each level is compared with the mean of the levels."
+        elif baselines:
+            yield f"Baseline: {'; '.join(dict.fromkeys(baselines))}."
+        if tested and spec.alternative != "two-sided":
+            yield f"p-values are one-sided, for a coefficient {spec.alternative} than 0."
+        if not spec.intercept and fit.supports(Feature.SUMS_OF_SQUARES):
+            yield "With no intercept, R² measures variation about zero."
+        if spec.offsets and fit.supports(Feature.SUMS_OF_SQUARES):
+            yield "R² is that of the response less the offset."
+        if separation := separation_of(fit):
+            yield separation.headline
+        yield from circular_notes(spec)
+
+    return _of_columns(lineup, lambda fit: list(notes(fit)))
+
+
+def _of_columns(lineup: Lineup, notes: Callable[[Result], list[str]]) -> list[str]:
+    """Each note once, with the columns that it is about unless it is about them all."""
+    about = defaultdict(list)
+    for entry in lineup.entries:
+        for note in notes(entry.fit):
+            about[note].append(f"({entry.number})")
+    every = len(lineup.entries)
+    return [note if len(own) == every else f"{listed(own, every)}: {note}" for note, own in about.items()]
