@@ -14,7 +14,7 @@ from tests.random_glms import counts
 
 # A predictor's R² on the others has the same meaning in any family, and least squares stays on offer.
 OF_LEAST_SQUARES = re.compile(
-    r"(?<!pseudo-)(?<!that )(?<!its )R²(?! on others)"
+    r"(?<![Pp]seudo-)(?<!that )(?<!its )R²(?! on others)"
     r"|\bF\(|[Ss]um of squares|prediction interval|Normal|Box-Cox"
 )
 FRAME = counts().assign(rare=lambda own: own.answer.where(own.g != "a", "no"), sure=lambda own: own.x > 0)

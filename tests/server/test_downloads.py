@@ -76,7 +76,10 @@ def test_held_out_cases_stay_in(site):
 
     for kind in EXPORTS:
         found = revealed(fetch(site, owned, kind).data)
-        assert found == visible if kind in ("csv", "xlsx", "zip") else set() < found <= visible, kind
+        if kind in ("tex", "md"):  # A table of models names no case.
+            assert found == set()
+        else:
+            assert found == visible if kind in ("csv", "xlsx", "zip") else set() < found <= visible, kind
     assert len(revealed(fetch(site, owned, "fittingroom").data)) == 20
 
     client = site.browser(reader)
