@@ -78,6 +78,16 @@ fittingroom.controls = (() => {
     if (button?.matches("[data-enlarge]")) enlarge(button.closest(".card"));
   });
 
+  // The first click selects the case, which may move its row from under the second.
+  let clickedCell;
+  addEventListener("mousedown", ({ target, detail }) => {
+    if (detail > 1) return;
+    const cell = target.closest?.("table.cases tbody td");
+    const column = cell?.closest("table").rows[0].cells[cell.cellIndex].dataset.column;
+    clickedCell = column && { case: Number(cell.parentElement.dataset.case), column };
+  });
+  addEventListener("dblclick", () => clickedCell && fittingroom.link.send("StartCorrecting", clickedCell, {}));
+
   document.addEventListener("input", ({ target: field }) => {
     const control = field.closest(BOUND);
     const { option, options = "{}" } = control?.dataset ?? {};

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ def subcommands_on(page):
 @pytest.mark.parametrize("page", [*filter(subcommands_on, PAGES)], ids=lambda page: page.name)
 def test_a_pages_commands_run_as_shown(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "docs" / "flats.csv", tmp_path)
     for words in subcommands_on(page):
         assert cli.main(words) == 0, words
 

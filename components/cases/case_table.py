@@ -18,7 +18,7 @@ from components.framework import Action, Node, View, dense
 from components.framework.cards import note, tip
 from components.framework.controls import checkbox, icon, icon_button, page_button, search_field, tick
 from components.framework.tables import fitted_names, scrolling_table
-from components.framework.wiring import binds, labelled, sends, sets
+from components.framework.wiring import attributes, binds, labelled, sends, sets
 from problems import Problem
 from reports.model_tables import CASE_HEADINGS
 from reports.table import Heading
@@ -131,9 +131,8 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
             _cell(view, rows[index], texts[index], heading, made.get((key, case)))
             for key, heading, texts in parts
         ]
-        lines.append(
-            dense.Tr([dense.Td(box), *cells], className="selected" if chosen[index] else "", key=case)
-        )
+        look = attributes(className="selected" if chosen[index] else "", key=case, data_case=case)
+        lines.append(dense.Tr([dense.Td(box), *cells], **look))
     names = fitted_names([heading.text for _, heading, _ in parts], 20)
     corner = dense.Th(dense.Span("Selected", className="visually-hidden"), scope="col")
     headings = (_heading(view, *part[:2], name) for part, name in zip(parts, names, strict=True))
@@ -162,4 +161,7 @@ def _heading(view: View, key: str, heading: Heading, name: Node) -> Node:
     arrow = icon("caret-down-fill" if descending else "caret-up-fill") if active else None
     sorter = dense.Button([name, arrow], className="btn sort", **order, **tip(heading.explanation))
     direction = {"aria-sort": "descending" if descending else "ascending"} if active else {}
-    return dense.Th(sorter, scope="col", className=classes, **direction)
+    correctable = (
+        {"data-column": key.removeprefix("column ")} if key.startswith("column ") and view.can_edit else {}
+    )
+    return dense.Th(sorter, scope="col", className=classes, **direction, **correctable)

@@ -1,5 +1,7 @@
 """The dialog that corrects one cell of the selected case."""
 
+from dataclasses import dataclass
+
 import dash_bootstrap_components as dbc
 import numpy as np
 from dash import html
@@ -10,13 +12,27 @@ from analysis.preparation.edits import CorrectCell
 from analysis.preparation.parts import Correction
 from analysis.preparation.prepared import column_as_read, column_before_levels
 from components.cases.selection import CORRECTED_COLUMN, CORRECTION_REASON
-from components.framework import Node, View, dense
+from components.framework import Action, Node, View, dense
 from components.framework.cards import dialog, note
 from components.framework.controls import captioned, row, select
 from components.framework.wiring import attributes, binds, labelled, one_of, sends
 from problems import Problem
+from workspace.history.windows import Window
 
 MAX_SUGGESTED_LEVELS = 200
+
+
+@dataclass(frozen=True)
+class StartCorrecting(Action):
+    """A double click on a cell of the case table sends it."""
+
+    case: int
+    column: str
+
+    def run(self, view: View) -> Window:
+        column_as_read(view.dataset, self.column)  # Refuses a named variable.
+        view.visit.set_options({"dialog": "correct", CORRECTED_COLUMN: self.column, CORRECTION_REASON: None})
+        return view.selecting(view.dataset.rows_of([self.case]))
 
 
 def correct_dialog(view: View) -> Node:

@@ -1,10 +1,15 @@
 """Preparing real data by clicks alone. Oracle: R's results, in the checks that come with the data."""
 
 import json
+import re
 
+import numpy as np
+import pandas as pd
 import pytest
+from statsmodels.formula.api import ols
 
 from analysis.wording.formats import percent
+from tests.browser.driver import ROOT
 
 
 @pytest.fixture
@@ -82,3 +87,38 @@ def test_bikes_lag_and_a_named_variable(user, work):
     user.click("Save")
     assert user.formula() == "rides ~ Warmth + weekday(date) + lag(rides, 1) + Muggy"
     assert user.table()["Warmth"][-1] == "same"
+
+
+def test_the_manuals_dirty_table(user, server):
+    """Oracle: statsmodels, on the table cleaned with pandas."""
+    page = (ROOT / "docs/dirty-table.md").read_text(encoding="utf-8")
+
+    def quoted(figure):
+        assert figure in page, figure
+
+    def r_squared():
+        return re.search(r"R² (\S+)", user.text(".headline"))[1]
+
+    user.upload(server, ROOT / "docs/flats.csv").choose("Response", "rent").tick("area", "age", "district")
+    quoted(r_squared())
+    user.click("Case table").page.locator("table.cases").get_by_text("610", exact=True).dblclick()
+    user.settle().page.locator(".modal").get_by_label("Reason").fill("Checked with the lease")
+    user.enter("Right value", "61").click("Close the case table").click("Clear")
+    quoted(r_squared())
+    user.click("More for age").click("Column").enter("A value that means missing", "999")
+    assert user.text(".headline").startswith("27 of 30")
+    user.page.locator(".count button").click()
+    user.settle().click("Fill, with an indicator: age").click("Close")
+    user.click("More for district").enter("Name of Nroth", "North")
+    user.tick("state").click("More for state").click("Score as a number")
+    user.click("Move poor up").click("Move poor up").click("Apply")
+
+    flats = pd.read_csv(ROOT / "docs/flats.csv").replace({"Nroth": "North", 610: 61, 999: np.nan})
+    flats = flats.assign(gap=flats.age.isna(), state=flats.state.map({"poor": 1, "fair": 2, "good": 3}))
+    theirs = ols(
+        "rent ~ area + age + gap + district + state", flats.fillna({"age": flats.age.median()})
+    ).fit()
+    figures = {name: {"estimate": theirs.params[name], "se": theirs.bse[name]} for name in ("area", "state")}
+    assert_shows(user, {"n": 30, "r_squared": theirs.rsquared, "coefficients": figures})
+    for figure in (r_squared(), *(user.table()[name][0] for name in figures)):
+        quoted(figure)
