@@ -15,6 +15,11 @@ def has_lags(spec: ModelSpec) -> bool:
     return bool(lagged_columns(spec, spec.response, *spec.predictors))
 
 
+def is_ordered(spec: ModelSpec) -> bool:
+    """Whether the model takes its cases to follow one another, by a time or in the file's order."""
+    return bool(spec.order) or spec.covariance.ordered or has_lags(spec)
+
+
 def has_lagged_response(spec: ModelSpec) -> bool:
     """Whether a predictor is made from earlier values of the response."""
     assert spec.response

@@ -22,10 +22,12 @@ from components.tabs.data.tab import data_tab
 from components.tabs.diagnostics.collinearity import collinearity_tab
 from components.tabs.diagnostics.influence import influence_tab
 from components.tabs.diagnostics.residuals import residuals_tab
+from components.tabs.diagnostics.time import time_tab
 from components.tabs.inference import inference_tab
 from components.tabs.overview import overview
 from components.tabs.predict.classify import classify_tab
 from components.tabs.predict.effects import effects_tab
+from components.tabs.predict.forecast import forecast_tab
 from components.tabs.predict.predict import predict_tab
 from figures.points import ALL_DRAWN_UP_TO
 from figures.regions import Corner, rows_between, rows_in_region
@@ -36,8 +38,18 @@ from workspace.history.windows import Window
 TABS: dict[str, dict[str, Callable[[View], Children]]] = {
     "Overview": {"Overview": overview},
     "Inference": {"Inference": inference_tab, "Contrasts": contrasts_tab},
-    "Diagnostics": {"Residuals": residuals_tab, "Influence": influence_tab, "Collinearity": collinearity_tab},
-    "Predict": {"Effects": effects_tab, "Predict": predict_tab, "Classify": classify_tab},
+    "Diagnostics": {
+        "Residuals": residuals_tab,
+        "Influence": influence_tab,
+        "Collinearity": collinearity_tab,
+        "Time": time_tab,
+    },
+    "Predict": {
+        "Effects": effects_tab,
+        "Predict": predict_tab,
+        "Forecast": forecast_tab,
+        "Classify": classify_tab,
+    },
     "Compare": {
         "Compare": compare_tab,
         "Table": table_tab,

@@ -118,6 +118,16 @@ def future_of(fit: Result, horizon: int, typed: Mapping[str, str], series: str =
     return Future(past, times, Dataset(columns, np.zeros(horizon, np.int32)), sources)
 
 
+def last_values(fit: Result, future: Future) -> dict[str, str]:
+    """The latest known value of each column that it asks for, as it would be typed."""
+    texts = {}
+    for name in future.sources:
+        column = fit.dataset.columns[name]
+        known = future.past if column.missing is None else future.past[~column.missing[future.past]]
+        texts[name] = "".join(column.texts(known[-1:]))
+    return texts
+
+
 def _asked(fit: Result) -> list[str]:
     """The columns that neither the calendar nor the forecast itself gives."""
     spec, dataset, way = fit.spec, fit.dataset, level_of_response(fit)

@@ -85,15 +85,15 @@ def _tile(title: str, meaning: str, in_use: bool, button: Node, setting: Node = 
     )
 
 
-def order_fields(view: View, time: str = "") -> list[Node]:
-    """`time` is suggested if the cases have no order yet."""
+def order_fields(view: View, time: str = "", panel: str = "") -> list[Node]:
+    """`time` and `panel` are suggested if the cases have no order yet."""
     dataset, columns = view.dataset, view.dataset.columns.values()
     times = [own.name for kind in ("date", "number") for own in columns if own.kind == kind]
     choices = {"": "The file's order"} | {name: name for name in times}
     series = {"": "Nothing: one series"} | {own.name: own.name for own in columns if own.kind != "date"}
     return [
         captioned("Order the cases by", select(choices, dataset.time or time, 30, name="time")),
-        captioned("Separate the series by", select(series, dataset.panel or "", 30, name="panel")),
+        captioned("Separate the series by", select(series, dataset.panel or panel, 30, name="panel")),
     ]
 
 

@@ -13,7 +13,7 @@ from analysis.pipeline.covariance import COVARIANCES, Clustered, NeweyWest
 from components.framework import Node, View
 from components.framework.cards import explained, note
 from components.framework.controls import captioned, checkbox, select
-from components.framework.wiring import labelled, sends, toggles
+from components.framework.wiring import labelled, opens, sends, toggles
 
 KINDS = {key: kind.label() for key, kind in COVARIANCES.items()}
 
@@ -28,9 +28,7 @@ def error_options(view: View) -> list[Node]:
     choices = {name: name or "Nothing" for name in ("", *view.dataset.columns, chosen) if name not in own}
     cluster = select(choices, chosen, 34, name="cluster", **sends(SetErrors), **labelled("Cluster by"))
     options: list[Node] = [
-        html.Div(
-            [captioned("Standard errors", kind), note("Robust for uneven spread, Newey-West for waves.")]
-        ),
+        html.Div([captioned("Standard errors", kind), note("For uneven spread, or waves in time.")]),
         html.Div([captioned("Cluster by", cluster), note("Where one group's cases have errors alike.")]),
     ]
     if isinstance(covariance, NeweyWest):
@@ -40,6 +38,10 @@ def error_options(view: View) -> list[Node]:
             value=given, name="lags", placeholder="By a rule of thumb", autocomplete="off", **asking
         )
         options.append(html.Div([captioned("Lags", lags), note("How many periods a wave may last.")]))
+        order = f"In order of {spec.order}." if spec.order else "In the file's order."
+        options.append(
+            html.Div([dbc.Button("Order the cases", color="light", **opens("order")), note(order)])
+        )
     if spec.response and (group := by or (spec.order and spec.order.panel)):
         options.append(_fixed_effects(view, group))
     return options

@@ -10,7 +10,7 @@ import numpy as np
 from analysis.dataset import Ints
 from analysis.grammar.expression import abbreviated
 from analysis.inference.means import adjusted_means
-from analysis.lags import has_lags
+from analysis.lags import is_ordered
 from analysis.pipeline.features import Feature
 from analysis.pipeline.notes import model_notes
 from analysis.pipeline.outcome import event_text
@@ -73,7 +73,7 @@ def model_section(fit: Result) -> Iterator[Block]:
         yield _lost_cases(fit)
     yield from _plots(fit)
     yield from _adjusted_means(fit)
-    if fit.spec.order or fit.spec.covariance.ordered or has_lags(fit.spec):
+    if is_ordered(fit.spec):
         yield from _over_time(fit)
 
 
