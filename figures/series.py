@@ -125,7 +125,7 @@ def autocorrelation_figure(fit: Result) -> Figure:
     ]
     layout = {
         "xaxis": axis("Lag", showgrid=False, tickvals=ticks.tolist()),
-        "yaxis": axis("Autocorrelation", range=[-reach, reach]),
+        "yaxis": axis("Autocorrelation", range=[-reach, reach], automargin=True),
         "shapes": [guide("y", 0, "solid"), guide("y", found.bound), guide("y", -found.bound)],
         "showlegend": False,
     }
@@ -167,4 +167,4 @@ def forecast_figure(fit: Result, future: Future, predictions: Predictions) -> Fi
         **LEGEND,
     }
     caption = f"The band is the {fit.spec.level} {kind} interval." if bounded.any() else ""
-    return Figure("Forecast", traces, layout, "The table beside it holds the forecasts.", caption)
+    return Figure("Forecast", traces, layout, "The table holds the forecasts.", caption)

@@ -55,6 +55,17 @@ def _family_notes(fit: Result, brief: bool) -> list[str]:
     return notes
 
 
+def _undefined_notes(fit: Result) -> list[str]:
+    """Coefficients that lack an estimate for one reason share a note."""
+    names: dict[str | None, list[str]] = {}
+    for row in fit.per_coefficient:
+        if row.estimate is None and not row.infinite:
+            names.setdefault(row.why_undefined, []).append(row.name)
+    notes = [f"{listed(own, 5)}: {why}" for why, own in list(names.items())[:5]]
+    rest = sum(map(len, list(names.values())[5:]))
+    return [*notes, f"{rest:,} more coefficients are not estimable."] if rest else notes
+
+
 def model_notes(fit: Result, brief: bool = False) -> list[str]:
     """`brief` leaves out what the page says above its tables."""
     spec, notes = fit.spec, circular_notes(fit.spec)
@@ -63,10 +74,7 @@ def model_notes(fit: Result, brief: bool = False) -> list[str]:
     elif fit.model.why_untestable:
         notes.append(fit.model.why_untestable)
     notes += _family_notes(fit, brief)
-    undefined = [row for row in fit.per_coefficient if row.estimate is None and not row.infinite]
-    notes += [f"{row.name}: {row.why_undefined}" for row in undefined[:5]]
-    if len(undefined) > 5:
-        notes.append(f"{len(undefined) - 5:,} more coefficients are not estimable.")
+    notes += _undefined_notes(fit)
     if unused := len(spec.flagged) - len(fit.sample.flagged):
         notes.append(f"{cases_text(unused)} flagged but not in this fit, so without an indicator.")
     if not spec.intercept and fit.supports(Feature.SUMS_OF_SQUARES):

@@ -10,7 +10,7 @@ from analysis.building.reexpression import Reexpression
 from analysis.dataset import Dataset, Floats
 from analysis.engine.coefficients import standard_errors, t_quantile
 from analysis.engine.fit import Fit, analysis
-from analysis.grammar.expression import Expression
+from analysis.grammar.expression import Expression, Name, call
 from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import evaluate
 from analysis.lags import has_lagged_response, lagged_columns
@@ -46,6 +46,13 @@ def forecast(fit: Fit, future: Future) -> Predictions:
             f"If {dates[0]} orders the cases, say so."
             if dates and not fit.dataset.time
             else "Give each one value for all the periods, or one for each period.",
+        )
+    if np.isnan(predictions.fit).all():
+        raise Problem(
+            f"The model gives no forecast. {predictions.why[0]}",
+            "A term with a level for each time cannot be carried forward: use a trend or a season."
+            if fit.dataset.time and call("factor", Name(fit.dataset.time)) in fit.spec.predictors
+            else "Give other future values, or change the model.",
         )
     # Every forecast lies beyond the fitted times, so that is no news.
     return replace(predictions, extrapolation=np.full(len(predictions.fit), "", object))

@@ -49,12 +49,18 @@ def meeting(dataset: Dataset, holdout: Holdout, condition: Expression) -> Holdou
 
 
 def usual_split(spec: ModelSpec) -> Split:
-    """What suits a model, where nobody chooses. `by` is the time itself, for the last part."""
-    if spec.order and spec.order.time:
-        return Split("last", spec.order.time)
-    if isinstance(spec.covariance, Clustered):
-        return Split("clusters", spec.covariance.by)
-    return Split("last") if spec.covariance.ordered else Split()
+    """What suits a model, where nobody chooses. `by` is the time itself, for the last part.
+
+    A model with a level for each time, or for each cluster, could predict no new one.
+    """
+    time = spec.order and spec.order.time
+    if time and call("factor", time) not in spec.predictors:
+        return Split("last", time)
+    if isinstance(own := spec.covariance, Clustered) and {own.by, call("factor", own.by)}.isdisjoint(
+        spec.predictors
+    ):
+        return Split("clusters", own.by)
+    return Split("last") if own.ordered and not time else Split()
 
 
 def split_as(dataset: Dataset, holdout: Holdout, split: Split) -> Holdout:

@@ -1,14 +1,14 @@
 """Forecast: the next periods, with a field for each column that the calendar does not give."""
 
 import dash_bootstrap_components as dbc
+import numpy as np
 from dash import html, no_update
 
 from analysis.lags import is_ordered
 from analysis.prediction.forecast import forecast, is_recursive
 from analysis.prediction.future import (
-    CONTINUED,
-    IN_FILE,
     UNKNOWN,
+    Future,
     future_of,
     last_values,
     usual_horizon,
@@ -27,7 +27,6 @@ from problems import Problem
 from reports.forecasts import forecast_table
 
 PERIODS, SERIES, FUTURE = "forecast.periods", "forecast.series", "future"
-UNLESS_TYPED = {IN_FILE: "As in the file", CONTINUED: "As in the past", UNKNOWN: "Needed"}
 STEPS_AT_ONCE = 24  # Of a forecast that feeds on itself. More wait for the second pass.
 
 
@@ -71,7 +70,7 @@ def _future_fields(view: View, series: str, horizon: str) -> Node:
         option = _option(series, name)
         field = dbc.Input(
             value=view.visit.option(option, ""),
-            placeholder=UNLESS_TYPED[source],
+            placeholder="Needed" if source == UNKNOWN else _unless_typed(future, name),
             autocomplete="off",
             **binds(option),
             **labelled(f"Future values of {name}"),
@@ -82,8 +81,14 @@ def _future_fields(view: View, series: str, horizon: str) -> Node:
     needed = {_option(series, name): last[name] for name in future.having(UNKNOWN)}
     if empty := {option: text for option, text in needed.items() if not view.visit.option(option, "")}:
         fields.append(dbc.Button("Keep the last values", color="light", **sets(empty)))
-    how = "One value for all the periods, or one for each with spaces between."
+    how = "One value for all the periods, or one for each with spaces between. Grey ones follow the data."
     return row(*fields, note(how)) if fields else None
+
+
+def _unless_typed(future: Future, name: str) -> str:
+    """The first of the values that the file, or the column's own past, gives."""
+    texts = future.cases.columns[name].texts(np.arange(len(future.cases)))
+    return texts[0] if len(set(texts)) == 1 else " ".join(texts[:3]) + " …" * (len(texts) > 3)
 
 
 def _forecast(view: View, series: str, horizon: str) -> Content:
