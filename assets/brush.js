@@ -25,7 +25,9 @@ fittingroom.brush = (plot) => {
     setTimeout(() => fittingroom.plots.draw(cases));
   }
 
+  fittingroom.overview.followDrags(plot, () => adding);
   element.on("plotly_click", ({ points: [point] }) => {
+    if (!adding && fittingroom.overview.opensCell(plot, point)) return;
     const mode = adding ? "toggle" : "replace";
     if (point.data.meta === "cases") selectCases([point.data.customdata[point.pointNumber]], mode);
     if (point.data.meta === "bins") selectRegion({ between: point.customdata }, mode);

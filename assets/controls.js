@@ -129,6 +129,7 @@ fittingroom.controls = (() => {
 
   addEventListener("keydown", (event) => {
     const { target, key } = event;
+    if (fittingroom.formulaKey(event)) return;
     if (target.matches("select[data-command]")) browse(event);
     if (event.cancelBubble || document.querySelector(".dropdown-menu.show")) return;
     if (document.querySelector(".modal")) return key === "Escape" && guardDialog(event);

@@ -1,12 +1,13 @@
 // Shows an element's data-tip on hover or focus, or else the whole of any text that is cut off.
 (() => {
   const tip = Object.assign(document.createElement("div"), { id: "tip", role: "tooltip", popover: "manual" });
-  const TIPPED = "[data-tip], td.words, .name:not(td *, [data-tip] *), .typed input, .selection .chosen, .change";
+  const TIPPED = "[data-tip], td.words, .name:not(td *, [data-tip] *), .typed :is(input, textarea), .selection .chosen, .change, .history-folded .go";
   let owner;
 
   const isCut = (element) => element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 4;
 
   function tipOf(element) {
+    if (element.matches(".go")) return [...element.children].slice(1).filter((part) => !part.matches(".share")).map((part) => part.textContent).join("\n");
     const name = element.matches(".name") ? element : element.querySelector(".name");
     const shortened = name && name.firstChild.offsetWidth <= 1;
     const whole = shortened ? name.textContent : !element.dataset.tip && isCut(element) && (element.value ?? element.textContent);

@@ -11,8 +11,9 @@ from components.framework import Action, Component, Dashboard, Node, View, dense
 from components.framework.cards import dialog, note
 from components.framework.controls import captioned, icon, icon_button
 from components.framework.wiring import REPEATS, attributes, labelled, opens, sends, sets
+from components.sidebars import edge, folder
 from components.trend import trend
-from reports.history import figure_texts, remarks_on
+from reports.history import StepWords, figure_texts, remarks_on
 from workspace.history.step import Step, path_to
 from workspace.history.steps import annotate, step_of
 from workspace.history.windows import Window
@@ -22,10 +23,15 @@ DEEPEST = 4
 
 
 def layout() -> Component:
-    head = html.Header([html.H2("History"), slot("starred-only")])
-    compare = dbc.Button([icon("columns"), "Compare steps"], color="light", **sets({"tab": "Compare"}))
+    head = html.Header([html.H2("History"), slot("starred-only"), folder("History", "right")])
+    words = html.Span("Compare steps", className="compare-words")
+    compare = dbc.Button(
+        [icon("columns"), words], color="light", title="Compare steps", **sets({"tab": "Compare"})
+    )
     foot = html.Footer([slot("trend"), compare])
-    return html.Aside([head, slot("steps"), foot], className="history", **labelled("History"))
+    return html.Aside(
+        [head, slot("steps"), foot, edge("History")], className="history", **labelled("History")
+    )
 
 
 def undo_buttons() -> list[Node]:
@@ -125,7 +131,7 @@ def step_tree(view: View) -> Node:
         near = abs(index - here) <= reach or index == 0 or bool(step.note or step.lapses)
         return step.starred or step.number == current or (near and not starred_only)
 
-    changes = view.changes([step for index, (step, _, _) in enumerate(rows) if listed(index, step)])
+    changes = view.step_words([step for index, (step, _, _) in enumerate(rows) if listed(index, step)])
     items: list[Node] = []
     for shown, run in groupby(rows, lambda row: row[0].number in changes):
         if shown:
@@ -136,21 +142,23 @@ def step_tree(view: View) -> Node:
                 items.append(dense.Li(parts, className=classes, key=step.number))
         elif not starred_only:
             further = sets({"history.reach": reach * 10})
-            more = dbc.Button(f"Show {len(list(run)):,} more", color="link", **further)
+            words = [dense.Span("Show ", className="fold-words"), f"{len(list(run)):,} more"]
+            more = dbc.Button(dense.Span(words), color="link", **further)
             items.append(dense.Li(more, className="fold", key=f"fold {len(items)}"))
     return dense.Ol(items, className="steps")
 
 
-def _step(view: View, step: Step, change: str) -> list[Node]:
+def _step(view: View, step: Step, words: StepWords) -> list[Node]:
     (_, adjusted), (name, error) = figure_texts(step.figures).items()
     share = "adj." if step.figures.deviance is None else "adj.\u00a0D²"
     figures = f"n {step.n or 0:,} · {share}\u00a0{adjusted} · {name}\u00a0{error}"
-    remarks, current = remarks_on(step), step.number == view.number
+    remarks, current = "\n".join(filter(None, [words.reason, remarks_on(step)])), step.number == view.number
     text = [
         dense.Span(step.number, className="step-number"),
-        dense.Span(change, className="change"),
+        dense.Span(words.change, className="change"),
         dense.Span(figures, className="figures") if step.n else None,
         dense.Span(remarks, className="step-note", title=remarks) if remarks else None,
+        dense.Span(adjusted, className="share", **attributes(aria_hidden=True)) if step.n else None,
     ]
     going = attributes(aria_current="step" if current else None, **sends(GoToStep(step.number)))
     # Only the current step has both tools, so that a long history is not three times as long to tab through.

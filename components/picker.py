@@ -29,6 +29,7 @@ from components.previews import (
     preview_card,
     previews_heading,
 )
+from components.sidebars import edge, folder
 from problems import Problem
 
 MAX_LISTED = 600
@@ -40,13 +41,14 @@ def layout() -> Component:
     search = search_field("picker.search", "", "Search variables", "Search…", id="picker-search")
     add = dbc.Button([icon("plus-lg"), "Add a term"], id="add-term", color="light", **opens("add a term"))
     parts = [
-        html.Header(html.H2("Variables")),
+        html.Header([html.H2("Variables"), folder("Variables", "left")]),
         slot("response"),
         html.Div(search, className="picker-search"),
         slot("predictors"),
         html.Footer(add),
         dcc.Store(id="previewed"),  # assets/preview.js puts the candidate under the pointer here.
         html.Div(id="preview", role="tooltip"),
+        edge("Variables"),
     ]
     return html.Aside(parts, className="variables", **labelled("Variables"))
 

@@ -24,7 +24,7 @@ from components.tabs.diagnostics.influence import influence_tab
 from components.tabs.diagnostics.residuals import residuals_tab
 from components.tabs.diagnostics.time import time_tab
 from components.tabs.inference import inference_tab
-from components.tabs.overview import overview
+from components.tabs.overview.tab import overview
 from components.tabs.predict.classify import classify_tab
 from components.tabs.predict.effects import effects_tab
 from components.tabs.predict.forecast import forecast_tab

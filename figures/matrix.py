@@ -1,153 +1,205 @@
-"""The scatterplot matrix. Every cell is drawn on one pair of axes: Plotly's time grows with their number."""
+"""The scatterplot matrix, and the response against some predictors."""
 
-import re
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-import numpy as np
-
-from analysis.dataset import Column, Floats, Ints, Mask, date_text
+from analysis.dataset import Column, Floats, Ints
 from analysis.describing.correlations import correlations
-from analysis.grammar.variables import evaluate
-from analysis.pipeline.outcome import event_text
+from analysis.grammar.expression import Expression
+from analysis.inference.importance import leading_predictors
 from analysis.pipeline.result import Result
-from analysis.wording.formats import fixed, number
-from figures.figure import GUIDE, UP, Cloud, Coarse, Figure, Trace, escaped, line, short_labels, words
-from figures.histogram import histogram_figure
-from figures.names import two_lines
-from figures.points import (
-    NO_ROWS,
-    SAMPLED,
-    case_traces,
-    choose_drawn,
-    points,
-    positions_of,
-    styled_groups,
-    variable_axis,
+from analysis.wording.formats import fixed
+from figures.cells import (
+    EM,
+    TICK_SIZE,
+    WASH,
+    Box,
+    Scale,
+    Size,
+    boxes_trace,
+    cell_cloud,
+    cell_points,
+    point_scale,
+    tick_margin,
+    ticked,
 )
+from figures.figure import Figure, Trace, axis, escaped, short_labels, words
+from figures.names import two_lines
+from figures.points import NO_ROWS, SAMPLED, Drawn, choose_drawn
+from figures.scatter import pair_figure
 
 NAME = "Scatterplot matrix"
 MAX_PREDICTORS = 12
-MAX_POINTS = 12_000
-NAMES_INSIDE_UP_TO = 5  # With more variables the cells are too small, and names go on the edges.
-INSET = 0.08
-TRAILING_ZEROS = re.compile(r"(\.\d*[1-9])0+$|\.0+$")
+ON_PAPER = Size(660, 560)
+MAX_POINTS, PIXELS_PER_POINT = 12_000, 18  # A large matrix may have more points than the first.
+GAP = 3  # Pixels between cells.
+HOVERING = {"hoverdistance": 4}  # Beside a case, the pointer is on the cell.
 
 
-def matrix_figure(fit: Result, selected: Ints = NO_ROWS, colour_by: Column | None = None) -> Figure:
+def matrix_figure(
+    fit: Result,
+    selected: Ints = NO_ROWS,
+    colour_by: Column | None = None,
+    predictors: Sequence[Expression] = (),
+    size: Size = ON_PAPER,
+) -> Figure:
+    """Of the response and some predictors: unless they are given, all of them or else the leading ones."""
     assert fit.spec.response
-    variables = [fit.spec.response, *fit.spec.predictors[:MAX_PREDICTORS]]
-    columns = [evaluate(fit.spec.response, fit.dataset), *(fit.sample.variables[v] for v in variables[1:])]
-    if len(columns) == 1:
-        values = np.where(fit.sample.used, fit.sample.response, np.nan)
-        name = columns[0].name if columns[0].dictionary is None else event_text(fit.sample.outcome)
-        return histogram_figure(name, values, selected, "Tick a predictor to see a scatterplot.")
-    pairs = list(combinations(range(len(columns)), 2))
+    variables = [fit.spec.response, *(predictors or foremost(fit, MAX_PREDICTORS))]
+    count, pairs = len(variables), list(combinations(range(len(variables)), 2))
+    drawn = _drawn(fit, selected, len(pairs), size)
+    if count == 2:
+        return pair_figure(drawn, variables[0], variables[1], colour_by)
+    scales = [Scale.of(fit, variable) for variable in variables]
+    cell = Size((size.width - 36) / count - GAP, (size.height - 20) / count - GAP)
+    wide, high = (side / (side + GAP) for side in (cell.width, cell.height))
     related = [correlations(fit).between(variables[row], variables[column]) for row, column in pairs]
-    drawn = choose_drawn(fit, selected, min(SAMPLED, MAX_POINTS // len(pairs)))
-    remarks = ["Correlations are weighted."] if fit.spec.weights else []
-    if len(fit.spec.predictors) > MAX_PREDICTORS:
-        remarks.append(f"The first {MAX_PREDICTORS} of {len(fit.spec.predictors):,} predictors.")
-    caption = " ".join([*remarks, drawn.caption]).strip()
-    description = "Correlations with the response: " + ", ".join(
-        f"{column.name} {fixed(r)}" for column, r in zip(columns[1:], related, strict=False)
-    )
-    if len(columns) == 2:
-        x, y = positions_of(columns[1]), positions_of(columns[0])
-        names = fit.dataset.columns
-        layout = {
-            "xaxis": variable_axis(columns[1], among=names),
-            "yaxis": variable_axis(columns[0], UP, names),
-        }
-        caption = caption if np.isnan(related[0]) else f"Correlation {fixed(related[0])}. {caption}"
-        data = case_traces(drawn, x, y, colour_by=colour_by)
-        cloud = Cloud(lambda: [(np.where(_visible(fit), x, np.nan), y)])
-        return Figure("Scatterplot", data, layout, description, caption, [cloud])
 
-    ranges = [_range(fit, column) for column in columns]
-
-    def cells(rows: Ints | slice) -> Iterator[tuple[Floats, Floats]]:
+    def places(rows: Ints | slice) -> Iterator[tuple[Floats, Floats]]:
         """The response is the top row, so it is on the y axis against each predictor."""
-        within = [
-            INSET + (1 - 2 * INSET) * (positions_of(column, rows) - low) / (high - low or 1.0)
-            for column, (low, high) in zip(columns, ranges, strict=True)
+        shares = [scale.shares(rows) for scale in scales]
+        return ((column + wide * shares[column], high * shares[row] - row - 1) for row, column in pairs)
+
+    boxes = []
+    for (row, column), r in zip(pairs, related, strict=True):
+        opened = variables[row], variables[column]
+        boxes += [
+            Box(column, -row - 1, wide, high, WASH, *opened),
+            Box(row, -column - 1, wide, high, _tint(r), *opened),
         ]
-        return ((within[column] + column, within[row] - row - 1) for row, column in pairs)
-
-    def every_case() -> Iterator[tuple[Floats, Floats]]:
-        visible = _visible(fit)
-        return ((np.where(visible, x, np.nan), y) for x, y in cells(slice(None)))
-
-    count = len(columns)
-    data = [_grid(count), _numbers(pairs, related, count)]
-    data += _names(columns, ranges) if count <= NAMES_INSIDE_UP_TO else []
-    for rows, marker, note, legend in styled_groups(drawn, colour_by, 1 - min(count, 11) / 16):
-        # The page repeats the cases and their labels for each cell.
-        x, y = (np.concatenate(part).view(Coarse) for part in zip(*cells(rows), strict=True))
-        hover = {"hovertemplate": f"<b>%{{text}}</b>{note}<extra></extra>"}
-        data.append(points(drawn, rows, x, y, marker) | hover | legend)
-    return Figure(NAME, data, _layout(columns), description, caption, [Cloud(every_case)])
-
-
-def _visible(fit: Result) -> Mask:
-    visible = fit.sample.used.copy()
-    visible[fit.sample.omitted] = True
-    return visible
-
-
-def _range(fit: Result, column: Column) -> tuple[float, float]:
-    values = column.values
-    if len(fit.sample.rows) + len(fit.sample.omitted) < len(values):
-        values = values[np.concatenate([fit.sample.rows, fit.sample.omitted])]
-    margin = 0.0 if column.dictionary is None else 0.3
-    return float(values.min()) - margin, float(values.max()) + margin
-
-
-def _grid(count: int) -> Trace:
-    along = [place for at in range(count + 1) for place in (at, at, np.nan)]
-    across = [0, count, np.nan] * (count + 1)
-    return line(np.array(along + across), -np.array(across + along), GUIDE, 0.5)
-
-
-def _numbers(pairs: list[tuple[int, int]], related: list[float], count: int) -> Trace:
-    """Below the diagonal; the strong ones are bold."""
-    texts = [fixed(r) if count <= 8 else fixed(r).replace("0.", ".") for r in related]
-    texts = [f"<b>{text}</b>" if abs(r) >= 0.7 else text for text, r in zip(texts, related, strict=True)]
-    x, y = [row + 0.5 for row, _ in pairs], [-column - 0.5 for _, column in pairs]
-    return words(x, y, texts, textfont={"size": 14 if count <= 4 else 12 if count <= 8 else 9})
-
-
-def _names(columns: list[Column], ranges: list[tuple[float, float]]) -> list[Trace]:
-    width, texts = 46 // len(columns), []
-    names = [column.name for column in columns]
-    for column, ends in zip(columns, ranges, strict=True):
-        lines = two_lines(column.name, width, names)
-        if column.dictionary is not None:
-            extent = f"{len(column.levels):,} levels"
-        elif column.kind == "date":
-            extent = " to ".join(date_text(end)[:7] for end in ends)
-        else:
-            figures = [TRAILING_ZEROS.sub(r"\1", number(end, 3)) for end in ends]
-            extent = ("–" if ends[0] >= 0 else " to ").join(figures)
-        fits = len(extent) <= width + 2 and len(lines) + len(columns) <= 6
-        small = f'<br><span style="font-size:10px">{extent}</span>' if fits else ""
-        texts.append(f"<b>{'<br>'.join(map(escaped, lines))}</b>{small}")
-    centres = np.arange(len(columns)) + 0.5
-    return [words(centres, -centres, texts, textfont={"size": 12 if len(columns) < 5 else 11})]
-
-
-def _layout(columns: list[Column]) -> dict[str, object]:
-    count = len(columns)
-    bare: dict[str, object] = {"showgrid": False, "showline": False, "ticks": ""}
-    x, y = bare | {"range": [-0.005, count + 0.005]}, bare | {"range": [-count - 0.005, 0.005]}
-    if count <= NAMES_INSIDE_UP_TO:
-        hidden = {"visible": False}
-        return {"xaxis": x | hidden, "yaxis": y | hidden, "margin": {"l": 4, "r": 4, "t": 2, "b": 4}}
-    centres = np.arange(count) + 0.5
-    names = {"ticktext": short_labels([column.name for column in columns], 12), "tickfont": {"size": 10}}
-    longest = min(max(len(column.name) for column in columns), 12)
-    return {
-        "xaxis": x | names | {"tickvals": centres.tolist(), "tickangle": -35},
-        "yaxis": y | names | {"tickvals": (-centres).tolist()},
-        "margin": {"l": 10 + 6.2 * longest, "r": 4, "t": 2, "b": 16 + 3.4 * longest},
+    names = {variable: scale.column.name for variable, scale in zip(variables, scales, strict=True)}
+    texts = [_correlation(r, cell) for r in related]
+    below = [row + wide / 2 for row, _ in pairs], [high / 2 - column - 1 for _, column in pairs]
+    data = [
+        boxes_trace(boxes, names),
+        _labels(scales, cell, (wide, high), (*below, texts)),
+        *cell_points(drawn, places, colour_by, point_scale(cell)),
+    ]
+    along = [(k + wide * at, text) for k in range(1, count) for at, text in scales[k].ticks(cell.width)]
+    up = [
+        (high * at - k - 1, text) for k in range(count - 1) for at, text in scales[k].ticks(cell.height, True)
+    ]
+    layout = HOVERING | {
+        "xaxis": ticked(along, 0, count - 1 + wide, side="top"),
+        "yaxis": ticked(up, -count, high - 1, side="right"),
+        "margin": {"l": 2, "r": tick_margin(up), "t": 17, "b": 2},
     }
+    return Figure(NAME, data, layout, *_in_words(drawn, names), [cell_cloud(fit, places)])
+
+
+def response_figure(
+    fit: Result, selected: Ints, colour_by: Column | None, across: int, down: int, size: Size
+) -> Figure:
+    """The top row of the matrix, for as many of the leading predictors as fill a grid."""
+    assert fit.spec.response
+    predictors = leading_predictors(fit)[: across * down]
+    down = math.ceil(len(predictors) / across)
+    drawn, response = _drawn(fit, selected, len(predictors), size), Scale.of(fit, fit.spec.response)
+    scales = [Scale.of(fit, variable) for variable in predictors]
+    # Beneath each cell are its ticks and then its name.
+    cell = Size((size.width - 56) / across - 2 * GAP, size.height / down - 36)
+    wide, high = cell.width / (cell.width + 2 * GAP), cell.height / (cell.height + 36)
+    corners = [(place % across, -(place // across) - high) for place in range(len(predictors))]
+
+    def places(rows: Ints | slice) -> Iterator[tuple[Floats, Floats]]:
+        heights = high * response.shares(rows)
+        own = zip(scales, corners, strict=True)
+        return ((left + wide * scale.shares(rows), bottom + heights) for scale, (left, bottom) in own)
+
+    names = {fit.spec.response: response.column.name}
+    names |= {variable: scale.column.name for variable, scale in zip(predictors, scales, strict=True)}
+    titles = short_labels(list(names.values())[1:], int(cell.width / (EM * 11) + 1), fit.dataset.columns)
+    ticks, named = [], []
+    for scale, title, (left, bottom) in zip(scales, titles, corners, strict=True):
+        marks = scale.ticks(cell.width) or [(0.5, _levels_text(scale.column))]
+        ticks += [(left + wide * at, bottom, text) for at, text in marks]
+        named.append((left + wide / 2, bottom, f" <br>{title}"))
+    boxes = [
+        Box(*corner, wide, high, WASH, fit.spec.response, variable)
+        for variable, corner in zip(predictors, corners, strict=True)
+    ]
+    data = [
+        boxes_trace(boxes, names),
+        *(
+            words(*map(list, zip(*own, strict=True)), textposition="bottom center", **look)
+            for own, look in ((ticks, {"textfont": {"size": TICK_SIZE}}), (named, {"uid": "ink"}))
+        ),
+        *cell_points(drawn, places, colour_by, point_scale(cell)),
+    ]
+    up = [
+        (high * (at - 1) - row, text) for row in range(down) for at, text in response.ticks(cell.height, True)
+    ]
+    heading = axis(response.column.name, int(size.height / 8), fit.dataset.columns)
+    layout = HOVERING | {
+        "xaxis": {"range": [0, across - 1 + wide], "visible": False},
+        "yaxis": ticked(up, 1 - down - high, 0, title=heading["title"] | {"standoff": 4}, automargin=True),
+        "margin": {"l": tick_margin(up) + 20, "r": 2, "t": 2, "b": 32},
+    }
+    return Figure(NAME, data, layout, *_in_words(drawn, names), [cell_cloud(fit, places)])
+
+
+def foremost(fit: Result, most: int) -> list[Expression]:
+    """All the predictors, or else the leading ones, in the model's order."""
+    predictors = fit.spec.predictors
+    leading = leading_predictors(fit)[:most] if len(predictors) > most else predictors
+    return [variable for variable in predictors if variable in leading]
+
+
+def _drawn(fit: Result, selected: Ints, cells: int, size: Size) -> Drawn:
+    most = max(MAX_POINTS, int(size.width * size.height / PIXELS_PER_POINT))
+    return choose_drawn(fit, selected, min(SAMPLED, most // cells))
+
+
+def _in_words(drawn: Drawn, names: dict[Expression, str]) -> tuple[str, str]:
+    """The description and the caption."""
+    fit, (response, *predictors) = drawn.fit, names
+    related = (f"{names[own]} {fixed(correlations(fit).between(response, own))}" for own in predictors)
+    remarks = ["Correlations are weighted."] if fit.spec.weights else []
+    if len(predictors) < len(fit.spec.predictors):
+        remarks.append(f"{len(predictors)} of {len(fit.spec.predictors):,} predictors.")
+    return f"Correlations with the response: {', '.join(related)}", " ".join(
+        [*remarks, drawn.caption]
+    ).strip()
+
+
+def _tint(r: float) -> str:
+    """Blue where positive, red where negative, and deeper with r²."""
+    if math.isnan(r):
+        return "rgba(138,148,160,0.04)"
+    return f"rgba({'66,139,211' if r > 0 else '207,79,98'},{0.05 + 0.3 * r * r:.2f})"
+
+
+def _correlation(r: float, cell: Size) -> str:
+    text = fixed(r) if cell.width > 40 else fixed(r).replace("0.", ".")
+    return f"<b>{text}</b>" if abs(r) >= 0.7 else text
+
+
+def _levels_text(column: Column) -> str:
+    return "" if column.dictionary is None else f"{len(column.levels):,} levels"
+
+
+def _labels(
+    scales: list[Scale],
+    cell: Size,
+    extent: tuple[float, float],
+    below: tuple[list[float], list[float], list[str]],
+) -> Trace:
+    """The names on the diagonal, as large as the longest word allows, and the correlations below it."""
+    names = [scale.column.name for scale in scales]
+    longest = max(len(word) for name in names for word in name.replace("_", " _").split() or [name])
+    size = min(max(cell.width / (0.57 * max(longest, 1)), 9.5), 12.5)
+    letters = max(int(cell.width / (0.57 * size) + 0.01), 3)
+    if cell.height < 2.4 * size:
+        texts = short_labels(names, letters)
+    else:
+        texts = ["<br>".join(map(escaped, two_lines(name, letters, names))) for name in names]
+    if 0.7 * size * longest < cell.width and max(map(len, names)) <= 0.8 * letters:
+        texts = [f"<b>{text}</b>" for text in texts]
+    x, y, numbers = below
+    across, up = (
+        [k + extent[0] / 2 for k in range(len(names))],
+        [extent[1] / 2 - k - 1 for k in range(len(names))],
+    )
+    sizes = [size] * len(names) + [min(max(cell.width / 5.5, 9), 13)] * len(numbers)
+    return words(across + x, up + y, texts + numbers, textfont={"size": sizes}, uid="ink")

@@ -85,7 +85,9 @@ def _stroke(line: dict[str, Any]) -> dict[str, Any]:
 def _trace(axes: Axes, trace: Trace) -> None:
     x, y, mode = _numbers(trace["x"]), _numbers(trace["y"]), trace.get("mode", "")
     if trace["type"] == "bar" and trace.get("meta") != "bins":  # Those are unseen targets for the pointer.
-        axes.bar(x, y, trace["width"], color=trace["marker"]["color"])
+        fill = trace["marker"]["color"]
+        fill = list(map(_colour, fill)) if isinstance(fill, list) else fill
+        axes.bar(x, y, trace["width"], trace.get("base"), color=fill)
     if trace.get("fill") == "toself":
         axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0, alpha=trace.get("opacity"))
     elif "lines" in mode:
@@ -113,7 +115,8 @@ def _trace(axes: Axes, trace: Trace) -> None:
 def _words(axes: Axes, x: Floats, y: Floats, trace: Trace) -> None:
     positions = trace.get("textposition", "middle center")
     positions = [positions] * len(x) if isinstance(positions, str) else positions
-    for across, up, text, position in zip(x, y, trace["text"], positions, strict=True):
+    sizes = np.broadcast_to(trace.get("textfont", {}).get("size", 11), len(x))
+    for across, up, text, position, size in zip(x, y, trace["text"], positions, sizes, strict=True):
         # Plotly says where the text lies from its point; matplotlib, where the point lies from its text.
         height, side = position.split()
         axes.text(
@@ -125,7 +128,7 @@ def _words(axes: Axes, x: Floats, y: Floats, trace: Trace) -> None:
             weight="bold" if text.startswith("<b>") and text.endswith("</b>") else "normal",
             in_layout=False,
             path_effects=[withStroke(linewidth=1.6, foreground="white")],  # Legible over points.
-            **_lettering(trace.get("textfont", {}).get("size", 11)),
+            **_lettering(size),
         )
 
 
@@ -134,6 +137,8 @@ def _axis(axes: Axes, direction: str, options: dict[str, Any]) -> None:
     lettering = _lettering(options.get("tickfont", {}).get("size", 11))
     axis.set_visible(options.get("visible", True))
     axis.set_label_text(_plain(options.get("title", {}).get("text", "")), **_lettering(12))
+    if side := options.get("side"):
+        axis.set_ticks_position(side)
     axis.set_tick_params(length=0, labelsize=lettering["size"], labelcolor=INK)
     axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     style = "z.12g" if options.get("tickformat") == "~f" else "z,.12g"

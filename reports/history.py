@@ -1,7 +1,9 @@
 """A history in words: what each step changed, and what a replay on other data lost."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
+from analysis.case_list import NO_CASES
 from analysis.dataset import Dataset
 from analysis.model.changes import Difference, describe_change
 from analysis.model.parts import within
@@ -48,9 +50,21 @@ def figure_names(every: Iterable[Figures]) -> list[str]:
     return list(names or figure_texts(Figures()))
 
 
+@dataclass(frozen=True)
+class StepWords:
+    change: str
+    reason: str = ""  # Given for the cases that it flagged or omitted.
+
+
 def change_texts(
     store: Store, workspace: Workspace, steps: Sequence[Step], labelled: Dataset | None = None
 ) -> dict[int, str]:
+    return {step: words.change for step, words in step_words(store, workspace, steps, labelled).items()}
+
+
+def step_words(
+    store: Store, workspace: Workspace, steps: Sequence[Step], labelled: Dataset | None = None
+) -> dict[int, StepWords]:
     """What each of some steps changed, by its number. No held-out case is named or counted.
 
     `labelled` is the data as some step prepared them, whose labels then name the cases.
@@ -58,8 +72,18 @@ def change_texts(
     # Old words may name a case that has since been held out, which only the edit can tell.
     unworded = [step for step in steps if workspace.holdout or not step.origin.words]
     edits, dataset = edits_of(store, workspace, unworded), labelled or dataset_of(store, workspace)
-    texts = {step.number: step.origin.words for step in steps}
-    return texts | {step.number: _change_text(step, edits[step.number], dataset) for step in unworded}
+    words = {step.number: StepWords(step.origin.words) for step in steps}
+    for step in unworded:
+        edit = edits[step.number]
+        words[step.number] = StepWords(_change_text(step, edit, dataset), _reason_text(edit, dataset))
+    return words
+
+
+def _reason_text(edit: Difference, dataset: Dataset) -> str:
+    """A reason that only lost some of its cases is not new."""
+    earlier = {reason.text: reason.cases for reason in edit.before.reasons}
+    fresh = {own.text: own.cases - earlier.get(own.text, NO_CASES) for own in edit.after.reasons}
+    return "; ".join(text for text, cases in fresh.items() if len(dataset.rows_of(cases)))
 
 
 def _change_text(step: Step, edit: Difference, dataset: Dataset) -> str:

@@ -2,15 +2,17 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from analysis.dataset import Ints
 from analysis.grammar.expression import display_name
 from analysis.inference.terms import SERIOUS_VIF, variance_inflation
 from analysis.influence.outliers import why_no_studentized
+from analysis.model.spec import Term
 from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.records import MEANINGS, Coefficient
-from analysis.pipeline.result import Result
+from analysis.pipeline.result import Result, per_fit
 from analysis.wording.formats import DASH, fixed, number, p_value, signed
 from reports.table import Cell, Heading, Table, figure_cell
 
@@ -31,8 +33,11 @@ CASE_HEADINGS = {
 }
 
 
-def coefficients_table(fit: Result, previous: Result | None = None) -> Table:
+def coefficients_table(
+    fit: Result, previous: Result | None = None, only: Sequence[Coefficient] | None = None
+) -> Table:
     """With a previous fit, a last column shows how each estimate moved."""
+    shown = fit.per_coefficient if only is None else only
     level, statistic = fit.spec.level, "t" if math.isfinite(fit.df) else "z"
     ratio = fit.family.ratio if isinstance(fit.family, GeneralizedLinear) else ""
     interval = f"end of the {level} confidence interval for the {ratio or 'coefficient'}."
@@ -51,15 +56,14 @@ def coefficients_table(fit: Result, previous: Result | None = None) -> Table:
         ),
     ]
     reasons = fit.spec.reasons_for(fit.spec.flagged.numbers)
-    widths = Counter(fit.encoding.columns[column].term for column in fit.estimated)
     before = {row.identity: row for row in previous.per_coefficient} if previous else {}
     rows = []
-    for row in fit.per_coefficient:
+    for row in shown:
         flag = "" if row.case is None else f"Flagged case {row.case}. {reasons.get(row.case, '')}".strip()
         cells = [Cell(row.name, flag, "flagged" if flag else ""), *_figures(row)]
         if ratio:
             cells[1], cells[-2:] = replace(cells[1], tone=""), _ratios(row)
-        cells.append(_inflation(fit, row, widths[row.term]))
+        cells.append(_inflation(fit, row))
         if previous:
             cells.append(_movement(row, before.get(row.identity), _same_meaning(fit, previous, row)))
         rows.append(cells)
@@ -67,9 +71,10 @@ def coefficients_table(fit: Result, previous: Result | None = None) -> Table:
         headings.append(
             Heading("Change", "How the estimate moved since the previous step; ⇅ marks a change of sign.")
         )
-    notes = _baseline_notes(fit)
-    if fit.spec.intercept and any(term and width > 1 for term, width in widths.items()):
-        notes.append("G marks the generalized VIF of a whole term.")
+    terms = {row.term for row in shown if row.term}
+    notes = _baseline_notes(fit, terms)
+    if only is None and fit.spec.intercept and any(_widths(fit)[term] > 1 for term in terms):
+        notes.append("For a term of several coefficients, VIF is the generalized VIF to the power 1/df.")
     return Table("Coefficients", headings, rows, notes)
 
 
@@ -130,23 +135,33 @@ def inflation_text(factor: float | None) -> str:
     return fixed(factor) if factor is not None and factor < 100 else number(factor, 3)
 
 
-def _inflation(fit: Result, row: Coefficient, df: int) -> Cell:
+@per_fit
+def _widths(fit: Result) -> Counter[Term | None]:
+    return Counter(fit.encoding.columns[column].term for column in fit.estimated)
+
+
+def _inflation(fit: Result, row: Coefficient) -> Cell:
     if row.term is None:
         return Cell("")
-    factor = variance_inflation(fit)[row.term]
-    if factor is None or row.estimate is None:
-        why = (
-            "It is too large to compute." if fit.spec.intercept else "Variance inflation needs an intercept."
-        )
-        return Cell(DASH, row.why_undefined if row.estimate is None else why)
-    text = inflation_text(factor)
-    if df > 1:
-        return Cell(f"G {text}", f"Generalized VIF of {row.term.name} as a whole, on {df} df.")
-    return Cell(text, tone="alert" if factor >= SERIOUS_VIF else "")
+    return Cell(DASH, row.why_undefined) if row.estimate is None else inflation_cell(fit, row.term)
 
 
-def _baseline_notes(fit: Result) -> list[str]:
-    measured = {v for term in fit.spec.terms for v in term.variables if fit.encoding.contrasted(term, v)}
+def inflation_cell(fit: Result, term: Term) -> Cell:
+    """For each coefficient, so that a term of many compares with a term of one: Fox and Monette (1992)."""
+    factor, df = variance_inflation(fit)[term], _widths(fit)[term]
+    if factor is None or not df:
+        why = "It is too large to compute." if df else "None of its coefficients has an estimate."
+        return Cell(DASH, why if fit.spec.intercept else "Variance inflation needs an intercept.")
+    each = factor ** (1 / df)
+    why = (
+        f"Overlap with the other terms makes the standard errors of {term.name} {inflation_text(each**0.5)} "
+        f"times as large, on average. Its generalized VIF is {inflation_text(factor)}, on {df:,} df."
+    )
+    return Cell(inflation_text(each), why if df > 1 else "", "alert" if each >= SERIOUS_VIF else "")
+
+
+def _baseline_notes(fit: Result, terms: set[Term]) -> list[str]:
+    measured = {v for term in terms for v in term.variables if fit.encoding.contrasted(term, v)}
     baselines = [
         f"{display_name(variable)} = {level}"
         for variable, level in fit.encoding.baselines.items()

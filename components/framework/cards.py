@@ -17,10 +17,16 @@ from figures.figure import Figure
 
 
 def card(
-    title: str, body: Children, explanation: str = "", tools: Sequence[Node] = (), className: str = ""
+    title: str,
+    body: Children,
+    explanation: str = "",
+    tools: Sequence[Node] = (),
+    className: str = "",
+    enlarge: Node = None,
 ) -> Component:
     """A plot in the body fills the card. The class "tall" gives it a height where the grid does not."""
-    enlarge = icon_button("arrows-angle-expand", f"Enlarge: {title}", **attributes(data_enlarge=""))
+    if enlarge is None:
+        enlarge = icon_button("arrows-angle-expand", f"Enlarge: {title}", **attributes(data_enlarge=""))
     head = [dense.H2(explained(title, explanation)), *tools, enlarge]
     return dbc.Card([dbc.CardHeader(head), dbc.CardBody(body)], class_name=className)
 

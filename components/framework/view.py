@@ -19,7 +19,7 @@ from analysis.preparation.prepared import prepared
 from components.framework.visit import Visit, current_visit
 from figures.points import ALL_DRAWN_UP_TO, NO_ROWS, Drawn, choose_drawn
 from problems import Problem
-from reports.history import change_texts
+from reports.history import StepWords, step_words
 from server.context import current_store, workspace_address
 from server.pages import opened
 from workspace.access import Workspace
@@ -139,7 +139,10 @@ class View:
 
     def changes(self, steps: list[Step]) -> dict[int, str]:
         """What each of some steps changed, in words, by its number."""
-        return change_texts(current_store(), self._read("data", self._workspace), steps, self.dataset)
+        return {step: words.change for step, words in self.step_words(steps).items()}
+
+    def step_words(self, steps: list[Step]) -> dict[int, StepWords]:
+        return step_words(current_store(), self._read("data", self._workspace), steps, self.dataset)
 
     def change(self, step: Step) -> str:
         return self.changes([step])[step.number]

@@ -20,7 +20,16 @@ REPEATS: Attributes = {"data-repeats": ""}  # For a button on which a double cli
 
 # These pass HTML attributes on to their elements, as dash.html does, but only if Python lets them by.
 WILDCARDS: Any = property(lambda _: ("data-", "aria-", "role", "title"), lambda *_: None)
-for kind in (dbc.Button, dbc.ButtonGroup, dbc.DropdownMenuItem, dbc.Form, dbc.Input, dbc.Nav, dbc.Select):
+for kind in (
+    dbc.Button,
+    dbc.ButtonGroup,
+    dbc.DropdownMenuItem,
+    dbc.Form,
+    dbc.Input,
+    dbc.Nav,
+    dbc.Select,
+    dbc.Textarea,
+):
     kind._valid_wildcard_attributes = WILDCARDS
 
 

@@ -1,0 +1,149 @@
+"""The Overview's picture of the data: a fitted line, a matrix or the leading predictors, small or large."""
+
+from typing import Any
+
+import dash_bootstrap_components as dbc
+
+from analysis.grammar.expression import Expression, display_name
+from analysis.prediction.lines import has_prediction_band, lines_of
+from components.framework import Node, View, dense, panel
+from components.framework.cards import card
+from components.framework.controls import captioned, icon, icon_button, select, switch, tick
+from components.framework.wiring import attributes, binds, labelled, one_of, sets
+from components.tabs.overview.room import Arrangement, Room
+from figures.cells import Size
+from figures.figure import Figure
+from figures.fitted_curve import fitted_curve_figure
+from figures.fitted_line import BANDS, fitted_line_figure
+from figures.matrix import foremost, matrix_figure, response_figure
+from figures.points import ALL_DRAWN_UP_TO, NO_ROWS
+from figures.scatter import pair_figure
+
+PICTURE, CHOSEN = "overview.picture", "overview.variables"
+OPENED, UP, ACROSS = "overview.opened", "overview.up", "overview.across"  # assets/overview.js sets these too.
+FEW, FEW_IF_LOW, MOST = 5, 3, 20  # Predictors in a matrix: at full height, at half, and enlarged.
+MAX_LISTED = 200
+
+LINE = "The cases, and the model through them. Select some to see the line without them."
+CURVE = "The prediction over the cases. With several predictors, it is drawn along their combination."
+MATRIX = (
+    "Each pair of variables, with the response on top and correlations below. Click a cell to enlarge it."
+)
+LEADING = "The response against each predictor that the model would miss most. Click a plot to enlarge it."
+
+
+def fitted_picture(view: View) -> str:
+    """The name of the picture that shows the model itself, if it has one."""
+    if view.family.offers(fitted_curve_figure):
+        return "Curve"
+    return "Lines" if lines_of(view.fit) else ""
+
+
+def shows_fit(view: View) -> bool:
+    single = len(view.spec.predictors) == 1
+    return bool(fitted_picture(view)) and (single or view.visit.option(PICTURE, "") != "Matrix")
+
+
+def picture_card(view: View, room: Room, arrangement: Arrangement) -> Node:
+    opened, predictors = view.visit.option(OPENED, False), view.spec.predictors
+    size, tools = room.whole if opened else room.picture(arrangement), _switch(view)
+    variables = {str(own): own for own in (view.spec.response, *predictors) if own}
+    up, across = (view.visit.option(name, "") for name in (UP, ACROSS))
+    if opened and up in variables and across in variables:
+        title, explanation, tools = "Scatterplot", "", _pair_tools(variables, up, across)
+        plot = panel(picture, view, "pair", size, (variables[up], variables[across]))
+    elif shows_fit(view) and fitted_picture(view) == "Curve":
+        title, explanation, plot = "Fitted curve", CURVE, panel(picture, view, "curve", size)
+    elif shows_fit(view):
+        title, explanation, plot = "Fitted line", LINE, panel(picture, view, "line", size)
+        tools = [_band_buttons(view), *tools]
+    else:
+        many = not opened and len(predictors) > (FEW_IF_LOW if arrangement == "long" else FEW)
+        chosen = tuple(own for own in predictors if many and str(own) in view.visit.chosen(CHOSEN))[:MOST]
+        title, explanation = "Scatterplot matrix" if len(predictors) > 1 else "Scatterplot", MATRIX
+        if many and not chosen:
+            title, explanation = "Leading predictors", LEADING
+        plot = panel(picture, view, "leading" if many and not chosen else "matrix", size, chosen)
+        tools += _choosing_tools(predictors, chosen) if many else []
+    return card(
+        title, plot, explanation, tools, "picture opened" if opened else "picture", _opener(title, opened)
+    )
+
+
+def picture(view: View, kind: str, size: Size, variables: tuple[Expression, ...] = ()) -> Figure:
+    """One panel for every kind, so that the page keeps its plot from one to the next."""
+    if kind == "pair":
+        return pair_figure(view.drawn, variables[0], variables[1], view.colour_by)
+    if kind == "curve":
+        return fitted_curve_figure(view.drawn, view.colour_by)
+    if kind == "line":
+        return fitted_line_figure(view.drawn, _bands(view), view.selected, view.colour_by)
+    # The browser marks the selection, except in a sample. Many cells are sampled sooner.
+    cells = len(variables or view.spec.predictors) if kind == "matrix" else 0
+    whole = len(view.dataset) <= (ALL_DRAWN_UP_TO if cells <= 3 else 1_200 if cells <= FEW else 0)
+    selected = NO_ROWS if whole else view.selected
+    if kind == "leading":
+        across, down = (2, 3) if size.height > 0.7 * size.width else (3, 2) if size.height > 300 else (4, 1)
+        return response_figure(view.fit, selected, view.colour_by, across, down, size)
+    return matrix_figure(view.fit, selected, view.colour_by, variables or foremost(view.fit, MOST), size)
+
+
+def _opener(title: str, opened: bool) -> Node:
+    """The server draws the large picture, which has more in it than the small one."""
+    setting = sets({OPENED: not opened, UP: None, ACROSS: None}) | attributes(data_opener="")
+    if opened:
+        return icon_button("x-lg", f"Close: {title}", **setting, **attributes(data_keys="escape"))
+    return icon_button("arrows-angle-expand", f"Enlarge: {title}", **setting)
+
+
+def _switch(view: View) -> list[Node]:
+    fitted = fitted_picture(view)
+    if not fitted or len(view.spec.predictors) == 1:
+        return []
+    return [switch("Picture", PICTURE, (fitted, "Matrix"), one_of(view.visit, PICTURE, (fitted, "Matrix")))]
+
+
+def _bands(view: View) -> list[str]:
+    return [name for name in BANDS if view.visit.option(f"overview.{name}", name == "Confidence")]
+
+
+def _band_buttons(view: View) -> Node:
+    offered = [name for name in BANDS if name == "Confidence" or has_prediction_band(view.fit)]
+    buttons = []
+    for name in offered:
+        shown = name in _bands(view)
+        toggle = attributes(aria_pressed=shown, title=f"{name} band", **sets({f"overview.{name}": not shown}))
+        buttons.append(dbc.Button(name, color="light", **toggle))
+    return dbc.ButtonGroup(buttons, **labelled("Bands"))
+
+
+def _pair_tools(variables: dict[str, Expression], up: str, across: str) -> list[Node]:
+    names = {text: display_name(variable) for text, variable in variables.items()}
+    back = dbc.Button([icon("grid-3x3"), "Whole matrix"], color="light", **_whole_matrix())
+    return [
+        captioned("Plot", select(names, up, 30, **binds(UP)), inline=True),
+        captioned("against", select(names, across, 30, **binds(ACROSS)), inline=True),
+        back if len(variables) > 2 else None,
+    ]
+
+
+def _whole_matrix() -> dict[str, Any]:
+    return sets({OPENED: True, UP: None, ACROSS: None, PICTURE: "Matrix"})
+
+
+def _choosing_tools(predictors: tuple[Expression, ...], chosen: tuple[Expression, ...]) -> list[Node]:
+    boxes = [
+        dense.Label(
+            [tick(own in chosen, value=str(own), **binds(CHOSEN)), display_name(own)], className="check"
+        )
+        for own in predictors[:MAX_LISTED]
+    ]
+    items = [
+        dbc.DropdownMenuItem("A matrix of the response and", header=True),
+        dense.Div(boxes, className="ticked-items"),
+        dbc.DropdownMenuItem("Back to the leading predictors", disabled=not chosen, **sets({CHOSEN: None})),
+    ]
+    return [
+        dbc.DropdownMenu(items, label="Choose", color="link", align_end=True),
+        dbc.Button("Whole matrix", color="light", **_whole_matrix()),
+    ]

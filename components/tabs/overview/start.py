@@ -1,0 +1,77 @@
+"""The Overview before any predictor: the response's distribution, and its best candidates."""
+
+from dataclasses import replace
+
+import dash_bootstrap_components as dbc
+import numpy as np
+
+from analysis.building.shapes import TickColumn
+from analysis.pipeline.outcome import event_text
+from analysis.search.previews import gains
+from analysis.wording.formats import number, percent
+from components.framework import Node, View, dense
+from components.framework.cards import note, waiting
+from components.framework.controls import icon
+from components.framework.tables import fitted_names
+from components.framework.wiring import labelled, sends
+from components.previews import gains_shown
+from figures.figure import ALERT, Figure, guide
+from figures.histogram import histogram_figure
+from figures.scatter import column_in, scatter_figure
+from problems import Problem
+
+CANDIDATES = 4
+SMALL = {"title": {"text": ""}, "nticks": 5, "tickfont": {"size": 10}, "minexponent": 4}
+
+
+def distribution(view: View) -> Figure:
+    fit, sample = view.fit, view.fit.sample
+    assert fit.spec.response
+    column, values = column_in(fit, fit.spec.response), np.where(sample.used, sample.response, np.nan)
+    name = column.name if column.dictionary is None else event_text(sample.outcome)
+    figure, used = histogram_figure(name, values, view.selected), sample.response[sample.rows]
+    if sample.yes_or_no:
+        return replace(
+            figure, caption=f"{event_text(sample.outcome)} in {percent(used.mean())} of the cases."
+        )
+    spread = f", SD {number(used.std(ddof=1))}" if len(used) > 1 else ""
+    caption = f"Mean {number(used.mean())} (dashed){spread}, median {number(float(np.median(used)))}."
+    mean = guide("x", float(used.mean()), "dash", ALERT) | {"layer": "above"}
+    layout = figure.layout | {"shapes": [*figure.layout.get("shapes", []), mean]}
+    remarks = [caption, "They are not weighted." if fit.spec.weights else "", figure.caption]
+    return replace(figure, layout=layout, caption=" ".join(filter(None, remarks)))
+
+
+def candidates(view: View) -> Node:
+    if not view.visit.second_pass():
+        return waiting("Trying each variable")
+    fit = view.fit
+    # One that is known for only a few cases would leave little of a model.
+    worth = {name: (own.change or 0) * (1 - own.lost / fit.model.n) for name, own in gains(fit).items()}
+    best = sorted((name for name in worth if worth[name] > 0), key=lambda name: -worth[name])[:CANDIDATES]
+    if not best:
+        raise Problem("No variable accounts for any of the response by itself.", "Tick one to see it anyway.")
+    tiles = [_candidate(view, *named) for named in zip(best, fitted_names(best, 18), strict=True)]
+    sample = note(view.drawn.caption) if view.drawn.sampled else None
+    return dense.Fragment([dense.Div(tiles, className="best-candidates"), sample])
+
+
+def _candidate(view: View, name: str, fitted: Node) -> Node:
+    fit, shown = view.fit, gains_shown(view)[name]
+    assert fit.spec.response
+    response = column_in(fit, fit.spec.response)
+    figure = scatter_figure(view.drawn, response, view.dataset.column(name), view.colour_by, 0.75)
+    layout = {axis: figure.layout[axis] | SMALL for axis in ("xaxis", "yaxis")}
+    if len(view.dataset.column(name).dictionary or ()) > 8:
+        layout["xaxis"] |= {"showticklabels": False}
+    else:
+        layout["xaxis"] |= {"automargin": True}
+    layout["margin"] = {"l": 40, "r": 8, "t": 4, "b": 20}
+    plot = dense.Plot(replace(figure, name=f"Candidate {name}", layout=layout, caption=""))
+    adding = sends(TickColumn(name)) | labelled(f"Add {name}")
+    add = dbc.Button([icon("plus-lg"), "Add"], color="light", **adding) if view.can_edit else None
+    lost = f", loses {shown.lost:,}" if shown.lost else ""
+    gain = dense.Span(
+        f"{fit.model.adjusted_name} {shown.figure}{lost}", title=shown.sentence, className="hint"
+    )
+    return dense.Section([dense.Header([dense.Div([dense.H3(fitted), gain]), add]), plot], key=name)
