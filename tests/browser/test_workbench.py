@@ -44,15 +44,16 @@ def test_the_matrix_at_any_number_of_predictors(user, server, tmp_path, count):
     user.upload(server, saved(tmp_path, frame))
     user.enter("Formula", "y ~ " + " + ".join(["1", *frame.columns[:count]])).screenshot(f"matrix-{count}")
     if count:
+        if count > 5:
+            user.click("Whole matrix")
         assert len(user.points("Scatterplot")) == 120
         for plot, cells in (("Scatterplot", count * (count + 1) // 2), ("Studentized", 1)):
             due, painted = (np.array(places) for places in user.painted(plot))
             assert len(due) == len(painted) == 120 * cells
             assert KDTree(painted).query(due)[0].max() < 0.5  # Pixels.
         # Oracle: pandas.
-        assert f"x1 {frame.y.corr(frame.x1):.2f}" in user.page.locator(".canvas").first.get_attribute(
-            "aria-label"
-        )
+        said = f"{'x1' if count > 1 else 'Correlation'} {frame.y.corr(frame.x1):.2f}"
+        assert said in user.page.locator(".canvas").first.get_attribute("aria-label")
     else:
         assert user.plot("Histogram of y").locator(".bars .point").count() > 0
 

@@ -25,8 +25,8 @@ from figures.effects import profiler_figure
 from figures.fitted_curve import fitted_curve_figure
 from figures.influence import dfbetas_figure, influence_figure
 from figures.leverage import leverage_figure
-from figures.matrix import matrix_figure
-from figures.points import choose_drawn
+from figures.matrix import ON_PAPER, matrix_figure, response_figure
+from figures.points import NO_ROWS, choose_drawn
 from figures.studentized import studentized_figure
 from problems import Problem
 from reports import compare_tables, glm_tables
@@ -70,7 +70,9 @@ def awkward_glm(seed):
 def figures_of(fit):
     drawn, column = choose_drawn(fit), len(fit.encoding.columns) - 1
     yield from (lambda draw=draw: draw(fit) for draw in (binned_figure, calibration_figure, roc_figure))
-    yield lambda: matrix_figure(fit)
+    if fit.spec.terms:
+        yield lambda: matrix_figure(fit)
+        yield lambda: response_figure(fit, NO_ROWS, None, 2, 2, ON_PAPER)
     for draw in (fitted_curve_figure, studentized_figure, leverage_figure, influence_figure):
         yield lambda draw=draw: draw(drawn)
     for draw in (added_variable_figure, dfbetas_figure):
