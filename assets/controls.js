@@ -88,6 +88,9 @@ fittingroom.controls = (() => {
   });
   addEventListener("dblclick", () => clickedCell && fittingroom.link.send("StartCorrecting", clickedCell, {}));
 
+  // A field takes the focus before Dash has given it its value.
+  document.addEventListener("focusin", ({ target }) => target.matches("[data-overtype]") && setTimeout(() => target.select()));
+
   document.addEventListener("input", ({ target: field }) => {
     const control = field.closest(BOUND);
     const { option, options = "{}" } = control?.dataset ?? {};
@@ -152,8 +155,14 @@ fittingroom.controls = (() => {
     button?.click();
   }, true);
 
+  // A row that has moved is drawn anew. Its button gets the focus back, to be pressed again.
+  let pressed;
+  addEventListener("submit", ({ submitter }) => (pressed = submitter?.matches("[data-repeats]") && submitter.ariaLabel));
+
   let currentStep;
   addEventListener("pagedrawn", () => {
+    if (pressed) document.querySelector(`[data-repeats][aria-label="${CSS.escape(pressed)}"]`)?.focus();
+    pressed = null;
     const { answered } = fittingroom.panels;
     for (const field of document.querySelectorAll("form .unsent")) {
       if (field.value === field.dataset.saved || answered.has(field.form.dataset.command)) field.classList.remove("unsent");

@@ -1,6 +1,7 @@
 """New cases for a model to predict: what must be known of them, and a dataset from typed or read values."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -23,6 +24,7 @@ from analysis.prediction.inputs import (
     weight_variables,
 )
 from analysis.preparation.kinds import of_kind
+from analysis.preparation.parts import Recoding
 from analysis.wording.numerals import typed_number
 from analysis.wording.phrases import listed
 from problems import Problem, did_you_mean
@@ -116,12 +118,11 @@ def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
             fit.dataset.column(name)
     for name in (name for name in useful if name in given):
         own, texts = evaluate(useful[name], fit.dataset), [case.get(name, "") for case in cases]
+        texts = [_as_prepared(text, own, fit.spec.recoding_of(name)) for text in texts]
         if own.dictionary is None:
             values = [typed_value(fit.dataset, name, text) if text.strip() else np.nan for text in texts]
             columns[name] = replace(own, values=np.array(values))
         else:
-            names = fit.spec.recoding_of(name).new_names  # The file's own word for a level will do too.
-            texts = [text if text in own.levels else names.get(text, text) for text in texts]
             levels = [text for text in dict.fromkeys(texts) if text]
             codes = np.array([levels.index(text) if text else -1 for text in texts])
             columns[name] = replace(category(name, codes, levels), kind=own.kind)
@@ -132,6 +133,22 @@ def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
                 f"A prediction needs a value of {', '.join(absent)}.", "Give one for each predictor."
             )
     return Dataset(columns, np.arange(1, len(cases) + 1, dtype=np.int32))
+
+
+def _as_prepared(text: str, own: Column, recoding: Recoding) -> str:
+    """The file's own word for a level or for a missing value will do too. A number is already a score."""
+    if own.dictionary is not None and text in own.levels:
+        return text
+    if recoding.scored and re.fullmatch(r"[-\d.,]+", text):
+        return text
+    if text.strip() in recoding.missing:
+        return ""
+    for level in recoding.levels:
+        if level.score is None and text in level.members:
+            return level.name
+        if level.score is not None and text in (level.name, *level.members):
+            return number_text(level.score)
+    return text
 
 
 def _absent(fit: Result, columns: dict[str, Column]) -> list[str]:

@@ -41,6 +41,8 @@ class SetLevels(Edit):
         levels = self._levels(own, dataset)
         if levels == tuple(Level(level, (level,)) for level in own[: len(levels)]):
             levels = ()
+        else:
+            levels = _with_absent(levels, old.levels, {*own})
         new = replace(old, levels=levels, kind=old.kind if column.kind == "category" else "category")
 
         was, now = (
@@ -94,6 +96,18 @@ class SetLevels(Edit):
                 "Score every level, or make that one a missing code.",
             )
         return levels
+
+
+def _with_absent(levels: tuple[Level, ...], old: tuple[Level, ...], present: set[str]) -> tuple[Level, ...]:
+    """The editor cannot show a level that only held-out cases have. It keeps its name and its score."""
+    named = {level.name: level for level in levels}
+    for level in old:
+        absent = tuple(member for member in level.members if member not in present)
+        if absent and (same := named.get(level.name)):
+            named[level.name] = replace(same, members=(*same.members, *absent))
+        elif absent == level.members and (level.score is None) == (levels[0].score is None):
+            named[level.name] = level
+    return tuple(named.values())
 
 
 def _with_level_names(column: Name, names: dict[str, str], expression: Any) -> Any:

@@ -49,7 +49,8 @@ def correct_dialog(view: View) -> Node:
     earlier = next((one.reason for one in own if one.column.column == column.name), "")
     reason = view.visit.option(CORRECTION_REASON, "") or earlier
     typing = attributes(autocomplete="off", key=column.name)
-    value = dbc.Input(value=text, name="value", placeholder="Missing", list="levels", **typing)
+    focused = attributes(autofocus="on", data_overtype="")
+    value = dbc.Input(value=text, name="value", placeholder="Missing", list="levels", **focused, **typing)
     levels = written.levels if len(written.dictionary or ()) <= MAX_SUGGESTED_LEVELS else []
     recoded = f"This step takes {text} as {shown or 'missing'}. Write it as the file would."
     in_file = column_as_read(dataset, column.name).texts(rows)[0]

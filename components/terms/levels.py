@@ -179,7 +179,7 @@ def levels_editor(view: View, column: str) -> Children:
     ]
     count = counted(len(set(draft.names)), "level") + ("" if draft == saved else ", not applied yet")
     merged = [
-        f"{short_name(name, 24)} holds {size}" for name, size in Counter(draft.names).items() if size > 1
+        f"{short_name(name, 24)} joins {size}" for name, size in Counter(draft.names).items() if size > 1
     ]
     words = UNSCORED if {*draft.scores} == {""} else listed(merged, 2)
     advice = note([html.B(count), f". {words or 'Levels that have one name become one'}."])

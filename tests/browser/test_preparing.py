@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 from statsmodels.formula.api import ols
 
 from analysis.wording.formats import percent
@@ -43,7 +44,7 @@ def test_ames_prepared(user, work):
     assert user.settle().table("Missing values")["Lot Frontage"][:2] == ["490", "490"]
     user.click("Fill, with an indicator: Lot Frontage").click("Close")
     user.tick("Neighborhood").click("More for Neighborhood").click("Lump those under")
-    assert "22 levels, not applied yet. Other holds 7." in user.text(".levels-editor")
+    assert "22 levels, not applied yet. Other joins 7." in user.text(".levels-editor")
     assert_shows(user.click("Apply"), check)
     assert f", {check['df_residual']:,})" in user.text(".headline")
 
@@ -102,8 +103,9 @@ def test_the_manuals_dirty_table(user, server):
     user.upload(server, ROOT / "docs/flats.csv").choose("Response", "rent").tick("area", "age", "district")
     quoted(r_squared())
     user.click("Case table").page.locator("table.cases").get_by_text("610", exact=True).dblclick()
-    user.settle().page.locator(".modal").get_by_label("Reason").fill("Checked with the lease")
-    user.enter("Right value", "61").click("Close the case table").click("Clear")
+    expect(user.page.get_by_label("Right value")).to_have_js_property("selectionStart", 0)
+    user.finished().page.keyboard.type("61\n")
+    user.settle().click("Close the case table").click("Clear")
     quoted(r_squared())
     user.click("More for age").click("Column").enter("A value that means missing", "999")
     assert user.text(".headline").startswith("27 of 30")
@@ -111,7 +113,8 @@ def test_the_manuals_dirty_table(user, server):
     user.settle().click("Fill, with an indicator: age").click("Close")
     user.click("More for district").enter("Name of Nroth", "North")
     user.tick("state").click("More for state").click("Score as a number")
-    user.click("Move poor up").click("Move poor up").click("Apply")
+    user.click("Move poor up").page.keyboard.press("Enter")  # The arrow keeps the focus as its row moves.
+    user.settle().click("Apply")
 
     flats = pd.read_csv(ROOT / "docs/flats.csv").replace({"Nroth": "North", 610: 61, 999: np.nan})
     flats = flats.assign(gap=flats.age.isna(), state=flats.state.map({"poor": 1, "fair": 2, "good": 3}))

@@ -270,6 +270,20 @@ def test_new_cases_go_through_the_same_preparation():
     assert list(inputs_of(fitted(DefineVariable("square", "x^2"), SetFormula("y ~ x + square")))) == ["x"]
 
 
+def test_a_typed_case_may_use_the_files_words():
+    scoring = SetLevels("k", ("p", "q", "r"), scores=("1", "5", "9"))
+    model = fitted(SetMissingCodes("x", ("8",)), scoring, SetFormula("y ~ fill(x) + k"))
+    new = typed_cases(model, [{"x": "8", "k": "q"}, {"x": "2", "k": "9"}])
+    assert [new.columns[name].texts(np.arange(2)) for name in "xk"] == [["", "2"], ["5", "9"]]
+
+
+def test_a_level_that_is_held_out_keeps_its_score():
+    spec = edited(DATA, SetLevels("k", ("p", "q", "r"), scores=("1", "5", "9")))
+    rare = np.array(DATA.columns["k"].texts(np.arange(len(DATA)))) == "r"
+    spec = SetLevels("k", ("p", "q"), scores=("1", "4")).apply(spec, DATA.take(np.flatnonzero(~rare)))
+    assert set(prepared(DATA, spec).columns["k"].values[rare]) == {9}
+
+
 def test_held_out_cases_teach_nothing_and_are_scored_with_their_corrections():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"t": range(60), "x": random.normal(size=60), "y": random.normal(size=60)})
