@@ -166,5 +166,7 @@ def forecast_figure(fit: Result, future: Future, predictions: Predictions) -> Fi
         "shapes": [guide("x", float(times[-1]))],
         **LEGEND,
     }
-    caption = f"The band is the {fit.spec.level} {kind} interval." if bounded.any() else ""
+    caption = f"The band is the {fit.spec.level} {kind} interval."
+    if not bounded.any():
+        caption = f"There is no band. {predictions.why[0]}"
     return Figure("Forecast", traces, layout, "The table holds the forecasts.", caption)

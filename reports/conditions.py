@@ -101,6 +101,7 @@ def independence(fit: Result, by: Column | None = None) -> Check:
         evidence += " Ties stand in case order."
     if covariance.correlated and not has_lagged_response(fit.spec):
         advice = f"The standard errors are {covariance.description(fit)}, so they do not assume independence."
+        advice = " ".join(covariance.cautions(fit)) or advice
         return Check(None if p is None else p < DOUBT_LEVEL, evidence, advice)
     return _check(fit, p, evidence, advice)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analysis.diagnostics.serial import residual_series
+from analysis.diagnostics.serial import lasting_correlation
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
@@ -20,7 +20,6 @@ SOURCES = {
     IN_FILE: "From the later rows of the file",
     CONTINUED: "Continued in the pattern of the past",
 }
-NOTABLE_CORRELATION = 0.3
 
 
 def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Table:
@@ -68,9 +67,7 @@ def forecast_notes(fit: Result, future: Future, predictions: Predictions) -> lis
         notes.append("The interval is for the mean, not for what one period will bring.")
     elif is_recursive(fit):
         notes.append("Each forecast feeds the next, so their errors build up.")
-    elif (series := residual_series(fit)) and (lagged := series.correlation(1)) > max(
-        NOTABLE_CORRELATION, 2 / len(series.rows) ** 0.5
-    ):
+    elif lagged := lasting_correlation(fit, 1):
         notes.append(
             f"The residuals run in waves (lag-1 r {fixed(lagged)}), so several periods in a row may miss on "
             "one side. A lag of the response would use that."

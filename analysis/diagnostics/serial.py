@@ -20,6 +20,7 @@ from analysis.timeline import timeline_of
 
 SEASONS = {"quarter": 4, "month": 12, "week": 52, "day": 7, "hour": 24}  # Periods in the usual cycle.
 MAX_LAGS_SHOWN = 60
+NOTABLE_CORRELATION = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,16 @@ def autocorrelations(fit: Fit) -> Autocorrelations | None:
     lags = min(max(int(10 * math.log10(longest)), 2 * season), MAX_LAGS_SHOWN, longest - 1)
     bound = float(special.ndtri((1 + fit.spec.confidence) / 2)) / math.sqrt(count)
     return Autocorrelations(np.array([series.correlation(lag) for lag in range(1, lags + 1)]), bound)
+
+
+@analysis()
+def lasting_correlation(fit: Fit, lag: int) -> float | None:
+    """The residuals' autocorrelation at a lag, if it is both large and beyond chance."""
+    if (key := (lasting_correlation, lag)) not in fit.memo:
+        series = None if fit.model.why_untestable else residual_series(fit)
+        fit.memo[key] = series.correlation(lag) if series and lag <= series.before.max() else 0.0
+    found: float = fit.memo[key]
+    return found if found > max(NOTABLE_CORRELATION, 2 / math.sqrt(fit.model.n)) else None
 
 
 @analysis(Feature.NORMAL_ERRORS)

@@ -10,6 +10,7 @@ from analysis.dataset import Dataset, Floats, Ints
 from analysis.grammar.expression import Expression, display_name
 from analysis.grammar.spelling import Spelling
 from analysis.grammar.variables import evaluate
+from analysis.wording.formats import fixed
 from analysis.wording.phrases import counted
 from problems import Problem
 
@@ -224,12 +225,20 @@ class NeweyWest(Covariance):
         return f"Newey-West ({counted(self.lags_for(fit), 'lag')}{rule}; cases {order})"
 
     def cautions(self, fit: "Result") -> list[str]:
+        from analysis.diagnostics.serial import lasting_correlation
         from analysis.engine.newey_west import series_length
 
+        lags = self.lags_for(fit)
         # With many series, the products of each are averaged, however short it is.
-        if 4 * self.lags_for(fit) <= fit.model.n or series_length(fit) * FEW_CLUSTERS <= fit.model.n:
+        if 4 * lags > fit.model.n and series_length(fit) * FEW_CLUSTERS > fit.model.n:
+            return ["With lags for over a quarter of the cases, the standard errors may be too small."]
+        if (correlation := lasting_correlation(fit, lags + 1)) is None:
             return []
-        return ["With lags for over a quarter of the cases, the standard errors may be too small."]
+        remedy = "cluster them instead" if fit.dataset.panel else "give more lags, or model the waves"
+        return [
+            f"The residuals still go together at lag {lags + 1} (r {fixed(correlation)}), so the standard "
+            f"errors may be too small: {remedy}."
+        ]
 
     def options(self, fit: "Result") -> dict[str, Expression | float]:
         return {"lags": self.lags_for(fit)}

@@ -57,7 +57,7 @@ def cross_validation(view: View, steps: list[int]) -> Children:
     count, foldings, way = _asked(view, steps)
     choices = row(
         captioned("Folds", select(COUNTS, count, **binds(FOLDS)), inline=True),
-        captioned("Split the cases", select(foldings.keys(), way, 34, **binds(FOLDING)), inline=True),
+        captioned("Split", select(foldings.keys(), way, 34, **binds(FOLDING)), inline=True),
     )
     return [choices, panel(_scores, view, steps, count, way)]
 

@@ -81,7 +81,9 @@ def _future_fields(view: View, series: str, horizon: str) -> Node:
     needed = {_option(series, name): last[name] for name in future.having(UNKNOWN)}
     if empty := {option: text for option, text in needed.items() if not view.visit.option(option, "")}:
         fields.append(dbc.Button("Keep the last values", color="light", **sets(empty)))
-    how = "One value for all the periods, or one for each with spaces between. Grey ones follow the data."
+    how = "One value for all the periods, or one for each with spaces between."
+    if len(needed) < len(future.sources):
+        how += " Grey values are those that the data suggest."
     return row(*fields, note(how)) if fields else None
 
 

@@ -16,7 +16,9 @@ from analysis.diagnostics.serial import (
     moments,
     residual_series,
 )
+from analysis.pipeline.covariance import NeweyWest
 from reports.conditions import independence
+from tests.builders import dataset_of, fit
 from tests.random_panels import random_panel
 
 
@@ -64,3 +66,15 @@ def test_a_lagged_response_changes_the_test(terms, said):
     assert independence(random_panel(0).with_terms(terms).fit(time="year", panel="firm")).evidence.startswith(
         said
     )
+
+
+def test_newey_west_errors_warn_of_waves_that_outlast_their_lags():
+    noise = np.random.default_rng(1).normal(size=409)
+    waves = np.convolve(noise, np.ones(10), "valid")  # Independent from lag 10.
+    dataset = dataset_of({"y": waves.tolist()})
+
+    def cautions(lags):
+        return NeweyWest(lags).cautions(fit(dataset, "y ~ 1"))
+
+    assert f"at lag 3 (r {acf(waves)[3]:.2f})" in cautions(2)[0]
+    assert cautions(12) == []
