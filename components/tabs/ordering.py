@@ -3,7 +3,6 @@
 import dash_bootstrap_components as dbc
 from dash import html
 
-from analysis.building.likely_order import likely_order
 from analysis.prediction.future import series_names
 from analysis.preparation.edits import SetOrder
 from analysis.timeline import timeline_of
@@ -22,7 +21,7 @@ def order_bar(view: View, question: str) -> Node:
     if view.spec.order is None:
         if not view.can_edit:
             return paper(html.P("This model does not say what orders the cases."))
-        fields = order_fields(view, *likely_order(view.dataset, view.spec))
+        fields = order_fields(view)
         use = dbc.Button("Use this order", type="submit")
         return paper(dbc.Form(row(html.P(question), *fields, use), **sends(SetOrder)))
     words = f"In order of {view.spec.order}."

@@ -5,6 +5,7 @@ from dash import html
 
 from analysis.building.edits import ChangeForm
 from analysis.building.forms import form_in
+from analysis.building.likely_order import likely_order
 from analysis.building.shapes import AddLag, has_season, trend_in
 from analysis.dataset import Column
 from analysis.grammar.expression import Call, Expression, Name, call, display_name
@@ -85,15 +86,19 @@ def _tile(title: str, meaning: str, in_use: bool, button: Node, setting: Node = 
     )
 
 
-def order_fields(view: View, time: str = "", panel: str = "") -> list[Node]:
-    """`time` and `panel` are suggested if the cases have no order yet."""
+def order_fields(view: View, preferred: str = "") -> list[Node]:
+    """Cases that have no order yet are offered the likeliest, by the `preferred` time if one is given."""
     dataset, columns = view.dataset, view.dataset.columns.values()
+    time, panel = dataset.time or "", dataset.panel or ""
+    if not view.spec.order:
+        time, panel = likely_order(dataset, view.spec)
+        time = preferred or time
     times = [own.name for kind in ("date", "number") for own in columns if own.kind == kind]
     choices = {"": "The file's order"} | {name: name for name in times}
     series = {"": "Nothing: one series"} | {own.name: own.name for own in columns if own.kind != "date"}
     return [
-        captioned("Order the cases by", select(choices, dataset.time or time, 30, name="time")),
-        captioned("Separate the series by", select(series, dataset.panel or panel, 30, name="panel")),
+        captioned("Order the cases by", select(choices, time, 30, name="time")),
+        captioned("Separate the series by", select(series, panel, 30, name="panel")),
     ]
 
 
@@ -113,7 +118,6 @@ def lag_form(view: View, variable: Expression | None = None, time: str = "") -> 
     choices |= {
         text: name for text, name in variable_choices(view, numeric=True).items() if text != str(Name(time))
     }
-    dates = [own.name for own in view.dataset.columns.values() if own.kind == "date"]
     what = [
         captioned("Variable", select(choices, next(iter(choices)), 30, name="variable")),
         captioned("Periods back", number_field("1", name="periods")),
@@ -126,7 +130,7 @@ def lag_form(view: View, variable: Expression | None = None, time: str = "") -> 
         "A lag is the earlier value, and a difference is the change since then. "
         "The response's own difference becomes the response."
     )
-    order = order_fields(view, time or next(iter(dates), ""))
+    order = order_fields(view, time)
     return dbc.Form(
         [row(*what), row(*order), order_note(view) if view.spec.order else None, row(*buttons), meaning],
         **sends(AddLag),
@@ -135,5 +139,8 @@ def lag_form(view: View, variable: Expression | None = None, time: str = "") -> 
 
 def order_dialog(view: View) -> Node:
     meaning = html.P("Lags, differences, serial tests and forecasts follow this order, whatever the file's.")
-    body = html.Div([meaning, row(*order_fields(view)), order_note(view)], className="building")
+    body = html.Div(
+        [meaning, row(*order_fields(view)), order_note(view) if view.spec.order else None],
+        className="building",
+    )
     return dialog("Order of the cases", body, [submit("Use this order", "primary")], **sends(SetOrder))

@@ -143,6 +143,14 @@ def test_a_search_is_used_under_later_names(open_page):
     assert current(page).formula == "sales ~ size"
 
 
+def test_a_lag_in_a_panel_is_offered_within_each_series(open_page):
+    panel = SHOPS[["sales", "area"]].assign(shop=[*"abcdef"] * 10, year=np.repeat(range(2001, 2011), 6))
+    page = open_page(panel, "sales ~ area")
+    shown = dialog(page, dialog="variable", variable="sales", **{page_option(Name("sales")): "Lag"})
+    fields = {own.get("name"): own.get("value") for _, own, _ in nodes(shown)}
+    assert (fields["time"], fields["panel"]) == ("year", "shop")
+
+
 def test_the_response_is_never_offered_filling(open_page):
     shown = as_text(dialog(open_page(SHOPS, "rent ~ area + grade"), dialog="lost cases"))
     assert "The response is never filled." in shown and "Keep missing as a level: grade" in shown

@@ -5,6 +5,8 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from analysis.building.edits import SetOptions
+from analysis.building.standard_errors import SetErrors
 from analysis.model.edits import AddTerms, FlagCases, SetFilter, SetFormula
 from analysis.pipeline.fitting import fit_model
 from analysis.preparation.edits import (
@@ -76,6 +78,7 @@ def pipeline(random, dataset):
         *(order, DefineVariable("rate", "scale(x) / z"), DefineVariable("earlier", "lag(rate) - diff(z, 2)")),
         *(DefineVariable("band", "factor(z > 1)"), FlagCases((case(),))),
         *(AddTerms(term) for term in random.choice(TERMS, 4, replace=False)),
+        [SetOptions(), SetOptions(weights="z"), SetErrors("hc1"), SetErrors(cluster="g")][random.integers(4)],
         *random.choice(
             [
                 SetFilter("lag(z) > 0.3"),
