@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from analysis.grammar.expression import Name
-from components.sheet import VIEWS
+from components.sheet import TABS, VIEWS
 from components.terms.fields import page_option
 from problems import FAULT
 from tests.components.window import as_text, nodes
@@ -125,7 +125,7 @@ def test_a_new_name_and_a_new_label_reach_every_view(open_page):
     assert page.send("FlagCases", cases=[3]) is None
     assert page.send("LabelCasesBy", column="day") is None
     assert page.send("NameColumn", column="area", name="Floor space", unit="m²") is None
-    for view in {*VIEWS} - {"Data", "Compare", "Validation"}:  # Those tell of the renaming.
+    for view in {*VIEWS} - {"Data", *TABS["Compare"]}:  # Those tell of the renaming.
         sheet = as_text(page.opened(tab=view).redraw().shown["sheet.children"])
         assert "area" not in sheet.replace("textarea", ""), view
     assert "Each extra m² of Floor space" in page.text(tab="Inference")
