@@ -30,7 +30,9 @@ fittingroom.brush = (plot) => {
     if (!adding && fittingroom.overview.opensCell(plot, point)) return;
     const mode = adding ? "toggle" : "replace";
     if (point.data.meta === "cases") selectCases([point.data.customdata[point.pointNumber]], mode);
-    if (point.data.meta === "bins") selectRegion({ between: point.customdata }, mode);
+    const axes = point.xaxis?._id.slice(1);
+    if (point.data.meta === "bins") selectRegion({ axes, between: point.customdata }, mode);
+    if (point.data.meta === "cells") selectRegion({ axes, corners: [point.customdata.slice(0, 2), point.customdata.slice(2)] }, mode);
     // Any other point may carry a command of its own.
     if (point.data.meta === "commands") {
       const command = JSON.parse(point.customdata);
@@ -45,7 +47,7 @@ fittingroom.brush = (plot) => {
     const [across, up] = ["x", "y"].map((letter) => Object.keys(outline).find((name) => name[0] === letter));
     const xs = outline[across];
     if (plot.data.some((trace) => trace.meta === "bins")) {
-      selectRegion({ between: [Math.min(...xs), Math.max(...xs)] }, mode);
+      selectRegion({ axes: across.slice(1), between: [Math.min(...xs), Math.max(...xs)] }, mode);
     } else if (plot.properties.regions) {
       selectRegion({ axes: across.slice(1), corners: xs.map((x, index) => [x, outline[up][index]]) }, mode);
     } else {

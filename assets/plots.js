@@ -88,7 +88,7 @@ fittingroom.plots = (() => {
     const first = !plot.stamp;
     if (fresh) plot.data = traces(properties.figure);
     Object.assign(plot, { stamp: properties.stamp, look, selected, template });
-    const linked = plot.data.some((trace) => trace.meta === "cases" || trace.meta === "bins");
+    const linked = plot.data.some((trace) => ["cases", "bins", "cells"].includes(trace.meta));
     const data = plot.data.map((trace) => ({ ...trace, selectedpoints: marked(trace) }));
     const given = fitTicks(structuredClone(properties.figure.layout), data);
     // A zoom lasts until the figure changes; the outline of a drag goes at once.

@@ -4,6 +4,7 @@ import dash_bootstrap_components as dbc
 import numpy as np
 from dash import html
 
+from analysis.dataset import Column, two_valued
 from components.framework import Node, View, dense
 from components.framework.wiring import labelled, sets
 from figures.names import short_name
@@ -11,10 +12,11 @@ from figures.points import colour_groups
 
 
 def colour_chooser(view: View) -> Node:
-    names = [name for name, column in view.dataset.columns.items() if column.kind == "category"]
+    """It lists the columns that are groups already. Explore offers the others too."""
+    chosen = view.colour_by.name if view.colour_by else None
+    names = [name for name, column in view.dataset.columns.items() if name == chosen or _is_groups(column)]
     if not names:
         return None
-    chosen = view.colour_by.name if view.colour_by else None
     items = [
         dbc.DropdownMenuItem(name or "No colour", active=name == chosen, **sets({"colour": name}))
         for name in (None, *names)
@@ -26,6 +28,11 @@ def colour_chooser(view: View) -> Node:
     menu = dbc.DropdownMenu([heading, *items], label=label, color="link", caret=False, align_end=True)
     title = f"Coloured by {chosen}" if chosen else "Colour the cases by a category"
     return html.Div(menu, className="colour-by", title=title)
+
+
+def _is_groups(column: Column) -> bool:
+    """A category, or a number that looks like an indicator."""
+    return column.kind == "category" or (column.kind == "number" and two_valued(column.values[:200]))
 
 
 def colour_key(view: View) -> Node:

@@ -9,6 +9,7 @@ from components.cases.correcting import correct_dialog
 from components.cases.without import without_dialog
 from components.classes.assignment import hand_in_dialog, task_dialog
 from components.classes.teaching import new_class_dialog
+from components.column_chooser import columns_dialog
 from components.export import export_dialog
 from components.framework import Component, Dashboard, Node, View, panel
 from components.framework.cards import dialog
@@ -31,6 +32,7 @@ DIALOGS: dict[str, Callable[[View], Node]] = {
     "add a term": add_term_dialog,
     "correct": correct_dialog,
     "define": define_dialog,
+    "columns": columns_dialog,
     "export": export_dialog,
     "hand in": hand_in_dialog,
     "lost cases": lost_cases_dialog,

@@ -76,7 +76,7 @@ def response_chooser(view: View) -> Node:
     choices = {str(response): display_name(response)} if response else {"": "Choose…"}
     if isinstance(response, Name):
         choices = {}
-    choices |= {str(Name(c.name)): c.name for c in view.dataset.columns.values() if _can_respond(c)}
+    choices |= {str(Name(c.name)): c.name for c in view.dataset.columns.values() if can_respond(c)}
     choosing = attributes(name="variable", disabled=not view.can_edit, **sends(SetResponse))
     control = captioned("Response", select(choices, response or "", 22, **choosing))
     reexpressed = view.can_edit and Feature.NORMAL_ERRORS in view.family.features
@@ -84,7 +84,7 @@ def response_chooser(view: View) -> Node:
     return html.Div([control, more], className="response" if response else "response wanted")
 
 
-def _can_respond(column: Column) -> bool:
+def can_respond(column: Column) -> bool:
     return column.kind == "number" or (column.kind == "category" and len(column.dictionary or ()) == 2)
 
 

@@ -1,7 +1,6 @@
 """The tabs, and the sheet that shows one of their views. A new tab or view is one line in TABS."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +22,8 @@ from components.tabs.diagnostics.collinearity import collinearity_tab
 from components.tabs.diagnostics.influence import influence_tab
 from components.tabs.diagnostics.residuals import residuals_tab
 from components.tabs.diagnostics.time import time_tab
+from components.tabs.explore.descriptives import descriptives_tab
+from components.tabs.explore.plot import plot_tab
 from components.tabs.inference import inference_tab
 from components.tabs.overview.tab import overview
 from components.tabs.predict.classify import classify_tab
@@ -37,6 +38,7 @@ from workspace.history.windows import Window
 # The option "tab" names the view. A view that `needs` what the model's family lacks is left out.
 TABS: dict[str, dict[str, Callable[[View], Children]]] = {
     "Overview": {"Overview": overview},
+    "Explore": {"Plot": plot_tab, "Descriptives": descriptives_tab},
     "Inference": {"Inference": inference_tab, "Contrasts": contrasts_tab},
     "Diagnostics": {
         "Residuals": residuals_tab,
@@ -88,9 +90,11 @@ def _marked_cases(view: View) -> list[int]:
     """The selected cases that the plots draw. The browser marks them, so that no plot is sent again."""
     marked = view.selected
     if len(marked) > ALL_DRAWN_UP_TO:
-        with suppress(Problem):
+        try:
             drawn = view.drawn.rows
             marked = drawn[marked[np.searchsorted(marked, drawn).clip(max=len(marked) - 1)] == drawn]
+        except Problem:
+            return []  # Only Explore can be drawing them, and it marks so many itself.
     cases: list[int] = view.dataset.cases[marked].tolist()
     return cases
 
@@ -118,5 +122,5 @@ class SelectRegion(Action):
     def run(self, view: View) -> Window:
         figure = find_figure(lambda: panel(VIEWS[_views(view)[1]], view), self.panel, self.figure)
         if self.between:
-            return combined(view, rows_between(figure, *self.between), self.mode)
+            return combined(view, rows_between(figure, *self.between, self.axes), self.mode)
         return combined(view, rows_in_region(figure, self.axes, self.corners), self.mode)

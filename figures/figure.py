@@ -16,6 +16,7 @@ Trace = dict[str, Any]
 POINT, GUIDE, ALERT, FLAGGED, SELECTED = "#428bd3", "#8a94a0", "#cf4f62", "#a84fd1", "#f28500"
 # After Okabe and Ito (2008), without their orange.
 GROUPS = (POINT, "#009e73", "#cc79a7", "#b5a100", "#56b4e9", "#8c564b", "#7b68c9", "#6f7b87")
+RISING = ("#62c0c9", "#428bd3", "#7b5fc9", "#b83a86")  # For groups that have an order, from low to high.
 ACROSS, UP = 38, 24  # The characters that fit along each axis of a small plot.
 
 

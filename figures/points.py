@@ -1,6 +1,7 @@
 """Cases as points: which are drawn, how they look, and which are named."""
 
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from analysis.dataset import Column, Dataset, Floats, Ints, largest
+from analysis.describing.grouping import Ordered
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.families import Family
 from analysis.pipeline.result import Result, per_fit
@@ -19,6 +21,7 @@ from figures.figure import (
     GROUPS,
     GUIDE,
     POINT,
+    RISING,
     Trace,
     axis,
     escaped,
@@ -33,19 +36,52 @@ SAMPLED = 2_000
 MAX_UNUSUAL = 100  # By residual, and as many by leverage.
 MAX_MARKED = 2_000  # Flagged, omitted or selected, each.
 LABEL_CHARACTERS = 20
+MISSING = "#c3c9d0"
 NO_ROWS = np.empty(0, np.int64)
 # Much the same cases are drawn from one model to the next.
 _HOVER_LABELS: WeakKeyDictionary[Dataset, dict[int, str]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False)
-class Drawn:
+class DrawnCases(ABC):
     """The rows that plots show. Statistics, histograms and region selections always use all of them."""
+
+    ordinary: Ints
+    flagged: Ints
+    omitted: Ints
+
+    @property
+    @abstractmethod
+    def dataset(self) -> Dataset: ...
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.concatenate([self.ordinary, self.flagged, self.omitted])
+
+    def labels(self, rows: Ints) -> list[str]:
+        """Escaped, for hovering."""
+        known, wanted = _HOVER_LABELS.setdefault(self.dataset, {}), rows.tolist()
+        if new := [row for row in wanted if row not in known]:
+            known.update(zip(new, map(escaped, self.dataset.labels(np.array(new))), strict=True))
+        return [known[row] for row in wanted]
+
+    def short_labels(self, rows: Ints) -> list[str]:
+        """Not yet escaped."""
+        labels = self.dataset.labels
+        return short_names(labels(rows), LABEL_CHARACTERS, labels(self.rows[:20]))
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn(DrawnCases):
+    """Those of a fit."""
 
     fit: Result
     ordinary: Ints
     flagged: Ints
     omitted: Ints
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.fit.dataset
 
     @property
     def spec(self) -> ModelSpec:
@@ -54,10 +90,6 @@ class Drawn:
     @property
     def family(self) -> Family:
         return self.fit.family
-
-    @cached_property
-    def rows(self) -> Ints:
-        return np.concatenate([self.ordinary, self.flagged, self.omitted])
 
     @property
     def sampled(self) -> bool:
@@ -68,17 +100,6 @@ class Drawn:
         shown = f"{len(self.rows):,} of {len(self.fit.sample.rows) + len(self.fit.sample.omitted):,}"
         return f"{shown} drawn: a sample, plus the unusual." if self.sampled else ""
 
-    def labels(self, rows: Ints) -> list[str]:
-        """Escaped, for hovering."""
-        known, wanted = _HOVER_LABELS.setdefault(self.fit.dataset, {}), rows.tolist()
-        if new := [row for row in wanted if row not in known]:
-            known.update(zip(new, map(escaped, self.fit.dataset.labels(np.array(new))), strict=True))
-        return [known[row] for row in wanted]
-
-    def short_labels(self, rows: Ints) -> list[str]:
-        """Not yet escaped."""
-        labels = self.fit.dataset.labels
-        return short_names(labels(rows), LABEL_CHARACTERS, labels(self.rows[:20]))
 
 
 def choose_drawn(fit: Result, selected: Ints = NO_ROWS, sample_size: int | None = None) -> Drawn:
@@ -87,14 +108,14 @@ def choose_drawn(fit: Result, selected: Ints = NO_ROWS, sample_size: int | None 
     rows, size = sample.rows, sample_size or SAMPLED
     if len(rows) > size * ALL_DRAWN_UP_TO / SAMPLED:
         unusual = _unusual(fit)[:, : max(size * MAX_UNUSUAL // SAMPLED, 25)].ravel()
-        chosen = _spread(selected[sample.used[selected]], MAX_MARKED)
+        chosen = spread_out(selected[sample.used[selected]], MAX_MARKED)
         rows = np.unique(np.concatenate([_fixed_sample(fit, size), unusual[unusual >= 0], chosen]))
     if len(sample.flagged):
         rows = np.setdiff1d(rows, sample.flagged, assume_unique=True)
-    return Drawn(fit, rows, _spread(np.sort(sample.flagged), MAX_MARKED), _spread(sample.omitted, MAX_MARKED))
+    return Drawn(fit, rows, spread_out(np.sort(sample.flagged), MAX_MARKED), spread_out(sample.omitted, MAX_MARKED))
 
 
-def _spread(rows: Ints, most: int) -> Ints:
+def spread_out(rows: Ints, most: int) -> Ints:
     return rows[:: len(rows) // (most + 1) + 1]
 
 
@@ -139,7 +160,7 @@ def marker_styles(count: int, scale: float = 1.0) -> dict[str, dict[str, object]
 
 
 def points(
-    drawn: Drawn, rows: Ints, x: Floats, y: Floats, marker: dict[str, object], note: str = ""
+    drawn: DrawnCases, rows: Ints, x: Floats, y: Floats, marker: dict[str, object], note: str = ""
 ) -> Trace:
     """A trace that takes part in hover and linked selection. `x` and `y` are for these rows alone."""
     return {
@@ -148,7 +169,7 @@ def points(
         "meta": "cases",
         "x": x,
         "y": y,
-        "customdata": drawn.fit.dataset.cases[rows],
+        "customdata": drawn.dataset.cases[rows],
         "text": drawn.labels(rows),
         "hovertemplate": f"<b>%{{text}}</b>{note}<br>%{{x:.4~g}}, %{{y:.4~g}}<extra></extra>",
         "marker": marker,
@@ -157,7 +178,7 @@ def points(
 
 
 def styled_groups(
-    drawn: Drawn, colour_by: Column | None = None, scale: float = 1.0
+    drawn: DrawnCases, colour_by: Column | None = None, scale: float = 1.0
 ) -> Iterator[tuple[Ints, dict[str, object], str, dict[str, object]]]:
     """The drawn rows by how they look: rows, marker, a note for hover, and a name for a legend."""
     for kind, marker in marker_styles(len(drawn.rows), scale).items():
@@ -170,7 +191,7 @@ def styled_groups(
 
 
 def case_traces(
-    drawn: Drawn, x: Floats, y: Floats, axes: str = "", colour_by: Column | None = None
+    drawn: DrawnCases, x: Floats, y: Floats, axes: str = "", colour_by: Column | None = None
 ) -> list[Trace]:
     """`x` and `y` have an entry for each row of the dataset; a case with NaN in either is not drawn."""
     traces = []
@@ -187,12 +208,20 @@ def colour_groups(column: Column, rows: Ints) -> list[tuple[str, str, Ints]]:
     codes = column.values[rows]
     own = len(GROUPS) - (len(column.levels) > len(GROUPS))
     names = short_names(column.levels[:own], 24)
-    groups = [(name, GROUPS[code], rows[codes == code]) for code, name in enumerate(names)]
-    groups += [("other levels", GROUPS[-1], rows[codes >= own]), ("missing", "#c3c9d0", rows[codes < 0])]
+    groups = [(name, level_colour(column, code), rows[codes == code]) for code, name in enumerate(names)]
+    groups += [("other levels", GROUPS[-1], rows[codes >= own]), ("missing", MISSING, rows[codes < 0])]
     return [group for group in groups if len(group[2])]
 
 
-def named_cases(drawn: Drawn, rows: Ints, x: Floats, y: Floats, axes: str = "") -> Trace:
+def level_colour(column: Column | None, code: int) -> str:
+    if column is None or code < 0:
+        return POINT if column is None else MISSING
+    if isinstance(column, Ordered) and 2 < len(column.levels) <= len(RISING):
+        return RISING[code - len(column.levels)] if code else RISING[0]
+    return GROUPS[min(code, len(GROUPS) - 1)]
+
+
+def named_cases(drawn: DrawnCases, rows: Ints, x: Floats, y: Floats, axes: str = "") -> Trace:
     """Names beside the points at `rows`, most important first. One that would collide is left to hover."""
     # Positions as shares of the plot, which is taken to be about 400 by 220 pixels.
     shown = np.concatenate([drawn.rows, rows])

@@ -26,7 +26,8 @@ def rows_in_region(figure: Figure, axes: str, corners: Sequence[Corner]) -> Ints
     return np.flatnonzero(found)
 
 
-def rows_between(figure: Figure, low: float, high: float) -> Ints:
+def rows_between(figure: Figure, low: float, high: float, axes: str = "") -> Ints:
     """The cases of a histogram from `low` up to, but not including, `high`."""
-    found = [np.flatnonzero((x >= low) & (x < high)) for cloud in figure.clouds for x, _ in cloud.positions()]
+    pairs = (pair for cloud in figure.clouds if cloud.axes == axes for pair in cloud.positions())
+    found = [np.flatnonzero((x >= low) & (x < high)) for x, _ in pairs]
     return np.concatenate([NO_ROWS, *found])

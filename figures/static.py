@@ -21,7 +21,7 @@ INK, GRID = "#3c4854", "#e6e9ed"
 DOTS_PER_INCH = 220
 POINTS_PER_PIXEL = 0.62  # A little under the screen's 0.75: a page is narrower than a screen.
 DASHES = {"solid": "-", "dot": ":", "dash": "--"}
-SYMBOLS = {"circle": "o", "diamond": "D", "square": "s"}
+SYMBOLS = {"circle": "o", "diamond": "D", "square": "s", "triangle": "^"}
 WIDE_FONTS = ["Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Arial Unicode MS"]
 
 
@@ -95,7 +95,7 @@ def _trace(axes: Axes, trace: Trace) -> None:
         axes.plot(x, y, label=name, alpha=trace.get("opacity"), **_stroke(trace["line"]))
     if "markers" in mode:
         marker = trace["marker"]
-        symbol, _, hollow = marker.get("symbol", "circle").partition("-")
+        symbol, _, hollow = marker.get("symbol", "circle").removesuffix("-up").partition("-")
         colour = marker.get("color", POINT)
         axes.scatter(
             x,

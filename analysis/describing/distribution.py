@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Floats, Ints
+from analysis.describing.descriptives import quartiles_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +15,7 @@ class Distribution:
     counts: Ints
     quartiles: tuple[float, float, float]
     whiskers: tuple[float, float]  # The furthest values within 1.5 interquartile ranges of the box.
+    whole: bool = False  # Each bin is centred on one whole number.
 
 
 def distribution_of(values: Floats) -> Distribution:
@@ -24,17 +26,18 @@ def distribution_of(values: Floats) -> Distribution:
     # Values that differ only by rounding, as in a balanced design, belong in one bin.
     span = high - low if high - low > 1e-9 * abs(high) else abs(high) * 4 or 1.0
     width = round_width(span / min(max(2 * len(ordered) ** 0.5, 8), 40))
-    slack = 1e-9 * width
-    edges = (
-        np.arange(math.floor((low + slack) / width), math.floor((high + slack) / width) + 2) * width - slack
-    )
-    places = np.array([0.25, 0.5, 0.75]) * (len(ordered) - 1)
-    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
-    first, median, third = (below + (above - below) * (places % 1)).tolist()
+    # Bins that hold unequal numbers of whole numbers would show a comb that is not in the data.
+    if integral := width < 5 and high - low >= 1 and not (ordered % 1).any():
+        width = max(math.floor(width), 1)
+    slack, whole = 1e-9 * width, integral and width == 1
+    steps = np.arange(math.floor((low + slack) / width), math.floor((high + slack) / width) + 2)
+    edges = steps * width - (0.5 if whole else slack)
+    first, median, third = quartiles_of(ordered)
     reach = 1.5 * (third - first) + slack
     lowest, highest = np.searchsorted(ordered, [first - reach, third + reach])
     whiskers = float(ordered[lowest]), float(ordered[max(highest - 1, 0)])
-    return Distribution(edges, np.diff(np.searchsorted(ordered, edges)), (first, median, third), whiskers)
+    counts = np.diff(np.searchsorted(ordered, edges))
+    return Distribution(edges, counts, (first, median, third), whiskers, whole)
 
 
 def round_width(rough: float) -> float:

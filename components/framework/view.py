@@ -11,12 +11,14 @@ import flask
 
 from analysis.case_list import joined_pieces, piece_bytes
 from analysis.dataset import Column, Dataset, Ints
+from analysis.describing.grouping import grouped
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.families import Family
 from analysis.pipeline.result import Result
 from analysis.preparation.names import named_like
 from analysis.preparation.prepared import prepared
 from components.framework.visit import Visit, current_visit
+from figures.figure import GROUPS
 from figures.points import ALL_DRAWN_UP_TO, NO_ROWS, Drawn, choose_drawn
 from problems import Problem
 from reports.history import StepWords, step_words
@@ -207,7 +209,7 @@ class View:
     @property
     def colour_by(self) -> Column | None:
         column = self.dataset.columns.get(self.visit.option("colour", ""))
-        return column if column and column.kind == "category" else None
+        return grouped(column, len(GROUPS)) if column and column.kind != "text" else None
 
     @property
     def projected(self) -> bool:

@@ -1,0 +1,1 @@
+"""The Explore tab: the data before and beside any model."""

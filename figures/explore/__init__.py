@@ -1,0 +1,1 @@
+"""Any variable against any other, with or without a model."""

@@ -1,0 +1,251 @@
+"""What every plot of Explore starts from: its cases, their colours and facets, and its axes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from analysis.dataset import Column, Dataset, Floats, Ints, Mask, largest, sampled_rows
+from analysis.describing.grouping import Ordered, level_name, split
+from analysis.wording.phrases import cases_text
+from figures.dates import date_ticks
+from figures.figure import SELECTED, Cloud, Trace, axis, escaped, on_axes, short_labels
+from figures.points import (
+    ALL_DRAWN_UP_TO,
+    MAX_MARKED,
+    NO_ROWS,
+    DrawnCases,
+    points,
+    spread_out,
+    styled_groups,
+)
+from problems import Problem
+
+MAX_FACETS = 12
+EXTREMES = 25  # At each end of each axis, drawn beside a sample.
+ACROSS, UP = 100, 44  # The characters that fit along the whole plot.
+Axis = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Facet:
+    axes: str
+    code: int
+    rows: Ints  # Those that count.
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    dataset: Dataset
+    counted: Ints  # The rows that bars, boxes and lines rest on, ascending.
+    flagged: Ints = NO_ROWS  # Among them; but as in a model, they steer no line.
+    omitted: Ints = NO_ROWS  # Drawn, and never counted.
+    selected: Ints = NO_ROWS
+    colour: Column | None = None
+    facet: Column | None = None
+    lacking: int = 0  # Cases that have no value to plot.
+
+    def having(self, *columns: Column) -> "Scene":
+        """Only the cases that have a value of each."""
+        known = np.ones(len(self.dataset), bool)
+        for column in columns:
+            if column.missing is not None:
+                known &= ~column.missing
+        counted, flagged, omitted = (own[known[own]] for own in (self.counted, self.flagged, self.omitted))
+        if not len(counted):
+            names = " and ".join(column.name for column in columns)
+            raise Problem(f"No case has a value of {names}.", "Choose another variable, or ease the filter.")
+        lacking = len(self.counted) - len(counted)
+        return replace(self, counted=counted, flagged=flagged, omitted=omitted, lacking=lacking)
+
+    def mask(self, *rows: Ints) -> Mask:
+        among = np.zeros(len(self.dataset), bool)
+        for own in rows:
+            among[own] = True
+        return among
+
+    @cached_property
+    def is_selected(self) -> Mask:
+        return self.mask(self.selected)
+
+    @cached_property
+    def facets(self) -> list[Facet]:
+        parts = enumerate(split(self.counted, self.facet).items())
+        return [Facet(str(place + 1) if place else "", code, rows) for place, (code, rows) in parts]
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        """The facets across and down."""
+        count = len(self.facets)
+        across = count if count < 4 else 2 if count == 4 else 3 if count in (5, 6, 9) else 4
+        return across, math.ceil(count / across)
+
+    def within(self, facet: Facet, rows: Ints) -> Ints:
+        return rows if self.facet is None else rows[self.facet.values[rows] == facet.code]
+
+    def clouds(self, x: Floats, y: Floats, omitted: bool = True) -> list[Cloud]:
+        def cloud(facet: Facet) -> Cloud:
+            others = self.within(facet, self.omitted) if omitted else NO_ROWS
+            return Cloud(lambda: [(np.where(self.mask(facet.rows, others), x, np.nan), y)], facet.axes)
+
+        return [*map(cloud, self.facets)]
+
+    def count_remark(self) -> str:
+        lacking = f"; {self.lacking:,} more lack a value" if self.lacking else ""
+        return f"{cases_text(len(self.counted))}{lacking}."
+
+    def layout(self, across: Axis, up: Axis) -> dict[str, Any]:
+        """The facets share these scales, and only the outer ones are marked."""
+        columns, rows = self.grid
+        gap, head = (0.02, 0.075) if self.facet else (0.0, 0.0)
+        wide, high = (1 + gap) / columns, (1 + head) / rows
+        layout: dict[str, Any] = {"annotations": [], "margin": {"t": 24 if self.facet else 8}}
+        for place, facet in enumerate(self.facets):
+            row, column = divmod(place, columns)
+            left, top, lowest = column * wide, 1 - row * high, place + columns >= len(self.facets)
+            bare = {"title": {"text": ""}, "showticklabels": False}
+            inner = {"title": {"text": ""}} | ({} if lowest else bare)
+            layout[f"xaxis{facet.axes}"] = (
+                across
+                | ({} if row == rows - 1 else inner)
+                | {
+                    "domain": [left, min(left + wide - gap, 1)],
+                    "anchor": f"y{facet.axes}",
+                    "automargin": True,
+                }
+            )
+            layout[f"yaxis{facet.axes}"] = (
+                up
+                | (bare if column else {"title": {"text": ""}} if rows > 2 and row != 1 else {})
+                | {"domain": [max(top - high + head, 0), top], "anchor": f"x{facet.axes}", "automargin": True}
+            )
+            if self.facet:
+                place_of_title = {"x": left + (wide - gap) / 2, "y": top, "xref": "paper", "yref": "paper"}
+                look = {"showarrow": False, "xanchor": "center", "yanchor": "bottom", "borderpad": 0}
+                layout["annotations"].append(place_of_title | look | {"text": self._title(place)})
+        if rows > 1:  # The names of an upper facet's levels would run into the title of the one below.
+            for facet in self.facets[: (rows - 1) * columns]:
+                layout[f"xaxis{facet.axes}"]["showticklabels"] &= "ticktext" not in across
+        return layout
+
+    def _title(self, place: int) -> str:
+        assert self.facet
+        most = ACROSS // self.grid[0] - 2
+        names = [level_name(self.facet, facet.code) for facet in self.facets]
+        if isinstance(self.facet, Ordered) or len(self.facet.name) + max(map(len, names)) + 2 <= most:
+            names = [
+                f"{self.facet.name}: {name}" if not at or len(self.facet.name + name) < most else name
+                for at, name in enumerate(names)
+            ]
+        return f"<b>{short_labels(names, most + 4)[place]}</b>"
+
+    def number_axis(self, column: Column, low: float, high: float, upright: bool) -> Axis:
+        room = 0.04 * (high - low) or abs(high) / 10 or 1.0
+        options = self.titled(column.title, upright) | {"range": [low - room, high + room]}
+        ticks = 7 // self.grid[upright] + 1
+        return options | (date_ticks(low, high, ticks) if column.kind == "date" else {})
+
+    def level_axis(self, column: Column, codes: Sequence[int], upright: bool) -> Axis:
+        """These levels at 0, 1, …, from the left or from the top."""
+        names, ends = [column.levels[code] for code in codes], [-0.6, len(codes) - 0.4]
+        texts, room = short_labels(names, 22), ACROSS // self.grid[0] // len(codes)
+        slanted = not upright and max(map(len, names)) > max(room - 1, 2)
+        return self.titled(column.title, upright) | {
+            "tickvals": list(range(len(codes))),
+            "ticktext": short_labels(names, 14) if slanted else texts,
+            "tickangle": (-45 if room > 1 else -90) if slanted else 0,
+            "tickfont": {"size": 11.5 if len(codes) * self.grid[upright] <= 16 else 10},
+            "range": ends[::-1] if upright else ends,
+            "showgrid": False,
+        }
+
+    def titled(self, title: str, upright: bool) -> Axis:
+        columns, rows = self.grid
+        most = (UP // 2 if rows == 2 else UP) if upright else ACROSS // columns
+        return axis(title, most, self.dataset.columns, showticklabels=True)
+
+    def max_levels(self, upright: bool) -> int:
+        """That have room for their names along an axis."""
+        columns, rows = self.grid
+        return max(30 // rows, 4) if upright else 48 // columns
+
+
+@dataclass(frozen=True, eq=False)
+class Dots(DrawnCases):
+    """The cases of a scene that are drawn as points."""
+
+    scene: Scene
+    ordinary: Ints
+    flagged: Ints
+    omitted: Ints
+    sampled: bool
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.scene.dataset
+
+    def traces(self, x: Floats, y: Floats, across: Column, up: Column, scale: float = 1.0) -> list[Trace]:
+        """`x` and `y` have an entry for each row of the dataset."""
+        traces = []
+        for rows, marker, note, legend in self._groups(scale * (0.85 if self.scene.facet else 1.0)):
+            for facet in self.scene.facets:
+                if len(own := self.scene.within(facet, rows)):
+                    trace = points(self, own, x[own], y[own], marker) | on_axes(facet.axes)
+                    traces.append(trace | _hover(own, note, across, up) | ({} if facet.axes else legend))
+        return traces
+
+    def _groups(self, scale: float) -> Iterator[tuple[Ints, dict[str, object], str, dict[str, object]]]:
+        """The browser is told of only so many selected cases, so more than that come ready marked."""
+        many, late = len(self.scene.selected) > ALL_DRAWN_UP_TO, []
+        for rows, marker, note, legend in styled_groups(self, self.scene.colour, scale):
+            chosen = self.scene.is_selected[rows] & many
+            late.append((rows[chosen], marker | {"color": SELECTED}, note, dict[str, object]()))
+            yield rows[~chosen], marker, note, legend
+        yield from late
+
+    @property
+    def remarks(self) -> list[str]:
+        return [
+            f"{len(self.rows):,} are drawn: a sample, plus the extremes." if self.sampled else "",
+            "◆ flagged." if len(self.flagged) else "",
+            "○ omitted." if len(self.omitted) else "",
+        ]
+
+
+def choose_dots(scene: Scene, rows: Ints, *numbers: Floats) -> Dots:
+    """Of too many rows, a sample, with some of the selected and those at the ends of these numbers."""
+    if sampled := len(rows) > ALL_DRAWN_UP_TO:
+        parts = [sampled_rows(rows, ALL_DRAWN_UP_TO)]
+        if len(chosen := rows[scene.is_selected[rows]]) <= ALL_DRAWN_UP_TO:
+            parts.append(chosen)
+        for values in numbers:
+            own, glimpse = values[rows], values[parts[0]]
+            for side in (1, -1):
+                floor = np.sort(side * glimpse)[-4 * EXTREMES]  # This spares sorting the bulk.
+                parts.append(rows[largest(side * own, EXTREMES, floor)])
+        rows = np.unique(np.concatenate(parts))
+    flagged, omitted = (spread_out(own, MAX_MARKED) for own in (scene.flagged, scene.omitted))
+    return Dots(scene, np.setdiff1d(rows, scene.flagged), flagged, omitted, sampled)
+
+
+def _hover(rows: Ints, note: str, across: Column, up: Column) -> Trace:
+    """A date or a level is spelled out, since its place along the axis would say nothing."""
+    pairs = (("x", across), ("y", up))
+    worded = [column.texts(rows) for _, column in pairs if column.kind != "number"]
+    parts = ["%{hovertext}"] if worded else []
+    parts += [f"{escaped(own.name, 30)} %{{{letter}:.7~g}}" for letter, own in pairs if own.kind == "number"]
+    texts = [escaped(", ".join(own)) for own in zip(*worded, strict=True)]
+    template = "<br>".join([f"<b>%{{text}}</b>{note}", *parts])
+    return {"hovertemplate": f"{template}<extra></extra>"} | ({"hovertext": texts} if texts else {})
+
+
+def ends_of(values: Floats, *rows: Ints) -> tuple[float, float]:
+    own = values[np.concatenate(rows)]
+    return float(own.min()), float(own.max())
+
+
+def caption(*remarks: str) -> str:
+    return " ".join(filter(None, remarks))
