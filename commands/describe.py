@@ -1,11 +1,12 @@
-"""`fittingroom describe`: how a file is read."""
+"""`fittingroom describe`: how a file is read, and what each column holds."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
 from analysis.dataset import Column, Dataset
-from analysis.describing.column_profile import column_mean, extent, missing_count
+from analysis.describing.column_profile import extent, missing_count
+from analysis.describing.descriptives import level_counts, summary_of
 from analysis.provenance import ROLE_NAMES
 from analysis.wording.formats import number
 from analysis.wording.phrases import counted
@@ -18,6 +19,8 @@ HEADINGS = [
     Heading("Kind", numeric=False),
     Heading("Missing"),
     Heading("Mean"),
+    Heading("SD"),
+    Heading("Median"),
     Heading("Values", numeric=False),
 ]
 ROW_HEADINGS = [
@@ -57,11 +60,20 @@ def _file_rows(dataset: Dataset) -> Table:
 
 
 def _column_json(column: Column) -> dict[str, Any]:
-    facts = {"name": column.name, "kind": column.kind, "missing": missing_count(column)}
-    return facts | {"description": column.description, "mean": column_mean(column)}
+    facts: dict[str, Any] = {"name": column.name, "kind": column.kind, "missing": missing_count(column)}
+    facts |= {"description": column.description, "mean": None}
+    if column.kind == "number":
+        facts |= asdict(summary_of(column))
+    if column.kind == "category":
+        counts = zip(column.levels, level_counts(column)[0].tolist(), strict=True)
+        facts["levels"] = [{"name": name, "count": count} for name, count in counts]
+    return facts
 
 
 def _row(column: Column) -> list[str]:
-    mean = number(column_mean(column)) if column.kind == "number" else ""
+    figures = ["", "", ""]
+    if column.kind == "number":
+        summary = summary_of(column)
+        figures = [*map(number, (summary.mean, summary.sd, summary.median))]
     name = f"{column.name} ({column.description[:40]})" if column.description else column.name
-    return [name, column.kind, f"{missing_count(column):,}", mean, extent(column)]
+    return [name, column.kind, f"{missing_count(column):,}", *figures, extent(column)]

@@ -1,6 +1,7 @@
 """Histogram bars that select their cases when clicked."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def bin_names(distribution: Distribution, dates: bool = False) -> list[str]:
         return [write(edge + 0.5) for edge in edges[:-1]]
     width = edges[1] - edges[0]
     ends = [write(edge) for edge in np.round(edges / width) * width]
-    return [f"{low} to under {high}" for low, high in zip(ends, ends[1:], strict=False)]
+    return [f"{low} to under {high}" for low, high in pairwise(ends)]
 
 
 def bar_traces(
@@ -64,7 +65,7 @@ def bar_traces(
         "meta": "bins",
         "y": np.full(len(filled), float(top)),
         "customdata": np.column_stack([edges[filled], edges[filled + 1]]).tolist(),
-        "hovertext": [f"{cases_text(int(counts[at]))}<br>{names[at]}" for at in filled],
+        "hovertext": [f"{cases_text(int(counts[at]))}<br>{names[at]}" for at in filled.tolist()],
         "hoverinfo": "text",
         "marker": {"color": "rgba(0,0,0,0)", "line": {"width": 0}},
     }

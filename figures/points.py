@@ -101,7 +101,6 @@ class Drawn(DrawnCases):
         return f"{shown} drawn: a sample, plus the unusual." if self.sampled else ""
 
 
-
 def choose_drawn(fit: Result, selected: Ints = NO_ROWS, sample_size: int | None = None) -> Drawn:
     """A smaller `sample_size` gives a subset of the usual rows, for a grid of many plots."""
     sample = fit.sample
@@ -112,7 +111,9 @@ def choose_drawn(fit: Result, selected: Ints = NO_ROWS, sample_size: int | None 
         rows = np.unique(np.concatenate([_fixed_sample(fit, size), unusual[unusual >= 0], chosen]))
     if len(sample.flagged):
         rows = np.setdiff1d(rows, sample.flagged, assume_unique=True)
-    return Drawn(fit, rows, spread_out(np.sort(sample.flagged), MAX_MARKED), spread_out(sample.omitted, MAX_MARKED))
+    return Drawn(
+        fit, rows, spread_out(np.sort(sample.flagged), MAX_MARKED), spread_out(sample.omitted, MAX_MARKED)
+    )
 
 
 def spread_out(rows: Ints, most: int) -> Ints:

@@ -7,14 +7,13 @@ import numpy as np
 from analysis.dataset import Column, date_text
 from analysis.describing.descriptives import Rows, Summary, level_counts, summary_of
 from analysis.describing.grouping import grouped
-from analysis.wording.formats import DASH, fixed, number, percent
+from analysis.wording.formats import DASH, fixed, number, percent, short_number
 from reports.table import Cell, Heading, Table
 
 MAX_LEVELS = 30
 Groups = Mapping[str, Rows]  # The rows under each name. All the cases come first.
-FIGURES = {
-    "mean": Heading("Mean"),
-    "sd": Heading("SD", "The standard deviation, on n − 1."),
+MOMENTS = {"mean": Heading("Mean"), "sd": Heading("SD", "The standard deviation, on n − 1.")}
+QUANTILES = {
     "min": Heading("Min"),
     "q1": Heading("Q1", "A quarter of the cases lie below it. It is interpolated, as by R and Excel."),
     "median": Heading("Median"),
@@ -24,18 +23,17 @@ FIGURES = {
 
 
 def numbers_table(columns: Sequence[Column], groups: Groups, by: str = "") -> Table:
-    """A row for each number or date, and for each group of it."""
+    """A row for each group of each column. They are all numbers, or all dates."""
     lines = []
     for column in columns:
-        for place, (group, rows) in enumerate(groups.items()):
-            summary = summary_of(column, rows)
+        summaries = [summary_of(column, rows) for rows in groups.values()]
+        for place, (group, summary) in enumerate(zip(groups, summaries, strict=True)):
             names = [Cell(column.title, tone="muted" if place else "strong"), *([Cell(group)] if by else [])]
-            figures = _figures(
-                column, summary, summary_of(column, next(iter(groups.values()))) if place else summary
-            )
-            lines.append([*names, Cell(f"{summary.n:,}"), _missing(summary.missing), *figures.values()])
+            figures = _figures(column, summary, summaries[0]).values()
+            lines.append([*names, Cell(f"{summary.n:,}"), _missing(summary.missing), *figures])
     names_of = [Heading("Variable", numeric=False), *([Heading(by, numeric=False)] if by else [])]
-    return Table("Numbers", [*names_of, Heading("n"), Heading("Missing"), *FIGURES.values()], lines)
+    headings = [*names_of, Heading("n"), Heading("Missing"), *_headings(columns[0]).values()]
+    return Table("Dates" if columns[0].kind == "date" else "Numbers", headings, lines)
 
 
 def levels_table(columns: Sequence[Column], groups: Groups) -> Table:
@@ -90,23 +88,26 @@ def _number_parts(column: Column, summaries: list[Summary]) -> list[tuple[str, l
 
 def _figures(column: Column, summary: Summary, whole: Summary) -> dict[str, Cell]:
     """A variable has the same decimals throughout: those that show three digits of its SD."""
-    decimals = int(2 - np.floor(np.log10(whole.sd))) if whole.sd and np.isfinite(whole.sd) else None
+    decimals = max(int(2 - np.floor(np.log10(whole.sd))), 0) if whole.sd and np.isfinite(whole.sd) else None
+    counting = not any((value or 0) % 1 for value in (whole.min, whole.median, whole.max))
 
     def cell(name: str) -> Cell:
         value: float | None = getattr(summary, name)
         if value is None:
             return Cell(DASH, "It needs two cases." if summary.n else "No case has a value.")
         if column.kind == "date":
-            whole_days = (whole.sd or 0) > 5
-            if name == "sd":
-                return Cell(f"{number(value, 3)} days")
-            return Cell(date_text(np.floor(value) if whole_days else value))
+            return Cell(date_text(np.floor(value) if counting else value))
         if decimals is None or decimals > 7:
-            return Cell(number(value))
-        text = fixed(value, max(decimals, 0))
+            return Cell(short_number(value) if decimals is None else number(value))
+        text = fixed(value, 0 if counting and name not in MOMENTS and not value % 1 else decimals)
+        # It may be a year.
         return Cell(text.replace(",", "") if max(-(whole.min or 0), whole.max or 0) < 10_000 else text)
 
-    return {name: cell(name) for name in FIGURES}
+    return {name: cell(name) for name in _headings(column)}
+
+
+def _headings(column: Column) -> dict[str, Heading]:
+    return QUANTILES if column.kind == "date" else MOMENTS | QUANTILES
 
 
 def _missing(count: int) -> Cell:
@@ -123,7 +124,7 @@ def _levels(column: Column, groups: Groups) -> list[tuple[str, list[tuple[int, s
         counts = (int(own[code]) for own, _ in counted)
         return [(n, _share(n, total)) for n, total in zip(counts, totals, strict=True)]
 
-    levels = [(shown.levels[code], figures(code)) for code in np.flatnonzero(counted[0][0])]
+    levels = [(shown.levels[code], figures(code)) for code in np.flatnonzero(counted[0][0]).tolist()]
     return levels + ([("", [(missing, "") for _, missing in counted])] if counted[0][1] else [])
 
 

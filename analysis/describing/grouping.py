@@ -19,7 +19,7 @@ class Ordered(Column):
 
 
 def grouped(column: Column, most: int) -> Column:
-    """A category of up to `most` levels: the commonest levels, a number's few values, or else its quarters."""
+    """Up to `most` levels: a category's commonest, a number's few values, or else its quarters."""
     if column.dictionary is not None and len(column.dictionary) <= most:
         return column
     if (key := ("grouped", most)) not in column.memo:

@@ -8,7 +8,7 @@ from analysis.describing.distribution import distribution_of, round_width
 from analysis.describing.grouping import grouped, split
 from analysis.wording.formats import number, percent
 from figures.explore.scene import Axis, Scene, caption
-from figures.figure import GROUPS, SELECTED, Figure, Trace, escaped, on_axes, short_labels
+from figures.figure import GROUPS, SELECTED, Figure, Trace, escaped, on_axes, short_labels, words
 from figures.histogram import bar_traces, bin_names, count_range, thin_remark
 from figures.points import level_colour
 
@@ -34,7 +34,7 @@ def counts_figure(scene: Scene, column: Column, by_count: bool = False) -> Figur
     groups, codes, places = _levels(scene, column, by_count)
     names, counts = [groups.levels[code] for code in codes], np.bincount(groups.values[scene.counted])
     figures = f"Commonest: {groups.levels[counts.argmax()]}, {percent(counts.max() / counts.sum())}."
-    edges, across = np.arange(len(codes) + 1) - 0.5, scene.level_axis(groups, codes, False)
+    edges, across = np.arange(len(codes) + 1, dtype=np.float64) - 0.5, scene.level_axis(groups, codes, False)
     return _counts(
         f"Counts of {column.name}", scene, places, edges, [*map(escaped, names)], across, figures, BAR
     )
@@ -108,7 +108,8 @@ def shares_figure(scene: Scene, across: Column, up: Column, by_count: bool = Fal
             at = np.flatnonzero(counts[:, part])
             foot, share = feet[at, part], shares[at, part]
             texts = [
-                f"<b>{names[one]}</b><br>{keys[part]}: {counts[one, part]:,} of {totals[one]:,}, {percent(own)}"
+                f"<b>{names[one]}</b><br>{keys[part]}: "
+                f"{counts[one, part]:,} of {totals[one]:,}, {percent(own)}"
                 for one, own in zip(at, share, strict=True)
             ]
             traces.append(
@@ -125,13 +126,21 @@ def shares_figure(scene: Scene, across: Column, up: Column, by_count: bool = Fal
                 | (_percentages(share, scene.grid[1]) if len(codes) * scene.grid[0] <= 16 else {})
             )
             keyed.add(part)
+        if len(codes) * scene.grid[0] <= 24 and scene.grid[1] == 1:  # A share of two cases says little.
+            sizes = [f"{total:,}" if total else "" for total in totals.tolist()]
+            heads = words(np.arange(len(codes)), np.full(len(codes), 1.04), sizes, textfont={"size": 10.5})
+            traces.append(heads | on_axes(facet.axes))
         if chosen.any():  # From the left of each piece, so that areas stay true.
-            at, part = np.nonzero(chosen)
-            widths = BAR * chosen[at, part] / counts[at, part]
-            marked = {"x": at + (widths - BAR) / 2, "y": shares[at, part], "base": feet[at, part].tolist()}
+            at, piece = np.nonzero(chosen)
+            widths = BAR * chosen[at, piece] / counts[at, piece]
+            marked = {"x": at + (widths - BAR) / 2, "y": shares[at, piece], "base": feet[at, piece].tolist()}
             look = {"width": widths.tolist(), "marker": {"color": SELECTED}, "hoverinfo": "skip"}
             traces.append(common | marked | look)
-    scale = scene.titled(f"Share of {up.name}", True) | {"range": [0, 1], "tickformat": ".0%"}
+    scale = scene.titled(f"Share of {up.name}", True) | {
+        "range": [0, 1.08],
+        "tickformat": ".0%",
+        "dtick": 0.25 * min(scene.grid[1], 2),
+    }
     layout = scene.layout(scene.level_axis(groups, codes, False), scale)
     key = {"orientation": "v", "x": 1.01, "y": 1, "yanchor": "top", "traceorder": "reversed"}
 

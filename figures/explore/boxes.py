@@ -1,28 +1,27 @@
 """A number within each level of a category: boxplots, the cases themselves, or both."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
-from analysis.dataset import Column, Floats, date_text
+from analysis.dataset import Column, Floats, Ints, date_text
 from analysis.describing.distribution import distribution_of
 from analysis.describing.grouping import grouped, level_name, split
 from analysis.wording.formats import number
 from analysis.wording.phrases import cases_text
 from figures.explore.scene import Scene, caption, choose_dots, ends_of
 from figures.figure import ALERT, Figure, Trace, escaped, line, on_axes
-from figures.points import NO_ROWS, level_colour
+from figures.points import jitter, level_colour
 
 Look = Literal["both", "boxes", "points"]
 MAX_BOXES = 60  # With more, the colours of one level share a box.
 SLOT = 0.76  # Of the way from one level to the next.
-INK = "#6b7785"
+INK = "#66727f"
 KEYS = {
-    "both": "Boxes: the quartiles and the median. + the mean.",
-    "boxes": "Boxes: the quartiles and the median. + the mean. Points: beyond 1.5 boxes.",
-    "points": "Bars: the means.",
+    "both": ("boxes: quartiles and median", "+ mean"),
+    "boxes": ("boxes: quartiles and median", "+ mean", "points: past 1.5 box lengths"),
+    "points": ("bars: means",),
 }
 
 
@@ -53,7 +52,7 @@ def boxes_figure(
     if apart:
         places += (_positions(apart, shades) - (len(shades) - 1) / 2) * width
 
-    marks, beyond, boxes = list[Trace](), [NO_ROWS], list[Box]()
+    marks, beyond, boxes = list[Trace](), list[Ints](), list[Box]()
     for facet in scene.facets:
         for shade, shaded in split(facet.rows, apart).items():
             own = []
@@ -66,7 +65,9 @@ def boxes_figure(
             boxes += own
     shown = np.sort(np.concatenate(beyond)) if look == "boxes" else scene.counted
     dots = choose_dots(scene, shown, values)
-    places += _jitter(len(places)) * width * (0.25 if look == "boxes" else 0.72)
+    places += (
+        (jitter(np.arange(len(places)), category.name) - 0.5) * width * (0.25 if look == "boxes" else 0.72)
+    )
     axes = [
         scene.level_axis(groups, codes, lying),
         scene.number_axis(measure, *ends_of(values, scene.counted, scene.omitted), upright=not lying),
@@ -77,10 +78,10 @@ def boxes_figure(
     write = date_text if measure.kind == "date" else number
     return Figure(
         f"{up.name} against {across.name}",
-        [*dots.traces(x, y, across, up, 0.85), *marks],
+        [*dots.traces(x, y, across, up, 0.85, faint=look == "both"), *marks],
         scene.layout(*axes),
         "Medians: " + "; ".join(f"{box.name} {write(box.quartiles[1])}" for box in boxes[:12]) + ".",
-        caption(scene.count_remark(), KEYS[look], *dots.remarks),
+        caption(scene.count_remark(), *KEYS[look], *dots.remarks),
         scene.clouds(x, y),
     )
 
@@ -91,12 +92,6 @@ def _positions(groups: Column, codes: list[int]) -> Floats:
     places[codes] = np.arange(len(codes))
     positions: Floats = places[groups.values]
     return positions
-
-
-@lru_cache(maxsize=2)
-def _jitter(count: int) -> Floats:
-    """Random, so that it makes no pattern with the order of the cases, yet the same every time."""
-    return np.random.default_rng(0).uniform(-0.5, 0.5, count)
 
 
 def _box(name: str, place: float, values: Floats) -> Box:

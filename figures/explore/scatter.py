@@ -45,8 +45,10 @@ def scatter_figure(scene: Scene, across: Column, up: Column, trend: Trend) -> Fi
     ]
     own = scene.counted[steering[scene.counted]]
     figures = _figures(x[own], y[own], trend == "line" and not (scene.colour or scene.facet), across)
+    if figures and (scene.colour or scene.facet):
+        figures = f"Overall {figures}"
     if figures and len(scene.flagged):
-        figures = f"Without the flagged, {figures}"
+        figures = f"{figures.removesuffix('.')} without the flagged."
     joining = _joining(scene, across, series) if trend == "joined" else ""
     return Figure(
         f"{up.name} against {across.name}",

@@ -25,8 +25,10 @@ from figures.points import (
 from problems import Problem
 
 MAX_FACETS = 12
+FAINT_FROM = 150  # Points, behind boxes.
 EXTREMES = 25  # At each end of each axis, drawn beside a sample.
 ACROSS, UP = 100, 44  # The characters that fit along the whole plot.
+FRAME = "rgba(138, 148, 160, 0.45)"
 Axis = dict[str, Any]
 
 
@@ -41,9 +43,9 @@ class Facet:
 class Scene:
     dataset: Dataset
     counted: Ints  # The rows that bars, boxes and lines rest on, ascending.
-    flagged: Ints = NO_ROWS  # Among them; but as in a model, they steer no line.
-    omitted: Ints = NO_ROWS  # Drawn, and never counted.
-    selected: Ints = NO_ROWS
+    flagged: Ints  # Among them; but as in a model, they steer no line.
+    omitted: Ints  # Drawn, and never counted.
+    selected: Ints
     colour: Column | None = None
     facet: Column | None = None
     lacking: int = 0  # Cases that have no value to plot.
@@ -100,9 +102,12 @@ class Scene:
     def layout(self, across: Axis, up: Axis) -> dict[str, Any]:
         """The facets share these scales, and only the outer ones are marked."""
         columns, rows = self.grid
-        gap, head = (0.02, 0.075) if self.facet else (0.0, 0.0)
+        gap, head = (0.02, 0.085) if self.facet else (0.0, 0.0)
         wide, high = (1 + gap) / columns, (1 + head) / rows
         layout: dict[str, Any] = {"annotations": [], "margin": {"t": 24 if self.facet else 8}}
+        if self.facet:
+            frame = {"showline": True, "mirror": True, "linecolor": FRAME}
+            across, up = across | frame | {"nticks": 12 // columns + 1}, up | frame
         for place, facet in enumerate(self.facets):
             row, column = divmod(place, columns)
             left, top, lowest = column * wide, 1 - row * high, place + columns >= len(self.facets)
@@ -124,7 +129,7 @@ class Scene:
             )
             if self.facet:
                 place_of_title = {"x": left + (wide - gap) / 2, "y": top, "xref": "paper", "yref": "paper"}
-                look = {"showarrow": False, "xanchor": "center", "yanchor": "bottom", "borderpad": 0}
+                look = {"showarrow": False, "xanchor": "center", "yanchor": "bottom", "borderpad": 1}
                 layout["annotations"].append(place_of_title | look | {"text": self._title(place)})
         if rows > 1:  # The names of an upper facet's levels would run into the title of the one below.
             for facet in self.facets[: (rows - 1) * columns]:
@@ -187,10 +192,14 @@ class Dots(DrawnCases):
     def dataset(self) -> Dataset:
         return self.scene.dataset
 
-    def traces(self, x: Floats, y: Floats, across: Column, up: Column, scale: float = 1.0) -> list[Trace]:
+    def traces(
+        self, x: Floats, y: Floats, across: Column, up: Column, scale: float = 1.0, faint: bool = False
+    ) -> list[Trace]:
         """`x` and `y` have an entry for each row of the dataset."""
         traces = []
         for rows, marker, note, legend in self._groups(scale * (0.85 if self.scene.facet else 1.0)):
+            if faint and "symbol" not in marker and len(self.rows) > FAINT_FROM:
+                marker = marker | {"opacity": 0.5 if len(self.rows) < 1_500 else 0.25}
             for facet in self.scene.facets:
                 if len(own := self.scene.within(facet, rows)):
                     trace = points(self, own, x[own], y[own], marker) | on_axes(facet.axes)
@@ -209,7 +218,7 @@ class Dots(DrawnCases):
     @property
     def remarks(self) -> list[str]:
         return [
-            f"{len(self.rows):,} are drawn: a sample, plus the extremes." if self.sampled else "",
+            f"{len(self.rows):,} drawn: a sample, plus the extremes." if self.sampled else "",
             "◆ flagged." if len(self.flagged) else "",
             "○ omitted." if len(self.omitted) else "",
         ]
@@ -248,4 +257,4 @@ def ends_of(values: Floats, *rows: Ints) -> tuple[float, float]:
 
 
 def caption(*remarks: str) -> str:
-    return " ".join(filter(None, remarks))
+    return " · ".join(remark.removesuffix(".") for remark in remarks if remark)

@@ -45,7 +45,7 @@ def descriptives_tab(view: View) -> Node:
     ]
     if len(names) > size:
         end = page * size + len(shown)
-        pager = [
+        pager: list[Node] = [
             page_button("left", "Earlier variables", PAGE, page - 1, not page),
             f"{page * size + 1:,}–{end:,} of {len(names):,}",
             page_button("right", "Later variables", PAGE, page + 1, end == len(names)),
@@ -65,9 +65,13 @@ def _tables(view: View, names: list[str], by: str, scope: str, layout: str) -> C
     if layout == LAYOUTS[1]:
         table = first_table(columns, groups, len(dataset))
         return card(table.title, html_table(table), EXPLANATION, className="first-table")
-    numbers, levels = ([own for own in columns if (own.kind == "category") == kind] for kind in (False, True))
-    tables = [numbers_table(numbers, groups, by), levels_table(levels, groups)]
-    return [card(table.title, html_table(table), EXPLANATION) for table in tables if table.rows]
+    kinds = ([own for own in columns if own.kind == kind] for kind in ("number", "date", "category"))
+    tables = (
+        levels_table(own, groups) if own[0].kind == "category" else numbers_table(own, groups, by)
+        for own in kinds
+        if own
+    )
+    return [card(table.title, html_table(table), EXPLANATION) for table in tables]
 
 
 def _groups(view: View, by: str, scope: str) -> dict[str, Rows]:

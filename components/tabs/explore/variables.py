@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -70,17 +71,23 @@ def first_variables(view: View, offered: dict[str, str]) -> tuple[str, str]:
     """Up and across, until the user chooses: the model's first pair, or the first numbers that measure."""
     spec, columns = view.spec, view.dataset.columns.values()
     modelled = [key for own in spec.predictors if (key := key_of(own)) in offered]
-    numbers = (c for c in columns if c.kind == "number" and c.name != view.dataset.label)
-    counters = (np.diff(column.values[:50]) > 0 for column in columns)
-    rising = {column.name for column, steps in zip(columns, counters, strict=True) if steps.all()}
-    taken = rising | outcome_columns(spec)
-    spare = [*(f"column {column.name}" for column in numbers if column.name not in taken), *offered]
+    taken = {*outcome_columns(spec), view.dataset.label}
+    numbers = sorted(
+        islice((c for c in columns if c.kind == "number" and c.name not in taken), 30), key=_dullness
+    )
+    spare = [*(f"column {column.name}" for column in numbers), *offered]
     responses = (
         [key_of(spec.response), *(f"column {n}" for n in outcome_columns(spec))] if spec.response else []
     )
     up = next(key for key in [*responses, *spare] if key in offered)
     dates = [f"column {column.name}" for column in columns if column.kind == "date"]
     return up, next((key for key in [*modelled, *dates, *spare] if key != up), "")
+
+
+def _dullness(column: Column) -> int:
+    """A number that only rises probably counts the cases, and one with few values makes a poor plot."""
+    some = column.values[:200]
+    return 2 if (np.diff(some) > 0).all() else int(len(np.unique(some)) <= min(12, len(some) // 2))
 
 
 def passing_rows(view: View) -> tuple[Ints, Ints]:
