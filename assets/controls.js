@@ -69,7 +69,7 @@ fittingroom.controls = (() => {
   }, true);
 
   document.addEventListener("click", ({ target }) => {
-    if (!target.matches("input")) target.closest("table.cases tbody tr")?.querySelector("input").click();
+    if (!target.matches("input, button")) target.closest("table.cases tbody tr")?.querySelector("input").click();
     const button = target.closest("button");
     const { command, options, confirm: question } = button?.dataset ?? {};
     if (question && !confirm(question)) return;

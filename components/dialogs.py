@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from dash import ClientsideFunction, Input, Output, dcc, html
 
+from components.cases.case_card import case_dialog
 from components.cases.correcting import correct_dialog
 from components.cases.without import without_dialog
 from components.classes.assignment import hand_in_dialog, task_dialog
@@ -32,6 +33,7 @@ DIALOGS: dict[str, Callable[[View], Node]] = {
     "add a term": add_term_dialog,
     "correct": correct_dialog,
     "define": define_dialog,
+    "case": case_dialog,
     "columns": columns_dialog,
     "export": export_dialog,
     "hand in": hand_in_dialog,

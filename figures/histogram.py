@@ -1,5 +1,6 @@
 """Histogram bars that select their cases when clicked."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from analysis.dataset import Floats, Ints, date_text
 from analysis.describing.distribution import Distribution, distribution_of
 from analysis.wording.formats import number, short_number
 from analysis.wording.phrases import cases_text
-from figures.figure import POINT, SELECTED, Cloud, Figure, Trace, axis
+from figures.figure import ALERT, POINT, SELECTED, Cloud, Figure, Trace, axis, line
 
 THIN = 1 / 60  # Of the tallest bar. A lower one may be less than a pixel high.
 THIN_REMARK = "▲ a bar too low to see."
@@ -81,12 +82,26 @@ def count_range(top: float) -> list[float]:
     return [-3.5 * THIN * top, 1.05 * top]
 
 
-def histogram_figure(name: str, values: Floats, selected: Ints, caption: str = "") -> Figure:
+def histogram_figure(
+    name: str, values: Floats, selected: Ints, caption: str = "", normal: bool = False
+) -> Figure:
     """`values` has an entry for each row of the dataset, NaN for a case that is not counted."""
     distribution = distribution_of(values)
     first, median, third = map(number, distribution.quartiles)
     traces = histogram_traces(distribution, values[selected])
-    up = axis("Cases", range=count_range(int(distribution.counts.max())))
+    top, counted = float(distribution.counts.max()), values[np.isfinite(values)]
+    if normal and (spread := float(counted.std())):
+        x, width = np.linspace(*distribution.edges[[0, -1]], 120), np.diff(distribution.edges)[0]
+        y = (
+            len(counted)
+            * width
+            * np.exp(-(((x - counted.mean()) / spread) ** 2) / 2)
+            / spread
+            / math.tau**0.5
+        )
+        traces, top = [*traces, line(x, y, ALERT, 1.5)], max(top, float(y.max()))
+        caption = f"Curve: a Normal with the same mean and SD. {caption}".strip()
+    up = axis("Cases", range=count_range(top))
     return Figure(
         f"Histogram of {name}",
         traces,

@@ -1,23 +1,52 @@
 """Finding and ordering cases, for a table that shows a page of them at a time."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from analysis.dataset import Column, Dataset, Floats, Ints
 
+# Letters that Unicode does not take apart.
+UNACCENTED = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ", "’": "'"}
+
 
 def matching_rows(dataset: Dataset, rows: Ints, text: str) -> Ints:
-    """Those whose case number or numeric label is the text, or which have it in any column of words."""
-    found = np.zeros(len(dataset), bool)
+    """Those whose case number or numeric label is the text, or which have it in any column of words.
+
+    Capitals and accents make no difference.
+    """
+    found, sought = np.zeros(len(dataset), bool), plain_letters(text)
     for column in dataset.columns.values():
         if column.dictionary is not None:
-            matches = pc.match_substring(column.dictionary, text, ignore_case=True)
+            matches = pc.match_substring(_plain_levels(column), sought)
             found |= np.append(matches.to_numpy(zero_copy_only=False), False)[column.values]
         elif column.name == dataset.label and text.isdecimal():
             found |= column.values == float(text)
     if (digits := text.casefold().removeprefix("case").strip()).isdecimal():
         found |= dataset.cases == float(digits)
     return rows[found[rows]]
+
+
+def plain_letters(text: str) -> str:
+    """As a search compares it: in small letters, without accents."""
+    plain: str = _plain(pa.array([text.encode(errors="replace").decode()], pa.string()))[0].as_py()
+    return plain
+
+
+def _plain_levels(column: Column) -> pa.Array:
+    if _plain not in column.memo:
+        column.memo[_plain] = _plain(column.dictionary)
+    return column.memo[_plain]
+
+
+def _plain(texts: pa.Array) -> pa.Array:
+    texts = pc.utf8_lower(texts)
+    if pc.all(pc.string_is_ascii(texts)).as_py() is not False:
+        return texts
+    texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKD"), r"[\x{300}-\x{36f}]", "")
+    for letter, spelling in UNACCENTED.items():
+        texts = pc.replace_substring(texts, letter, spelling)
+    return texts
 
 
 def sort_key(column: Column) -> Floats:

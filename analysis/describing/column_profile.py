@@ -19,11 +19,6 @@ def present_values(column: Column) -> Floats:
     return column.values if column.missing is None else column.values[~column.missing]
 
 
-def column_mean(column: Column) -> float | None:
-    values = present_values(column)
-    return float(values.mean()) if column.kind == "number" and len(values) else None
-
-
 def extent(column: Column) -> str:
     """The range of numbers or dates, or how many different words there are."""
     values = present_values(column)

@@ -14,8 +14,8 @@ from analysis.influence.measures import dfbetas
 from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number, percent, signed
 from analysis.wording.phrases import counted, listed
-from components.cases.values import case_figures, statuses_of, value_texts
 from components.cases.selection import SelectCases
+from components.cases.values import case_figures, statuses_of, value_texts
 from components.framework import Node, View, dense
 from components.framework.cards import dialog, explained, note
 from components.framework.tables import fitted_names, scrolling_table
@@ -85,7 +85,9 @@ def _moves(fit: Result, rows: Ints) -> Node:
     for column in fit.estimated[fit.spec.intercept :]:
         with suppress(Problem):
             moves[fit.per_coefficient[column].name] = float(dfbetas(fit, column, rows)[rows[0]])
-    largest = sorted((name for name in moves if abs(moves[name]) >= 0.005), key=lambda name: -abs(moves[name]))
+    largest = sorted(
+        (name for name in moves if abs(moves[name]) >= 0.005), key=lambda name: -abs(moves[name])
+    )
     words = listed([f"{name} by {signed(fixed(moves[name]))}" for name in largest[:3]])
     return note(f"In standard errors (DFBETAS), it moves {words}.") if words else None
 
@@ -114,7 +116,11 @@ def _values(view: View, rows: Ints) -> list[Node]:
     headings = [dense.Th(name, scope="col") for name in ("Column", "Value", "Where it lies", "Standing")]
     unusual = sum(1 for own in standings.values() if own and own.unusual)
     summary = f"Unusual in {unusual:,} of {counted(len(columns), 'column')}, marked in red."
-    remarks = [summary if unusual else "No value is unusual on its own.", "The model's are in bold." if modelled else "", KEY]
+    remarks = [
+        summary if unusual else "No value is unusual on its own.",
+        "The model's are in bold." if modelled else "",
+        KEY,
+    ]
     if len(columns) > len(shown):
         remarks.append(f"The other {len(columns) - len(shown):,} are less unusual, and in the case table.")
     return [scrolling_table("Values of the case", headings, lines), note(" ".join(filter(None, remarks)))]
@@ -125,7 +131,9 @@ def _remark(own: Standing) -> str:
         return "the same for all"
     if own.levels:
         return f"{own.alike:,} of {own.n:,} cases"
-    side, end, nearer = ("top", "highest", own.above) if own.above < own.below else ("bottom", "lowest", own.below)
+    side, end, nearer = (
+        ("top", "highest", own.above) if own.above < own.below else ("bottom", "lowest", own.below)
+    )
     if not nearer:
         return f"the {end}" + (f", with {counted(own.alike - 1, 'other')}" if own.alike > 1 else "")
     if nearer < 10:

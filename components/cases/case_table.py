@@ -1,6 +1,5 @@
 """The case table: a drawer that lists a page of cases, sorted and searched on the server."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import dash_bootstrap_components as dbc
@@ -13,19 +12,20 @@ from analysis.grammar.expression import columns_in
 from analysis.influence.outliers import why_no_studentized
 from analysis.preparation.parts import Correction
 from analysis.wording.formats import DASH, number
+from components.cases.case_card import opens_card
 from components.cases.selection import SelectCases, combined
+from components.cases.values import FIGURE_HEADINGS, case_figures, statuses_of, value_texts
+from components.column_chooser import CASES, chooser_button, chosen_columns
 from components.framework import Action, Node, View, dense
 from components.framework.cards import note, tip
 from components.framework.controls import checkbox, icon, icon_button, page_button, search_field, tick
 from components.framework.tables import fitted_names, scrolling_table
 from components.framework.wiring import attributes, binds, labelled, sends, sets
-from problems import Problem
-from reports.model_tables import CASE_HEADINGS
 from reports.table import Heading
 from workspace.history.windows import Window
 
 PAGE = 50
-MAX_COLUMNS = 14
+COLUMNS_A_PAGE, COLUMN_PAGE = 100, "cases.column_page"
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def case_drawer(view: View) -> Node:
     only = option("cases.only", False) and len(view.selected) > 0 and not search
     rows = view.selected if only else np.arange(len(view.dataset))
     rows = matching_rows(view.dataset, rows, search) if search else rows
-    count, figures, columns = len(rows), _figures(view), _columns(view)
+    count, figures, columns = len(rows), case_figures(view), _columns(view)
     start = PAGE * min(max(option("cases.page", 0), 0), max(count - 1, 0) // PAGE)
 
     keys = {f"figure {name}": values for name, values in figures.items()}
@@ -59,9 +59,12 @@ def case_drawer(view: View) -> Node:
     first_page, typed = sets({"cases.page": None}), option("cases.search", "")
     page, fixed = start // PAGE, not len(view.selected) or bool(search)
     select_all = dbc.Button(f"Select these {count:,}", color="link", **sends(SelectListed(search)))
+    columns, pager = _column_page(view, columns)
     tools = [
         search_field("cases.search", typed, "Search cases", **first_page),
         checkbox("Selected only", only, "selected-only", fixed, **binds("cases.only")),
+        chooser_button(view, CASES),
+        pager,
         select_all if search and count else None,
         html.Span(f"{start + 1:,}–{start + len(rows):,} of {count:,}" if count else "", className="range"),
         page_button("left", "Previous page", "cases.page", page - 1, not start),
@@ -72,55 +75,43 @@ def case_drawer(view: View) -> Node:
     return html.Section([html.Header(tools), body], className="drawer", **labelled("Case table"))
 
 
-def _figures(view: View) -> dict[str, Floats]:
-    """An omitted case shows its predicted value and prediction error."""
-    with suppress(Problem):
-        table, omitted = view.fit.per_case, view.fit.sample.omitted
-        figures: dict[str, Floats] = {name: getattr(table, name) for name in CASE_HEADINGS}
-        if len(omitted):
-            errors = view.fit.prediction_errors(omitted)
-            for name, values in (("fitted", errors.predicted), ("residual", errors.error)):
-                figures[name] = figures[name].copy()
-                figures[name][omitted] = values
-        return figures
-    return {}
-
-
 def _columns(view: View) -> list[Column]:
-    """The label, the model's columns, then the others."""
+    """The label, and then those that were chosen, the model's first."""
     spec, dataset = view.spec, view.dataset
     used = [name for own in (spec.response, *spec.predictors) if own for name in columns_in(own)]
     corrected = (correction.column.column for correction in spec.corrections)
-    names = dict.fromkeys([*filter(None, [dataset.label]), *used, *corrected, *dataset.columns])
-    return [dataset.column(name) for name in list(names)[: max(MAX_COLUMNS, min(len(used) + 1, 40))]]
+    chosen = dict.fromkeys(column.name for column in chosen_columns(view, CASES))
+    names = (name for name in [*used, *corrected, *chosen] if name in chosen)
+    return [*map(dataset.column, dict.fromkeys([*filter(None, [dataset.label]), *names]))]
 
 
-def _statuses(view: View, rows: Ints) -> list[str]:
-    reasons, cases = view.spec.reasons_for(view.dataset.cases[rows]), view.dataset.cases[rows].tolist()
-    statuses = np.full(len(rows), "", object)
-    with suppress(Problem):
-        for loss in view.fit.sample.losses:
-            nearest = loss.rows[np.searchsorted(loss.rows, rows).clip(max=len(loss.rows) - 1)]
-            statuses[nearest == rows] = loss.cause
-        statuses[np.isin(rows, view.fit.sample.flagged)] = "flagged"
-    pairs = zip(statuses, cases, strict=True)
-    return [f"{status}: {reasons[case]}" if case in reasons else status for status, case in pairs]
+def _column_page(view: View, columns: list[Column]) -> tuple[list[Column], Node]:
+    """Those to show, with the label on every page, and the buttons that turn to the others."""
+    label, others = (columns[:1], columns[1:]) if view.dataset.label else ([], columns)
+    if len(others) <= COLUMNS_A_PAGE:
+        return columns, None
+    page = min(max(view.visit.option(COLUMN_PAGE, 0), 0), (len(others) - 1) // COLUMNS_A_PAGE)
+    start, end = page * COLUMNS_A_PAGE, min((page + 1) * COLUMNS_A_PAGE, len(others))
+    pager: list[Node] = [
+        page_button("left", "Earlier columns", COLUMN_PAGE, page - 1, not page),
+        f"{start + 1:,}–{end:,}",
+        page_button("right", "Later columns", COLUMN_PAGE, page + 1, end == len(others)),
+    ]
+    return [*label, *others[start:end]], html.Div(pager, className="column-pages")
 
 
 def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Column], only: bool) -> Node:
     def values(column: Column) -> tuple[str, Heading, list[str]]:
-        texts = column.texts(rows)
-        if column.kind == "number":
-            texts = [number(float(text), 7) if len(text) > 10 else text for text in texts]
-        return f"column {column.name}", Heading(column.title, numeric=column.kind == "number"), texts
+        heading = Heading(column.title, numeric=column.kind == "number")
+        return f"column {column.name}", heading, value_texts(column, rows)
 
     cases, label = view.dataset.cases[rows].tolist(), 1 if view.dataset.label else 0
-    statuses = _statuses(view, rows)
+    statuses = statuses_of(view, rows)
     texts_of = {name: [number(value, 3) for value in figures[name][rows].tolist()] for name in figures}
-    parts = [("case", Heading("Case"), list(map(str, cases))), *map(values, columns[:label])]
+    parts = [("case", Heading("Case"), list[str]()), *map(values, columns[:label])]
     if any(statuses):
         parts.append(("", Heading("Status", numeric=False), statuses))
-    parts += [(f"figure {name}", CASE_HEADINGS[name], texts_of[name]) for name in figures]
+    parts += [(f"figure {name}", FIGURE_HEADINGS[name], texts_of[name]) for name in figures]
     parts += map(values, columns[label:])
     lines, chosen, labels = [], np.isin(rows, view.selected).tolist(), view.dataset.labels(rows)
     made = {(f"column {own.column.column}", case): own for own in view.spec.corrections for case in own.case}
@@ -129,10 +120,12 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
         box = tick(chosen[index], **toggle, **labelled(f"Select {labels[index]}"))
         cells = [
             _cell(view, rows[index], texts[index], heading, made.get((key, case)))
-            for key, heading, texts in parts
+            for key, heading, texts in parts[1:]
         ]
+        opening = opens_card(case) | labelled(f"Details of {labels[index]}")
+        card = dense.Td(dense.Button(case, className="btn btn-link", **opening), className="number")
         look = attributes(className="selected" if chosen[index] else "", key=case, data_case=case)
-        lines.append(dense.Tr([dense.Td(box), *cells], **look))
+        lines.append(dense.Tr([dense.Td(box), card, *cells], **look))
     names = fitted_names([heading.text for _, heading, _ in parts], 20)
     corner = dense.Th(dense.Span("Selected", className="visually-hidden"), scope="col")
     headings = (_heading(view, *part[:2], name) for part, name in zip(parts, names, strict=True))
@@ -144,7 +137,7 @@ def _cell(view: View, row: int, text: str, heading: Heading, correction: Correct
     if correction:
         both = [dense.Del(correction.old or "missing"), " ", dense.Ins(text or "missing")]
         return dense.Td(both, className=f"{look} corrected", **tip(f"Corrected. {correction.reason}".strip()))
-    undefined = text == DASH and heading in CASE_HEADINGS.values()
+    undefined = text == DASH and heading in FIGURE_HEADINGS.values()
     why = why_no_studentized(view.fit, row) if undefined else ""
     return dense.Td(text, className=look, **tip(why))
 

@@ -5,6 +5,7 @@ import numpy as np
 from dash import Output, html
 
 from analysis.wording.phrases import cases_text
+from components.cases.case_card import card_button
 from components.cases.case_table import case_drawer
 from components.cases.selection import EditSelection, SelectCases, SelectMarked
 from components.cases.without import without_button
@@ -14,7 +15,7 @@ from components.framework.wiring import attributes, labelled, sends, sets
 from components.terms.adding import indicator_button
 
 MAX_NAMED = 3
-TOOLS = [indicator_button, without_button]
+TOOLS = [card_button, indicator_button, without_button]
 
 
 def layout() -> list[Node]:

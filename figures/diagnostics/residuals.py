@@ -26,6 +26,7 @@ from figures.studentized import predicted_axis, studentized_positions
 
 MAX_NAMED, NAMED_BEYOND = 3, 2.5
 MAX_JOINED = 200
+RESIDUAL_KINDS = {"raw": "Raw", "studentized": "Studentized", "standardized": "Internally Studentized"}
 ENVELOPE = "rgba(138, 148, 160, 0.2)"
 
 
@@ -110,9 +111,14 @@ def normal_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
 
 
 @needs(Feature.NORMAL_ERRORS)
-def residual_histogram(fit: Result, selected: Ints = NO_ROWS) -> Figure:
+def residual_histogram(fit: Result, selected: Ints = NO_ROWS, kind: str = "raw") -> Figure:
+    """`kind` is one of RESIDUAL_KINDS."""
     require_residuals(fit)
-    return histogram_figure(_residual_name(fit), weighted_residuals(fit), selected, _uncounted(fit))
+    name, values = _residual_name(fit), weighted_residuals(fit)
+    if kind != "raw":
+        figures = getattr(fit.per_case, kind)
+        name, values = f"{RESIDUAL_KINDS[kind]} residual", np.where(np.isfinite(figures), figures, np.nan)
+    return histogram_figure(name, values, selected, _uncounted(fit), normal=True)
 
 
 def observed_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure:
