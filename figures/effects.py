@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Floats, Ints, Mask
 from analysis.grammar.operands import category
 from analysis.pipeline.features import Feature
@@ -16,12 +17,15 @@ from analysis.prediction.profiles import (
     Held,
     Profile,
     adjusted_response,
+    at_three_values,
     group_line,
+    moves_cases,
     predict_at,
     predictor_inputs,
     profile,
     surface,
 )
+from analysis.wording.formats import short_number
 from figures.figure import (
     ALERT,
     FLAGGED,
@@ -37,19 +41,24 @@ from figures.figure import (
     line,
     on_axes,
 )
-from figures.points import Drawn, case_traces, variable_axis
+from figures.points import Drawn, case_traces, points, positions_of, styled_groups, variable_axis
 from problems import Problem
 
 NEAR_OPACITY, FAR_OPACITY = 0.32, 0.16
+MOVED = "Each case is moved to the held values of the other predictors, and keeps its residual."
 
 
-def profiler_figure(fit: Result, held: Held, shown: list[Input]) -> Figure:
+def profiler_figure(
+    fit: Result, held: Held, shown: list[Input], cases: Drawn | None = None, colour_by: Column | None = None
+) -> Figure:
     """A subplot for each input, all on one vertical scale so that their effects can be compared."""
     profiles = [profile(fit, held, along) for along in shown]
     here = on_original_scale(fit, predict_at(fit, held, {}))
     across = len(shown) if len(shown) < 4 else 2 if len(shown) == 4 else 3
-    down, limits = math.ceil(len(shown) / across), _limits(profiles)
-    traces: list[Trace] = []
+    heights = [_behind(fit, held, along, cases.rows) for along in shown] if cases else []
+    down = math.ceil(len(shown) / across)
+    limits = _limits(profiles, [own[cases.rows] for own in heights] if cases else [])
+    traces, clouds = list[Trace](), list[Cloud]()
     layout: dict[str, Any] = {"margin": {"l": 62}}
     for index, own in enumerate(profiles):
         axes, (row, place) = str(index + 1) if index else "", divmod(index, across)
@@ -58,6 +67,9 @@ def profiler_figure(fit: Result, held: Held, shown: list[Input]) -> Figure:
         marker = {"color": ALERT, "size": 8}
         mark = {"type": "scatter", "mode": "markers", "x": x, "y": here.fit, "marker": marker}
         drawn = [*(_bars(own) if own.along.choices else _curve(own, limits)), mark | {"hoverinfo": "skip"}]
+        if cases:
+            behind, cloud = _cases_behind(cases, held, own.along, heights[index], axes, colour_by)
+            traces, clouds = traces + behind, [*clouds, cloud]
         traces += [trace | on_axes(axes) | {"showlegend": False} for trace in drawn]
         left, top = place / across, 1 - row / down
         layout[f"xaxis{axes}"] = input_axis(fit, own.along, 60 // across) | {
@@ -78,12 +90,40 @@ def profiler_figure(fit: Result, held: Held, shown: list[Input]) -> Figure:
     remarks = [f"{fit.model.why_untestable} There are no bands." if fit.model.why_untestable else bands]
     if any(own.predictions.extrapolated.any() for own in profiles):
         remarks.append("Dotted or hollow: extrapolation.")
-    names = ", ".join(along.name for along in shown)
-    return Figure("Profiler", traces, layout, f"Predicted {here.scale} against {names}.", " ".join(remarks))
+    if cases:
+        remarks += [MOVED] if len(predictor_inputs(fit)) > 1 else []
+        remarks += [cases.caption] if cases.sampled else []
+        if limits and any(((own < limits[0]) | (own > limits[1])).any() for own in heights):
+            remarks.append("Some lie off the scale.")
+    description = f"Predicted {here.scale} against {', '.join(along.name for along in shown)}."
+    return Figure("Profiler", traces, layout, description, " ".join(remarks), clouds)
 
 
-def _limits(profiles: list[Profile]) -> list[float] | None:
-    """Wide enough for the bands, unless one runs away, as on the way back from a reciprocal."""
+def _behind(fit: Result, held: Held, along: Input, rows: Ints) -> Floats:
+    """The cases' heights beside one curve, which is on the original scale."""
+    heights, way = adjusted_response(fit, held, (along,), rows), reexpression_of(fit)
+    if way and way.links:
+        heights[rows] = way.inverse(heights[rows])
+    return heights
+
+
+def _cases_behind(
+    cases: Drawn, held: Held, along: Input, y: Floats, axes: str, colour_by: Column | None
+) -> tuple[list[Trace], Cloud]:
+    fit, traces = cases.fit, []
+    column = levels_in_fit(along) if along.choices else along.column
+    for rows, marker, note, _ in styled_groups(cases, colour_by, 0.7):
+        plain = {"color": GUIDE} if colour_by is None else {}
+        look = marker if "symbol" in marker else marker | plain | {"opacity": 0.5}
+        traces.append(points(cases, rows, positions_of(column, rows), y[rows], look, note) | on_axes(axes))
+    every = (fit.sample.rows, fit.sample.omitted)
+    return traces, Cloud(
+        lambda: [(positions_of(column), _behind(fit, held, along, np.concatenate(every)))], axes
+    )
+
+
+def _limits(profiles: list[Profile], cases: list[Floats]) -> list[float] | None:
+    """Wide enough for the bands and cases, unless one runs away, as on the way back from a reciprocal."""
     centres = np.concatenate([own.predictions.fit for own in profiles])
     ends = np.concatenate([end for p in profiles for end in _ends(p)])
     centres, ends = centres[np.isfinite(centres)], ends[np.isfinite(ends)]
@@ -92,6 +132,7 @@ def _limits(profiles: list[Profile]) -> list[float] | None:
     every = np.concatenate([centres, ends])
     first, third = np.quantile(every, [0.1, 0.9])
     reach = 3 * (third - first)
+    every = np.concatenate([every, *(own[np.isfinite(own)] for own in cases)])
     low = min(max(every.min(), first - reach), centres.min())
     high = max(min(every.max(), third + reach), centres.max())
     pad = 0.04 * (high - low) or 1.0
@@ -158,12 +199,16 @@ def levels_in_fit(group: Input) -> Column:
     codes = np.searchsorted(group.choices, group.column.values).clip(max=len(group.choices) - 1)
     codes[np.array(group.choices)[codes] != group.column.values] = -1
     prefix = f"{group.name} = " if group.column.dictionary is None else ""
-    return category(group.name, codes, [prefix + group.text(choice) for choice in group.choices])
+    write = short_number if group.column.kind == "number" else group.text
+    return category(group.name, codes, [prefix + write(choice) for choice in group.choices])
 
 
 def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> Figure:
-    fit, shown, groups = drawn.fit, (along, group), levels_in_fit(group)
-    lines, bare = [], not fit.supports(Feature.LINEAR_MEAN) and len(predictor_inputs(fit)) > 2
+    """A number in place of the groups gives a line at each of three of its values."""
+    fit, sliced = drawn.fit, not group.choices
+    group = at_three_values(fit, group) if sliced else group
+    shown, groups = (along, group), levels_in_fit(group)
+    lines, bare = [], not fit.supports(Feature.LINEAR_MEAN) and moves_cases(fit, shown)
     for index, level in enumerate(group.choices):
         own, colour = group_line(fit, held, along, group, level), GROUPS[min(index, len(GROUPS) - 1)]
         if len(group.choices) <= 4:
@@ -183,7 +228,10 @@ def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> 
     bands = f"Bands: {fit.spec.level} confidence intervals for the mean."
     remarks = [
         fit.model.why_untestable or (bands if len(group.choices) <= 4 else ""),
-        _adjustment(fit),
+        f"Lines: at a low, a middle and a high {group.name}." if sliced else "",
+        "Each case is drawn at the nearest line, plus its residual."
+        if sliced and not bare
+        else _adjustment(fit),
         drawn.caption,
     ]
     return Figure(
@@ -257,7 +305,7 @@ def surface_figure(drawn: Drawn, held: Held, first: Input, second: Input, select
 
 
 def _adjustment(fit: Result) -> str:
-    moved = "Each case is moved to the held values of the other predictors, and keeps its residual."
+    moved = MOVED
     if not fit.supports(Feature.LINEAR_MEAN):
         moved = "The other predictors are held, so the cases are not drawn."
     return moved if len(predictor_inputs(fit)) > 2 else ""

@@ -91,7 +91,8 @@ def histogram_figure(
     traces = histogram_traces(distribution, values[selected])
     top, counted = float(distribution.counts.max()), values[np.isfinite(values)]
     if normal and (spread := float(counted.std())):
-        x, width = np.linspace(*distribution.edges[[0, -1]], 120), np.diff(distribution.edges)[0]
+        edges = distribution.edges
+        x, width = np.linspace(edges[0], edges[-1], 120), edges[1] - edges[0]
         y = (
             len(counted)
             * width

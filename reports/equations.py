@@ -1,6 +1,7 @@
 """Fitted equations as text."""
 
 import math
+from collections import Counter
 
 from analysis.diagnostics.residuals import response_spread
 from analysis.grammar.expression import PRECEDENCE, Call, Expression, Name, abbreviated
@@ -13,7 +14,9 @@ from analysis.pipeline.result import Result
 from analysis.wording.formats import number
 from reports.table import Heading, Table
 
-MAX_PARTS = 40
+# Past the first, a term of several coefficients is named as a whole. Past the second there is no equation.
+FOLDED_FROM, MAX_PARTS, SEVERAL = 40, 300, 6
+EFFECT = "effect\u00a0of"
 
 
 def spoken_name(variable: Expression) -> str:
@@ -40,19 +43,23 @@ def setting_text(variable: Expression, value: str) -> str:
 def equation_text(fit: Result, equation: Equation) -> str:
     assert fit.spec.response
     words, digits = [], _digits(fit, equation)
-    effects = many_effects(fit)
-    parts = [part for part in equation.parts.items() if Term(tuple(own for own, _ in part[0])) != effects]
-    for product, multiplier in parts[:MAX_PARTS]:
+    terms = {product: Term(tuple(own for own, _ in product)) for product in equation.parts}
+    sizes, effects = Counter(terms.values()), many_effects(fit)
+    long = len(terms) - (sizes[effects] if effects else 0) > FOLDED_FROM
+    folded = [term for term, size in sizes.items() if long and size >= SEVERAL and term != effects]
+    folded += [effects] if effects else []
+    parts = [part for part in equation.parts.items() if terms[part[0]] not in folded]
+    if len(parts) > MAX_PARTS:
+        return f"It is too long to write out. The coefficient table has all {len(terms):,} coefficients."
+    for product, multiplier in parts:
         names = [
             spoken_name(variable) + ("" if level is None else f"[{level}]") for variable, level in product
         ]
         # A part is never split across lines.
         part = f"{'−' if multiplier < 0 else '+'} {_rounded(abs(multiplier), digits)} {' × '.join(names)}"
         words.append(part.strip().replace(" ", "\u00a0"))
-    if len(parts) > MAX_PARTS:
-        words.append(f"+ … ({len(parts) - MAX_PARTS:,} more)")
-    if effects:
-        words.append(f"+\u00a0effect\u00a0of\u00a0{spoken_name(effects.variables[0])}")
+    for term in folded:
+        words.append(f"+ {EFFECT} {' × '.join(map(spoken_name, term.variables))}".replace(" ", "\u00a0"))
     right = " ".join(words) or "+\u00a00"
     sign = "−" if right.startswith("−") else ""
     offsets = "".join(f" +\u00a0{spoken_name(offset)}" for offset in fit.spec.offsets)
@@ -103,7 +110,11 @@ def equations_table(fit: Result) -> Table:
     notes = []
     if fit.family.link == "logit":
         notes.append("The logit is the log-odds, log(P / (1 − P)), so P = 1 / (1 + exp(−logit)).")
-    if fit.encoding.levels:
+    if any(EFFECT in row[2] for row in rows):
+        notes.append(
+            "An “effect of” stands for a term's many coefficients, which are in the coefficient table."
+        )
+    if any("[" in row[2] for row in rows) and fit.encoding.levels:
         last = "−1 for the level that has no coefficient, " if fit.spec.coding == "sum" else ""
         notes.append(f"A name with a level in square brackets is 1 for that level, {last}and 0 otherwise.")
     if fit.encoding.parts:

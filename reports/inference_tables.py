@@ -98,6 +98,27 @@ def terms_table(fit: Result) -> Table:
     return Table("Tests of terms", headings, rows, notes)
 
 
+@needs(Feature.SUMS_OF_SQUARES)
+def one_type_table(fit: Result, kind: str = "II") -> Table:
+    """The tests of one of the TYPES. Robust errors test only the Type II hypothesis."""
+    whole, place, model = terms_table(fit), list(TYPES).index(kind), fit.model
+    headings = [*whole.headings[:2], Heading("Sum of squares", f"That for {TYPES[kind]}")]
+    notes = [note for note in whole.notes if not note.startswith(("Type ", "Wald F"))]
+    if not _robust(fit):
+        columns = [0, 1, *range(2 + 3 * place, 5 + 3 * place)]
+    elif kind == "II":
+        columns = [0, 1, 3, 5, 6]
+        notes.append(f"Errors are {fit.spec.covariance.description(fit)}.")
+    else:
+        columns = [0, 1, 2 + place]
+        notes.append("Under the model's robust errors, only Type II is tested.")
+    rows = [[row[at] for at in columns] for row in whole.cells]
+    residual = ["Residual", f"{model.df_residual:,}", number(model.rss, 5), "", ""][: len(columns)]
+    rows.append([Cell(text, tone="muted") for text in residual])
+    headings += [whole.headings[at] for at in columns[3:]]
+    return Table(whole.title, headings, rows, [f"Type {kind}: {TYPES[kind]}", *notes])
+
+
 def _robust(fit: Result) -> bool:
     return fit.spec.covariance.robust and not fit.model.why_untestable
 

@@ -77,6 +77,24 @@ def surface(fit: Result, held: Held, first: Input, second: Input) -> tuple[Float
     return x, y, predict_at(fit, held, varied).fit.reshape(len(y), len(x))
 
 
+def at_three_values(fit: Result, number: Input) -> Input:
+    """A number as groups: its 10th, 50th and 90th percentiles, with each case at the nearest."""
+    values = number.column.values
+    levels = np.quantile(values[fit.core], [0.1, 0.5, 0.9], method="inverted_cdf")
+    if levels[0] == levels[-1]:
+        levels = np.array([number.low, levels[0], number.high])
+    levels = np.unique(levels)
+    nearest = levels[np.searchsorted(levels[:-1] / 2 + levels[1:] / 2, values)]
+    column = replace(number.column, values=np.where(np.isnan(values), np.nan, nearest))
+    return replace(number, column=column, choices=tuple(levels.tolist()))
+
+
+def moves_cases(fit: Result, shown: tuple[Input, ...]) -> bool:
+    """Whether a picture of these inputs holds any predictor at other than the cases' own values."""
+    as_they_are = {own.name for own in shown if own.column is held_inputs(fit)[own.name].column}
+    return any(own.name not in as_they_are for own in predictor_inputs(fit))
+
+
 def adjusted_response(fit: Result, held: Held, shown: tuple[Input, ...], rows: Ints) -> Floats:
     """The response of some rows, moved by what the model gives for holding all inputs but those shown.
 
@@ -86,10 +104,10 @@ def adjusted_response(fit: Result, held: Held, shown: tuple[Input, ...], rows: I
     adjusted = np.full(len(fit.dataset), np.nan)
     adjusted[rows] = fit.sample.response[rows]
     own = {each.name: each.column.values[rows] for each in predictor_inputs(fit)}
-    if len(own) > len(shown) and not fit.supports(Feature.LINEAR_MEAN):
+    if moves_cases(fit, shown) and not fit.supports(Feature.LINEAR_MEAN):
         adjusted[rows] = np.nan
-    elif len(own) > len(shown):
-        kept = {each.name: own[each.name] for each in shown}
+    elif moves_cases(fit, shown):
+        kept = {each.name: each.column.values[rows] for each in shown}
         adjusted[rows] += predict_at(fit, held, kept).fit - predict_at(fit, held, own).fit
     return adjusted
 

@@ -16,7 +16,9 @@ from components.framework.controls import captioned, icon, select
 from components.framework.panels import message
 from components.framework.wiring import binds, one_of
 from components.tabs.diagnostics.binned import binned_cards
+from components.tabs.explore.related import MEASURES_EXPLAINED, related_columns
 from figures.diagnostics.residuals import (
+    RESIDUAL_KINDS,
     normal_figure,
     observed_figure,
     order_figure,
@@ -28,7 +30,8 @@ from figures.figure import Figure
 from problems import Problem
 from reports.conditions import Check, equal_spread, independence, normality, straightness
 
-AGAINST, ORDER = "residuals.against", "residuals.order"
+AGAINST, ORDER, KIND = "residuals.against", "residuals.order", "residuals.kind"
+MAX_UNUSED = 16
 AT_ONCE_UP_TO = 3_000_000  # Cells of the design. Past this the plots and tests wait for the second pass.
 CHECKING = dense.Div("Checking all the cases…", className="verdict hint", role="status")
 MARKS = {
@@ -60,7 +63,7 @@ def residuals_tab(view: View) -> Node:
         return html.Div([card("The conditions", message(problem)), observed], className="cards conditions")
 
     orders = _orders(view)
-    order = one_of(view.visit, ORDER, ["", *orders])
+    order, kind = one_of(view.visit, ORDER, ["", *orders]), one_of(view.visit, KIND, RESIDUAL_KINDS)
 
     def condition(title: str, plot: Callable[[], Figure], check: Callable[[], Check], **options: Any) -> Node:
         verdict = panel(lambda: CHECKING if must_wait(view) else verdict_on(check()))
@@ -97,9 +100,16 @@ def residuals_tab(view: View) -> Node:
         ),
         observed,
         card(
-            "Histogram of the residuals",
-            panel(lambda: residual_histogram(view.fit, view.selected)),
+            "Histogram",
+            panel(lambda: residual_histogram(view.fit, view.selected, kind)),
             explanation="It should have one hump and be roughly symmetric. Click a bar to select its cases.",
+            tools=[captioned("Residuals", select(RESIDUAL_KINDS, kind, **binds(KIND)), True)],
+        ),
+        card(
+            "Residuals and the unused columns",
+            panel(related_columns, view, "figure residual", "", MAX_UNUSED),
+            explanation=f"One that goes with the residuals may belong in the model. {MEASURES_EXPLAINED}",
+            className="wide unused",
         ),
     ]
     return html.Div(cards, className="cards conditions")

@@ -12,15 +12,15 @@ from components.tabs.explore.variables import ACROSS, UP, passing_rows, variable
 
 MAX_LISTED, AT_ONCE_UP_TO = 40, 300_000  # Cells.
 MEASURES = {"r": "Correlation", "η": "Correlation ratio", "V": "Cramér's V"}
-EXPLANATION = (
+MEASURES_EXPLAINED = (
     "Each column on its own. r is the correlation; η, from 0 to 1, is the same for a number and a category, "
-    "and V for two categories."
+    "and V for two categories. Click one to plot it."
 )
 
 
 def related_card(view: View, up: str, across: str) -> Node:
     title = "Unused columns" if _of_residuals(up) else "Goes with Y"
-    return card(title, panel(related_columns, view, up, across), EXPLANATION, className="related")
+    return card(title, panel(related_columns, view, up, across), MEASURES_EXPLAINED, className="related")
 
 
 def _of_residuals(key: str) -> bool:

@@ -1,5 +1,6 @@
 """Effects: a profiler, lines by group or a surface, beside the values of the other predictors."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ import dash_bootstrap_components as dbc
 from dash import html
 
 from analysis.model.edits import SetFormula
+from analysis.pipeline.features import Feature
 from analysis.pipeline.records import FTest
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input, held_inputs
@@ -16,16 +18,18 @@ from analysis.wording.formats import DASH, number
 from analysis.wording.phrases import p_phrase
 from components.framework import Children, Node, View, panel
 from components.framework.cards import card, note
-from components.framework.controls import captioned, select, switch
+from components.framework.controls import captioned, checkbox, select, switch
 from components.framework.panels import message
 from components.framework.wiring import binds, one_of, sends, sets
 from components.tabs.predict.held import held_control, held_values, reset_button
 from figures.effects import group_lines_figure, profiler_figure, surface_figure
 from figures.figure import Figure
+from figures.points import NO_ROWS, SAMPLED, choose_drawn
 from problems import Problem
 from reports.prediction_tables import figure_texts, interval_names, prediction_notes, remark
 
 MAX_PROFILES, MAX_GROUPS = 9, 40
+CASES = "effects.cases"
 
 
 @dataclass(frozen=True)
@@ -89,8 +93,18 @@ def _profiler(view: View, held: Held) -> Picture:
     titles = {at: f"{at + 1} to {at + len(page)} of {len(inputs)}" for at, page in pages.items()}
     pager = captioned("Predictors", select(titles, start, **binds("effects.page")), True)
     names = [own.name for own in pages[start]]
-    plot = panel(lambda: profiler_figure(view.fit, held, _inputs(view, *names)))
-    return Picture(plot, [pager] if len(pages) > 1 else [])
+    offered = view.fit.supports(Feature.LINEAR_MEAN)
+    with_cases = offered and view.visit.option(CASES, True)
+
+    def profiler() -> Figure:
+        if not with_cases:
+            return profiler_figure(view.fit, held, _inputs(view, *names))
+        size = SAMPLED // math.ceil(len(names) / 2)
+        cases = choose_drawn(view.fit, view.selected if len(view.dataset) > size else NO_ROWS, size)
+        return profiler_figure(view.fit, held, _inputs(view, *names), cases, view.colour_by)
+
+    showing = checkbox("Cases", with_cases, "profiled-cases", **binds(CASES)) if offered else None
+    return Picture(panel(profiler), [showing, pager if len(pages) > 1 else None])
 
 
 def _inputs(view: View, *names: str) -> list[Input]:
@@ -100,12 +114,15 @@ def _inputs(view: View, *names: str) -> list[Input]:
 
 def _lines(view: View, held: Held) -> Picture:
     groups = [own for own in drawn_inputs(view.fit) if 1 < len(own.choices) <= MAX_GROUPS]
-    if not (groups and _numeric(view)):
+    if not (numeric := _numeric(view)) or len(groups) + len(numeric) < 2:
         raise Problem(
-            "Lines by group need a numeric predictor and a grouping one.",
-            f"Tick a number, and a 0/1 variable or a category of up to {MAX_GROUPS} levels.",
+            "Lines by group need a numeric predictor and one more.",
+            f"Tick a number, and another number or a category of up to {MAX_GROUPS} levels.",
         )
-    (along, across), (group, by) = _chooser(view, "Along", _numeric(view)), _chooser(view, "Groups", groups)
+    along, across = _chooser(view, "Along", numeric)
+    others = [*groups, *(own for own in numeric if own is not along)]
+    others.sort(key=lambda own: not crossing_terms(view.spec, along.name, own.name))
+    group, by = _chooser(view, "Groups", others)
     names, asked = (along.name, group.name), view.visit.option("effects.test", False)
     plot = panel(lambda: group_lines_figure(view.drawn, held, *_inputs(view, *names)))
     test = panel(parallel_lines, view, *names, asked)
@@ -115,7 +132,7 @@ def _lines(view: View, held: Held) -> Picture:
 def parallel_lines(view: View, along: str, group: str, asked: bool) -> Children:
     crossed = crossing_terms(view.spec, along, group)
     if not asked:
-        state = "gives each group its own slope" if crossed else "makes the lines parallel"
+        state = f"lets the slope change with {group}" if crossed else "makes the lines parallel"
         if (link := view.spec.family.link) != "identity":
             state += f" on the {link} scale"
         ask = dbc.Button("Test whether they are parallel", color="light", **sets({"effects.test": True}))
@@ -152,6 +169,6 @@ def _surface(view: View, held: Held) -> Picture:
 
 PICTURES: dict[str, tuple[Callable[[View, Held], Picture], str]] = {
     "Profiler": (_profiler, "The prediction as each predictor changes, with the others held still."),
-    "Lines by group": (_lines, "The fitted line of each group, over its cases."),
+    "Lines by group": (_lines, "The fitted line of each group, or at three values of a second number."),
     "Surface": (_surface, "The prediction over two numeric predictors, with the cases around it."),
 }
