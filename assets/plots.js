@@ -6,6 +6,7 @@ fittingroom.plots = (() => {
   const SELECTED = "#f28500";
   // No mode bar: one of its buttons uploads the plot to another host.
   const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", doubleClickDelay: 300, scrollZoom: false, showAxisDragHandles: false, typesetMath: false };
+  const ON_WHITE = ["#3c4854", "#e6e9ed", "#ffffff"]; // The ink, grid and paper of a saved picture.
   const plots = new Set();
   let selected = new Set();
   let tool = "select";
@@ -18,9 +19,9 @@ fittingroom.plots = (() => {
     return value.step ? new Float64Array(numbers).map((steps) => value.low + steps * value.step) : numbers;
   }
 
-  function themed() {
+  function themed(colours) {
     const style = getComputedStyle(document.body);
-    const [color, gridcolor, paper] = ["--ink-soft", "--grid", "--paper"].map((name) => style.getPropertyValue(name));
+    const [color, gridcolor, paper] = colours ?? ["--ink-soft", "--grid", "--paper"].map((name) => style.getPropertyValue(name));
     const axis = { gridcolor, linecolor: gridcolor, zeroline: false, title: { standoff: 6, font: { size: 12 } }, minexponent: 5, ticklabeloverflow: "allow" };
     const wall = { gridcolor, zeroline: false };
     return {
@@ -57,20 +58,6 @@ fittingroom.plots = (() => {
     return data;
   }
 
-  // Large numbers read best as 2M and small ones as 2e−6; either may need a wider margin.
-  function fitTicks(layout, data) {
-    for (const letter of ["x", "y"]) {
-      const own = data.filter((trace) => (trace[`${letter}axis`] ?? letter) === letter && trace[letter]?.reduce);
-      // biome-ignore lint/complexity/useMathMinMax: Math.max would give NaN where a value is missing.
-      const size = Math.max(...own.map((trace) => trace[letter].reduce((most, value) => (Math.abs(value) > most ? Math.abs(value) : most), 0)));
-      // Plotly measures every label to choose an angle, which numbers never need.
-      const upright = size > 0 && !layout[`${letter}axis`]?.ticktext && !layout[`${letter}axis`]?.type && { tickangle: 0 };
-      layout[`${letter}axis`] = { exponentformat: size < 1 ? "e" : "B", ...upright, ...layout[`${letter}axis`] };
-      if (letter === "y" && (size > 5000 || size < 0.05)) layout.margin = { l: 70, ...layout.margin };
-    }
-    return layout;
-  }
-
   function marked(trace) {
     if (trace.meta !== "cases" || !selected.size) return null;
     const places = [];
@@ -90,7 +77,7 @@ fittingroom.plots = (() => {
     Object.assign(plot, { stamp: properties.stamp, look, selected, template });
     const linked = plot.data.some((trace) => ["cases", "bins", "cells"].includes(trace.meta));
     const data = plot.data.map((trace) => ({ ...trace, selectedpoints: marked(trace) }));
-    const given = fitTicks(structuredClone(properties.figure.layout), data);
+    const given = fittingroom.labels.fitAxes(structuredClone(properties.figure.layout), data, height, template.layout.font.family);
     // A zoom lasts until the figure changes; the outline of a drag goes at once.
     const lasting = { uirevision: properties.stamp, selectionrevision: Math.random(), selections: [] };
     const layout = { dragmode: linked ? tool : false, ...lasting, ...given, template, width, height };
@@ -98,6 +85,7 @@ fittingroom.plots = (() => {
     if (first) {
       fittingroom.brush(plot);
       fittingroom.swarm.attach(element);
+      fittingroom.labels.attach(element);
     }
   }
 
@@ -132,7 +120,7 @@ fittingroom.plots = (() => {
       const size = { width: layout.width, height: layout.height, scale: format === "png" ? 3 : 1 };
       // On the page one key serves every plot; a picture needs its own.
       const keyed = (trace) => (trace.meta === "cases" && trace.name ? { ...trace, showlegend: true } : trace);
-      Plotly.downloadImage({ data: data.map(fittingroom.swarm.released).map(keyed), layout }, { format, filename: name, ...size });
+      Plotly.downloadImage({ data: data.map(fittingroom.swarm.released).map(keyed), layout: { ...layout, template: themed(ON_WHITE) } }, { format, filename: name, ...size });
     };
     const items = [
       ["Select with a box", choose("select"), tool === "select"],

@@ -45,7 +45,6 @@ from figures.points import Drawn, case_traces, points, positions_of, styled_grou
 from problems import Problem
 
 NEAR_OPACITY, FAR_OPACITY = 0.32, 0.16
-MOVED = "Each case is moved to the held values of the other predictors, and keeps its residual."
 
 
 def profiler_figure(
@@ -72,14 +71,14 @@ def profiler_figure(
             traces, clouds = traces + behind, [*clouds, cloud]
         traces += [trace | on_axes(axes) | {"showlegend": False} for trace in drawn]
         left, top = place / across, 1 - row / down
-        layout[f"xaxis{axes}"] = input_axis(fit, own.along, 60 // across) | {
+        layout[f"xaxis{axes}"] = _profile_axis(fit, own.along, float(x[0]), 60 // across) | {
             "domain": [left, left + 1 / across - (0.035 if across > 1 else 0)],
             "anchor": f"y{axes}",
         }
         layout[f"yaxis{axes}"] = axis(
             "" if place else here.scale, 54 // down, fit.dataset.columns, showticklabels=not place
         ) | {
-            "domain": [max(top - 1 / down + (0.13 if row < down - 1 else 0), 0), top],
+            "domain": [max(top - 1 / down + (0.15 if row < down - 1 else 0), 0), top],
             "anchor": f"x{axes}",
             "range": limits,
         }
@@ -91,12 +90,22 @@ def profiler_figure(
     if any(own.predictions.extrapolated.any() for own in profiles):
         remarks.append("Dotted or hollow: extrapolation.")
     if cases:
-        remarks += [MOVED] if len(predictor_inputs(fit)) > 1 else []
-        remarks += [cases.caption] if cases.sampled else []
+        remarks.append(f"Points: {'a sample of ' if cases.sampled else ''}the cases, as curve plus residual.")
         if limits and any(((own < limits[0]) | (own > limits[1])).any() for own in heights):
             remarks.append("Some lie off the scale.")
     description = f"Predicted {here.scale} against {', '.join(along.name for along in shown)}."
     return Figure("Profiler", traces, layout, description, " ".join(remarks), clouds)
+
+
+def _profile_axis(fit: Result, along: Input, at: float, most: int) -> dict[str, Any]:
+    """Where the names of the levels have no room, only the one that is held is named."""
+    options = input_axis(fit, along, most)
+    if not along.choices:
+        return options | {"nticks": most // 7 + 2}
+    if not options["tickangle"] and len(options["tickvals"]) == len(along.choices):
+        return options
+    name = escaped(along.text(along.choices[int(at)]), most)
+    return options | {"tickvals": [at], "ticktext": [name], "tickangle": 0}
 
 
 def _behind(fit: Result, held: Held, along: Input, rows: Ints) -> Floats:
@@ -132,7 +141,8 @@ def _limits(profiles: list[Profile], cases: list[Floats]) -> list[float] | None:
     every = np.concatenate([centres, ends])
     first, third = np.quantile(every, [0.1, 0.9])
     reach = 3 * (third - first)
-    every = np.concatenate([every, *(own[np.isfinite(own)] for own in cases)])
+    near = (own[np.isfinite(own)].clip(first - reach / 3, third + reach / 3) for own in cases)
+    every = np.concatenate([every, *near])
     low = min(max(every.min(), first - reach), centres.min())
     high = max(min(every.max(), third + reach), centres.max())
     pad = 0.04 * (high - low) or 1.0
@@ -153,7 +163,9 @@ def band(x: Floats, low: Floats, high: Floats, colour: str, opacity: float) -> T
 
 
 def _hover(own: Profile) -> dict[str, Any]:
-    across = "" if own.along.choices or own.along.column.kind == "date" else " at %{x:.4~g}"
+    across = (
+        " at %{text}" if own.along.choices else "" if own.along.column.kind == "date" else " at %{x:.4~g}"
+    )
     return {"hoverinfo": None, "hovertemplate": f"%{{y:.5~g}}{across}<extra></extra>"}
 
 
@@ -182,7 +194,7 @@ def _bars(own: Profile) -> list[Trace]:
     return [
         strokes(pi_low, pi_high, FAR_OPACITY),
         strokes(ci_low, ci_high, NEAR_OPACITY),
-        centres | _hover(own),
+        centres | _hover(own) | {"text": [escaped(own.along.text(choice)) for choice in own.along.choices]},
     ]
 
 
@@ -305,7 +317,7 @@ def surface_figure(drawn: Drawn, held: Held, first: Input, second: Input, select
 
 
 def _adjustment(fit: Result) -> str:
-    moved = MOVED
+    moved = "Each case is moved to the held values of the other predictors, and keeps its residual."
     if not fit.supports(Feature.LINEAR_MEAN):
         moved = "The other predictors are held, so the cases are not drawn."
     return moved if len(predictor_inputs(fit)) > 2 else ""

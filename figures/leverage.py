@@ -41,27 +41,30 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     low, high = distribution.edges[0], max([distribution.edges[-1], *limits.values()])
     low, high = min(low, high / 2), high + 0.09 * (high - low)
 
-    # Each name has a height of its own, and a stroke down to its case.
-    heights = top * (0.84 - 0.15 * np.arange(len(extreme)))
-    strokes = np.column_stack([np.full(len(extreme), row), heights, np.full(len(extreme), np.nan)])
     short = drawn.short_labels(extreme)
     # The bars lie to the left, so a name goes right if it fits in a plot about 42 characters wide.
     room = 42 * (high - leverage[extreme]) / (high - low)
     sides = [
         "middle right" if len(name) < own else "middle left" for name, own in zip(short, room, strict=True)
     ]
-    labels = fit.dataset.labels(extreme)
+    # Each name has a height of its own, above any stroke that it passes on its way from its own.
+    leftward = sides.count("middle left")
+    steps = [*range(leftward), *range(len(extreme) - 1, leftward - 1, -1)]
+    heights = top * (0.84 - 0.17 * np.array(steps))
+    strokes = np.column_stack([np.full(len(extreme), row), heights, np.full(len(extreme), np.nan)])
+    labels, names = fit.dataset.labels(extreme), [f" {escaped(label)} " for label in short]
     limit_heights = np.tile([1.6 * row, 1.06 * top, np.nan], len(limits))
     data = [
         *histogram_traces(distribution, leverage[selected]),
         line(*_box(distribution, row), width=1.3),
         line(np.repeat(list(limits.values()), 3), limit_heights, ALERT, 1, dash="dash"),
         line(np.repeat(leverage[extreme], 3), strokes.ravel(), GUIDE, 0.6),
+        words(leverage[extreme], heights, names, textposition=sides, textfont={"size": 11}, meta="names"),
         words(
-            [*leverage[extreme].tolist(), *limits.values()],
-            [*heights.tolist(), *[1.0 * top] * len(limits)],
-            [*(f" {escaped(label)} " for label in short), *limits],
-            textposition=[*sides, *["middle left", "middle right"][: len(limits)]],
+            [*limits.values()],
+            [1.0 * top] * len(limits),
+            [*limits],
+            textposition=["middle left", "middle right"][: len(limits)],
             textfont={"size": 11},
         ),
         points(drawn, dots, leverage[dots], np.full(len(dots), row), marker_styles(len(dots))["ordinary"])

@@ -223,7 +223,10 @@ def level_colour(column: Column | None, code: int) -> str:
 
 
 def named_cases(drawn: DrawnCases, rows: Ints, x: Floats, y: Floats, axes: str = "") -> Trace:
-    """Names beside the points at `rows`, most important first. One that would collide is left to hover."""
+    """Names beside the points at `rows`, most important first. One that would collide is left to hover.
+
+    These places serve a report or a saved picture. On the page, assets/labels.js finds better ones.
+    """
     # Positions as shares of the plot, which is taken to be about 400 by 220 pixels.
     shown = np.concatenate([drawn.rows, rows])
     across, up = (_shares(values[rows], values[shown]) for values in (x, y))
@@ -251,7 +254,8 @@ def named_cases(drawn: DrawnCases, rows: Ints, x: Floats, y: Floats, axes: str =
                 texts.append(f"\u2002{escaped(label)}\u2002")
                 positions.append(f"{lift} {free[0][0]}")
                 break
-    return words(x[kept], y[kept], texts, textposition=positions, textfont={"size": 11}, **on_axes(axes))
+    look = {"textposition": positions, "textfont": {"size": 11}, "meta": "names"}
+    return words(x[kept], y[kept], texts, **look, **on_axes(axes))
 
 
 def _shares(values: Floats, among: Floats) -> Floats:

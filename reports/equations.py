@@ -15,7 +15,7 @@ from analysis.wording.formats import number
 from reports.table import Heading, Table
 
 # Past the first, a term of several coefficients is named as a whole. Past the second there is no equation.
-FOLDED_FROM, MAX_PARTS, SEVERAL = 40, 300, 6
+FOLDED_FROM, MAX_PARTS, SEVERAL = 25, 300, 6
 EFFECT = "effect\u00a0of"
 
 
@@ -45,7 +45,7 @@ def equation_text(fit: Result, equation: Equation) -> str:
     words, digits = [], _digits(fit, equation)
     terms = {product: Term(tuple(own for own, _ in product)) for product in equation.parts}
     sizes, effects = Counter(terms.values()), many_effects(fit)
-    long = len(terms) - (sizes[effects] if effects else 0) > FOLDED_FROM
+    long = len(fit.encoding.columns) - (sizes[effects] if effects else 0) > FOLDED_FROM
     folded = [term for term, size in sizes.items() if long and size >= SEVERAL and term != effects]
     folded += [effects] if effects else []
     parts = [part for part in equation.parts.items() if terms[part[0]] not in folded]

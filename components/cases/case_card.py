@@ -26,7 +26,7 @@ from reports.model_tables import CASE_HEADINGS
 CASE = "case.number"
 MAX_LISTED, MAX_COEFFICIENTS, SAMPLED = 100, 60, 10_000
 RANKED = ("studentized", "leverage", "cook")
-KEY = "Among all the cases. The line is their range, the box their middle half, and the dot this case."
+KEY = "The line is the range of all the cases, the box their middle half, and the dot this case."
 
 
 def opens_card(case: int) -> Attributes:
@@ -118,7 +118,7 @@ def _values(view: View, rows: Ints) -> list[Node]:
     summary = f"Unusual in {unusual:,} of {counted(len(columns), 'column')}, marked in red."
     remarks = [
         summary if unusual else "No value is unusual on its own.",
-        "The model's are in bold." if modelled else "",
+        "The model's columns come first." if modelled else "",
         KEY,
     ]
     if len(columns) > len(shown):

@@ -47,7 +47,9 @@ def test_any_pair_of_awkward_columns_is_drawn_and_described(seed):
                 figures.append(shares_figure(scene, x, y, True))
             elif y.levels or x.levels:
                 pair = (y, x) if y.levels else (x, y)
-                figures += [boxes_figure(scene, *pair, look, True, bool(y.levels)) for look in ("both", "boxes")]
+                figures += [
+                    boxes_figure(scene, *pair, look, True, bool(y.levels)) for look in ("both", "boxes")
+                ]
             else:
                 figures += [scatter_figure(scene, x, y, trend) for trend in ("smoother", "line", "joined")]
         except Problem as problem:

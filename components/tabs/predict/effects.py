@@ -94,7 +94,7 @@ def _profiler(view: View, held: Held) -> Picture:
     pager = captioned("Predictors", select(titles, start, **binds("effects.page")), True)
     names = [own.name for own in pages[start]]
     offered = view.fit.supports(Feature.LINEAR_MEAN)
-    with_cases = offered and view.visit.option(CASES, True)
+    with_cases = offered and view.visit.option(CASES, len(names) <= 6)
 
     def profiler() -> Figure:
         if not with_cases:

@@ -45,7 +45,9 @@ def test_associations_are_those_of_scipy(seed):
     frame, dataset = random_frame(seed)
 
     def ours(target, other):
-        return associations(dataset.column(target), [dataset.column(other)], np.arange(len(frame)))[0][0].value
+        return associations(dataset.column(target), [dataset.column(other)], np.arange(len(frame)))[0][
+            0
+        ].value
 
     known = frame.dropna(subset="y")
     f = stats.f_oneway(*(own for _, own in known.groupby("g").y)).statistic
