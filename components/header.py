@@ -37,17 +37,21 @@ def main(children: Children, className: str = "", **more: Any) -> Component:
 
 
 def workspace_menu(address: str, name: str, can_edit: bool, can_delete: bool) -> Component:
-    new_name = captioned("Name", dbc.Input(value=name, name="name", required=True, autocomplete="off"))
-    rename = [new_name, dbc.Button("Rename", color="light", type="submit")]
     copy = dbc.DropdownMenuItem([icon("copy"), "Make a copy"])
     items: list[Node] = [dbc.Form(copy, action=f"{address}/fork", **POST)]
     if can_edit:
-        items.insert(0, dbc.Form(rename, action=f"{address}/rename", class_name="rename", **POST))
+        items.insert(0, rename_form(address, name))
     if can_delete:
         delete = dbc.DropdownMenuItem([icon("trash"), "Delete this workspace"])
         items.append(delete_form(address, name, delete))
     menu = dbc.DropdownMenu(items, label=html.H1(name), color="link")
     return html.Div(menu, className="workspace-name")
+
+
+def rename_form(address: str, name: str) -> Component:
+    new_name = captioned("Name", dbc.Input(value=name, name="name", required=True, autocomplete="off"))
+    parts = [new_name, dbc.Button("Rename", color="light", type="submit")]
+    return dbc.Form(parts, action=f"{address}/rename", class_name="rename", **POST)
 
 
 def delete_form(address: str, name: str, button: Component) -> Component:

@@ -15,7 +15,7 @@ from components.framework import Children, Node, dense
 from components.framework.cards import note, paper
 from components.framework.controls import captioned, icon, link_button, select, tick
 from components.framework.wiring import binds, labelled, sets
-from components.start import ago
+from components.workspace_list import ago
 from reports.class_tables import conditions_text
 from reports.history import figure_names, figure_texts
 from server.context import workspace_address

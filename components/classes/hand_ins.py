@@ -14,7 +14,7 @@ from components.framework.cards import card, note
 from components.framework.controls import checkbox
 from components.framework.tables import scrolling_table
 from components.framework.wiring import binds
-from components.start import ago
+from components.workspace_list import ago
 from reports.class_tables import conditions_text
 from reports.hand_ins import is_late
 from reports.history import figure_names, figure_texts
