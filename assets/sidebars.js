@@ -1,4 +1,4 @@
-// The sidebars fold and resize, and stay as they were left. The server is told only the window's size.
+// The sidebars fold and resize, and stay as they were left. The server is told only what room is left.
 (() => {
   const KEY = "sidebars";
   const [NARROWEST, WIDEST, STEP] = [180, 440, 20];
@@ -25,7 +25,7 @@
   function change(name, state) {
     saved[name] = { ...saved[name], ...state };
     localStorage.setItem(KEY, JSON.stringify(saved));
-    show();
+    resized();
   }
 
   // Dragged well past its narrowest, it folds.
@@ -50,15 +50,29 @@
     if (way) resize(name, stateOf(name).width + STEP * (name === "history" ? -way : way));
   });
 
-  const size = () => ({ "window.width": Math.round(innerWidth / 50) * 50, "window.height": Math.round(innerHeight / 20) * 20 });
+  // Rounded, so that not every pixel of a drag draws the Overview again. The widths are those of sidebars.css.
+  function size() {
+    const taken = Object.entries({ variables: 40, history: 60 }).map(([name, rail]) => (stateOf(name).folded ? rail : stateOf(name).width));
+    const main = innerWidth < 1120 ? innerWidth - (fittingroom.link.options.sidebar && innerWidth >= 620 ? 228 : 0) : innerWidth - taken[0] - taken[1];
+    const rounded = (pixels) => Math.round(pixels / 20) * 20;
+    return { "window.width": rounded(innerWidth), "window.height": rounded(innerHeight), "main.width": rounded(main) };
+  }
+
   let timer;
-  addEventListener("resize", () => {
+  function resized() {
     show();
     clearTimeout(timer);
+    timer = setTimeout(report, 120);
+  }
+
+  function report() {
     const changed = Object.entries(size()).some(([name, value]) => fittingroom.link.options[name] !== value);
-    if (changed && document.getElementById("workbench")) timer = setTimeout(() => fittingroom.link.setOptions(size()), 150);
-  });
+    if (changed && document.getElementById("workbench")) fittingroom.link.setOptions(size());
+  }
+
+  addEventListener("resize", resized);
   Object.assign(fittingroom.link.options, size());
   addEventListener("pagedrawn", describe);
+  document.addEventListener("click", ({ target }) => target.closest(".navbar .folded") && report());
   show();
 })();

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from analysis.dataset import Column, Floats, Ints
+from analysis.dataset import Column, Floats, Ints, two_valued
 from analysis.grammar.expression import Expression
+from analysis.grammar.operands import category
 from analysis.pipeline.result import Result
 from figures.dates import date_ticks
 from figures.figure import Cloud, Coarse, Trace, escaped, short_labels
@@ -60,8 +61,14 @@ class Scale:
         values = column.values
         if len(sample.rows) + len(sample.omitted) < len(values):
             values = values[np.concatenate([sample.rows, sample.omitted])]
-        margin = 0.0 if column.dictionary is None else 0.4
-        return cls(column, float(np.fmin.reduce(values)) - margin, float(np.fmax.reduce(values)) + margin)
+        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        if column.dictionary is not None:
+            return cls(column, low - 0.4, high + 0.4)
+        if (low, high) == (0, 1) and two_valued(values[:1000]) and two_valued(values):
+            # Without jitter, two indicators would be four points.
+            codes = np.where(column.values == 1, 1, np.where(column.values == 0, 0, -1))
+            return cls(category(column.name, codes, ["0", "1"]), -0.4, 1.4)
+        return cls(column, low, high)
 
     def share(self, values: Any) -> Any:
         if not self.high > self.low:
@@ -87,7 +94,7 @@ class Scale:
         most = max(int(pixels / (32 if upright else 44)), 2)
         for values in self._rulers(most):
             ticks = [(self.share(value), text) for value, text in values]
-            ticks = [(at, text) for at, text in ticks if reach(text) <= at <= 1 - reach(text)]
+            ticks = [(at, text) for at, text in ticks if abs(at - 0.5) + reach(text) <= 0.5 + 1.5 / pixels]
             if len(ticks) > most or not clear(ticks):
                 ends = [ticks[0], ticks[-1]]
                 return best if len(best) > 1 else ends if clear(ends) else best or [ticks[len(ticks) // 2]]

@@ -85,7 +85,7 @@ def matrix_figure(
         "yaxis": ticked(up, -count, high - 1, side="right"),
         "margin": {"l": 2, "r": tick_margin(up), "t": 17, "b": 2},
     }
-    return Figure(NAME, data, layout, *_in_words(drawn, names), [cell_cloud(fit, places)])
+    return Figure(NAME, data, layout, *_in_words(drawn, names, True), [cell_cloud(fit, places)])
 
 
 def response_figure(
@@ -151,11 +151,11 @@ def _drawn(fit: Result, selected: Ints, cells: int, size: Size) -> Drawn:
     return choose_drawn(fit, selected, min(SAMPLED, most // cells))
 
 
-def _in_words(drawn: Drawn, names: dict[Expression, str]) -> tuple[str, str]:
+def _in_words(drawn: Drawn, names: dict[Expression, str], correlated: bool = False) -> tuple[str, str]:
     """The description and the caption."""
     fit, (response, *predictors) = drawn.fit, names
     related = (f"{names[own]} {fixed(correlations(fit).between(response, own))}" for own in predictors)
-    remarks = ["Correlations are weighted."] if fit.spec.weights else []
+    remarks = ["Correlations are weighted."] if fit.spec.weights and correlated else []
     if len(predictors) < len(fit.spec.predictors):
         remarks.append(f"{len(predictors)} of {len(fit.spec.predictors):,} predictors.")
     return f"Correlations with the response: {', '.join(related)}", " ".join(

@@ -39,8 +39,10 @@ def scatter_figure(
     return Figure(NAME, data, layout, f"{up.name} against {across.name}.", drawn.caption, [cloud])
 
 
-def pair_figure(drawn: Drawn, up: Expression, across: Expression, colour_by: Column | None = None) -> Figure:
-    figure = scatter_figure(drawn, column_in(drawn.fit, up), column_in(drawn.fit, across), colour_by)
+def pair_figure(
+    drawn: Drawn, up: Expression, across: Expression, colour_by: Column | None = None, scale: float = 1.0
+) -> Figure:
+    figure = scatter_figure(drawn, column_in(drawn.fit, up), column_in(drawn.fit, across), colour_by, scale)
     words = correlation_text(drawn.fit, up, across)
     return replace(
         figure, description=f"{figure.description} {words}", caption=f"{words} {figure.caption}".strip()

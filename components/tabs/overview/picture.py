@@ -1,6 +1,6 @@
 """The Overview's picture of the data: a fitted line, a matrix or the leading predictors, small or large."""
 
-from typing import Any
+from typing import Literal
 
 import dash_bootstrap_components as dbc
 
@@ -21,15 +21,28 @@ from figures.scatter import pair_figure
 
 PICTURE, CHOSEN = "overview.picture", "overview.variables"
 OPENED, UP, ACROSS = "overview.opened", "overview.up", "overview.across"  # assets/overview.js sets these too.
-FEW, FEW_IF_LOW, MOST = 5, 3, 20  # Predictors in a matrix: at full height, at half, and enlarged.
+FEW, MOST = 5, 20  # Predictors in a matrix, and in an enlarged one.
+CELL = Size(56, 44)  # The smallest that is worth drawing unasked.
 MAX_LISTED = 200
+WHOLE_MATRIX = sets({OPENED: True, UP: None, ACROSS: None})
 
-LINE = "The cases, and the model through them. Select some to see the line without them."
-CURVE = "The prediction over the cases. With several predictors, it is drawn along their combination."
-MATRIX = (
-    "Each pair of variables, with the response on top and correlations below. Click a cell to enlarge it."
-)
-LEADING = "The response against each predictor that the model would miss most. Click a plot to enlarge it."
+TITLES = {
+    "line": ("Fitted line", "The model through the cases. Select some to see the line without them."),
+    "means": ("Fitted means", "The model's value for each level. Select cases to see it without them."),
+    "curve": (
+        "Fitted curve",
+        "The prediction over the cases. With several predictors, it is drawn along their combination.",
+    ),
+    "matrix": (
+        "Scatterplot matrix",
+        "Each pair of variables, with the response on top and correlations below. Click a cell to enlarge it.",
+    ),
+    "leading": (
+        "Leading predictors",
+        "The response against each predictor that the model would miss most. Click a plot to enlarge it.",
+    ),
+    "pair": ("Scatterplot", ""),
+}
 
 
 def fitted_picture(view: View) -> str:
@@ -44,46 +57,54 @@ def shows_fit(view: View) -> bool:
     return bool(fitted_picture(view)) and (single or view.visit.option(PICTURE, "") != "Matrix")
 
 
+def picture_shape(view: View) -> Literal["wide", "square", "any"]:
+    if not view.spec.terms or shows_fit(view):
+        return "wide"
+    return "square" if len(view.spec.predictors) <= FEW else "any"
+
+
 def picture_card(view: View, room: Room, arrangement: Arrangement) -> Node:
     opened, predictors = view.visit.option(OPENED, False), view.spec.predictors
     size, tools = room.whole if opened else room.picture(arrangement), _switch(view)
     variables = {str(own): own for own in (view.spec.response, *predictors) if own}
     up, across = (view.visit.option(name, "") for name in (UP, ACROSS))
+    most = MOST if opened else min(int(min(size.width / CELL.width, size.height / CELL.height)) - 1, FEW)
+    shown: tuple[Expression, ...] = ()
     if opened and up in variables and across in variables:
-        title, explanation, tools = "Scatterplot", "", _pair_tools(variables, up, across)
-        plot = panel(picture, view, "pair", size, (variables[up], variables[across]))
+        kind, shown, tools = "pair", (variables[up], variables[across]), _pair_tools(variables, up, across)
     elif shows_fit(view) and fitted_picture(view) == "Curve":
-        title, explanation, plot = "Fitted curve", CURVE, panel(picture, view, "curve", size)
+        kind = "curve"
     elif shows_fit(view):
-        title, explanation, plot = "Fitted line", LINE, panel(picture, view, "line", size)
+        kind = "means" if all(own in view.fit.encoding.levels for own in predictors) else "line"
         tools = [_band_buttons(view), *tools]
+    elif opened:
+        kind, first = "matrix", dict(zip((UP, ACROSS), variables, strict=False))
+        tools.append(dbc.Button("One pair", color="light", **sets(first)))
+    elif len(predictors) > max(most, 2):
+        shown = tuple(own for own in predictors if str(own) in view.visit.chosen(CHOSEN))[:MOST]
+        kind, tools = "matrix" if shown else "leading", [*tools, *_choosing_tools(predictors, shown)]
     else:
-        many = not opened and len(predictors) > (FEW_IF_LOW if arrangement == "long" else FEW)
-        chosen = tuple(own for own in predictors if many and str(own) in view.visit.chosen(CHOSEN))[:MOST]
-        title, explanation = "Scatterplot matrix" if len(predictors) > 1 else "Scatterplot", MATRIX
-        if many and not chosen:
-            title, explanation = "Leading predictors", LEADING
-        plot = panel(picture, view, "leading" if many and not chosen else "matrix", size, chosen)
-        tools += _choosing_tools(predictors, chosen) if many else []
-    return card(
-        title, plot, explanation, tools, "picture opened" if opened else "picture", _opener(title, opened)
-    )
+        kind = "matrix"
+    title, explanation = TITLES[kind]
+    plot, look = panel(picture, view, kind, size, shown), "picture opened" if opened else "picture"
+    return card(title, plot, explanation, tools, look, _opener(title, opened))
 
 
 def picture(view: View, kind: str, size: Size, variables: tuple[Expression, ...] = ()) -> Figure:
     """One panel for every kind, so that the page keeps its plot from one to the next."""
     if kind == "pair":
-        return pair_figure(view.drawn, variables[0], variables[1], view.colour_by)
+        return pair_figure(view.drawn, variables[0], variables[1], view.colour_by, 1.3)
     if kind == "curve":
         return fitted_curve_figure(view.drawn, view.colour_by)
-    if kind == "line":
+    if kind in ("line", "means"):
         return fitted_line_figure(view.drawn, _bands(view), view.selected, view.colour_by)
     # The browser marks the selection, except in a sample. Many cells are sampled sooner.
     cells = len(variables or view.spec.predictors) if kind == "matrix" else 0
     whole = len(view.dataset) <= (ALL_DRAWN_UP_TO if cells <= 3 else 1_200 if cells <= FEW else 0)
     selected = NO_ROWS if whole else view.selected
     if kind == "leading":
-        across, down = (2, 3) if size.height > 0.7 * size.width else (3, 2) if size.height > 300 else (4, 1)
+        across, down = (2, 3) if size.height > 0.7 * size.width else (3, 2) if size.height > 290 else (4, 1)
+        across = min(across, max(int(size.width / 110), 2))
         return response_figure(view.fit, selected, view.colour_by, across, down, size)
     return matrix_figure(view.fit, selected, view.colour_by, variables or foremost(view.fit, MOST), size)
 
@@ -119,16 +140,12 @@ def _band_buttons(view: View) -> Node:
 
 def _pair_tools(variables: dict[str, Expression], up: str, across: str) -> list[Node]:
     names = {text: display_name(variable) for text, variable in variables.items()}
-    back = dbc.Button([icon("grid-3x3"), "Whole matrix"], color="light", **_whole_matrix())
+    back = dbc.Button([icon("grid-3x3"), "Whole matrix"], color="light", **WHOLE_MATRIX)
     return [
         captioned("Plot", select(names, up, 30, **binds(UP)), inline=True),
         captioned("against", select(names, across, 30, **binds(ACROSS)), inline=True),
         back if len(variables) > 2 else None,
     ]
-
-
-def _whole_matrix() -> dict[str, Any]:
-    return sets({OPENED: True, UP: None, ACROSS: None, PICTURE: "Matrix"})
 
 
 def _choosing_tools(predictors: tuple[Expression, ...], chosen: tuple[Expression, ...]) -> list[Node]:
@@ -145,5 +162,5 @@ def _choosing_tools(predictors: tuple[Expression, ...], chosen: tuple[Expression
     ]
     return [
         dbc.DropdownMenu(items, label="Choose", color="link", align_end=True),
-        dbc.Button("Whole matrix", color="light", **_whole_matrix()),
+        dbc.Button("Whole matrix", color="light", **WHOLE_MATRIX),
     ]

@@ -6,43 +6,80 @@ from typing import Literal
 from components.framework import View
 from figures.cells import Size
 
-AROUND = Size(310, 256)  # What the sidebars, the bars and the tabs take of the window, in pixels.
-ROW, TABLE_FRAME = 23.5, 72  # A row of the table, and its headings and margins.
-LOW_PLOT, EASY_PLOT = 175, 205  # The heights of a card with a plot.
+# In pixels.
+BARS = 246  # Above and below the sheet.
+ROW, TABLE_FRAME = 23, 64  # A row of the table, and its headings and margins.
+PLOT_FRAME = Size(22, 52)
+LOWEST_PLOT, LOW_PLOT, EASY_PLOT = 155, 175, 205  # The heights of a card with a plot.
+NARROW, LOW_WINDOW = 740, 850
 
-# "line": the table over a wide picture, with the two diagnostic plots at their right.
-# "stacked" and "beside": those two under the table, with the picture at full height at their right.
-# "long": the table at full height, with all three plots at its right.
-Arrangement = Literal["line", "stacked", "beside", "long"]
+Arrangement = Literal[
+    "line",  # The table over a wide picture, with the two diagnostic plots at their right.
+    "stacked",  # Those two under the table, one over the other, with the picture at full height.
+    "beside",  # The same, with those two side by side.
+    "split",  # The table over the leverage, and the picture over the residuals.
+    "long",  # The table at full height, with all three plots at its right.
+    "shelf",  # The three plots in a row, above the case table.
+    "upright",  # The table, the picture, and then the other two side by side.
+    "column",  # One under another.
+]
+# The picture's shares of the sheet's width and height.
+SHARES: dict[Arrangement, tuple[float, float]] = {
+    "line": (0.59, 0.65),
+    "stacked": (0.45, 1),
+    "beside": (0.44, 1),
+    "split": (0.49, 0.53),
+    "long": (0.49, 0.51),
+    "shelf": (0.39, 0.48),
+    "upright": (1, 0.4),
+}
 
 
 @dataclass(frozen=True)
 class Room:
-    width: float
-    height: float
+    window: Size
+    width: float  # Of the sheet.
+    under_cases: bool
 
     @classmethod
     def of(cls, view: View) -> "Room":
-        """assets/sidebars.js keeps these two options."""
-        width, height = view.visit.option("window.width", 1400), view.visit.option("window.height", 900)
-        return cls(min(max(width, 1200), 2600) - AROUND.width, min(max(height, 650), 1500) - AROUND.height)
+        """assets/sidebars.js keeps the options of size."""
 
-    def rows_over(self, height: float) -> int:
-        """The rows of a table that leaves this much beneath it."""
-        return int((self.height - height - TABLE_FRAME) / ROW)
+        def measure(name: str, usual: int) -> int:
+            return min(max(view.visit.option(name, usual), 300), 4_000)
 
-    def arrangement(self, rows: float, wide_picture: bool) -> Arrangement:
-        if wide_picture and rows <= self.rows_over(0.62 * self.height):
+        window = Size(measure("window.width", 1440), measure("window.height", 900))
+        return cls(window, measure("main.width", 1140) - 24, view.visit.option("cases.open", False))
+
+    @property
+    def height(self) -> float:
+        return max(self.window.height - BARS, 380)
+
+    def rows_over(self, height: float) -> float:
+        """The rows of a table that leaves this much beneath it. A high window has wider rows."""
+        return (self.height - height - TABLE_FRAME) / (ROW + 2 * (self.window.height >= 820))
+
+    def arrangement(self, rows: float, picture: Literal["wide", "square", "any"]) -> Arrangement:
+        if self.width + 24 < NARROW:
+            return "column"
+        if self.window.height > self.window.width:
+            return "upright"
+        if self.under_cases and self.window.height < LOW_WINDOW:
+            return "shelf"
+        if picture == "wide" and rows <= self.rows_over(0.64 * self.height):
             return "line"
         if rows <= self.rows_over(2 * EASY_PLOT):
             return "stacked"
-        return "beside" if rows <= self.rows_over(LOW_PLOT) else "long"
+        if rows <= self.rows_over(LOW_PLOT if picture == "square" else EASY_PLOT):
+            return "beside"
+        return "split" if rows <= self.rows_over(LOWEST_PLOT) else "long"
 
     def picture(self, arrangement: Arrangement) -> Size:
         """Of the plot within its card."""
-        height = 0.54 * self.height if arrangement == "long" else self.height
-        return Size(0.46 * self.width - 22, height - 52)
+        across, down = SHARES.get(arrangement, (1, 340 / self.height))
+        return Size(across * self.width - PLOT_FRAME.width, down * self.height - PLOT_FRAME.height)
 
     @property
     def whole(self) -> Size:
-        return Size(self.width + AROUND.width - 50, self.height + AROUND.height - 165)
+        """Of the plot in an enlarged card."""
+        return Size(self.window.width - 50, self.window.height - 165)

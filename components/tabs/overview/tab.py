@@ -5,7 +5,7 @@ from dash import html
 from components.framework import Node, View, panel
 from components.framework.cards import card, points_card
 from components.tabs.overview.coefficients import coefficients, open_pages
-from components.tabs.overview.picture import picture_card, shows_fit
+from components.tabs.overview.picture import picture_card, picture_shape
 from components.tabs.overview.room import LOW_PLOT, Room
 from components.tabs.overview.start import candidates, distribution
 from figures.leverage import leverage_figure
@@ -24,16 +24,14 @@ def overview(view: View) -> Node:
     if view.spec.response is None:
         raise Problem("Choose a response to begin.", "It is the variable to explain. Then tick predictors.")
     room = Room.of(view)
-    limits = room.rows_over(LOW_PLOT) - 1, room.rows_over(0) - 2  # Less the notes.
+    limits = int(room.rows_over(LOW_PLOT)) - 1, int(room.rows_over(0)) - 2  # Less the notes.
     table = card("Coefficients", panel(coefficients, view, *limits), COEFFICIENTS)
+    arrangement = room.arrangement(_table_rows(view, *limits), picture_shape(view))
     if not view.spec.terms:
         response = card("The response", panel(distribution, view), RESPONSE)
         best = card("Best candidates", panel(candidates, view), CANDIDATES)
-        return html.Div([table, response, best], className="overview bare")
-    notes = (
-        bool(view.fit.encoding.levels) + view.spec.covariance.robust + 0.6 * min(len(view.spec.reasons), 3)
-    )
-    arrangement = room.arrangement(count_rows(view.fit, open_pages(view, *limits)) + notes, shows_fit(view))
+        look = "overview column" if arrangement == "column" else "overview bare"
+        return html.Div([table, response, best], className=look)
     cards = [
         table,
         picture_card(view, room, arrangement),
@@ -41,3 +39,13 @@ def overview(view: View) -> Node:
         card("Leverage", panel(lambda: leverage_figure(view.drawn, view.selected)), LEVERAGE),
     ]
     return html.Div(cards, className=f"overview {arrangement}")
+
+
+def _table_rows(view: View, comfortable: int, most: int) -> float:
+    """With a guess at its notes, and at the reasons under its flags."""
+    fit, pages = view.fit, open_pages(view, comfortable, most)
+    hidden = {fold.term for fold, page in pages.items() if not page}
+    baselines = any(term.members & fit.encoding.levels.keys() for term in set(fit.spec.terms) - hidden)
+    notes = baselines + fit.spec.covariance.robust + min(len(fit.encoding.columns) - len(fit.estimated), 3)
+    reasons = len(fit.sample.flagged) if fit.spec.reasons and None not in hidden else 0
+    return count_rows(fit, pages) + 0.8 * notes + 0.6 * reasons
