@@ -35,7 +35,7 @@ TITLES = {
     ),
     "matrix": (
         "Scatterplot matrix",
-        "Each pair of variables, with the response on top and correlations below. Click a cell to enlarge it.",
+        "Each pair of variables, with the response on top and correlations below. Click to enlarge one.",
     ),
     "leading": (
         "Leading predictors",
