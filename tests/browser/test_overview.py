@@ -1,6 +1,7 @@
 """The Overview on real models and real laptops, and the room around it."""
 
 from pathlib import Path
+from pprint import pformat
 
 import numpy as np
 import pandas as pd
@@ -30,18 +31,28 @@ MEASURES = """() => {
     const edge = document.querySelector(".coefficients").parentElement.getBoundingClientRect().bottom + 1;
     const plots = [...document.querySelectorAll(".overview .canvas:has(.main-svg)")];
     const rows = [...document.querySelectorAll(".coefficients tbody tr")];
+    const inSight = rows.filter(row => row.getBoundingClientRect().bottom <= edge);
     const boxes = [...document.querySelectorAll("html, .sheet, .overview .card-body, .typed textarea")];
     return {
         plots: plots.filter(plot => plot.clientWidth >= 200 && plot.clientHeight >= 100).length,
-        rows: rows.filter(row => row.getBoundingClientRect().bottom <= edge).map(row => row.cells[0].textContent),
+        rows: inSight.map(row => row.cells[0].textContent),
         scrolling: boxes.filter(box => box.scrollHeight > box.clientHeight + 1).map(box => box.className),
     };
 }"""
 
 
+def until(user, script, argument=None):
+    """Playwright's `wait_for_function` needs `eval`, which the page forbids."""
+    for _ in range(300):
+        if user.page.evaluate(script, argument):
+            return
+        user.page.wait_for_timeout(50)
+    pytest.fail(f"Never true: {script}")
+
+
 def resized(user, width, height):
     user.page.set_viewport_size({"width": width, "height": height})
-    user.page.wait_for_function(f"Math.abs(fittingroom.link.options['window.height'] - {height}) <= 10")
+    until(user, f"Math.abs(fittingroom.link.options['window.height'] - {height}) <= 10")
     return user.settle()
 
 
@@ -69,7 +80,7 @@ def test_every_overview_is_whole_on_every_screen(new_user, server, shared_data, 
             found += ["A plot is missing or too small"] if seen["plots"] < 3 else []
             found += ["A term is out of sight"] if terms_in(seen["rows"]) < count else []
             faults |= {name: found} if found else {}
-    assert faults == {}
+    assert not faults, pformat(faults, width=200)
 
 
 def test_no_tab_cuts_or_overlaps_its_text(new_user, server, shared_data):
@@ -81,7 +92,7 @@ def test_no_tab_cuts_or_overlaps_its_text(new_user, server, shared_data):
     for name in (name for name, draw in VIEWS.items() if LeastSquares().offers(draw)):
         found = user.tab(name).finished().screenshot(f"laptop-{name.lower()}").page.evaluate(ILLEGIBLE)
         faults |= {name: found} if found else {}
-    assert faults == {}
+    assert not faults, pformat(faults, width=200)
 
     # The check can fail.
     user.tab("Overview").page.add_style_tag(content=".coefficients td.words { max-width: 2em; }")
@@ -111,13 +122,15 @@ def test_from_no_predictor_to_a_line_that_follows_a_drag(user, cases):
     # Oracle: statsmodels, on the cases left of the box.
     kept = cases[[places[f"Case {row + 1}"]["x"] < edge for row in cases.index]]
     expected = smf.ols("y ~ x", kept).fit().predict(pd.DataFrame({"x": [cases.x.max()]}))[0]
-    user.page.wait_for_function(
+    until(
+        user,
         """expected => {
             const path = document.querySelector(".refit");
             const end = path?.getPointAtLength(path.getTotalLength());
-            return end && Math.abs(path.closest(".js-plotly-plot")._fullLayout.yaxis.p2c(end.y) - expected) < 0.01;
+            const axis = path?.closest(".js-plotly-plot")._fullLayout.yaxis;
+            return end && Math.abs(axis.p2c(end.y) - expected) < 0.01;
         }""",
-        arg=expected,
+        expected,
     )
     user.page.mouse.up()
     expect(user.page.locator(".picture figcaption")).to_contain_text("Dashed")
