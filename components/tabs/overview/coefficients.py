@@ -104,7 +104,7 @@ def _bars(rows: Sequence[Row], level: str, split: int) -> Callable[[Row], Node]:
             return dense.Td(className="bar")
         places = zip(("--zero", "--low", "--at", "--high"), (0.0, *row.bar), strict=True)
         style = {name: f"{(value - low) / spread:.1%}" for name, value in places}
-        look = "interval clear" if row.bar[0] * row.bar[2] > 0 else "interval"
+        look = "effect-size clear" if row.bar[0] * row.bar[2] > 0 else "effect-size"
         ends = tip(f"{level} interval: {row.cells[split - 2].text} to {row.cells[split - 1].text}")
         return dense.Td(dense.Span(className=look, style=style), className="bar", **ends)
 
