@@ -8,7 +8,9 @@ from itertools import pairwise
 
 from analysis.comparing.comparison import Comparison, Figure, NestedTest
 from analysis.model.changes import describe_change
+from analysis.model.spec import Term
 from analysis.pipeline.features import Feature
+from analysis.pipeline.fixed_effects import many_effects
 from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.notes import errors_notes
 from analysis.pipeline.records import Coefficient
@@ -113,8 +115,15 @@ def tests_table(comparison: Comparison, names: Sequence[str]) -> Table:
 
 
 def aligned_coefficients(comparison: Comparison) -> dict[str, list[Coefficient | None]]:
-    """Each coefficient's row in each model, with the intercept first and the flagged cases last."""
-    tables = [{row.identity: row for row in model.fit.per_coefficient} for model in comparison.models]
+    """Each coefficient's row in each model, with the intercept first and the flagged cases last.
+
+    The levels of many fixed effects are left out.
+    """
+    folded = _folded(comparison)
+    tables = [
+        {row.identity: row for row in model.fit.per_coefficient if row.term not in folded}
+        for model in comparison.models
+    ]
     firsts: dict[object, Coefficient] = {}
     for table in tables:
         firsts |= {identity: row for identity, row in table.items() if identity not in firsts}
@@ -125,6 +134,10 @@ def aligned_coefficients(comparison: Comparison) -> dict[str, list[Coefficient |
         ]
         for row in ordered
     }
+
+
+def _folded(comparison: Comparison) -> list[Term]:
+    return list(dict.fromkeys(term for model in comparison.models if (term := many_effects(model.fit))))
 
 
 def side_by_side_table(comparison: Comparison, names: Sequence[str]) -> Table:
@@ -141,6 +154,15 @@ def side_by_side_table(comparison: Comparison, names: Sequence[str]) -> Table:
                 why = row.why_undefined
                 estimate = figure_cell(number(row.estimate), why, "strong")
                 cells += [estimate, Cell(number(row.se, 3), why, "muted")]
+        rows.append(cells)
+    for term in _folded(comparison):
+        cells = [Cell(term.name)]
+        for fit in (model.fit for model in comparison.models):
+            levels = fit.encoding.levels[term.variables[0]] if term in fit.encoding.spans else []
+            cells += [
+                Cell(f"{len(levels):,}" if levels else ""),
+                Cell("levels" if levels else "", tone="muted"),
+            ]
         rows.append(cells)
     notes = [*_meaning_notes(comparison), *_errors_notes(comparison, names)]
     return Table("Coefficients side by side", headings, rows, notes)

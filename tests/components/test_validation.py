@@ -63,3 +63,10 @@ def test_an_equation_is_tested_on_each_model_and_is_named_when_it_no_longer_fits
     assert f'"{float(test.pvalue):.3f}"' in text and "Tukey's method allows for comparing 10 means" in text
     page.send("DropColumn", column="z")
     assert "There is no coefficient “z”" in page.text(**options)
+
+
+def test_many_fixed_effects_are_one_row_when_models_are_compared(open_page):
+    page = open_page(SHOPS.assign(firm=np.arange(len(SHOPS)) % 30), "y ~ x")
+    page.send("AddTerms", terms="factor(firm)")
+    text = page.text(tab="Compare")
+    assert '"levels"' in text and "factor(firm)[" not in text
