@@ -142,9 +142,9 @@ def forecast_figure(fit: Result, future: Future, predictions: Predictions) -> Fi
     times, ahead = times_of(fit).values[past], future.times.values
     column = fit.dataset.columns.get(predictions.scale)
     observed = (column.values if column and column.dictionary is None else fit.sample.response)[past]
-    low, high, kind = predictions.ci_low, predictions.ci_high, "confidence"
+    low, high, kind = predictions.ci_low, predictions.ci_high, "confidence interval for the mean"
     if fit.supports(Feature.NORMAL_ERRORS):
-        low, high, kind = predictions.pi_low, predictions.pi_high, "prediction"
+        low, high, kind = predictions.pi_low, predictions.pi_high, "prediction interval"
     bounded = np.isfinite(low) & np.isfinite(high)
     outline = np.append(ahead[bounded], ahead[bounded][::-1]), np.append(low[bounded], high[bounded][::-1])
     texts = [
@@ -166,7 +166,7 @@ def forecast_figure(fit: Result, future: Future, predictions: Predictions) -> Fi
         "shapes": [guide("x", float(times[-1]))],
         **LEGEND,
     }
-    caption = f"The band is the {fit.spec.level} {kind} interval."
+    caption = f"The band is the {fit.spec.level} {kind}."
     if not bounded.any():
         caption = f"There is no band. {predictions.why[0]}"
     return Figure("Forecast", traces, layout, "The table holds the forecasts.", caption)

@@ -159,10 +159,7 @@ def side_by_side_table(comparison: Comparison, names: Sequence[str]) -> Table:
         cells = [Cell(term.name)]
         for fit in (model.fit for model in comparison.models):
             levels = fit.encoding.levels[term.variables[0]] if term in fit.encoding.spans else []
-            cells += [
-                Cell(f"{len(levels):,}" if levels else ""),
-                Cell("levels" if levels else "", tone="muted"),
-            ]
+            cells += [Cell(f"{len(levels):,} levels" if levels else "", tone="muted"), Cell("")]
         rows.append(cells)
     notes = [*_meaning_notes(comparison), *_errors_notes(comparison, names)]
     return Table("Coefficients side by side", headings, rows, notes)

@@ -26,7 +26,9 @@ def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Tab
     """The prediction interval comes first, since it is the one that a forecast is judged by."""
     periods, intervals = np.arange(len(future.cases)), interval_names(fit, predictions)[::-1]
     headings = [Heading(future.times.name, numeric=False), Heading("Forecast", f"Of {predictions.scale}.")]
-    starts = {fit.spec.level if subject == intervals[0][0] else subject: name for subject, name in intervals}
+    starts = dict(intervals)
+    if len(intervals) > 1:
+        starts = {fit.spec.level: intervals[0][1], **dict(intervals[1:])}
     for start, name in starts.items():
         headings += [Heading(f"{start} {end}", f"The {end} end of the {name}.") for end in ("low", "high")]
     given = [future.cases.columns[name] for name, source in future.sources.items() if source != UNKNOWN]

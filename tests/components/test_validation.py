@@ -69,4 +69,4 @@ def test_many_fixed_effects_are_one_row_when_models_are_compared(open_page):
     page = open_page(SHOPS.assign(firm=np.arange(len(SHOPS)) % 30), "y ~ x")
     page.send("AddTerms", terms="factor(firm)")
     text = page.text(tab="Compare")
-    assert '"levels"' in text and "factor(firm)[" not in text
+    assert '"30 levels"' in text and "factor(firm)[" not in text
