@@ -7,6 +7,8 @@ from itertools import groupby, islice
 
 # A word with the punctuation before it. snake_case, camelCase and Chinese come apart too.
 WORD = re.compile(r"[\W_]*(?:\d+|[A-Z]?[a-zß-ÿ]+|[A-Z]+(?![a-z])|\w)[\])]*|[\W_]+")
+# Before a level, as in cut(age, 3)[(20,40]], the column says more than the function that grouped it.
+GROUPING = re.compile(r"\b(?:(?:fill|cut|lump)\(){1,3}(`[^`]+`|[\w.]+)(?:, [^\[:]*)?\)+(?=\[)")
 MAX_OTHERS = 200
 NARROW = 26  # Up to this many characters, one word stands for the beginning, so that a list reads evenly.
 LONGEST = 300  # Characters that are looked at.
@@ -16,6 +18,11 @@ def short_names(names: Sequence[str], most: int, among: Iterable[str] = ()) -> l
     """Each in at most `most` characters. `among` holds other names that these might be taken for."""
     if all(len(name) <= most for name in names):
         return list(names)
+    bare = [
+        GROUPING.sub(lambda own: own[1].strip("`"), name[:LONGEST]) if len(name) > most else name
+        for name in names
+    ]
+    names = bare if len({*bare}) == len({*names}) else names
     # Only names that begin alike can be taken for one another.
     start = max(min(most - 4, 12), 1)
     uses: dict[str, Counter[str]] = defaultdict(Counter)

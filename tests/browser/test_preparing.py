@@ -123,5 +123,5 @@ def test_the_manuals_dirty_table(user, server):
     ).fit()
     figures = {name: {"estimate": theirs.params[name], "se": theirs.bse[name]} for name in ("area", "state")}
     assert_shows(user, {"n": 30, "r_squared": theirs.rsquared, "coefficients": figures})
-    for figure in (r_squared(), *(user.table()[name][0] for name in figures)):
+    for figure in (r_squared(), *(f"{theirs.params[name]:.2f}" for name in figures)):
         quoted(figure)

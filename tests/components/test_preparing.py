@@ -9,6 +9,7 @@ import pytest
 from analysis.grammar.expression import Name
 from components.sheet import TABS, VIEWS
 from components.terms.fields import page_option
+from figures.names import short_names
 from problems import FAULT
 from tests.components.window import as_text, nodes
 from workspace.history.steps import spec_of, steps_of
@@ -149,6 +150,15 @@ def test_a_lag_in_a_panel_is_offered_within_each_series(open_page):
     shown = dialog(page, dialog="variable", variable="sales", **{page_option(Name("sales")): "Lag"})
     fields = {own.get("name"): own.get("value") for _, own, _ in nodes(shown)}
     assert (fields["time"], fields["panel"]) == ("year", "shop")
+
+
+def test_a_shortened_level_keeps_the_name_of_its_column():
+    names = [
+        "fill(`Lot Frontage`)[missing]",
+        "fill(cut(Pulse, c(-Inf, 66, Inf)))[(66,Inf]]",
+        "fill(x)[missing]",
+    ]
+    assert short_names(names, 22) == ["Lot Frontage[missing]", "Pulse[(66,Inf]]", "fill(x)[missing]"]
 
 
 def test_the_response_is_never_offered_filling(open_page):
