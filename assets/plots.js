@@ -9,7 +9,9 @@ fittingroom.plots = (() => {
   const ON_WHITE = ["#3c4854", "#e6e9ed", "#ffffff"]; // The ink, grid and paper of a saved picture.
   const plots = new Set();
   let selected = new Set();
-  let tool = "select";
+  // On a phone a plot fills the screen, so a drag must scroll the page until a tool is chosen.
+  const PHONE = matchMedia("(pointer: coarse) and (width < 620px)").matches;
+  let tool = !PHONE && "select";
   let template;
 
   function decoded(value) {
@@ -123,6 +125,7 @@ fittingroom.plots = (() => {
       Plotly.downloadImage({ data: data.map(fittingroom.swarm.released).map(keyed), layout: { ...layout, template: themed(ON_WHITE) } }, { format, filename: name, ...size });
     };
     const items = [
+      ...(PHONE ? [["Scroll the page", choose(false), !tool]] : []),
       ["Select with a box", choose("select"), tool === "select"],
       ["Select with a lasso", choose("lasso"), tool === "lasso"],
       ["Zoom; double-click to go back", choose("zoom"), tool === "zoom"],

@@ -1,7 +1,6 @@
 """A class inside the workbench: a student's task and hand-in, and the instructor's view of their work."""
 
 from dataclasses import dataclass
-from textwrap import shorten
 
 import dash_bootstrap_components as dbc
 from dash import html
@@ -18,7 +17,7 @@ from server.context import workspace_address
 from workspace.classroom.students import Assignment, assignment_of, hand_in
 
 POLL_SECONDS = 5
-MAX_TASK_CHARACTERS = 160
+ALWAYS_FITS = 80  # Characters of a task. A longer one may be cut after two lines.
 
 
 @dataclass(frozen=True)
@@ -77,15 +76,17 @@ def _handed(assignment: Assignment) -> Node:
 
 def _task(view: View, assignment: Assignment) -> Node:
     task, closed = assignment.task, assignment.closed
-    short = shorten(task, MAX_TASK_CHARACTERS, placeholder="…")
+    whole = len(task) <= ALWAYS_FITS and "\n" not in task
     words = [
         html.B("This class is closed, so this workspace is read-only. ") if closed else None,
-        html.Span([html.B("Task: "), short, " "]) if task else f"Your work for {assignment.class_name}.",
-        dbc.Button("Read it all", color="link", **opens("task")) if short != task else None,
+        html.Span([html.B("Task: "), task], className="" if whole else "two-lines")
+        if task
+        else f"Your work for {assignment.class_name}.",
     ]
     again = " again" if assignment.hand_in else ""
     return banner(
-        html.P(words, className="task"),
+        html.P(words, className="task own"),
+        None if whole else dbc.Button("Read it all", color="link", **opens("task")),
         html.A([icon("person"), " ", assignment.student_name], href=url_for("people.you"), className="whose"),
         _handed(assignment),
         fork_button(view) if closed else dbc.Button(f"Hand in{again}", **opens("hand in")),
