@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.lesson import create_class, follow, join, link
 
 NAMES = """plot => [...plot.querySelectorAll(".textpoint text")].filter(text => !text.style.visibility)
-    .map(text => text.getBoundingClientRect()).map(box => [box.left, box.top + 2, box.right, box.bottom - 2])"""
+    .map(text => text.getBoundingClientRect()).map(b => [b.left, b.top + 2, b.right, b.bottom - 2])"""
 
 
 def test_from_a_plot_to_the_model_and_a_case(new_user, server):
