@@ -8,6 +8,7 @@ if __name__ == "__main__":
 
 from components import history, pages, picker, sheet, upload, workbench
 from components.framework.dashboard import Dashboard
+from components.report import composer
 from server.install import install
 from workspace.storage.store import Store
 
@@ -21,6 +22,7 @@ def create_app(store: Store) -> Dashboard:
     history.register_callbacks(app)  # Every model that was tried.
     sheet.register_callbacks(app)  # The coefficient table and the plots, in tabs.
     workbench.register_callbacks(app)  # What stands around those three.
+    composer.register_callbacks(app)  # A report made of their cards.
     pages.register_callbacks(app)  # The start page and the pages of classes.
     app.connect_redraws()
 

@@ -18,6 +18,7 @@ from components.framework.view import current_view
 from components.history import note_dialog
 from components.models_tried import models_tried_dialog
 from components.picker import many_levels_dialog
+from components.report.composer import report_dialog
 from components.sharing import share_dialog
 from components.tabs.compare.table_form import rows_dialog
 from components.tabs.data.replacing import replace_dialog
@@ -45,6 +46,7 @@ DIALOGS: dict[str, Callable[[View], Node]] = {
     "note": note_dialog,
     "order": order_dialog,
     "replace data": replace_dialog,
+    "report": report_dialog,
     "share": share_dialog,
     "table rows": rows_dialog,
     "task": task_dialog,

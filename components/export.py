@@ -34,8 +34,13 @@ def export_dialog(view: View) -> Node:
 
     offers = [
         _offer(
-            "Report",
-            "Tables, plots, flagged and lost cases, and the history with your notes.",
+            "Your own report",
+            "For a client, a teacher or an auditor, with the cards and the words that you choose.",
+            dbc.Button("Compose", color="primary", **opens("report")),
+        ),
+        _offer(
+            "Full report",
+            "Everything about each ticked step, and the history with your notes.",
             download("HTML", "html", "report"),
             download("Word", "docx", "report"),
         ),

@@ -12,10 +12,11 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patheffects import withStroke
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
 
 from analysis.dataset import Floats
 from figures.figure import POINT, Figure, Trace
+from figures.static_kinds import axes_grid, by_symbol, heat_map, legend_keys, lying_bars, surface
 
 INK, GRID = "#3c4854", "#e6e9ed"
 DOTS_PER_INCH = 220
@@ -26,27 +27,70 @@ WIDE_FONTS = ["Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic
 
 
 def picture(figure: Figure, width: float, height: float) -> bytes:
-    """Draws points, lines, bars and words on one pair of axes. The size is in inches."""
+    """The size is in inches."""
     canvas = Canvas(figsize=(width, height), layout="constrained")
-    axes = canvas.add_subplot()
-    for trace in figure.data:
-        _trace(axes, trace)
-    for shape in figure.layout.get("shapes", []):
-        if shape["xref"].endswith("domain"):
-            axes.axhline(shape["y0"], **_stroke(shape["line"]))
-        else:
-            axes.axvline(shape["x0"], **_stroke(shape["line"]))
-    if axes.get_legend_handles_labels()[0]:
-        place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.0}
-        axes.legend(ncols=4, frameon=False, fontsize=11 * POINTS_PER_PIXEL, labelcolor=INK, **place)
-    axes.margins(y=0.08)
-    axes.spines[:].set_visible(False)
-    axes.set_axisbelow(True)
-    for direction in "xy":
-        _axis(axes, direction, figure.layout.get(f"{direction}axis", {}))
+    if scene := figure.layout.get("scene"):
+        titles = [_plain(scene[f"{side}axis"]["title"]["text"]) for side in "xyz"]
+        surface(canvas, figure, titles, _lettering(11))
+    else:
+        _flat(canvas, figure)
     png = io.BytesIO()
     canvas.savefig(png, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
     return png.getvalue()
+
+
+def _flat(canvas: Canvas, figure: Figure) -> None:
+    grid = axes_grid(canvas, figure)
+    for trace in figure.data:
+        axes = grid[trace.get("xaxis", "x")[1:]]
+        if trace["type"] == "heatmap":
+            heat_map(axes, trace, _lettering(10))
+        elif trace.get("orientation") == "h":
+            lying_bars(axes, trace, _lettering(11))
+        else:
+            for part in by_symbol({"width": _bar_width(trace)} | trace if trace["type"] == "bar" else trace):
+                _trace(axes, part)
+    for shape in figure.layout.get("shapes", []):
+        axes, look = (
+            grid[shape["xref"].split()[0][1:]],
+            _stroke(shape["line"]) | {"alpha": shape.get("opacity")},
+        )
+        if shape["xref"].endswith("domain"):
+            axes.axhline(shape["y0"], **look)
+        else:
+            axes.axvline(shape["x0"], **look)
+    if keys := legend_keys(figure):
+        names, size = list(map(_plain, keys)), 11 * POINTS_PER_PIXEL
+        across = max(int(canvas.get_figwidth() * 72 / (size * (0.6 * max(map(len, names)) + 5))), 1)
+        legend = canvas.legend(
+            keys.values(), names, loc="outside upper center", ncols=across, frameon=False, fontsize=size
+        )
+        for text in legend.get_texts():
+            text.set(**_lettering(11))
+    # A figure's only annotations are the titles of its facets.
+    for axes, title in zip(grid.values(), figure.layout.get("annotations", []), strict=False):
+        axes.set_title(_plain(title["text"]), pad=3, weight="bold", **_lettering(11))
+    for suffix, axes in grid.items():
+        axes.margins(y=0.08)
+        axes.spines[:].set_visible(False)
+        axes.set_axisbelow(True)
+        for direction in "xy":
+            _axis(axes, direction, figure.layout.get(f"{direction}axis{suffix}", {}))
+        _slant_if_crowded(axes, canvas.get_figwidth() * 72 * axes.get_position().width)
+
+
+def _bar_width(trace: Trace) -> float:
+    return 0.92 * float(np.diff(np.unique(trace["x"])).min(initial=np.inf)) if len(trace["x"]) > 1 else 0.8
+
+
+def _slant_if_crowded(axes: Axes, points: float) -> None:
+    labels = axes.get_xticklabels()
+    needed = len(labels) * max(
+        (0.58 * float(own.get_fontsize()) * len(own.get_text()) for own in labels), default=0
+    )
+    if isinstance(axes.xaxis.get_major_locator(), FixedLocator) and needed > points:
+        for label in labels:
+            label.set(rotation=50, ha="right", rotation_mode="anchor")
 
 
 @cache
@@ -91,8 +135,7 @@ def _trace(axes: Axes, trace: Trace) -> None:
     if trace.get("fill") == "toself":
         axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0, alpha=trace.get("opacity"))
     elif "lines" in mode:
-        name = _plain(trace["name"]) if trace.get("showlegend") else None
-        axes.plot(x, y, label=name, alpha=trace.get("opacity"), **_stroke(trace["line"]))
+        axes.plot(x, y, alpha=trace.get("opacity"), **_stroke(trace["line"]))
     if "markers" in mode:
         marker = trace["marker"]
         symbol, _, hollow = marker.get("symbol", "circle").removesuffix("-up").partition("-")
@@ -100,7 +143,7 @@ def _trace(axes: Axes, trace: Trace) -> None:
         axes.scatter(
             x,
             y,
-            (marker["size"] * POINTS_PER_PIXEL * (0.7 if symbol == "diamond" else 1)) ** 2,
+            (_numbers(marker.get("size", 6)) * POINTS_PER_PIXEL * (0.7 if symbol == "diamond" else 1)) ** 2,
             marker=SYMBOLS.get(symbol, "o"),
             facecolors="none" if hollow else colour,
             edgecolors=colour,
@@ -140,9 +183,11 @@ def _axis(axes: Axes, direction: str, options: dict[str, Any]) -> None:
     if side := options.get("side"):
         axis.set_ticks_position(side)
     axis.set_tick_params(length=0, labelsize=lettering["size"], labelcolor=INK)
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    narrow = direction == "x" and axes.bbox.width < 2 * axes.figure.dpi
+    axis.set_major_locator(MaxNLocator(3 if narrow else 5, steps=[1, 2, 5, 10]))
     style = "z.12g" if options.get("tickformat") == "~f" else "z,.12g"
-    axis.set_major_formatter(FuncFormatter(lambda value, _: format(value, style).replace("-", "−")))
+    style, suffix = ".0%" if options.get("tickformat") == ".0%" else style, options.get("ticksuffix", "")
+    axis.set_major_formatter(FuncFormatter(lambda value, _: format(value, style).replace("-", "−") + suffix))
     if options.get("showgrid", True):
         axis.grid(color=GRID, linewidth=0.6)
     if "ticktext" in options:
@@ -150,5 +195,9 @@ def _axis(axes: Axes, direction: str, options: dict[str, Any]) -> None:
         axis.set_ticks(options["tickvals"], list(map(_plain, options["ticktext"])), **lettering | slant)
     elif "tickvals" in options:
         axis.set_ticks(options["tickvals"])
-    if "range" in options:
+    if options.get("range"):
         axes.set(**{f"{direction}lim": options["range"]})
+    if options.get("autorange") == "reversed":
+        axis.set_inverted(True)
+    if not options.get("showticklabels", True):
+        axis.set_tick_params(label1On=False)

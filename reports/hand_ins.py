@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from analysis.dataset import Dataset
 from reports.class_tables import scores_one_by_one
 from reports.documents.as_html import as_html
+from reports.documents.composition import Section
 from reports.documents.report import Choice, report_of
 from reports.spreadsheets import column_of, write_csv, write_xlsx
 from workspace.classroom.students import HandIn, Student
@@ -119,12 +120,20 @@ def write_reports(
             name = " ".join(NOT_IN_A_FILE_NAME.sub(" ", student.name).split())[:MAX_NAME_CHARACTERS]
             report = report_of(dataset, _with_note(choice, student.hand_in))
             when = f"Version {student.hand_in.version}, handed in {_utc(student.hand_in)} UTC"
-            report = replace(report, title=student.name, subtitle=when)
+            own = choice.composition.title if choice.composition else ""
+            report = replace(report, title=student.name, subtitle=" · ".join(filter(None, [own, when])))
             archive.writestr(f"{number:03} {name} v{student.hand_in.version}.html", as_html(report))
 
 
 def _with_note(choice: Choice, hand_in: HandIn) -> Choice:
-    """The note of the hand-in goes before the step's own."""
+    """The note of the hand-in opens a composed report, or else goes before the step's own."""
+    if composition := choice.composition:
+        formula = choice.models[hand_in.step].short_formula
+        said = f"Step {hand_in.step} was handed in: {formula}\n\n{hand_in.note}"
+        return replace(
+            choice,
+            composition=replace(composition, sections=(Section(0, "text", text=said), *composition.sections)),
+        )
     steps, place = list(choice.steps), hand_in.step - 1
     steps[place] = replace(steps[place], note="\n".join(filter(None, [hand_in.note, steps[place].note])))
     return replace(choice, steps=steps)

@@ -46,6 +46,10 @@ def table_notes(table: Table) -> list[str]:
     return [*table.notes, *(f"{DASH} {why}" for why in unsaid[:8])]
 
 
+def continued(title: str) -> str:
+    return f"{title}, continued" if title else "Continued"
+
+
 def decimal_padding(texts: Sequence[str]) -> list[int]:
     """How many characters to leave after each number of a column, so that the decimal points line up."""
     tails = [len(text) - text.rindex(".") if "." in text else int(text.endswith("%")) for text in texts]

@@ -7,12 +7,12 @@ from flask.typing import ResponseReturnValue
 
 from data.examples import EXAMPLES
 from problems import Problem
-from reports.documents.report import choice_of
 from reports.hand_ins import Register, Scoring, write_reports, write_table
 from server.context import current_store, go_to
 from server.exports import download
 from server.identity import current_network, current_person
 from server.pages import dash_index
+from server.reports import handed_choice
 from server.rules import allow
 from server.uploads import open_example, received_upload, workspace_from
 from workspace.access import open_workspace
@@ -158,7 +158,7 @@ def work(taught: Class, which: str, kind: str) -> ResponseReturnValue:
     if not (handed_in and models):
         raise Problem("There are no hand-ins to report on.", "There is a report for each.")
     reports = [
-        (one, choice_of(store, open_workspace(store, taught.instructor, one.workspace_id), [one.step]))
+        (one, handed_choice(store, open_workspace(store, taught.instructor, one.workspace_id), one))
         for one in models
     ]
     name = f"{taught.name} reports, every version" if which == "versions" else f"{taught.name} reports"

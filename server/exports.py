@@ -7,11 +7,13 @@ from typing import Any
 from flask import Blueprint, request, send_file
 from flask.typing import ResponseReturnValue
 
+from reports.documents.composition import REPORT, Composition
 from reports.documents.report import choice_of
 from reports.exports import EXPORTS, write_export
 from reports.journal.design import TABLE_OF_MODELS, with_columns
 from server.context import current_store
 from server.identity import current_person
+from server.reports import composed_choice
 from server.rules import allow
 from workspace.access import Workspace
 from workspace.history.archive import SUFFIX, packing_of, write_archive
@@ -44,6 +46,8 @@ def export(workspace: Workspace, kind: str) -> ResponseReturnValue:
     if request.args.get("of") == "table":
         design = with_columns(TABLE_OF_MODELS.of(store, workspace), steps_of(store, workspace), step)
         choice, contents = replace(choice_of(store, workspace, design.steps), table=design), "table"
+    elif request.args.get("of") == "report":
+        choice = composed_choice(store, workspace, REPORT.of(store, workspace) or Composition())
     else:
         choice = choice_of(store, workspace, request.form.getlist(STEPS, int) or [step])
     call = on_dataset, view_for_worker(store, workspace), write_export, kind, choice

@@ -16,8 +16,11 @@ def predictor_variables(fit: Result) -> Named:
     return _named(fit, fit.spec.predictors + fit.spec.offsets)
 
 
-def varied_variables(fit: Result) -> Named:
-    """The same, but a date's month or weekday stands by itself: it has an effect apart from any trend."""
+def varied_variables(fit: Result, among: Iterable[Expression] | None = None) -> Named:
+    """The same, but a date's month or weekday stands by itself: it has an effect apart from any trend.
+
+    `among` narrows them to those behind some of the predictors.
+    """
 
     def split(variable: Expression) -> list[Expression]:
         if not isinstance(variable, Call) or variable.function in (*SEASONS, "lag", "diff"):
@@ -25,7 +28,8 @@ def varied_variables(fit: Result) -> Named:
         return [inner for part in variable.arguments if columns_in(part) for inner in split(part)]
 
     found: Named = {}
-    for own in (inner for variable in fit.spec.predictors + fit.spec.offsets for inner in split(variable)):
+    variables = fit.spec.predictors + fit.spec.offsets if among is None else among
+    for own in (inner for variable in variables for inner in split(variable)):
         season = isinstance(own, Call) and own.function in SEASONS
         found |= {display_name(own): own} if season else _named(fit, [own])
     return found

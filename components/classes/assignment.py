@@ -6,13 +6,16 @@ import dash_bootstrap_components as dbc
 from dash import html
 from flask import url_for
 
+from analysis.model.as_json import to_json
+from analysis.wording.phrases import listed
 from components.framework import Action, Node, View
 from components.framework.cards import banner, dialog, note
-from components.framework.controls import captioned, icon, link_button
+from components.framework.controls import captioned, checkbox, icon, link_button
 from components.framework.wiring import opens, sends
 from components.history import GoToStep
 from components.sharing import fork_button, replay_controls
 from reports.class_tables import conditions_text
+from reports.documents.composition import REPORT
 from server.context import workspace_address
 from workspace.classroom.students import Assignment, assignment_of, hand_in
 
@@ -24,9 +27,12 @@ ALWAYS_FITS = 80  # Characters of a task. A longer one may be cut after two line
 class HandIn(Action):
     step: int
     note: str
+    report: bool = False
 
     def run(self, view: View) -> None:
-        hand_in(view.store, view.workspace, self.step, self.note)
+        composition = REPORT.of(view.store, view.workspace) if self.report else None
+        document = to_json(composition) if composition and composition.sections else None
+        hand_in(view.store, view.workspace, self.step, self.note, document)
 
 
 def class_banner(view: View) -> Node:
@@ -106,6 +112,21 @@ def _afterwards(assignment: Assignment) -> str:
     return "You can go on working, and hand in again until the class closes."
 
 
+def _report_choice(view: View) -> Node:
+    composition = REPORT.of(view.store, view.workspace)
+    if not (composition and composition.sections):
+        return note(
+            [
+                "To hand in a report with it, first ",
+                dbc.Button("compose one", color="link", **opens("report")),
+                ".",
+            ]
+        )
+    steps = sorted(composition.steps)
+    about = f", on step{'s' if steps[1:] else ''} {listed(list(map(str, steps)))}" if steps else ""
+    return checkbox(f"Hand in my report too{about}", True, "report")
+
+
 def hand_in_dialog(view: View) -> Node:
     assignment = assignment_of(view.store, view.workspace)
     if assignment is None:
@@ -119,6 +140,7 @@ def hand_in_dialog(view: View) -> Node:
         html.P(html.Code(view.spec.formula or "No model yet"), className="formula-text"),
         note(conditions) if (conditions := conditions_text(view.spec)) else None,
         captioned("Note to your instructor", text),
+        _report_choice(view),
         note(["As ", html.B(name), ". ", html.A(f"Not {name}?", href=url_for("people.you"))]),
         note(_afterwards(assignment)),
     ]

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import dash_bootstrap_components as dbc
+import flask
+import orjson
 from dash import html
 from dash.development.base_component import Component
 
@@ -11,7 +13,8 @@ from components.framework import dense
 from components.framework.controls import icon_button
 from components.framework.dense import Children, Node
 from components.framework.panels import panel
-from components.framework.view import View
+from components.framework.view import View, current_view
+from components.framework.visit import current_visit
 from components.framework.wiring import Attributes, attributes
 from figures.figure import Figure
 
@@ -23,12 +26,37 @@ def card(
     tools: Sequence[Node] = (),
     className: str = "",
     enlarge: Node = None,
+    to_report: Attributes | None = None,
 ) -> Component:
-    """A plot in the body fills the card. The class "tall" gives it a height where the grid does not."""
+    """A plot in the body fills the card. The class "tall" gives it a height where the grid does not.
+
+    Any card of a tab can be added to the report. `to_report` is another command for that, or empty for none.
+    """
     if enlarge is None:
         enlarge = icon_button("arrows-angle-expand", f"Enlarge: {title}", **attributes(data_enlarge=""))
-    head = [dense.H2(explained(title, explanation)), *tools, enlarge]
+    head = [dense.H2(explained(title, explanation)), *tools, _report_button(title, body, to_report), enlarge]
     return dbc.Card([dbc.CardHeader(head), dbc.CardBody(body)], class_name=className)
+
+
+def _report_button(title: str, body: Children, command: Attributes | None) -> Node:
+    place = current_visit().path.split("/") if flask.has_request_context() and "view" in flask.g else []
+    if place[:1] != ["sheet"] or command == {} or not (_has_results(body) and current_view().can_edit):
+        return None
+    # By its name, since that command draws the tabs, which are made of cards.
+    adding = {"name": "AddCardToReport", "arguments": {"panel": place[1], "title": title}, "then": {}}
+    command = command or attributes(data_command=orjson.dumps(adding).decode())
+    return icon_button(
+        "file-earmark-plus", f"Add to the report: {title}", **attributes(data_report=""), **command
+    )
+
+
+def _has_results(node: Any) -> bool:
+    """A table or a plot, or a panel that may hold one."""
+    if isinstance(node, list | tuple):
+        return any(map(_has_results, node))
+    if hasattr(node, "data-panel") or getattr(node, "tag", "") in ("table", "fittingroom.Plot"):
+        return True
+    return isinstance(node, Component) and _has_results(getattr(node, "children", None))
 
 
 def points_card(

@@ -8,6 +8,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from enum import Enum
+from functools import cache
 from types import FunctionType
 from typing import Any, ParamSpec
 
@@ -15,7 +16,7 @@ import orjson
 from dash import NoUpdate, html
 from dash.development.base_component import Component
 
-from components.framework.dense import Children, Plot
+from components.framework.dense import Children, Element, Plot
 from components.framework.view import View, current_view
 from components.framework.visit import LIVE, current_visit
 from figures.figure import Figure
@@ -36,6 +37,14 @@ def slot(name: str) -> Component:
     return html.Div(id=name, className="contents")
 
 
+class Deferred(Element):
+    """A panel that is drawn only if it is asked for, as when a report wants one card of a tab."""
+
+    def __init__(self, draw: Callable[[], Content]) -> None:
+        super().__init__("div")
+        self.drawn = cache(lambda: Plot(content) if isinstance(content := draw(), Figure) else content)
+
+
 def panel(
     draw: Callable[Arguments, Content], *arguments: Arguments.args, **named: Arguments.kwargs
 ) -> Component:
@@ -44,6 +53,8 @@ def panel(
     While it waits for its second pass, `draw` may return `no_update` to keep its old content, dimmed.
     """
     visit = current_visit()
+    if visit.deferring:
+        return Deferred(lambda: draw(*arguments, **named))
     path = f"{visit.path}/{draw.__name__}"
     while path in visit.paths:
         path += "+"

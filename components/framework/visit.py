@@ -42,6 +42,7 @@ class Visit:
         self.paths: set[str] = set()
         self.reads: set[str] = set()
         self.sought = ""  # The only panel that is wanted, if one is.
+        self.deferring = False  # No panel is drawn until it is asked for.
 
     @property
     def store(self) -> Store:

@@ -34,8 +34,9 @@ def _block(block: Block) -> str:
     match block:
         case Title(text):
             return f"<h2>{escape(text)}</h2>"
-        case Paragraph(text, style):
-            return f'<p class="{style}">{escape(text)}</p>'
+        case Paragraph(text, style, lead):
+            bold = lead and f"<b>{escape(lead)}</b> "
+            return f'<p class="{style}">{bold}{escape(text)}</p>'
         case Pictures(row, places):
             return f'<div class="pictures across-{places}">{"".join(map(_picture, row))}</div>'
         case JournalTable():
@@ -46,7 +47,13 @@ def _block(block: Block) -> str:
 def _picture(picture: Picture) -> str:
     source = f"data:image/png;base64,{b64encode(picture.png).decode()}"
     caption = f"<figcaption><b>{escape(picture.name)}.</b> {escape(picture.caption)}</figcaption>"
-    return f'<figure><img src="{source}" alt="{escape(picture.description)}">{caption}</figure>'
+    return (
+        f'<figure><img src="{source}" alt="{escape(picture.description)}">{picture.name and caption}</figure>'
+    )
+
+
+def _caption(table: Table) -> str:
+    return table.title and f"<caption>{escape(table.title)}</caption>"
 
 
 def _table(table: Table) -> str:
@@ -67,7 +74,7 @@ def _table(table: Table) -> str:
     notes = "".join(f'<p class="note">{escape(note)}</p>' for note in table_notes(table))
     short = " short" if len(cells) <= 15 else ""
     return (
-        f'<div class="table{short}"><table><caption>{escape(table.title)}</caption>\n'
+        f'<div class="table{short}"><table>{_caption(table)}\n'
         f"<thead><tr>{''.join(headings)}</tr></thead>\n<tbody>\n{rows}\n</tbody></table>{notes}</div>"
     )
 
@@ -95,6 +102,6 @@ def _journal_table(table: JournalTable) -> str:
     notes = "".join(f'<p class="note">{escape(note)}</p>' for note in table.notes)
     rows, short = "\n".join(lines), " short" if len(table.rows) <= MAX_UNBROKEN_ROWS else ""
     return (
-        f'<div class="table{short}"><table class="journal"><caption>{escape(table.title)}</caption>\n'
+        f'<div class="table{short}"><table class="journal">{_caption(table)}\n'
         f"{rows}\n</tbody></table>{notes}</div>"
     )

@@ -27,15 +27,15 @@ STYLES = {
     "Normal": (10, INK, False, 0, 6),
     "Title": (22, INK, True, 0, 2),
     "Subtitle": (10, SOFT, False, 0, 8),
-    "Heading 1": (15, BRAND, True, 20, 6),
-    "Caption": (10, INK, True, 14, 4),
+    "Heading 1": (14, BRAND, True, 16, 5),
+    "Caption": (10, INK, True, 11, 4),
     "Quote": (10, INK, False, 2, 6),
     "Formula": (9.5, INK, False, 2, 6),
     "Note": (8.5, SOFT, False, 3, 0),
     "Table Words": (9, INK, False, 1.5, 1.5),
     "Table Number": (9, INK, False, 1.5, 1.5),
 }
-PARAGRAPH_STYLES = {"plain": "Normal", "formula": "Formula", "quote": "Quote"}
+PARAGRAPH_STYLES = {"plain": "Normal", "formula": "Formula", "quote": "Quote", "note": "Note"}
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 PICTURE_MARGIN_INCHES = 0.16
 
@@ -45,14 +45,19 @@ def write_word(document: Document, target: Path) -> None:
     if document.headed:
         word.add_paragraph(_clean(document.title), "Title")
         word.add_paragraph(_clean(document.subtitle), "Subtitle")
-    for block in document.blocks:
+    blocks = document.blocks
+    for before, block, following in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
         match block:
             case Title(text):
                 word.add_heading(_clean(text))
-            case Paragraph(text, style):
-                word.add_paragraph(
-                    _clean(text), PARAGRAPH_STYLES[style]
-                ).paragraph_format.keep_with_next = True
+            case Paragraph(text, style, lead):
+                paragraph = word.add_paragraph(style=PARAGRAPH_STYLES[style])
+                if lead:
+                    paragraph.add_run(_clean(f"{lead} ")).bold = True
+                paragraph.add_run(_clean(text))
+                opens = style != "note" or isinstance(before, Title)
+                introduces = opens and isinstance(following, Table | Pictures)
+                paragraph.paragraph_format.keep_with_next = style == "formula" or introduces
             case Pictures():
                 _pictures(word, block)
             case JournalTable():
@@ -102,7 +107,7 @@ def _blank(title: str) -> Any:
 
 def _pictures(word: Any, block: Pictures) -> None:
     """In a table of one row, which keeps each caption with its picture."""
-    word.add_paragraph(style="Note")  # Without it, Word would join this table to the one before.
+    _caption(word, "")
     row = word.add_table(1, block.places).rows[0]
     row._tr.get_or_add_trPr().append(_element("cantSplit"))
     for cell, picture in zip(row.cells, block.row, strict=False):
@@ -110,9 +115,17 @@ def _pictures(word: Any, block: Pictures) -> None:
         cell.paragraphs[0].style = "Note"
         shape = cell.paragraphs[0].add_run().add_picture(io.BytesIO(picture.png), width)
         shape._inline.docPr.set("descr", _clean(picture.description))
-        caption = cell.add_paragraph(style="Note")
-        caption.add_run(_clean(f"{picture.name}. ")).bold = True
-        caption.add_run(_clean(picture.caption))
+        if picture.name:
+            caption = cell.add_paragraph(style="Note")
+            caption.add_run(_clean(f"{picture.name}. ")).bold = True
+            caption.add_run(_clean(picture.caption))
+
+
+def _caption(word: Any, title: str) -> None:
+    """Even an empty one, without which Word would join a table to the one before."""
+    shape = word.add_paragraph(_clean(title), "Caption").paragraph_format
+    if not title:
+        shape.space_before, shape.space_after, shape.line_spacing = Pt(0), Pt(0), Pt(4)
 
 
 def _rule(side: str, colour: str = SOFT, eighths: int = 4) -> str:
@@ -132,7 +145,7 @@ def _grid(word: Any, widths: Sequence[float], borders: str) -> Any:
 
 
 def _journal_table(word: Any, table: JournalTable) -> None:
-    word.add_paragraph(_clean(table.title), "Caption")
+    _caption(word, table.title)
     characters = [table.width_of(column) for column in range(len(table.headings))]
     widths = [PAGE_INCHES * count / sum(characters) for count in characters]
     points = 9 if sum(characters) <= 88 else 8
@@ -165,7 +178,7 @@ def _journal_table(word: Any, table: JournalTable) -> None:
 
 def _table(word: Any, layout: Layout) -> None:
     table = layout.table
-    word.add_paragraph(_clean(table.title), "Caption")
+    _caption(word, table.title)
     grid = _grid(word, layout.widths, _rule("top") + _rule("bottom") + _rule("insideH", "E0E4E9"))
     texts = [[heading.text, *layout.texts(place)] for place, heading in enumerate(table.headings)]
     tones = [["strong"] * len(texts), *([cell.tone for cell in row] for row in table.cells)]

@@ -17,12 +17,13 @@ class Title:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    style: Literal["plain", "formula", "quote"] = "plain"
+    style: Literal["plain", "formula", "quote", "note"] = "plain"
+    lead: str = ""  # In bold, before the text.
 
 
 @dataclass(frozen=True)
 class Picture:
-    name: str
+    name: str  # With the caption. Both are empty for one of several that share a note.
     png: bytes
     description: str
     caption: str

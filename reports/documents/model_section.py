@@ -1,6 +1,6 @@
 """One model's part of a report: its tables, its plots, and the cases that it treats apart or loses."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,7 +11,7 @@ from analysis.dataset import Ints
 from analysis.grammar.expression import abbreviated
 from analysis.inference.means import adjusted_means
 from analysis.lags import is_ordered
-from analysis.pipeline.features import Feature
+from analysis.pipeline.fixed_effects import many_effects
 from analysis.pipeline.notes import model_notes
 from analysis.pipeline.outcome import event_text
 from analysis.pipeline.result import Result
@@ -33,12 +33,13 @@ from figures.points import choose_drawn
 from figures.series import autocorrelation_figure, forecast_figure, series_figure
 from figures.studentized import studentized_figure
 from problems import Problem
-from reports.conditions import independence
 from reports.contrasts import means_table, pairs_table
-from reports.documents.document import PAGE_INCHES, Block, Paragraph, Picture, Pictures
+from reports.documents.brief_tables import brief_coefficients, brief_tests
+from reports.documents.document import Block, Paragraph, Pictures
+from reports.documents.pictures import picture_rows
 from reports.equations import equations_table
 from reports.forecasts import forecast_table
-from reports.glm_tables import confusion_table, deviance_table, margins_table, term_tests_table
+from reports.glm_tables import confusion_table, deviance_table, margins_table
 from reports.inference_tables import anova_table
 from reports.model_tables import coefficients_table
 from reports.sentences import sentences_table
@@ -52,14 +53,10 @@ MAX_CATEGORIES, MAX_MEANS = 3, 6  # With adjusted means, and the levels of each.
 
 
 def model_section(fit: Result) -> Iterator[Block]:
-    # Lines may break between the figures, never within one.
-    figures = "; ".join(f"{s.name} = {s.value}".replace(" ", "\N{NO-BREAK SPACE}") for s in fit.headline)
-    yield Paragraph(f"{_fitted_to(fit)}\n{figures}.")
-    table = coefficients_table(fit)
-    yield replace(table, notes=[*model_notes(fit), *table.notes])
+    yield from estimates_blocks(fit)
     tables: list[Callable[[Result], Table]] = [anova_table, deviance_table]
-    tables += [term_tests_table, margins_table] if fit.spec.terms else []
-    tables += [equations_table, *([sentences_table] if len(table.rows) <= MAX_IN_WORDS else [])]
+    tables += [brief_tests, margins_table] if fit.spec.terms else []
+    tables += [sentences_table] if len(fit.per_coefficient) <= MAX_IN_WORDS else []
     yield from (make(fit) for make in tables if fit.family.offers(make))
     if fit.spec.terms and fit.family.offers(confusion_table):
         with suppress(Problem):
@@ -72,9 +69,21 @@ def model_section(fit: Result) -> Iterator[Block]:
     if fit.sample.losses:
         yield _lost_cases(fit)
     yield from _plots(fit)
-    yield from _adjusted_means(fit)
+    yield from adjusted_means_blocks(fit)
     if is_ordered(fit.spec):
         yield from _over_time(fit)
+
+
+def estimates_blocks(fit: Result) -> Iterator[Block]:
+    # Lines may break between the figures, never within one.
+    figures = "; ".join(f"{s.name} = {s.value}".replace(" ", "\N{NO-BREAK SPACE}") for s in fit.headline)
+    yield Paragraph(f"{_fitted_to(fit)}\n{figures}.")
+    effects = many_effects(fit)
+    # A longer equation only repeats the table, less legibly.
+    if sum(column.term != effects or not effects for column in fit.encoding.columns) <= MAX_IN_WORDS:
+        yield equations_table(fit)
+    table = brief_coefficients(fit) if effects else coefficients_table(fit)
+    yield replace(table, notes=[*model_notes(fit), *table.notes])
 
 
 def _fitted_to(fit: Result) -> str:
@@ -128,51 +137,34 @@ def _lost_cases(fit: Result) -> Table:
 
 def _plots(fit: Result) -> Iterator[Pictures]:
     drawn, predictors = choose_drawn(fit), len(fit.spec.predictors)
-    yield from _rows(1, 2.2, [lambda: studentized_figure(drawn)])
+    yield from picture_rows(1, 2.2, [lambda: studentized_figure(drawn)])
     makers: list[Callable[[], Figure]] = [partial(leverage_figure, drawn)]
     if fit.family.offers(normal_figure):
         makers.insert(0, partial(normal_figure, drawn))
     if predictors and fit.family.offers(fitted_curve_figure):
         makers += [partial(fitted_curve_figure, drawn)]
         makers += [partial(own, fit) for own in (calibration_figure, roc_figure) if fit.family.offers(own)]
-    yield from _rows(2, 2.2, makers)
+    yield from picture_rows(2, 2.2, makers)
     if predictors:
-        yield from _rows(1, min(2.2 + 0.35 * predictors, 6), [lambda: matrix_figure(fit)])
+        yield from picture_rows(1, min(2.2 + 0.35 * predictors, 6), [lambda: matrix_figure(fit)])
     slopes = [column for column in fit.estimated if fit.encoding.columns[column].term]
     if 1 < len(slopes) <= MAX_PARTIAL_PLOTS:
-        yield from _rows(2, 2.1, [partial(added_variable_figure, drawn, column) for column in slopes])
+        yield from picture_rows(2, 2.1, [partial(added_variable_figure, drawn, column) for column in slopes])
 
 
-def _adjusted_means(fit: Result) -> Iterator[Block]:
+def adjusted_means_blocks(fit: Result) -> Iterator[Block]:
     few = [own for own, levels in fit.encoding.levels.items() if 2 < len(levels) <= MAX_MEANS]
     for means in (adjusted_means(fit, category) for category in few[:MAX_CATEGORIES]):
         if not np.isnan(means.p).all():
             yield from (means_table(fit, means), pairs_table(fit, means))
-            yield from _rows(1, 0.9 + 0.17 * len(means.levels), [partial(means_figure, fit, means)])
+            yield from picture_rows(1, 0.9 + 0.17 * len(means.levels), [partial(means_figure, fit, means)])
 
 
 def _over_time(fit: Result) -> Iterator[Block]:
-    yield from _rows(1, 2.4, [lambda: series_figure(choose_drawn(fit))])
-    yield from _rows(1, 1.9, [lambda: autocorrelation_figure(fit)])
-    if fit.supports(Feature.NORMAL_ERRORS) and not fit.model.why_untestable:
-        yield Paragraph(independence(fit).evidence)
+    yield from picture_rows(1, 2.4, [lambda: series_figure(choose_drawn(fit))])
+    yield from picture_rows(1, 1.9, [lambda: autocorrelation_figure(fit)])
     if not fit.dataset.panel:
         with suppress(Problem):  # It needs values that only the user can give.
             predictions = forecast(fit, future := future_of(fit, usual_horizon(fit), {}))
             yield forecast_table(fit, future, predictions)
-            yield from _rows(1, 2.4, [lambda: forecast_figure(fit, future, predictions)])
-
-
-def _rows(across: int, height: float, makers: Sequence[Callable[[], Figure]]) -> Iterator[Pictures]:
-    from figures.static import picture
-
-    pictures = []
-    for make in makers:
-        with suppress(Problem):  # An exact fit has no residuals to plot, and its notes say so.
-            figure = make()
-            png = picture(figure, PAGE_INCHES / across, height)
-            pictures.append(
-                Picture(figure.name, png, figure.description, figure.caption or figure.description)
-            )
-    for start in range(0, len(pictures), across):
-        yield Pictures(pictures[start : start + across], across)
+            yield from picture_rows(1, 2.4, [lambda: forecast_figure(fit, future, predictions)])

@@ -1,12 +1,12 @@
-"""What a report says: the chosen models, then how they were arrived at."""
+"""What a report says: its sections or its models, then how they were arrived at."""
 
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 
 from analysis.comparing.comparison import compare_models
-from analysis.comparing.folds import USUAL_FOLDS, cross_validate, work_of
 from analysis.dataset import Dataset
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model
@@ -14,15 +14,27 @@ from analysis.pipeline.result import Result
 from analysis.search.run import FOLLOWS_SEARCH
 from analysis.wording.phrases import cases_text
 from problems import Problem
-from reports.compare_tables import fit_table, side_by_side_table, tests_table
+from reports.compare_tables import fit_table, tests_table
+from reports.documents.checks import conditions_table
+from reports.documents.composition import HEADINGS, Composition
+from reports.documents.disclosures import disclosures
 from reports.documents.document import Block, Document, Paragraph, Title
 from reports.documents.model_section import model_section
+from reports.documents.sections import (
+    Shown,
+    Sources,
+    own_words,
+    reading_paragraph,
+    section_blocks,
+    validation_tables,
+)
+from reports.documents.summary import summary_blocks
 from reports.history import change_texts, figure_names, figure_texts, remarks_on
-from reports.journal.design import TableDesign
-from reports.models_tried import account_sentences
+from reports.journal.design import TableColumn, TableDesign
+from reports.journal.lineup import lineup_of
+from reports.journal.table import journal_table
 from reports.spreadsheets import Advance, unheeded
 from reports.table import Cell, Heading, Table
-from reports.validation import folds_table, scoring_table
 from workspace.access import Workspace
 from workspace.history.models_tried import ModelsTried, follows_search, models_tried
 from workspace.history.scores import Scoring, scorings_of
@@ -31,8 +43,6 @@ from workspace.history.steps import spec_of, steps_of
 from workspace.storage.store import Store
 
 MAX_CHOSEN_STEPS = 20
-MAX_SIDE_BY_SIDE = 4  # More would not fit across a page.
-MAX_FOLDS_WORK = 10.0  # In seconds, roughly. Past that a report has no cross-validation.
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,8 @@ class Choice:
     changes: dict[int, str] = field(default_factory=dict)  # What each step changed, for the history.
     scorings: Sequence[Scoring] = ()
     table: TableDesign | None = None  # Where a table of models is wanted, and nothing else.
+    composition: Composition | None = None  # Without one, a report has everything about each model.
+    cards: dict[int, list[Shown]] = field(default_factory=dict)  # What its cards show, by section.
 
 
 def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choice:
@@ -60,23 +72,63 @@ def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choic
 
 
 def report_of(dataset: Dataset, choice: Choice, advance: Advance = unheeded) -> Document:
-    blocks: list[Block] = []
+    fit_at = cache(lambda step: fit_model(dataset, choice.models[step]))
+    held_out = bool(choice.account and choice.account.holdout)
+    sources = Sources(
+        dataset, choice.steps, fit_at, lambda own: choice.cards[own.number], choice.scorings, held_out
+    )
+    if composition := choice.composition:
+        blocks = list(_composed(composition, choice, sources, advance))
+    else:
+        blocks = list(_in_full(choice, sources, advance))
+    return Document((composition and composition.title) or choice.name, subtitle_of(dataset), blocks)
+
+
+def subtitle_of(dataset: Dataset) -> str:
+    size = f"{cases_text(len(dataset))}, {len(dataset.columns):,} columns"
+    return f"Regression report · {size} · {time.strftime('%Y-%m-%d')}"
+
+
+def _composed(
+    composition: Composition, choice: Choice, sources: Sources, advance: Advance
+) -> Iterator[Block]:
+    for done, section in enumerate(composition.sections):
+        advance(done / len(composition.sections))
+        yield from own_words(section)
+        yield from section_blocks(section, sources, composition.changes_step(section))
+    yield from closing_blocks(choice, sources, composition.history)
+
+
+def closing_blocks(choice: Choice, sources: Sources, history: bool) -> Iterator[Block]:
+    fits = {}
+    for step in choice.models:
+        with suppress(Problem):  # Its section says why.
+            fits[step] = sources.fit_at(step)
+    yield from disclosures(fits, choice.account, any(follows_search(choice.steps, step) for step in fits))
+    if history and choice.account:
+        yield Title("Appendix: the path taken")
+        yield _history(choice)
+
+
+def _in_full(choice: Choice, sources: Sources, advance: Advance) -> Iterator[Block]:
+    """Everything about each of the chosen steps."""
     fits: dict[str, Result] = {}
     for done, (step, spec) in enumerate(choice.models.items()):
         advance(done / len(choice.models))
-        blocks += _opening(choice, choice.steps[step - 1], spec)
+        yield from _opening(choice, choice.steps[step - 1], spec)
         try:
-            fits[f"Step {step}"] = fit = fit_model(dataset, spec)
+            fits[f"Step {step}"] = fit = sources.fit_at(step)
         except Problem as problem:
-            blocks.append(Paragraph(problem.problem))
+            yield Paragraph(problem.problem)
         else:
-            blocks += model_section(fit)
+            yield from (*summary_blocks(fit), *model_section(fit), *conditions_table(fit))
     if len(fits) > 1:
-        blocks += _comparison(fits)
-    blocks += _validation(fits, choice.scorings)
-    blocks += _looking(dataset, choice)
-    size = f"{cases_text(len(dataset))}, {len(dataset.columns):,} columns"
-    return Document(choice.name, f"Regression report · {size} · {time.strftime('%Y-%m-%d')}", blocks)
+        yield from _comparison(fits, [step for step in choice.models if f"Step {step}" in fits], sources)
+    if tables := validation_tables(fits, choice.scorings):
+        yield from (Title("Validation"), *tables)
+    if sources.dataset.notes and not sources.held_out:
+        yield from (Title(HEADINGS["reading"]), reading_paragraph(sources.dataset, held_out=False))
+    yield from closing_blocks(choice, sources, history=True)
 
 
 def _opening(choice: Choice, step: Step, spec: ModelSpec) -> Iterator[Block]:
@@ -89,8 +141,11 @@ def _opening(choice: Choice, step: Step, spec: ModelSpec) -> Iterator[Block]:
         yield Paragraph(FOLLOWS_SEARCH)
 
 
-def _comparison(fits: dict[str, Result]) -> Iterator[Block]:
+def _comparison(fits: dict[str, Result], steps: list[int], sources: Sources) -> Iterator[Block]:
     yield Title("The models compared")
+    design = TableDesign(tuple(TableColumn(step, f"Step {step}") for step in steps))
+    with suppress(Problem):  # It would be too large.
+        yield journal_table(design, lineup_of(design, sources.fit_at))
     try:
         comparison = compare_models(list(fits.values()))
     except Problem as problem:
@@ -98,27 +153,6 @@ def _comparison(fits: dict[str, Result]) -> Iterator[Block]:
         return
     yield fit_table(comparison, list(fits))
     yield tests_table(comparison, list(fits))
-    if len(fits) <= MAX_SIDE_BY_SIDE:
-        yield side_by_side_table(comparison, list(fits))
-
-
-def _validation(fits: dict[str, Result], scorings: Sequence[Scoring]) -> list[Block]:
-    tables: list[Block] = list(map(scoring_table, scorings))
-    if fits and work_of(list(fits.values()), USUAL_FOLDS) <= MAX_FOLDS_WORK:
-        with suppress(Problem):  # Models of different responses, say, or of too few cases to split.
-            tables.insert(0, folds_table(cross_validate(list(fits.values())), list(fits)))
-    return [Title("Validation"), *tables] if tables else []
-
-
-def _looking(dataset: Dataset, choice: Choice) -> Iterator[Block]:
-    if choice.account:
-        yield Title("The path taken")
-        yield Paragraph(" ".join(account_sentences(choice.account)))
-        yield _history(choice)
-    # What the reader noted may quote a held-out case.
-    if dataset.notes and not (choice.account and choice.account.holdout):
-        yield Title("How the file was read")
-        yield Paragraph("\n".join(dataset.notes))
 
 
 def _history(choice: Choice) -> Table:

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 
 from reports.documents.document import PAGE_INCHES
-from reports.table import Table, decimal_padding
+from reports.table import Table, continued, decimal_padding
 
 CELL_MARGIN_INCHES = 0.055  # On each side.
 LONGEST_WORD_INCHES = 2.0  # A longer name may break anywhere.
@@ -52,7 +52,7 @@ def layouts(table: Table) -> list[Layout]:
         first, second = _part(table, range(1, middle)), _part(table, range(middle, len(least)))
         return [
             *layouts(replace(first, notes=())),
-            *layouts(replace(second, title=f"{table.title}, continued")),
+            *layouts(replace(second, title=continued(table.title))),
         ]
     # What is left goes first to the columns that would otherwise wrap.
     share = min(max(PAGE_INCHES - sum(least), 0) / (sum(most) - sum(least) or 1), 1)

@@ -1,11 +1,12 @@
 """Which coefficients of several models share a row, what the row is called, and which terms are folded."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 
 from analysis.grammar.expression import Call, Expression, columns_in, display_name
 from analysis.model.spec import Term
+from analysis.pipeline.encoding import DesignColumn
 from analysis.pipeline.fixed_effects import many_effects
 from analysis.pipeline.records import Coefficient
 from analysis.pipeline.result import Result
@@ -73,7 +74,7 @@ def coefficient_rows(design: TableDesign, fits: Sequence[Result]) -> list[Row]:
             if term in folded or (term is None and many_effects(fit) in folded):
                 continue
             against = _against(fit, term) if term else ""
-            label = _label(design, term, column.levels) if term else "Intercept"
+            label = coefficient_label(design, column)
             row = rows.setdefault((term, column.identity, against), Row(label, [None] * len(fits), against))
             row.coefficients[place] = coefficient
     places = {term: place for place, term in enumerate([*term_widths(fits), None])}
@@ -90,7 +91,23 @@ def _against(fit: Result, term: Term) -> str:
     return ", ".join(map(reference, sorted(term.members & fit.encoding.levels.keys(), key=str)))
 
 
-def _label(design: TableDesign, term: Term, levels: Sequence[str | None]) -> str:
+def baseline_notes(design: TableDesign, fit: Result, shown: Collection[Term | None]) -> list[str]:
+    encoding = fit.encoding
+    baselines = {
+        f"{variable_label(design, own)} = {encoding.baselines[own]}": None
+        for term in fit.spec.terms
+        for own in term.variables
+        if term in shown and own in encoding.levels and encoding.contrasted(term, own)
+    }
+    if baselines and fit.spec.coding == "sum":
+        return ["Each level is compared with the mean of the levels."]
+    return [f"Baseline: {'; '.join(baselines)}."] if baselines else []
+
+
+def coefficient_label(design: TableDesign, column: DesignColumn) -> str:
+    term, levels = column.term, column.levels
+    if term is None:
+        return "Intercept"
     if given := design.choice_for(term.name).name:
         return ": ".join(filter(None, [given, ", ".join(own for own in levels if own is not None)]))
     parts = (

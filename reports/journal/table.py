@@ -21,8 +21,8 @@ from problems import Problem
 from reports.journal.design import TableDesign
 from reports.journal.estimates import FIGURE, STARS, at_the_point, ratio_of, row_cells, usual_decimals
 from reports.journal.lineup import Entry, Lineup
-from reports.journal.rows import coefficient_rows, folded_terms, term_label, variable_label
-from reports.table import Cell, Heading, Table, table_notes
+from reports.journal.rows import baseline_notes, coefficient_rows, folded_terms, term_label, variable_label
+from reports.table import Cell, Heading, Table, continued, table_notes
 
 TITLE = "Regression models"
 MAX_COEFFICIENTS = 200
@@ -69,7 +69,7 @@ class JournalTable(Table):
         return [
             replace(
                 self,
-                title=self.title if share is shares[0] else f"{self.title}, continued",
+                title=self.title if share is shares[0] else continued(self.title),
                 headings=[self.headings[place] for place in share],
                 rows=[[row[place] for place in share] for row in self.cells],
                 notes=notes if share is shares[-1] else (),
@@ -192,23 +192,13 @@ def _cautions(design: TableDesign, lineup: Lineup) -> list[str]:
     tested = design.stars or design.beneath == "p-values"
 
     def notes(fit: Result) -> Iterator[str]:
-        spec, covariance, encoding = fit.spec, fit.spec.covariance, fit.encoding
+        spec, covariance = fit.spec, fit.spec.covariance
         if covariance.correlated:
             yield f"Standard errors are {covariance.description(fit)}."
         yield from covariance.cautions(fit)
         if isinstance(fit.family, GeneralizedLinear) and not design.ratios:
             yield f"The coefficients are logs of {fit.family.ratio}s."
-        contrasted = (
-            own
-            for term in spec.terms
-            for own in term.variables
-            if term in shown and own in encoding.levels and encoding.contrasted(term, own)
-        )
-        baselines = [f"{variable_label(design, own)} = {encoding.baselines[own]}" for own in contrasted]
-        if baselines and spec.coding == "sum":
-            yield "Each level is compared with the mean of the levels."
-        elif baselines:
-            yield f"Baseline: {'; '.join(dict.fromkeys(baselines))}."
+        yield from baseline_notes(design, fit, shown)
         if tested and spec.alternative != "two-sided":
             yield f"p-values are one-sided, for a coefficient {spec.alternative} than 0."
         if not spec.intercept and fit.supports(Feature.SUMS_OF_SQUARES):

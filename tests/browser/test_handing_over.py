@@ -57,3 +57,41 @@ def test_the_wage_table_fits_on_one_page(new_user, server, shared_data, need, tm
         assert re.search(rf"\({union[0]['se']:.3f}\) +\({union[1]['se']:.3f}\)", page)
         assert "2.124" in page  # The odds ratio of black: exp(0.7531).
         assert "clustered by nr (545 clusters)" in page
+
+
+AMES = (
+    "log(SalePrice) ~ log(`Gr Liv Area`) + `Overall Qual` + ns(`Year Built`, 4) + fill(`Lot Frontage`)"
+    " + lump(Neighborhood, 30)"
+)
+
+
+def test_a_clients_report_on_ames_has_at_most_six_pages(new_user, server, shared_data, need, tmp_path):
+    user = new_user(width=1366, height=700).upload(server, shared_data / "work" / "ames.csv")
+    user.enter("Formula", "log(SalePrice) ~ `Overall Qual`").enter("Formula", AMES)
+    user.tab("Inference").click("Add to the report: Shares of R²")
+    assert user.text("#done").startswith("Added to the report.")
+    user.click("Export").click("Compose").choose("Begin again", "Client’s summary")
+    user.enter("Title of the report", "What houses in Ames sell for")
+    user.click("Move section 5 earlier").click("Move section 4 earlier")
+    user.page.get_by_label("Text of section 3").fill("Size & quality <b>matter</b> most.")
+    user.page.keyboard.press("Escape")  # Closing the dialog keeps what was being typed.
+    user.settle().enter("Formula", "log(SalePrice) ~ `Lot Area`").click("Export").click("Compose").finished()
+    user.screenshot("report")
+    assert "Size & quality <b>matter</b> most." in user.text(".report-preview")
+
+    pages = word_pages(need, saved(user, "Word: your report", tmp_path / "ames.docx"))
+    first, whole = " ".join(pages[0].split()), " ".join(" ".join(pages).split())
+    assert len(pages) <= 6
+    assert "84% of the variation" in first  # Oracle: R, in checks.json.
+    for words in ("What houses in Ames sell for", "The typical error in SalePrice is", "Main effects"):
+        assert words in first
+    order = [
+        "Tests of terms",
+        "Shares of R²",
+        "matter",
+        "Checks of the model",
+        "Doubts.",
+        "3 models looked at",
+    ]
+    assert sorted(order, key=whole.index) == order
+    assert "Lot Area" not in whole  # Each section stays with its step.

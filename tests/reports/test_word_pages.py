@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import plotly.express as px
 
-from reports.documents import model_section
+from reports.documents import model_section, summary
 from reports.documents.as_word import write_word
 from reports.documents.report import Choice, report_of
 from reports.table import Table
@@ -38,7 +38,8 @@ def four_models():
 
 def test_nothing_is_broken_across_lines(need, tmp_path, monkeypatch):
     need(shutil.which("soffice") and shutil.which("pdftotext"), "LibreOffice and poppler")
-    monkeypatch.setattr(model_section, "_plots", lambda _: [])
+    for module in (model_section, summary):
+        monkeypatch.setattr(module, "picture_rows", lambda *_: [])
     steps = [Step(at, at - 1 or None, Figures(142, 0.5, 1.2e8), note="A note") for at in range(1, 5)]
     choice = Choice("Wide", steps, {}, None, dict.fromkeys(range(1, 5), "A change"))
     reports = {

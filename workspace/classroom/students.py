@@ -146,6 +146,13 @@ def hand_in(
         )
 
 
+def handed_document(store: Store, workspace: Workspace, version: int) -> dict[str, Any] | None:
+    this = (hand_ins.c.workspace == workspace.id) & (hand_ins.c.version == version)
+    with store.transaction() as connection:
+        document: dict[str, Any] | None = connection.scalar(select(hand_ins.c.document).where(this))
+    return document
+
+
 def remove_student(store: Store, taught: Class, workspace: Workspace, versions: int) -> None:
     """Deletes the hand-ins that the instructor agreed to. The workspace stays the student's."""
     assignment = assignment_of(store, workspace)

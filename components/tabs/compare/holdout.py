@@ -40,7 +40,7 @@ def holdout_card(view: View, steps: list[int]) -> Node:
     meaning = (
         "Cases that are hidden from every fit, plot and table are a fair test of the model that you choose."
     )
-    return card("Hold-out", html.Div(panel(_holdout, view, steps), className="stack"), meaning)
+    return card("Hold-out", html.Div(panel(_holdout, view, steps), className="stack"), meaning, to_report={})
 
 
 def _holdout(view: View, steps: list[int]) -> Children:

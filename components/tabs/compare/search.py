@@ -31,7 +31,7 @@ USE_MEANING = "Give the current step these terms. There the model uses every cas
 def search_tab(view: View) -> Node:
     if view.spec.response is None:
         raise Problem("Choose a response to begin.", "Then search among its possible predictors.")
-    choices = card("Search among models", panel(search_form, view))
+    choices = card("Search among models", panel(search_form, view), to_report={})
     return html.Div([choices, html.Div(panel(outcome, view), className="stack")], className="searching")
 
 

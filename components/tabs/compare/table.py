@@ -7,7 +7,8 @@ from components.framework import Children, Node, View, dense, panel
 from components.framework.cards import card, sized, waiting
 from components.framework.journal import html_journal_table
 from components.framework.panels import message
-from components.framework.wiring import labelled
+from components.framework.wiring import labelled, sends
+from components.report.edits import AddTableToReport
 from components.tabs.compare.caution import search_notes
 from components.tabs.compare.compare import QUICK_CASES
 from components.tabs.compare.table_edits import design_of
@@ -28,8 +29,8 @@ def table_tab(view: View) -> Node:
         raise Problem("There is no model to put in a table yet.", "Choose a response, then tick predictors.")
     design = design_of(view)
     forms = [
-        card("Columns", panel(columns_form, view, design), COLUMNS),
-        card("Options", panel(options_form, view, design)),
+        card("Columns", panel(columns_form, view, design), COLUMNS, to_report={}),
+        card("Options", panel(options_form, view, design), to_report={}),
     ]
     shown = html.Div(panel(table_cards, view, design), className="stack")
     return html.Div([html.Div(forms, className="stack"), shown], className="tabulating")
@@ -52,4 +53,8 @@ def table_cards(view: View, design: TableDesign) -> Children:
     except Problem as problem:
         plot = message(problem)
     body = [html.Div(downloads, className="row-of formats"), html_journal_table(table)]
-    return [card(table.title, body), card(PLOT, plot, "How each coefficient moves from column to column.")]
+    moves = "How each coefficient moves from column to column."
+    return [
+        card(table.title, body, to_report=sends(AddTableToReport("table"))),
+        card(PLOT, plot, moves, to_report=sends(AddTableToReport("table plot"))),
+    ]

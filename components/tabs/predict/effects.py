@@ -56,7 +56,9 @@ def effects_tab(view: View) -> Node:
         html.Div(controls, className="held-values"),
     ]
     meaning = "Each curve shows one predictor changing while the others stay at these values."
-    holding = card("Held at", side, meaning, [reset_button(view)], "holding") if controls else None
+    holding = (
+        card("Held at", side, meaning, [reset_button(view)], "holding", to_report={}) if controls else None
+    )
     shown = card(name, picture.body, explanation, picture.tools)
     return html.Div([switch("Picture", "effects.view", PICTURES, name), shown, holding], className="effects")
 

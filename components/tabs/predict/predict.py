@@ -58,7 +58,14 @@ def predict_tab(view: View) -> Node:
     cards = [
         card("A new case", case, typing, [reset_button(view)]),
         card("Prediction", panel(typed_prediction, view, values), predicted),
-        card("A table of new cases", panel(table_predictions, view, table_id), each, tools, "wide"),
+        card(
+            "A table of new cases",
+            panel(table_predictions, view, table_id),
+            each,
+            tools,
+            "wide",
+            to_report={},
+        ),
     ]
     return html.Div(cards, className="cards predict")
 

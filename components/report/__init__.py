@@ -1,0 +1,1 @@
+"""The report that a user composes: adding cards to it, arranging it, and its preview."""

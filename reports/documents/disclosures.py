@@ -1,0 +1,110 @@
+"""What every report states, whatever its author chose: cases, doubts, and how many models were tried."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.dataset import Ints
+from analysis.grammar.expression import display_name
+from analysis.pipeline.notes import model_notes
+from analysis.pipeline.result import Result
+from analysis.pipeline.sample import losses_text
+from analysis.preparation.words import preparation_list
+from analysis.search.run import FOLLOWS_SEARCH
+from analysis.wording.phrases import cases_text, counted, listed
+from reports.documents.checks import doubts_of
+from reports.documents.document import Block, Paragraph, Title
+from reports.models_tried import account_sentences
+from workspace.history.models_tried import ModelsTried
+
+DISCLOSURES = "Cases, doubts and models tried"
+MAX_NAMED, MAX_REASONS = 10, 6
+
+
+def disclosures(fits: Mapping[int, Result], account: ModelsTried | None, searched: bool) -> Iterator[Block]:
+    """Of the models at some steps. What holds for them all is said once."""
+    yield Title(DISCLOSURES)
+    if len(fits) > 1:
+        formulas = (f"Step {step}: {fit.spec.short_formula}" for step, fit in fits.items())
+        yield Paragraph("\n".join(formulas), "formula")
+    topics: dict[str, Callable[[Result], list[str]]] = {
+        "Cases used.": _cases,
+        "Corrected, flagged and omitted.": _set_apart,
+        "Preparation.": _preparation,
+        "Doubts.": lambda fit: doubts_of(fit) or ["The checks raise none."],
+        "Also note.": model_notes,
+    }
+    for lead, statements in topics.items():
+        if said := _gathered(fits, statements, "\n" if lead == "Doubts." and len(fits) == 1 else " "):
+            yield Paragraph("\n".join(said), lead=lead)
+    unknown = [
+        "This report was written from formulas alone, so it cannot say how many were tried before them."
+    ]
+    tried = account_sentences(account) if account else unknown
+    yield Paragraph(" ".join([*tried, *([FOLLOWS_SEARCH] if searched else [])]), lead="Models tried.")
+
+
+def _gathered(fits: Mapping[int, Result], statements: Callable[[Result], list[str]], joint: str) -> list[str]:
+    about = defaultdict(list)
+    for step, fit in fits.items():
+        for statement in dict.fromkeys(statements(fit)):
+            about[statement].append(str(step))
+    grouped = defaultdict(list)
+    for statement, steps in about.items():
+        whose = (
+            f"Step{'s' if steps[1:] else ''} {listed(steps, len(steps))}: " if len(steps) < len(fits) else ""
+        )
+        grouped[whose].append(statement)
+    return [whose + joint.join(said) for whose, said in grouped.items()]
+
+
+def _cases(fit: Result) -> list[str]:
+    if not fit.sample.losses:
+        return [f"All {cases_text(fit.model.n)}; none is lost."]
+    kept = f" The filter keeps those where {display_name(fit.spec.filter)}." if fit.spec.filter else ""
+    return [f"{fit.model.n:,} of {len(fit.dataset):,}. Left out: {losses_text(fit.sample.losses)}.{kept}"]
+
+
+def _set_apart(fit: Result) -> list[str]:
+    corrections = [
+        f"{fit.dataset.labels(rows)[0]}, {own.column.column}: {own.change}"
+        + (f" ({own.reason})" if own.reason else "")
+        for own in fit.spec.corrections
+        if len(rows := fit.dataset.rows_of(own.case))
+    ]
+    said = []
+    if corrections:
+        more = f"; and {len(corrections) - MAX_NAMED:,} more" if corrections[MAX_NAMED:] else ""
+        said.append(
+            f"{counted(len(corrections), 'value')} corrected: {'; '.join(corrections[:MAX_NAMED])}{more}."
+        )
+    if len(flagged := np.sort(fit.sample.flagged)):
+        said.append(
+            f"{cases_text(len(flagged))} flagged, so fitted apart from the rest: {_named(fit, flagged)}."
+        )
+    if len(omitted := fit.sample.omitted):
+        said.append(f"{cases_text(len(omitted))} omitted: {_named(fit, omitted)}.")
+    counts = {"corrected": len(corrections), "flagged": len(flagged), "omitted": len(omitted)}
+    if none := [name for name, count in counts.items() if not count]:
+        said.append(f"Nothing was {listed(none).replace(' and ', ' or ')}.")
+    return said
+
+
+def _named(fit: Result, rows: Ints) -> str:
+    """By the reason that was given."""
+    cases = fit.dataset.cases[rows]
+    groups = {own.text: rows[np.isin(cases, own.cases.numbers)] for own in fit.spec.reasons}
+    groups["no reason given"] = np.setdiff1d(rows, np.concatenate([rows[:0], *groups.values()]))
+    texts = [
+        f"{listed(fit.dataset.labels(own[:MAX_NAMED]), MAX_NAMED, len(own))} ({reason})"
+        for reason, own in groups.items()
+        if len(own)
+    ]
+    return "; ".join([*texts[:MAX_REASONS], *(["and others"] if texts[MAX_REASONS:] else [])])
+
+
+def _preparation(fit: Result) -> list[str]:
+    done = preparation_list(replace(fit.spec, corrections=()), fit.dataset)
+    return [f"{column}: {text}" for column, text in done]

@@ -1,0 +1,58 @@
+"""The figures of a report's first page, against refits by statsmodels."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+from analysis.prediction.main_effects import effect_test, main_effects
+from analysis.prediction.misses import misses_of
+from figures import static
+from reports.documents.as_html import as_html
+from reports.documents.composition import STARTING_POINTS, Composition, started
+from reports.documents.report import Choice, report_of
+from tests.awkward import awkward_data, awkward_fit
+from tests.builders import dataset_of, fit
+from workspace.history.step import Figures, Step
+
+random = np.random.default_rng(8)
+FRAME = pd.DataFrame({"x": random.gamma(4, size=41), "g": random.choice(list("aabc"), 41)})
+FRAME["y"] = np.exp(FRAME.x / 3 + (FRAME.g == "b") / 5 + random.normal(size=41) / 9)
+MODEL = "np.log(y) ~ x + I(x**2) + g"
+
+
+def our_fit():
+    return fit(dataset_of(FRAME), "log(y) ~ x + I(x^2) + g")
+
+
+def test_the_typical_error_is_of_cases_left_out_in_the_responses_units():
+    predicted = [smf.ols(MODEL, FRAME.drop(at)).fit().predict(FRAME.loc[[at]]).item() for at in FRAME.index]
+    errors, misses = (FRAME.y - np.exp(predicted)).abs(), misses_of(our_fit())
+    expected = errors.median(), errors.quantile(0.9), np.sqrt((errors**2).mean()), (errors / FRAME.y).median()
+    assert (misses.median, misses.ninetieth, misses.root_mean_square, misses.median_share) == pytest.approx(
+        expected
+    )
+
+
+def test_an_effect_moves_every_term_of_its_predictor_between_its_quartiles():
+    ours, theirs = our_fit(), smf.ols(MODEL, FRAME).fit()
+    number, category = main_effects(ours)
+    new = pd.DataFrame({"x": FRAME.x.quantile([0.25, 0.75]), "g": FRAME.g.mode()[0]})
+    assert number.predicted.fit == pytest.approx(np.exp(theirs.predict(new)).tolist())
+    assert effect_test(ours, number).f == pytest.approx(
+        theirs.compare_f_test(smf.ols("np.log(y) ~ g", FRAME).fit())[0]
+    )
+    assert category.along.text(category.ends[1]) == "b"
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_any_model_makes_a_report_with_no_undefined_figure_or_broken_equation(seed, monkeypatch):
+    monkeypatch.setattr(static, "picture", lambda *_: b"")
+    random = np.random.default_rng(seed)
+    model = awkward_fit(random, dataset := awkward_data(random))
+    composition = started(Composition(), list(STARTING_POINTS.values())[seed % 3], 1)
+    choice = Choice(
+        "Any", [Step(1, figures=Figures.of(model.model))], {1: model.spec}, composition=composition
+    )
+    text = as_html(report_of(dataset, choice)).partition("<main>")[2]
+    assert [words for words in (" nan", " inf ", "None.", "more)", "cannot be drawn") if words in text] == []
