@@ -16,13 +16,12 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
 
 from analysis.dataset import Floats
 from figures.figure import POINT, Figure, Trace
-from figures.static_kinds import axes_grid, by_symbol, heat_map, legend_keys, lying_bars, surface
+from figures.static_kinds import SHAPES, axes_grid, by_symbol, heat_map, legend_keys, lying_bars, surface
 
 INK, GRID = "#3c4854", "#e6e9ed"
 DOTS_PER_INCH = 220
 POINTS_PER_PIXEL = 0.62  # A little under the screen's 0.75: a page is narrower than a screen.
 DASHES = {"solid": "-", "dot": ":", "dash": "--"}
-SYMBOLS = {"circle": "o", "diamond": "D", "square": "s", "triangle": "^"}
 WIDE_FONTS = ["Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Arial Unicode MS"]
 
 
@@ -144,7 +143,7 @@ def _trace(axes: Axes, trace: Trace) -> None:
             x,
             y,
             (_numbers(marker.get("size", 6)) * POINTS_PER_PIXEL * (0.7 if symbol == "diamond" else 1)) ** 2,
-            marker=SYMBOLS.get(symbol, "o"),
+            marker=SHAPES.get(symbol, "o"),
             facecolors="none" if hollow else colour,
             edgecolors=colour,
             linewidths=0.8 if hollow else 0,

@@ -45,9 +45,9 @@ def _report_button(title: str, body: Children, command: Attributes | None) -> No
     # By its name, since that command draws the tabs, which are made of cards.
     adding = {"name": "AddCardToReport", "arguments": {"panel": place[1], "title": title}, "then": {}}
     command = command or attributes(data_command=orjson.dumps(adding).decode())
-    return icon_button(
-        "file-earmark-plus", f"Add to the report: {title}", **attributes(data_report=""), **command
-    )
+    label = f"Add to the report: {title}"
+    named = attributes(type="button", title=label, aria_label=label, data_report="")
+    return dense.Button(className="btn btn-plain bi bi-file-earmark-plus", **named, **command)
 
 
 def _has_results(node: Any) -> bool:

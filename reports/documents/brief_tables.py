@@ -2,19 +2,15 @@
 
 from dataclasses import replace
 
-from analysis.inference.anova import classical_test, robust_term_test
-from analysis.inference.terms import term_table
-from analysis.inference.wald import why_no_test
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result
-from analysis.wording.formats import DASH, fixed, p_value, percent
 from analysis.wording.phrases import counted, listed
 from reports.glm_tables import term_tests_table
-from reports.inference_tables import DUPLICATED
+from reports.inference_tables import one_type_table
 from reports.journal.design import TableDesign
 from reports.journal.rows import baseline_notes, coefficient_label, folded_terms, term_label
 from reports.model_tables import coefficients_table
-from reports.table import Cell, Heading, Table
+from reports.table import Cell, Table
 
 USUAL = TableDesign()
 LEFT_OUT = ("t", "z", "VIF")
@@ -39,19 +35,7 @@ def brief_coefficients(fit: Result) -> Table:
 
 
 def brief_tests(fit: Result) -> Table:
-    if fit.supports(Feature.DEVIANCE):
-        return term_tests_table(fit)
-    rows, robust = [], fit.spec.covariance.robust
-    for row in term_table(fit):
-        if test := robust_term_test(fit, row) if robust else classical_test(fit, row.type2):
-            figures = [Cell(f"{test.df:,}"), Cell(fixed(test.f)), Cell(p_value(test.p), tone="strong")]
-        else:
-            whole = row.type2 and row.type2.df == row.df
-            figures = [Cell(DASH, why_no_test(fit) if whole else DUPLICATED)] * 3
-        gain = percent(row.type2.ss / fit.model.tss) if row.type2 and fit.model.tss else ""
-        rows.append([Cell(term_label(USUAL, row.term)), Cell(gain), *figures])
-    notes = ["Each term is judged as a whole, after every term that does not contain it (Type II)."]
-    if robust:
-        notes[0] += f" F is Wald's, with errors that are {fit.spec.covariance.description(fit)}."
-    headings = [Heading("Term", numeric=False), *map(Heading, ("Adds to R²", "df", "F", "p"))]
-    return Table("Tests of terms", headings, rows, notes)
+    table = term_tests_table(fit) if fit.supports(Feature.DEVIANCE) else one_type_table(fit)
+    labels = {term.name: term_label(USUAL, term) for term in fit.spec.terms}
+    rows = [[replace(first, text=labels.get(first.text, first.text)), *rest] for first, *rest in table.cells]
+    return replace(table, title="Tests of terms", rows=rows)
