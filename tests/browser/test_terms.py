@@ -39,7 +39,8 @@ def test_categories_powers_options_and_groups(user, server, shared_data):
     assert "I((Height - " in user.formula()
     user.click("More for Opened").click("Shape").click("Treat as a category")
     user.click("More for Opened").click("Levels").tick("Merge 2000", "Merge 2003").click("Merge the ticked")
-    assert "factor(Opened)[2000 + 2003]" in user.click("Apply").table()
+    user.click("Apply").page.locator('table[aria-label=Coefficients] [aria-expanded="false"]').click()
+    assert "factor(Opened)[2000 + 2003]" in user.settle().table()
     user.tick("Opened").click("Add a term").click("Derived").choose("Left", "A number…").choose(
         "Right", "Speed"
     )
