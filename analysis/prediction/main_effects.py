@@ -11,10 +11,10 @@ from analysis.pipeline.result import Result, per_fit
 from analysis.prediction.inputs import varied_variables
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import Input
-from analysis.prediction.profiles import drawn_inputs, predict_at
+from analysis.prediction.profiles import drawn_inputs, predict_at, predictor_inputs
 
 MAX_LEVELS = 60  # A category with more is there to be allowed for.
-MAX_INPUTS = 200
+MAX_INPUTS, MAX_TRIED = 200, 100
 SAMPLED, POINTS = 20_000, 41
 # Evenly spaced shares of the cases. Their ends are the 5th and 95th percentiles, and they hold the quartiles.
 SHARES = np.linspace(0.05, 0.95, 19)
@@ -43,6 +43,22 @@ def main_effects(fit: Result) -> list[MainEffect]:
     return sorted(filter(None, effects), key=lambda effect: -effect.spread)
 
 
+@per_fit
+def held_values(fit: Result) -> dict[str, float]:
+    """Typical ones; or, where terms overlap so that those cannot occur together, a middling case's own."""
+    inputs = predictor_inputs(fit)
+    typical = {own.name: own.typical for own in inputs}
+    if np.isfinite(predict_at(fit, typical, {}).fit[0]):
+        return typical
+    rows = sampled_rows(fit.core, SAMPLED)
+    fitted = fit.per_case.fitted[rows]
+    for row in rows[np.argsort(np.abs(fitted - np.nanmedian(fitted)))[:MAX_TRIED]]:
+        own = {each.name: float(each.column.values[row]) for each in inputs}
+        if all(each.column.missing is None or not each.column.missing[row] for each in inputs):
+            return own
+    return typical
+
+
 def effect_test(fit: Result, effect: MainEffect) -> FTest | None:
     """That every term with the predictor in it is 0."""
     unjudged = fit.spec.covariance.unjudged(fit)
@@ -69,7 +85,7 @@ def _values(fit: Result, along: Input) -> Floats:
 
 
 def _predicted(fit: Result, along: Input, values: Floats) -> Predictions:
-    return on_original_scale(fit, predict_at(fit, {}, {along.name: values}))
+    return on_original_scale(fit, predict_at(fit, held_values(fit), {along.name: values}))
 
 
 def _effect(fit: Result, along: Input) -> MainEffect | None:

@@ -56,6 +56,8 @@ def write_word(document: Document, target: Path) -> None:
                     paragraph.add_run(_clean(f"{lead} ")).bold = True
                 paragraph.add_run(_clean(text))
                 opens = style != "note" or isinstance(before, Title)
+                if opens and style == "note":
+                    paragraph.paragraph_format.space_after = Pt(5)
                 introduces = opens and isinstance(following, Table | Pictures)
                 paragraph.paragraph_format.keep_with_next = style == "formula" or introduces
             case Pictures():

@@ -81,7 +81,10 @@ def estimates_blocks(fit: Result) -> Iterator[Block]:
     effects = many_effects(fit)
     # A longer equation only repeats the table, less legibly.
     if sum(column.term != effects or not effects for column in fit.encoding.columns) <= MAX_IN_WORDS:
-        yield equations_table(fit)
+        equations = equations_table(fit)
+        yield (
+            equations if len(equations.rows) <= 1 + MAX_MEANS else replace(equations, rows=equations.rows[:1])
+        )
     table = brief_coefficients(fit) if effects else coefficients_table(fit)
     yield replace(table, notes=[*model_notes(fit), *table.notes])
 

@@ -12,7 +12,7 @@ from analysis.lags import is_ordered
 from analysis.pipeline.features import Feature
 from analysis.pipeline.outcome import event_text
 from analysis.pipeline.result import Result
-from analysis.prediction.main_effects import MainEffect, effect_test, main_effects
+from analysis.prediction.main_effects import MainEffect, effect_test, held_values, main_effects
 from analysis.prediction.misses import misses_of
 from analysis.prediction.new_cases import Input
 from analysis.prediction.profiles import drawn_inputs, predictor_inputs
@@ -127,7 +127,7 @@ def _sentence(fit: Result, effect: MainEffect) -> str:
     first, second = (_value(along, end) for end in effect.ends)
     # With enough digits to show the difference.
     digits = (
-        min(3 + max(int(np.log10(abs(before) / abs(after - before) / 2 or 1)), 0), 8)
+        min(3 + max(int(np.log10(abs(before) / abs(after - before) / 4 or 1)), 0), 8)
         if after != before
         else 3
     )
@@ -136,7 +136,7 @@ def _sentence(fit: Result, effect: MainEffect) -> str:
     proportional = (fit.family.link == "log" or (way and not way.linear)) and min(before, after) > 0
     change = f" ({signed(percent(after / before - 1, 0 if digits == 3 else 1))})" if proportional else ""
     if len(along.choices) > 2:
-        text = f"The prediction is lowest at {first}, {low}, and highest at {second}, {high}{change}."
+        text = f"The prediction runs from {low} for {first} to {high} for {second}{change}."
     else:
         moves = "rises" if after > before else "falls" if after < before else "stays"
         text = f"From {first} to {second}, the prediction {moves} from {low} to {high}{change}."
@@ -170,12 +170,14 @@ def _held(fit: Result, effects: list[MainEffect]) -> str:
     inputs, centre = predictor_inputs(fit), "median" if effects[0].predicted.median else "mean"
     sentences = []
     if len(inputs) > 1:
-        held = [f"{own.name} {_value(own, own.typical)}" for own in inputs]
+        held = [f"{own.name} = {_value(own, held_values(fit)[own.name])}" for own in inputs]
         sentences.append(
             f"One predictor varies at a time, with the others held at {listed(held, MAX_NAMED)}."
         )
     if any(not own.along.choices for own in effects):
         sentences.append("A number is compared at its quartiles, or at its extremes where those are equal.")
+    if any(len(own.along.choices) > 2 for own in effects):
+        sentences.append("A category is compared at the levels with the lowest and highest prediction.")
     sentences.append(f"Shading is the {fit.spec.level} confidence interval for the {centre}.")
     sentences.append("A p above 0.05 means that chance alone could well give such an effect.")
     if any(own.predicted.extrapolated.any() for own in effects):

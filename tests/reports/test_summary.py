@@ -45,6 +45,14 @@ def test_an_effect_moves_every_term_of_its_predictor_between_its_quartiles():
     assert category.along.text(category.ends[1]) == "b"
 
 
+def test_a_predictor_that_fixed_effects_absorb_does_not_hide_the_others():
+    frame = FRAME.assign(size=FRAME.g.map({"a": 1.0, "b": 7.0, "c": 9.0}) + 0.5)
+    frame = pd.concat([frame, frame[frame.g != "a"]], ignore_index=True)
+    (effect,) = main_effects(fit(dataset_of(frame), "y ~ g + size + x"))
+    slope = np.diff(effect.predicted.fit) / np.diff(effect.ends)
+    assert slope == pytest.approx(smf.ols("y ~ g + x", frame).fit().params["x"])
+
+
 @pytest.mark.parametrize("seed", range(15))
 def test_any_model_makes_a_report_with_no_undefined_figure_or_broken_equation(seed, monkeypatch):
     monkeypatch.setattr(static, "picture", lambda *_: b"")
