@@ -19,7 +19,7 @@ from figures.scatter import column_in, visible
 
 INSET = 0.07  # Between a cell's edge and its outermost cases, as a share of the cell.
 WASH = "rgba(138,148,160,0.11)"
-TICK_SIZE = 9.5
+TICK_SIZE, SPILL = 9.5, 6  # A label may reach a few pixels past its cell.
 EM = 0.62  # The width of a character in a wide font, as a share of its size.
 SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 BARE = {"showgrid": False, "showline": False, "tickangle": 0, "tickfont": {"size": TICK_SIZE}}
@@ -83,7 +83,7 @@ class Scale:
         """The most that stay within the cell and clear of each other."""
 
         def reach(text: str) -> float:
-            return (TICK_SIZE + 4 if upright else len(text) * EM * TICK_SIZE + 4) / 2 / pixels
+            return _reach(text, upright) / pixels
 
         def clear(ticks: Ticks) -> bool:
             return all(b - a >= reach(one) + reach(other) for (a, one), (b, other) in pairwise(ticks))
@@ -94,7 +94,7 @@ class Scale:
         most = max(int(pixels / (32 if upright else 44)), 2)
         for values in self._rulers(most):
             ticks = [(self.share(value), text) for value, text in values]
-            ticks = [(at, text) for at, text in ticks if abs(at - 0.5) + reach(text) <= 0.5 + 1.5 / pixels]
+            ticks = [(at, text) for at, text in ticks if abs(at - 0.5) + reach(text) <= 0.5 + SPILL / pixels]
             if len(ticks) > most or not clear(ticks):
                 ends = [ticks[0], ticks[-1]]
                 return best if len(best) > 1 else ends if clear(ends) else best or [ticks[len(ticks) // 2]]
@@ -124,6 +124,23 @@ class Scale:
                 if step >= 1 or not whole:
                     counts = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
                     yield [(count * step, _tick_text(count * step, step)) for count in counts]
+
+
+def _reach(text: str, upright: bool) -> float:
+    """The pixels that a label needs to each side of its tick."""
+    return (TICK_SIZE + 4 if upright else len(text) * EM * TICK_SIZE + 4) / 2
+
+
+def apart(ticks: Ticks, pixels: float, upright: bool = False) -> Ticks:
+    """Of neighbouring cells, on an axis with so many pixels to a unit: less any that touch the one before."""
+    kept: Ticks = []
+    for at, text in sorted(ticks):
+        if (
+            not kept
+            or (at - kept[-1][0]) * pixels >= _reach(text, upright) + _reach(kept[-1][1], upright) - 2
+        ):
+            kept.append((at, text))
+    return kept
 
 
 def _tick_text(value: float, step: float) -> str:

@@ -63,7 +63,7 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
         words(
             [*limits.values()],
             [1.0 * top] * len(limits),
-            [*limits],
+            [f" {name} " for name in limits],
             textposition=["middle left", "middle right"][: len(limits)],
             textfont={"size": 11},
         ),

@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+import numpy as np
+
 from analysis.dataset import Column, Floats, Ints
-from analysis.describing.correlations import correlations
+from analysis.describing.correlations import association_in, correlations
 from analysis.grammar.expression import Expression
 from analysis.inference.importance import leading_predictors
 from analysis.pipeline.result import Result
@@ -17,6 +19,7 @@ from figures.cells import (
     Box,
     Scale,
     Size,
+    apart,
     boxes_trace,
     cell_cloud,
     cell_points,
@@ -54,7 +57,7 @@ def matrix_figure(
     scales = [Scale.of(fit, variable) for variable in variables]
     cell = Size((size.width - 36) / count - GAP, (size.height - 20) / count - GAP)
     wide, high = (side / (side + GAP) for side in (cell.width, cell.height))
-    related = [correlations(fit).between(variables[row], variables[column]) for row, column in pairs]
+    related = [association_in(fit, variables[row], variables[column]) for row, column in pairs]
 
     def places(rows: Ints | slice) -> Iterator[tuple[Floats, Floats]]:
         """The response is the top row, so it is on the y axis against each predictor."""
@@ -62,14 +65,14 @@ def matrix_figure(
         return ((column + wide * shares[column], high * shares[row] - row - 1) for row, column in pairs)
 
     boxes = []
-    for (row, column), r in zip(pairs, related, strict=True):
+    for (row, column), measured in zip(pairs, related, strict=True):
         opened = variables[row], variables[column]
         boxes += [
             Box(column, -row - 1, wide, high, WASH, *opened),
-            Box(row, -column - 1, wide, high, _tint(r), *opened),
+            Box(row, -column - 1, wide, high, _tint(*measured), *opened),
         ]
     names = {variable: scale.column.name for variable, scale in zip(variables, scales, strict=True)}
-    texts = [_correlation(r, cell) for r in related]
+    texts = [_correlation(*measured, cell) for measured in related]
     below = [row + wide / 2 for row, _ in pairs], [high / 2 - column - 1 for _, column in pairs]
     data = [
         boxes_trace(boxes, names),
@@ -80,10 +83,11 @@ def matrix_figure(
     up = [
         (high * at - k - 1, text) for k in range(count - 1) for at, text in scales[k].ticks(cell.height, True)
     ]
+    along, up = apart(along, cell.width + GAP), apart(up, cell.height + GAP, True)
     layout = HOVERING | {
         "xaxis": ticked(along, 0, count - 1 + wide, side="top"),
         "yaxis": ticked(up, -count, high - 1, side="right"),
-        "margin": {"l": 2, "r": tick_margin(up), "t": 17, "b": 2},
+        "margin": {"l": 2, "r": tick_margin(up), "t": 17, "b": 4},
     }
     return Figure(NAME, data, layout, *_in_words(drawn, names, True), [cell_cloud(fit, places)])
 
@@ -110,10 +114,13 @@ def response_figure(
     names = {fit.spec.response: response.column.name}
     names |= {variable: scale.column.name for variable, scale in zip(predictors, scales, strict=True)}
     titles = short_labels(list(names.values())[1:], int(cell.width / (EM * 11) + 1), fit.dataset.columns)
-    ticks, named = [], []
+    ticks: list[tuple[float, float, str]] = []
+    named = []
     for scale, title, (left, bottom) in zip(scales, titles, corners, strict=True):
         marks = scale.ticks(cell.width) or [(0.5, _levels_text(scale.column))]
-        ticks += [(left + wide * at, bottom, text) for at, text in marks]
+        placed = [(left + wide * at, text) for at, text in marks]
+        before = [(at, text) for at, height, text in ticks[-1:] if height == bottom]
+        ticks += [(at, bottom, text) for at, text in apart(before + placed, cell.width / wide)[len(before) :]]
         named.append((left + wide / 2, bottom, f" <br>{title}"))
     boxes = [
         Box(*corner, wide, high, WASH, fit.spec.response, variable)
@@ -134,7 +141,7 @@ def response_figure(
     layout = HOVERING | {
         "xaxis": {"range": [0, across - 1 + wide], "visible": False},
         "yaxis": ticked(up, 1 - down - high, 0, title=heading["title"] | {"standoff": 4}, automargin=True),
-        "margin": {"l": tick_margin(up) + 20, "r": 2, "t": 2, "b": 32},
+        "margin": {"l": tick_margin(up) + 20, "r": 6, "t": 4, "b": 32},
     }
     return Figure(NAME, data, layout, *_in_words(drawn, names), [cell_cloud(fit, places)])
 
@@ -163,16 +170,18 @@ def _in_words(drawn: Drawn, names: dict[Expression, str], correlated: bool = Fal
     ).strip()
 
 
-def _tint(r: float) -> str:
-    """Blue where positive, red where negative, and deeper with r²."""
-    if math.isnan(r):
-        return "rgba(138,148,160,0.04)"
-    return f"rgba({'66,139,211' if r > 0 else '207,79,98'},{0.05 + 0.3 * r * r:.2f})"
+def _tint(measure: str, value: float) -> str:
+    """Blue where positive, red where negative, grey where there is no sign; and deeper with the square."""
+    colour = (
+        "138,148,160" if measure != "r" or math.isnan(value) else "66,139,211" if value > 0 else "207,79,98"
+    )
+    return f"rgba({colour},{0.05 + 0.3 * np.nan_to_num(value) ** 2:.2f})"
 
 
-def _correlation(r: float, cell: Size) -> str:
-    text = fixed(r) if cell.width > 40 else fixed(r).replace("0.", ".")
-    return f"<b>{text}</b>" if abs(r) >= 0.7 else text
+def _correlation(measure: str, value: float, cell: Size) -> str:
+    text = fixed(value) if cell.width > 52 else fixed(value).replace("0.", ".")
+    text = f"<b>{text}</b>" if abs(value) >= 0.7 else text
+    return text if measure == "r" else f"<i>{measure}</i> {text}"
 
 
 def _levels_text(column: Column) -> str:

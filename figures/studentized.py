@@ -66,8 +66,8 @@ def studentized_figure(
     remarks += ["◆ flagged: fitted exactly."] if len(drawn.flagged) else []
     remarks += ["○ omitted: prediction error."] if len(drawn.omitted) else []
     if undefined := int(np.isnan(sizes).sum()):
-        why = "separated, or with leverage 1" if len(fit.separated) else "with leverage 1, or the only misfit"
-        remarks.append(f"{undefined:,} not drawn: {why}, it is undefined.")
+        why = "separated, or leverage 1" if len(fit.separated) else "leverage 1, or the only misfit"
+        remarks.append(f"Undefined for {undefined:,}: {why}.")
     traces = case_traces(drawn, x, y, colour_by=colour_by)
     # A single yes or no, or a small count, shows no bend. Their bins do, on the same scale.
     binning = fit.supports(Feature.DEVIANCE) and (fit.sample.yes_or_no or len(fit.core) >= MIN_BINNED)

@@ -6,14 +6,18 @@ import numpy as np
 
 from analysis.case_list import NO_CASES
 from analysis.dataset import Floats
+from analysis.describing.association import associations
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Expression
+from analysis.grammar.variables import evaluate
 from analysis.model.spec import Term
 from analysis.pipeline.families import LeastSquares
 from analysis.pipeline.features import Feature
-from analysis.pipeline.result import per_fit
+from analysis.pipeline.result import Result, per_fit
 from problems import Problem
+
+MAX_GROUPED = 20_000  # Cases. Among more, a category's associations would hold up a click.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,3 +52,13 @@ def correlations(fit: Fit) -> Correlations:
     spread = lengths(centred)
     unit = centred / np.where(spread > r_factor.noise[places], spread, np.nan)[:, None]
     return Correlations(variables, (unit @ unit.T).clip(-1, 1))
+
+
+def association_in(fit: Result, one: Expression, other: Expression) -> tuple[str, float]:
+    """The correlation r; or with a category, in an unweighted model, η or V. NaN for a spline."""
+    r, pair = correlations(fit).between(one, other), {one, other}
+    if pair.isdisjoint(fit.encoding.levels) or fit.spec.weights or fit.model.n > MAX_GROUPED:
+        return "r", r
+    first, second = (fit.sample.variables.get(own) or evaluate(own, fit.dataset) for own in (one, other))
+    found = [] if first.parts or second.parts else associations(first, [second], fit.sample.rows)[0]
+    return (found[0].measure, found[0].value) if found else ("r", r)

@@ -35,7 +35,8 @@ TITLES = {
     ),
     "matrix": (
         "Scatterplot matrix",
-        "Each pair of variables, with the response on top and correlations below. Click to enlarge one.",
+        "Each pair of variables; click to enlarge one. Below are their correlations. With a category, η or V "
+        "gives the strength from 0 to 1.",
     ),
     "leading": (
         "Leading predictors",

@@ -15,7 +15,7 @@ from components.framework.controls import icon
 from components.framework.tables import fitted_names
 from components.framework.wiring import labelled, sends
 from components.previews import gains_shown
-from figures.figure import ALERT, Figure, guide
+from figures.figure import ALERT, Figure, axis, escaped, guide
 from figures.histogram import histogram_figure
 from figures.scatter import column_in, scatter_figure
 from problems import Problem
@@ -31,9 +31,10 @@ def distribution(view: View) -> Figure:
     name = column.name if column.dictionary is None else event_text(sample.outcome)
     figure, used = histogram_figure(name, values, view.selected), sample.response[sample.rows]
     if sample.yes_or_no:
-        return replace(
-            figure, caption=f"{event_text(sample.outcome)} in {percent(used.mean())} of the cases."
-        )
+        event = event_text(sample.outcome)
+        ticks = {"tickvals": [0, 1], "ticktext": ["Otherwise", escaped(event, 30)], "range": [-1, 2]}
+        layout = figure.layout | {"xaxis": axis("", showgrid=False) | ticks}
+        return replace(figure, layout=layout, caption=f"{event} in {percent(used.mean())} of the cases.")
     spread = f", SD {number(used.std(ddof=1))}" if len(used) > 1 else ""
     caption = f"Mean {number(used.mean())} (dashed){spread}, median {number(float(np.median(used)))}."
     mean = guide("x", float(used.mean()), "dash", ALERT) | {"layer": "above"}

@@ -1,14 +1,19 @@
 """The Overview tab: the table and the plots that change with every edit."""
 
+from dataclasses import replace
+
 from dash import html
 
+from analysis.dataset import Column
 from components.framework import Node, View, panel
 from components.framework.cards import card, points_card
 from components.tabs.overview.coefficients import coefficients, open_pages
 from components.tabs.overview.picture import picture_card, picture_shape
 from components.tabs.overview.room import LOW_PLOT, Room
 from components.tabs.overview.start import candidates, distribution
+from figures.figure import Figure, axis
 from figures.leverage import leverage_figure
+from figures.points import Drawn
 from figures.studentized import studentized_figure
 from problems import Problem
 from reports.by_term import count_rows
@@ -35,10 +40,17 @@ def overview(view: View) -> Node:
     cards = [
         table,
         picture_card(view, room, arrangement),
-        points_card(view, "Studentized residuals", RESIDUALS, studentized_figure),
+        points_card(view, "Studentized residuals", RESIDUALS, residuals),
         card("Leverage", panel(lambda: leverage_figure(view.drawn, view.selected)), LEVERAGE),
     ]
     return html.Div(cards, className=f"overview {arrangement}")
+
+
+def residuals(drawn: Drawn, colour_by: Column | None) -> Figure:
+    """Its card may be small, so its axes are brief."""
+    figure = studentized_figure(drawn, colour_by)
+    axes = {"xaxis": figure.layout["xaxis"] | {"minexponent": 4}, "yaxis": axis("Studentized")}
+    return replace(figure, layout=figure.layout | axes)
 
 
 def _table_rows(view: View, comfortable: int, most: int) -> float:
