@@ -10,7 +10,14 @@
     return React.createElement(kind, properties, ...children.map(build));
   }
 
-  fittingroom.Dense = ({ tree }) => React.useMemo(() => build(JSON.parse(tree)), [tree]);
+  // panels.js hands a new tree over through `inlet`, which spares Dash drawing everything around this again.
+  fittingroom.Dense = ({ tree, inlet }) => {
+    const subscribe = React.useCallback((redraw) => {
+      if (inlet) inlet.redraw = redraw;
+    }, [inlet]);
+    const shown = React.useSyncExternalStore(subscribe, () => inlet?.tree ?? tree);
+    return React.useMemo(() => build(JSON.parse(shown)), [shown]);
+  };
 
   addEventListener("pagedrawn", () => {
     for (const box of document.querySelectorAll("[data-checked]")) box.checked = box.dataset.checked === "true";

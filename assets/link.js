@@ -35,6 +35,7 @@ fittingroom.link = (() => {
   }
 
   function store(values) {
+    if (!Object.keys(values).length) return;
     Object.assign(options, values);
     sessionStorage.setItem(`options ${path}`, JSON.stringify(options));
   }

@@ -83,7 +83,8 @@ fittingroom.plots = (() => {
     // A zoom lasts until the figure changes; the outline of a drag goes at once.
     const lasting = { uirevision: properties.stamp, selectionrevision: Math.random(), selections: [] };
     const layout = { dragmode: linked ? tool : false, ...lasting, ...given, template, width, height };
-    await Plotly.react(element, data, layout, CONFIG);
+    // Given a configuration, Plotly measures its element, which lays the page out once more.
+    await Plotly.react(element, data, layout, first ? CONFIG : undefined);
     if (first) {
       fittingroom.brush(plot);
       fittingroom.swarm.attach(element);

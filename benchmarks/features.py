@@ -19,7 +19,7 @@ from workspace.history.archive import SUFFIX
 
 # Here a page is done only after its second pass and its jobs.
 DONE = """() => document.querySelector('main[aria-busy="false"]')
-    && !document.querySelector('[data-mark="[]"], .job')"""
+    && !fittingroom.panels.waiting() && !document.querySelector(".job")"""
 SELECTED = """() => document.querySelector(".selection.active")"""
 SEND = "commands => commands.forEach(command => fittingroom.link.send(...command))"
 

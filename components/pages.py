@@ -7,7 +7,7 @@ from flask import g
 
 from components import downloads, header, notices, start, workbench
 from components.classes import entrances, page, recovery, teaching
-from components.framework import Component, Dashboard, Node
+from components.framework import Component, Dashboard, Node, slot
 from workspace.refusals import NotFound
 
 # By the endpoint of each one's route, whose rule says who may open it.
@@ -22,7 +22,7 @@ PAGES: dict[str, Callable[[], list[Node]]] = {
 
 
 def layout() -> Component:
-    return html.Div([dcc.Location(id="url"), dcc.Store(id="options"), html.Div(id="page"), notices.layout()])
+    return html.Div([dcc.Location(id="url"), dcc.Store(id="options"), slot("page"), notices.layout()])
 
 
 def register_callbacks(app: Dashboard) -> None:

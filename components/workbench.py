@@ -26,7 +26,11 @@ def layout() -> list[Node]:
     parts = [top, picker.layout(), main(centre), history.layout()]
     # assets/link.js fills the queue. Any callback can take "step" as an Input, to follow the model.
     stores = [dcc.Store(id=name) for name in ("queue", "receipt", "step")]
-    return [html.Div(parts, id="workbench", className="workbench"), dialogs.layout(), *stores]
+    return [
+        html.Div(parts, id="workbench", className="workbench", disable_n_clicks=True),
+        dialogs.layout(),
+        *stores,
+    ]
 
 
 def register_callbacks(app: Dashboard) -> None:

@@ -1,5 +1,6 @@
 """The Dash app, and the one callback that applies a window's commands and redraws the workbench."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +15,8 @@ from problems import explained
 from server.statics import library_address
 from workspace.refusals import Forbidden, Unavailable
 
+# No browser that runs this page needs it, and its stand-ins for string methods slow Plotly down.
+POLYFILL = re.compile(r'<script src="[^"]*/deps/polyfill[^"]*"></script>')
 Redraw = TypeVar("Redraw", bound=Callable[[View], Any])
 
 
@@ -40,6 +43,7 @@ class Dashboard(Dash):
         self.redraws: dict[Callable[[View], Any], tuple[Output, ...]] = {}
 
     def interpolate_index(self, *arguments: Any, **parts: Any) -> str:
+        parts["scripts"] = POLYFILL.sub("", parts["scripts"])
         parts["favicon"] = f'<link rel="icon" href="{self.get_asset_url("icon.svg")}">'
         page: str = Dash.interpolate_index(self, *arguments, **parts)
         return page.replace("<html>", '<html lang="en">', 1)

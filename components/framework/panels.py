@@ -34,7 +34,7 @@ def message(problem: Problem) -> Component:
 
 def slot(name: str) -> Component:
     """A place in a layout for a callback's output. It has no box of its own."""
-    return html.Div(id=name, className="contents")
+    return html.Div(id=name, className="contents", disable_n_clicks=True)
 
 
 class Deferred(Element):

@@ -52,3 +52,18 @@ def test_a_click_is_one_round_trip_until_it_is_drawn(user, server):
     page.get_by_role("checkbox", name="ACIDCONC").evaluate("box => box.click()")
     user.settle().finished()
     assert [call["page"]["second_pass"] for call in calls] == [False, True]
+
+
+def test_the_page_is_busy_until_the_table_and_the_plots_show_the_new_model(user, server):
+    box = user.example(server, "stackloss").finished().page.get_by_role("checkbox", name="ACIDCONC")
+    seen = box.evaluate(
+        """box => new Promise(resolve => {
+            const main = document.querySelector("main");
+            const texts = () => [...main.querySelectorAll("table, .js-plotly-plot")].map(one => one.textContent);
+            const before = texts();
+            const changed = () => resolve(texts().map((text, index) => text !== before[index]));
+            new MutationObserver(() => main.ariaBusy === "false" && changed()).observe(main, {attributes: true});
+            box.click();
+        })"""
+    )
+    assert seen == [True] * 4
