@@ -91,7 +91,7 @@ class Grid:
 
 def under_gaps(row_numbers: Ints) -> Mask:
     """Whether each row has another above it that is not among these. If most do, none counts."""
-    gaps: Mask = np.diff(row_numbers, prepend=row_numbers[:1]) > 1
+    gaps: Mask = np.append(False, row_numbers[1:] - row_numbers[:-1] > 1)[: len(row_numbers)]
     return gaps if 2 * np.count_nonzero(gaps) <= max(len(gaps), 4) else np.zeros_like(gaps)
 
 

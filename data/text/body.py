@@ -101,8 +101,7 @@ class Body:
                 texts = dict(enumerate(self.columns(data, self.plain)))
                 nulls = sum(texts[column].null_count for column in self.plain)
                 values = np.stack([texts.pop(column).to_numpy(zero_copy_only=False) for column in self.plain])
-                usable = np.abs(values) < EXACT_BELOW
-                if np.count_nonzero(usable) + nulls == values.size and usable.any(axis=0).all():
+                if is_plain(values, nulls):
                     size, numbers = values.shape[1], dict(zip(self.plain, values, strict=True))
                     return Block(
                         size, np.arange(size, dtype=np.int32), numbers, texts, unseen_marks=nulls > 0
@@ -183,6 +182,14 @@ class Body:
         usable = np.abs(values) < EXACT_BELOW
         strays = ~usable & mask(pc.not_equal(cells, ""))
         return np.where(usable, values, np.nan), pc.if_else(strays, cells, None)
+
+
+def is_plain(values: Floats, nulls: int) -> bool:
+    """Whether each row has a number, and Arrow read none from Inf, NaN or too many digits."""
+    if not nulls:
+        return bool(values.min() > -EXACT_BELOW and values.max() < EXACT_BELOW)
+    usable = np.abs(values) < EXACT_BELOW
+    return bool(np.count_nonzero(usable) + nulls == values.size and usable.any(axis=0).all())
 
 
 def joined(parts: dict[int, pa.Array], size: int) -> Cells:
