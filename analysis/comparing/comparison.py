@@ -80,13 +80,11 @@ class Comparison:
         kinds = {model.fit.supports(Feature.DEVIANCE) for model in self.models}
         if kinds == {False}:
             return ["r_squared", "adj_r_squared", "sigma", "aic", "bic", "left_out_error"]
-        return [
-            *(["adj_r_squared", "sigma"] if False in kinds else []),
-            "deviance",
-            "adj_d_squared",
-            "aic",
-            "bic",
-        ]
+        shown = ["deviance", "adj_d_squared"]
+        if False in kinds:  # Of a mixture, only those that some models can be compared by.
+            every = ["adj_r_squared", "sigma", *shown]
+            shown = [key for key in every if not all(isinstance(getattr(own, key), str) for own in self.models)]
+        return [*shown, "aic", "bic"]
 
 
 def on_shared_cases(fits: Sequence[Result]) -> list[Result]:
