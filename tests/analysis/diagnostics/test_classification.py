@@ -74,4 +74,4 @@ def test_each_finding_goes_when_its_remedy_is_followed():
 
 
 def test_a_true_model_seldom_has_a_finding():
-    assert sum(bool(worth_a_look(random_glm(seed).fit("y ~ a + b + g * h"))) for seed in range(0, 50)) <= 12
+    assert sum(bool(worth_a_look(random_glm(seed).fit("y ~ a + b + g * h"))) for seed in range(50)) <= 7

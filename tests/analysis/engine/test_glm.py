@@ -153,6 +153,19 @@ def test_a_case_far_on_the_wrong_side_has_its_whole_deviance():
     )
 
 
+def test_wild_counts_weights_and_predictors_reach_the_maximum():
+    """The start may be far too high, and a count may have a mean too small to be held."""
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        x, w = random.standard_cauchy((200, 3)), np.exp(random.normal(size=200) * 4 * (seed % 2))
+        y = np.append(10**6, random.poisson(np.exp((x[1:] @ random.normal(size=3)).clip(-30, 3))))
+        frame = pd.DataFrame(x, columns=list("abc")).assign(y=y, w=w)
+        result = fit(dataset_of(frame), "y ~ a + b + c", family="poisson", weights="w")
+        x = sm.add_constant(x)
+        errors = w * (y - np.exp(x @ result.coefficients["estimate"].to_numpy()))
+        assert (np.abs(errors @ x) < 1e-6 * (np.abs(errors) @ np.abs(x))).all(), seed
+
+
 def test_units_and_origins_do_not_matter():
     frame = counts()
     usual = fit(dataset_of(frame), "y ~ x + g", family="quasipoisson").per_coefficient[1]
