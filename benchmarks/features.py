@@ -12,9 +12,8 @@ from playwright.sync_api import Error
 from benchmarks.measuring import CLI, Row, print_rows, time_and_peak
 from benchmarks.shapes import SHAPES, Shape
 from benchmarks.stopwatch import LONGEST_MS, running_browser, running_server, scratch_folder, timed_click
-from components.sheet import VIEWS
 from reports.exports import EXPORTS
-from tests.browser.driver import Server, User
+from tests.browser.driver import LEAST_SQUARES_VIEWS, Server, User
 from workspace.history.archive import SUFFIX
 
 # Here a page is done only after its second pass and its jobs.
@@ -41,7 +40,7 @@ class Sweep:
         yield "Type a formula", wall(user.enter, "Formula", self.shape.formula)
         self.wall(page.evaluate, SEND, [list(command) for command in self.shape.commands])()
         yield "Reload the workbench", wall(page.reload)
-        overview, *others = VIEWS
+        overview, *others = LEAST_SQUARES_VIEWS
         for number, tab in enumerate([*others, overview]):
             yield f"{tab}: open", self.show(tab)
             yield f"{tab}: tick a predictor", press("x5", "checkbox")

@@ -83,7 +83,9 @@ class Comparison:
         shown = ["deviance", "adj_d_squared"]
         if False in kinds:  # Of a mixture, only those that some models can be compared by.
             every = ["adj_r_squared", "sigma", *shown]
-            shown = [key for key in every if not all(isinstance(getattr(own, key), str) for own in self.models)]
+            shown = [
+                key for key in every if not all(isinstance(getattr(own, key), str) for own in self.models)
+            ]
         return [*shown, "aic", "bic"]
 
 

@@ -11,9 +11,11 @@ from urllib.parse import urlsplit
 import matplotlib
 from playwright.sync_api import expect
 
-from components.sheet import TABS
+from analysis.pipeline.families import LeastSquares
+from components.sheet import TABS, VIEWS
 
 ROOT = Path(__file__).parents[2]
+LEAST_SQUARES_VIEWS = [name for name, draw in VIEWS.items() if LeastSquares().offers(draw)]
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 # DejaVu comes with matplotlib. It is wider than the usual system fonts, so what fits in it fits in those.

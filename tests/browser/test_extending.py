@@ -59,10 +59,12 @@ def test_the_page_is_busy_until_the_table_and_the_plots_show_the_new_model(user,
     seen = box.evaluate(
         """box => new Promise(resolve => {
             const main = document.querySelector("main");
-            const texts = () => [...main.querySelectorAll("table, .js-plotly-plot")].map(one => one.textContent);
+            const parts = () => [...main.querySelectorAll("table, .js-plotly-plot")];
+            const texts = () => parts().map(one => one.textContent);
             const before = texts();
             const changed = () => resolve(texts().map((text, index) => text !== before[index]));
-            new MutationObserver(() => main.ariaBusy === "false" && changed()).observe(main, {attributes: true});
+            const observer = new MutationObserver(() => main.ariaBusy === "false" && changed());
+            observer.observe(main, {attributes: true});
             box.click();
         })"""
     )

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from components.sheet import VIEWS
-from tests.browser.driver import ROOT
+from tests.browser.driver import LEAST_SQUARES_VIEWS, ROOT
 from tests.browser.lesson import create_class, follow, join, link
 
 AXE = ROOT / "build" / "axe.min.js"
@@ -75,7 +74,7 @@ def test_nothing_spills_over(new_user, server, survey, size, predictors):
     user = new_user(width=SIZES[size][0], height=SIZES[size][1]).upload(server, path)
     user.enter("Formula", f"{response} ~ 1")
     user.enter("Formula", f"{response} ~ {' + '.join(others[:predictors]) or 1}")
-    for tab in VIEWS:
+    for tab in LEAST_SQUARES_VIEWS:
         inspect(user.tab(tab), tab)
     user.tab("Overview").click("Case table").click("Select Household number 1 of the survey", "checkbox")
     inspect(user, "cases")
@@ -102,7 +101,7 @@ def test_axe_finds_nothing_serious_on_the_workbench(new_user, server, theme):
     user.click("Case table").click("Select Albania", "checkbox").click("Flag")
     inspect(user.click("Select Angola", "checkbox"), "cases").click("Case table")
     user.click("Colour by").click("continent")
-    for tab in VIEWS:
+    for tab in LEAST_SQUARES_VIEWS:
         inspect(user.tab(tab), tab)
     inspect.dialogs(user, user.page.locator("button[data-options*='\"dialog\"']:visible:enabled"))
     for method in ("Best subsets", "Forward"):

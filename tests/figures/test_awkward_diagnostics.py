@@ -55,7 +55,7 @@ def awkward(copies):
             same=3.0,
             exact=1 + 2 * table.x - table.z,
             almost=table.x + 5.0 * (place == 3),
-            zigzag=place % 2,
+            zigzag=1 + place % 2,
             lone=np.where(place == 0, "one", "rest"),
             gappy=table.z.where(place % 3 > 0),
             empty=np.nan,
