@@ -17,7 +17,7 @@ def test_quick_clicks_all_count_when_the_first_answer_is_late(user, server):
     held = []
 
     def hold_the_first_edit(route):
-        held.append(route) if not held and "AddTerms" in route.request.post_data else route.continue_()
+        held.append(route) if not held and "TickColumn" in route.request.post_data else route.continue_()
 
     user.page.route(CALLBACKS, hold_the_first_edit)
     box(user, "WATERTEMP").click()
