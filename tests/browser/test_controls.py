@@ -130,6 +130,6 @@ def test_typing_in_the_formula_outlasts_a_redraw_and_escape_takes_it_back(analys
 
 
 def test_a_tab_opens_on_the_view_at_which_it_was_left(analyst):
-    analyst.tab("Collinearity").tab("Inference").page.keyboard.press("ArrowRight")
+    analyst.tab("Collinearity").click("Inference", "tab").page.keyboard.press("ArrowRight")
     assert analyst.settle().page.get_by_role("tabpanel").get_attribute("aria-label") == "Collinearity"
     expect(analyst.page.get_by_role("tab", name="Diagnostics")).to_be_focused()
