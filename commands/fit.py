@@ -21,6 +21,7 @@ from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import typed_cases
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
 from commands.fit_estimates import add_estimate_arguments, estimates_for
+from commands.fit_findings import findings_json, findings_text
 from commands.output import print_json, print_text
 from problems import Problem
 from reports.glm_tables import confusion_table, margins_table, term_tests_table
@@ -50,6 +51,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="predict a new case, such as 'x=5,g=a'; repeatable",
     )
+    parser.add_argument(
+        "--findings", action="store_true", help="add what is worth a look, and the command for each remedy"
+    )
     add_estimate_arguments(parser)
 
 
@@ -73,6 +77,8 @@ def run(arguments: Namespace) -> None:
             result["margins"] = Coefficient.frame(rows)[COEFFICIENT_KEYS].to_dict("records")
         if threshold is not None:
             result["classification"] = {"auc": roc_of(fit).area, **vars(roc_of(fit).at(threshold))}
+        if arguments.findings:
+            result["findings"] = findings_json(fit, arguments)
         if arguments.cases:
             result["cases"] = _cases_json(fit)
         if len(new):
@@ -96,6 +102,7 @@ def run(arguments: Namespace) -> None:
         predictions_table(fit, new, on_original_scale(fit, fit.predict(new))) if len(new) else [],
         *(own.table for own in estimates),
         notes,
+        findings_text(fit, arguments) if arguments.findings else [],
     )
 
 

@@ -1,4 +1,4 @@
-"""Worth a look: one line for the first finding, and a menu for the rest."""
+"""Worth a look: the first finding, and a menu that gives each with what its remedy would change."""
 
 from dataclasses import dataclass
 
@@ -8,8 +8,6 @@ from dash import html
 
 from analysis.findings.finding import Finding
 from analysis.findings.ranking import worth_a_look
-from analysis.pipeline.features import Feature
-from analysis.pipeline.result import Result
 from components.cases.selection import SHOW_SELECTED, SelectCases
 from components.framework import Action, Children, Node, View, dense, panel
 from components.framework.cards import explained, tip
@@ -18,15 +16,14 @@ from components.framework.wiring import Attributes, labelled, sends, sets
 from components.tabs.diagnostics.residuals import AGAINST
 from figures.points import NO_ROWS
 from problems import Problem
+from reports.conditions import nothing_found
 from workspace.history.windows import Window
 
 LOOKS_FOR = (
-    "After each edit: outliers, high leverage, a bend, a thickening plot, groups that are not parallel, "
-    "collinearity and lost cases."
+    "After each edit: bends, uneven spread, outliers, errors that go together, the wrong family, "
+    "collinearity and lost cases. Each remedy was tried before it was offered."
 )
-GLM_LOOKS_FOR = (
-    "After each edit: separation, overdispersion, an influential case, collinearity and lost cases."
-)
+TWO_LINES = 170  # Characters, in a laptop's window.
 
 
 @dataclass(frozen=True)
@@ -42,8 +39,7 @@ class SelectJustLost(Action):
 def findings_line(view: View) -> Node:
     if view.spec.response is None:
         return None
-    looks_for = LOOKS_FOR if view.spec.family.link == "identity" else GLM_LOOKS_FOR
-    title = dense.Span([icon("binoculars"), explained("Worth a look", looks_for)], className="title")
+    title = dense.Span([icon("binoculars"), explained("Worth a look", LOOKS_FOR)], className="title")
     return html.Section([title, panel(findings, view)], className="findings", **labelled("Worth a look"))
 
 
@@ -56,29 +52,30 @@ def findings(view: View) -> Children:
     except Problem:
         return html.Span("There is no fit to look at.", className="hint")
     if not found:
-        quiet = _quiet(view.fit)
-        return html.Span(view.fit.model.why_untestable or quiet, className="hint quiet-line")
-    first, *rest = (_finding(view, finding) for finding in found)
-    more = dbc.DropdownMenu(rest, label=f"{len(rest)} more", color="link", align_end=True)
-    return [first, more if rest else None]
+        return html.Span(nothing_found(view.fit), className="hint")
+    label = f"{len(found) - 1} more" if len(found) > 1 else "Details"
+    menu = [_finding(view, finding, f"{finding.evidence} {finding.advice}") for finding in found]
+    first = _finding(view, found[0], _brief(found[0]))
+    return [first, dbc.DropdownMenu(menu, label=label, color="link", align_end=True)]
 
 
-def _quiet(fit: Result) -> str:
-    """Bends are looked for only under Normal errors, so elsewhere "nothing" would say too much."""
-    if fit.supports(Feature.DEVIANCE):
-        return "No separation, and no influential case. For bends, see the binned residuals."
-    return "Nothing stands out." if fit.supports(Feature.NORMAL_ERRORS) else "No case has high leverage."
+def _brief(finding: Finding) -> str:
+    """The whole sentences that fit in two lines beside the headline and the buttons."""
+    room = TWO_LINES - len(finding.headline) - (2 * len(finding.remedy.label) + 10 if finding.remedy else 0)
+    choices = (f"{finding.evidence} {finding.trust}", finding.evidence)
+    return next((text for text in choices if len(text) <= room), "")
 
 
-def _finding(view: View, finding: Finding) -> Node:
-    words = [html.B(finding.headline), " ", html.Span(finding.evidence, className="hint")]
+def _finding(view: View, finding: Finding, details: str) -> Node:
     parts = [
-        dense.Span(words, className="words", tabIndex=0, **tip(f"{finding.headline} {finding.evidence}")),
+        dense.Span([html.B(finding.headline), " ", html.Span(details, className="hint")], className="words"),
         dbc.Button("Show", color="light", **_showing(finding)),
     ]
-    if finding.remedy and view.can_edit:
-        label, edit = finding.remedy.label, finding.remedy.edit
-        parts.append(dbc.Button(html.Span(label), color="light", class_name="remedy", **sends(edit)))
+    if (remedy := finding.remedy) and view.can_edit:
+        effect = tip(finding.advice if remedy.effect else "")
+        parts.append(
+            dbc.Button(remedy.label, color="light", class_name="remedy", **sends(remedy.edit), **effect)
+        )
     return dense.Div(parts, className="finding")
 
 
@@ -88,7 +85,7 @@ def _showing(finding: Finding) -> Attributes:
         return sends(SelectJustLost(finding.causes), SHOW_SELECTED | {"cases.open": True})
     if finding.cases:
         return sends(SelectCases(finding.cases), SHOW_SELECTED | {"tab": "Overview"})
-    if finding.kind in ("circular", "separation"):
+    if finding.kind in ("circular", "separation", "baseline", "row counter"):
         return sets({"tab": "Overview"})
     if finding.kind == "collinearity":
         return sets({"tab": "Collinearity"})

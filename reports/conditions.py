@@ -1,6 +1,7 @@
-"""The four conditions for regression: what the evidence says of each, and what to try."""
+"""The four conditions for regression: the diagnosis's verdict on each, beside its usual test."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from analysis.dataset import Column
 from analysis.diagnostics.normality import normal_quantiles
@@ -13,6 +14,10 @@ from analysis.diagnostics.residuals import (
     predictions_vary,
 )
 from analysis.diagnostics.serial import breusch_godfrey, durbin_watson, residual_series
+from analysis.findings.dependence import MIN_CORRELATION, time_of
+from analysis.findings.diagnosis import diagnosis_of
+from analysis.findings.finding import Condition
+from analysis.findings.shape import MIN_SHARE
 from analysis.grammar.expression import Expression, display_name
 from analysis.lags import has_lagged_response
 from analysis.model.spec import Term
@@ -21,21 +26,50 @@ from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number
 from analysis.wording.phrases import cases_text, p_phrase
 
-DOUBT_LEVEL = 0.05
-MANY_CASES = 1_000
-SLIGHT = " With this many cases even a slight departure is significant, so judge by the plot."
+Verdict = Literal["Doubtful", "Plausible", "Slight", "Borderline", "Unclear", "Allowed for", "Not tested"]
+LEVEL = 0.05
+MANY_CASES = 300  # With so many, a departure that the diagnosis passes over is a small one.
+MIN_SPREAD_SHARE = 0.02  # Of the variation in the squared residuals.
 
 
 @dataclass(frozen=True)
 class Check:
-    doubtful: bool | None  # None where nothing could be tested.
+    verdict: Verdict
     evidence: str
     advice: str
 
 
-def _check(fit: Result, p: float | None, evidence: str, advice: str) -> Check:
-    doubtful = None if p is None else p < DOUBT_LEVEL
-    return Check(doubtful, evidence, advice + (SLIGHT if doubtful and fit.model.n > MANY_CASES else ""))
+def _judged(
+    fit: Result, condition: Condition, p: float | None, slight: bool, evidence: str, advice: str
+) -> Check:
+    """Doubtful just where there is a finding. Otherwise a small p-value is accounted for, never ticked."""
+    diagnosis = diagnosis_of(fit)
+    if doubts := diagnosis.doubts(condition):
+        return Check("Doubtful", f"{doubts[0].headline} {evidence}", doubts[0].advice or advice)
+    if p is None or p >= LEVEL:
+        return Check("Not tested" if p is None else "Plausible", evidence, advice)
+    if slight:
+        return Check("Slight", evidence, "With this many cases it shows, but it is too small to matter.")
+    if not diagnosis.searched:
+        return Check("Unclear", evidence, "No remedies were tried for this model, so judge by the plot.")
+    if causes := [own for own in diagnosis.findings if own.remedy and (own.condition or own.cases)]:
+        return Check(
+            "Unclear", evidence, f"Another finding may cause this, so settle it first. {causes[0].headline}"
+        )
+    return Check(
+        "Borderline", evidence, "No remedy is plainly better, and among many checks one may fail by chance."
+    )
+
+
+def _asked(p: float | None, slight: bool, evidence: str, advice: str) -> Check:
+    """For a variable or an order that the user chose, which is no part of the diagnosis."""
+    if p is None or p >= LEVEL:
+        return Check("Not tested" if p is None else "Plausible", evidence, advice)
+    return Check("Slight" if slight else "Doubtful", evidence, advice)
+
+
+def _is_slight(fit: Result, test: Test | None) -> bool:
+    return bool(test and test.statistic * test.df < MIN_SHARE * fit.model.df_residual)
 
 
 def _f_text(test: Test) -> str:
@@ -55,21 +89,23 @@ def straightness(fit: Result, variable: Expression | None = None) -> Check:
         evidence = (
             f"Added to the model, {name} {_f_text(test)}." if test else f"{name} cannot be tested as a term."
         )
-        return _check(
-            fit, test.p if test else None, evidence, "If there is a trend, the model may be missing it."
-        )
+        advice = "If there is a trend, the model may be missing it."
+        return _asked(test.p if test else None, _is_slight(fit, test), evidence, advice)
     if variable in fit.encoding.levels:
-        return Check(None, "A category in the model fits each group’s mean.", "Compare the groups’ spreads.")
+        evidence = "A category in the model fits each group’s mean."
+        return _judged(fit, "straight", None, False, evidence, "Compare the groups’ spreads.")
     if variable is not None:
         test = curvature_test(fit, fit.sample.variables[variable].values)
     else:
         test = curvature_test(fit, fit.per_case.fitted) if predictions_vary(fit) else None
     evidence = f"The square of {name} {_f_text(test)}." if test else "There is no further bend to test."
-    return _check(fit, test.p if test else None, evidence, advice)
+    return _judged(fit, "straight", test.p if test else None, _is_slight(fit, test), evidence, advice)
 
 
 def independence(fit: Result, by: Column | None = None) -> Check:
     """In the model's order, or in that of a column."""
+    asked = by is not None
+    by = by or (None if fit.spec.order else time_of(fit))
     covariance, series = fit.spec.covariance, residual_series(fit, by)
     advice = (
         "If it runs in waves and the order is time, add a trend, a season or a lag, or use Newey-West errors."
@@ -77,10 +113,13 @@ def independence(fit: Result, by: Column | None = None) -> Check:
     if fit.dataset.panel and by is None:
         advice = f"If a series' residuals go together, cluster the errors by {fit.dataset.panel}."
     if series is None:
-        return Check(None, "Too few cases can be put in order.", advice)
+        return _judged(fit, "independent", None, False, "Too few cases can be put in order.", advice)
     if not has_lagged_response(fit.spec):
         test = durbin_watson(fit, series)
-        evidence, p = f"Durbin-Watson {fixed(test.statistic)}", test.p
+        evidence, p = (
+            f"Durbin-Watson {fixed(test.statistic)}" + (f" by {by.name}" if by and not asked else ""),
+            test.p,
+        )
         if not (by or fit.spec.order) and abs(test.statistic - 2) > 0.5:
             advice += " A sorted file makes waves too."
     elif fit.dataset.panel and fixed_effects(fit.spec, fit.encoding):
@@ -101,30 +140,46 @@ def independence(fit: Result, by: Column | None = None) -> Check:
         evidence += " Ties stand in case order."
     if covariance.correlated and not has_lagged_response(fit.spec):
         advice = f"The standard errors are {covariance.description(fit)}, so they do not assume independence."
-        advice = " ".join(covariance.cautions(fit)) or advice
-        return Check(None if p is None else p < DOUBT_LEVEL, evidence, advice)
-    return _check(fit, p, evidence, advice)
+        cautions = " ".join(covariance.cautions(fit))
+        if p is None or p < LEVEL:
+            return Check("Unclear" if cautions else "Allowed for", evidence, cautions or advice)
+    slight = abs(series.correlation(1)) < MIN_CORRELATION and fit.model.n >= MANY_CASES
+    if asked and by is not time_of(fit) and not diagnosis_of(fit).doubts("independent"):
+        return _asked(p, slight, evidence, advice)
+    return _judged(fit, "independent", p, slight, evidence, advice)
 
 
 def equal_spread(fit: Result) -> Check:
     advice = "If it thickens, try the response’s log, weights or robust errors."
     level, columns = breusch_pagan(fit), breusch_pagan_on_predictors(fit)
     if level is None:
-        return Check(None, "The predicted values, or the residuals’ sizes, are all alike.", advice)
+        evidence = "The predicted values, or the residuals’ sizes, are all alike."
+        return _judged(fit, "spread", None, False, evidence, advice)
     evidence = f"Breusch-Pagan {number(level.statistic, 3)}, {p_phrase(level.p)}"
     if columns and columns.df > 1:
         evidence += (
             f"; on all predictors {number(columns.statistic, 3)} ({columns.df:,} df), {p_phrase(columns.p)}"
         )
-    return _check(fit, level.p, evidence + ".", advice)
+    worst = min(filter(None, (level, columns)), key=lambda test: test.p)
+    slight = worst.statistic - worst.df < MIN_SPREAD_SHARE * fit.model.n and fit.model.n >= MANY_CASES
+    return _judged(fit, "spread", worst.p, slight, evidence + ".", advice)
 
 
 def normality(fit: Result) -> Check:
     quantiles = normal_quantiles(fit)
     advice = "If it curves, re-express the response; if a few stray, look at them."
-    if quantiles.outside and fit.model.df_residual > 100:
-        advice += " With so many cases, mainly prediction intervals suffer."
     outside = f"{cases_text(quantiles.outside)} outside" if quantiles.outside else "All inside"
-    return Check(
-        quantiles.outside > 0, f"{outside} the envelope; skewness {fixed(quantiles.skewness)}.", advice
+    evidence = f"{outside} the envelope; skewness {fixed(quantiles.skewness)}."
+    slight = fit.model.n >= MANY_CASES and not any(own.condition for own in diagnosis_of(fit).findings)
+    return _judged(fit, "normal", 0.0 if quantiles.outside else 1.0, slight, evidence, advice)
+
+
+def nothing_found(fit: Result) -> str:
+    """It claims no more than was looked for."""
+    if fit.model.why_untestable:
+        return fit.model.why_untestable
+    return (
+        "Nothing stands out."
+        if diagnosis_of(fit).searched
+        else "Nothing stands out, but bends and spread were not searched."
     )

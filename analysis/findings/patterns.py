@@ -1,256 +1,220 @@
-"""Searches of the residuals for outliers, a bend, a thickening and groups that are not parallel.
+"""A plan in words: a finding for each thing that it changes, with that change as the remedy."""
 
-Each search allows for how many things it tried, and ignores what is significant but too small to matter.
-"""
-
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Literal
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
-from analysis.dataset import Floats, two_valued
-from analysis.diagnostics.residuals import judged_rows, predictions_vary
-from analysis.engine.fit import Fit
-from analysis.engine.r_factor import lengths
-from analysis.findings.study import MAX_OUTLIERS, Study, orthonormal
-from analysis.grammar.expression import Expression
-from analysis.model.spec import Term
+from analysis.building.forms import form_in
+from analysis.building.standard_errors import SetErrors
+from analysis.findings.curves import Remodel, plain
+from analysis.findings.finding import Finding, Remedy
+from analysis.findings.plan import Plan
+from analysis.findings.shape import Lack, score
+from analysis.findings.spread import (
+    LEVEL,
+    Unevenness,
+    given_weights,
+    parts_of,
+    spreads_in,
+    unevenness_in,
+    widths,
+)
+from analysis.findings.trial import Trial
+from analysis.grammar.expression import Name, columns_in, display_name
+from analysis.grammar.variables import evaluate
+from analysis.pipeline.covariance import HC3
+from analysis.pipeline.features import Feature
+from analysis.wording.formats import fixed, number, percent
+from analysis.wording.phrases import listed, p_phrase
+from problems import Problem
 
-LEVEL = 0.01  # Of each search.
-GROUP_LEVEL = 0.05  # Bonferroni over every set of cases is far stricter than its level.
-TRACE_LEVEL = 0.3  # For what is left of a thickening once its largest residuals are set aside.
-MIN_SHARE = 0.01  # Of the residual sum of squares.
-MIN_SPREAD_RATIO = 1.5
-SPREAD_RATIOS = np.array([1.25, 1.6, 2.2, 3.2, 5, 9, 18, 40, 100])
-MAX_GROUPS_TRIED, MAX_COLUMNS = 12, 120
-
-
-@dataclass(frozen=True, eq=False)
-class Pattern:
-    kind: Literal["outlier", "bend", "thickening", "non-parallel"]
-    # Twice the log likelihood gained by allowing for it, less a charge for the search. It ranks patterns.
-    strength: float
-    p: float
-    # The share of the residual sum of squares; for a thickening, the ratio of the outer thirds' spreads.
-    size: float
-    allowed_for: Callable[[], Study]
-    variables: tuple[Expression, ...] = ()
-    rows: tuple[int, ...] = ()
-
-
-def _gain(study: Study, share: float) -> float:
-    return -study.df * math.log(max(1 - share, 1e-15))
+MIN_SPREAD_RATIO = 1.6  # From the narrowest part to the widest, where no weights were found.
+MAX_LABEL = 34
+ONLY_AVERAGES = (
+    "No remedy that was tried mends it. Read the slopes as averages, and distrust predictions at the ends."
+)
 
 
-def _chance(study: Study, share: float, df: int) -> float:
-    """The p-value of the F-test for columns that take this share of the residual sum of squares."""
-    return float(special.betainc((study.df - df) / 2, df / 2, max(1 - share, 0.0)))
+def pattern_findings(plan: Plan, other: Plan | None) -> list[Finding]:
+    """Shape, then spread, then tails. `other` is a better plan on another scale, which answers them all."""
+    lacks = sorted(plan.lacks, key=lambda lack: lack.kind != "season")
+    found = [_lack(plan, lack, _meeting(plan, lack)) for lack in lacks]
+    if plan.unmet and plan.unmet.key not in [lack.key for lack in lacks]:
+        found.append(replace(_lack(plan, plan.unmet, None), trust=ONLY_AVERAGES))
+    if plan.start.study.fit.supports(Feature.NORMAL_ERRORS):
+        found += filter(None, [_spread(plan), _tails(plan)])
+    if other is None:
+        return found
+    remedy = _rescaling(plan, other)
+    if not any(lack.share > 0.1 for lack in lacks):
+        found.sort(key=lambda own: own.kind != "thickening")
+    return [own if own.kind == "season" else replace(own, remedy=remedy, trust="") for own in found]
 
 
-def outliers(study: Study) -> Pattern | None:
-    """Sets aside the worst case, then the worst of the rest, so that outliers cannot hide one another."""
-    count, residual, slack = len(judged_rows(study.fit)), study.residual, study.slack
-    places, rows = list[int](), study.rows
-    indicators, taken, effect, best = np.empty((0, len(rows))), 0.0, 0.0, None
-    for size in range(1, min(MAX_OUTLIERS, study.df // 4) + 1):
-        place = int((residual * residual / slack).argmax())
-        indicator = -(study.basis[:, place] @ study.basis) - indicators[:, place] @ indicators
-        indicator[place] += 1
-        indicator /= math.sqrt(slack[place])
-        before, effect = effect, float(indicator @ residual)
-        # A far milder case is no part of this group. It may be only the end of a bend.
-        if abs(effect) < abs(before) / 2:
-            break
-        residual, slack = residual - effect * indicator, slack - indicator**2
-        slack[slack < 1e-9] = np.inf
-        places, indicators, taken = [*places, place], np.vstack([indicators, indicator]), taken + effect**2
-        share, sets = taken / study.rss, math.comb(count, size)
-        p, strength = sets * _chance(study, share, size), _gain(study, share) - 2 * math.log(sets)
-        # A further case must earn its place: a group has to be ten times as unlikely as its first members.
-        if p < (best.p / 10 if best else LEVEL if size == 1 else GROUP_LEVEL) or (
-            best and not best.p and strength > best.strength + 5
-        ):
-            kept = np.ones(len(rows), bool)
-            kept[places] = False
-            own = tuple(rows[places].tolist())
-            best = Pattern("outlier", strength, p, share, partial(study.keeping, kept), rows=own)
-        if share > 1 - 1e-12:
-            break
-    return best
+def _in_sample(plan: Plan, p: float) -> str:
+    study = plan.start.study
+    return f"({p_phrase(min(p, 1.0))}{f', in {len(study.rows):,} cases' if study.sampled else ''})"
 
 
-def _numbers(study: Study) -> dict[Expression, Floats]:
-    """The numeric main effects."""
-    fit = study.fit
-    return {
-        term.variables[0]: fit.matrix.values[term.variables[0]][study.rows]
-        for term in fit.spec.terms[:MAX_COLUMNS]
-        if len(term.variables) == 1 and fit.encoding.is_plain_number(term.variables[0])
-    }
+def _lack(plan: Plan, lack: Lack, remedy: Remedy | None) -> Finding:
+    variables = lack.term_in(plan.start.spec).variables
+    names = [display_name(plain(variable)) for variable in variables]
+    share = f"{percent(lack.share, 0)} of what is left {_in_sample(plan, lack.p)}."
+    variable = variables[0] if variables else None
+    if lack.kind == "season":
+        return Finding("season", "The residuals follow a season.", f"{names[0]} accounts for {share}", remedy)
+    if lack.kind == "bend":
+        headline = f"The residuals bend against {names[0] if names else 'the predicted values'}."
+        return Finding("bend", headline, f"A curve accounts for {share}", remedy, variable=variable)
+    subject = "effect" if variable in plan.start.study.fit.encoding.levels else "slope"
+    group = variables[1].column if isinstance(variables[1], Name) else ""
+    headline = f"The {subject} of {names[0]} differs by {names[1]}."
+    evidence = f"The interaction accounts for {share}"
+    return Finding("non-parallel", headline, evidence, remedy, variable=variable, group=group)
 
 
-def _centred(fit: Fit, values: Floats) -> Floats:
-    centred = values - values.mean() if fit.spec.intercept else values
-    scaled: Floats = centred / (np.abs(centred).max() or 1.0)
-    return scaled
-
-
-Candidate = tuple[tuple[Expression, ...], Floats]  # What it is about, and the columns that it would add.
-
-
-def _best_addition(
-    study: Study, kind: Literal["bend", "non-parallel"], offered: Iterator[Candidate]
-) -> Pattern | None:
-    candidates, width = [], 0
-    for candidate in offered:
-        if (width := width + len(candidate[1])) > MAX_COLUMNS:
-            break
-        candidates.append(candidate)
-    if not candidates:
-        return None
-    raw = np.vstack([columns for _, columns in candidates])
-    left = study.unexplained(raw) / lengths(raw * study.root_weights).clip(1e-300)[:, None]
-    tried, start = list[tuple[float, float, int, tuple[Expression, ...], Floats]](), 0
-    for variables, columns in candidates:
-        own = left[start : (start := start + len(columns))]
-        if len(own) > 1:
-            own = orthonormal(own)
-        else:
-            own = own / size if (size := math.sqrt(own[0] @ own[0])) > 1e-6 else own[:0]
-        if 0 < len(own) <= study.df - 2:
-            share = float(((own @ study.residual) ** 2).sum()) / study.rss
-            tried.append((_chance(study, share, len(own)), -share, len(tried), variables, own))
-    if not tried:
-        return None
-    p, minus_share, _, variables, own = min(tried)
-    if p * len(tried) >= LEVEL or -minus_share < MIN_SHARE:
-        return None
-    strength = _gain(study, -minus_share) - 2 * math.log(len(tried)) - 2 * (len(own) - 1)
-    return Pattern(kind, strength, p * len(tried), -minus_share, partial(study.adding, own), variables)
-
-
-def bend(study: Study) -> Pattern | None:
-    """Tries each predictor's square, its log if it spans a wide range, and the predicted value's square."""
-    fit = study.fit
-
-    def offered() -> Iterator[Candidate]:
-        if len(fit.spec.predictors) > 1 and predictions_vary(fit):
-            yield (), _centred(fit, fit.per_case.fitted[study.rows])[None] ** 2
-        for variable, values in _numbers(study).items():
-            if not two_valued(values):
-                yield (variable,), _centred(fit, values)[None] ** 2
-                if 0 < 10 * values.min() < values.max():
-                    yield (variable,), _centred(fit, np.log(values))[None]
-
-    return _best_addition(study, "bend", offered())
-
-
-def non_parallel(study: Study) -> Pattern | None:
-    """Tries a slope for each group of a category, or of a number that has two values."""
-    fit, numbers = study.fit, _numbers(study)
-    groups = {
-        variable: fit.matrix.values[variable][study.rows] == np.arange(1, len(levels))[:, None]
-        for variable, levels in fit.encoding.levels.items()
-        if 1 < len(levels) <= MAX_GROUPS_TRIED and Term((variable,)) in fit.encoding.spans
-    }
-    groups |= {name: (values == values.max())[None] for name, values in numbers.items() if two_valued(values)}
-    offered = (
-        ((variable, group), members * _centred(fit, values))
-        for group, members in groups.items()
-        for variable, values in numbers.items()
-        if variable not in groups and Term((variable, group)) not in fit.encoding.spans
+def _edit(start: Trial, lacks: list[Lack]) -> tuple[Remodel, Trial]:
+    """The edit that meets some lacks, and the model that it gives."""
+    spec, curves = start.spec, {lack.subjects[0]: lack.curve for lack in lacks if lack.curve}
+    for lack in sorted(lacks, key=lambda own: own.curve is None):
+        spec = lack.met_in(spec)
+    edit = Remodel(
+        variables=tuple(map(str, curves)),
+        forms=tuple(str(curve.form) for curve in curves.values()),
+        degrees=tuple(curve.degree for curve in curves.values()),
+        centres=tuple(curve.centre for curve in curves.values()),
+        terms=" + ".join(str(lack.term_in(spec)) for lack in lacks if not lack.curve),
     )
-    return _best_addition(study, "non-parallel", offered)
+    return edit, start.with_terms_of(spec)
 
 
-def thickening(study: Study, alarm: float = LEVEL) -> Pattern | None:
-    """Whether the log of the spread changes steadily from the lowest predicted value to the highest."""
-    fit, count = study.fit, len(study.rows)
-    if study.df < 8 or not predictions_vary(fit):
+def _meeting(plan: Plan, lack: Lack) -> Remedy | None:
+    start = plan.start.keeping(plan.end.kept)
+    try:
+        edit, after = _edit(start, [lack])
+    except Problem:
         return None
-    # Rounding makes equal predictions tie, and ties share a rank.
-    fitted = fit.per_case.fitted[study.rows]
-    levels = np.round((fitted - fitted.min()) / (np.ptp(fitted) or 1.0), 9)
-    _, places, ties = np.unique(levels, return_inverse=True, return_counts=True)
-    level = (np.cumsum(ties) - ties / 2)[places] / count - 0.5
-    sizes = np.abs(study.residual) / np.sqrt(study.slack * study.rss / study.df)
-
-    # First a test that a few outliers cannot pass, since it caps their sizes.
-    capped = np.minimum(sizes, 4 * np.median(sizes))
-    capped -= capped.mean()
-    lean = float(capped @ level) / (math.sqrt((capped @ capped) * (level @ level)) or 1.0)
-    if special.betainc((count - 2) / 2, 0.5, max(1 - lean**2, 0.0)) >= 12 * alarm:
-        return None
-    # Then the restricted likelihood (Verbyla 1993), which is the more powerful.
-    gain, roots = 0.0, np.ones(count)
-    for slope in np.log(SPREAD_RATIOS) * np.sign(lean):
-        trial = np.exp(-slope * level)
-        basis, residual = study.basis * trial, study.residual * trial
-        products, effects = basis @ basis.T, basis @ residual
-        rss = float(residual @ residual - effects @ np.linalg.solve(products, effects))
-        own = _gain(study, 1 - rss / study.rss) - float(np.linalg.slogdet(products)[1])
-        if own < gain:
-            break
-        gain, roots = own, trial
-    low, high = np.quantile(level, [1 / 3, 2 / 3])
-    bottom, top = (math.sqrt(np.mean(sizes[part] ** 2)) for part in (level <= low, level >= high))
-    p = float(special.chdtrc(1, gain))
-    if p >= alarm or roots.max() / roots.min() < MIN_SPREAD_RATIO or not bottom * top:
-        return None
-    return Pattern("thickening", gain, p, top / bottom, partial(study.weighted, roots))
+    if lack.curve is None:
+        label = f"Add {lack.term_in(start.spec).name}" if lack.kind == "season" else "Add the interaction"
+    elif lack.curve.degree > 1 and lack.curve.form == form_in(start.spec, lack.subjects[0]):
+        added = {(2, 1): "its square", (3, 1): "its cube", (3, 2): "its square and cube"}
+        label = f"Add {added.get((lack.curve.degree, after.rank - start.rank), 'its powers')}"
+    else:
+        label = f"Use {lack.curve.name}"
+    if start.study.fit.supports(Feature.DEVIANCE):
+        name, fall = "the deviance", 1 - after.misfit / start.misfit
+    else:
+        name, fall = "s", 1 - (after.rss / after.df / (start.rss / start.df)) ** 0.5
+    effect = f"{name} falls by {percent(fall, 0)}." if fall >= 0.005 else "it helps once the rest is mended."
+    return Remedy(label, edit, effect)
 
 
-Search = Callable[[Study], Pattern | None]
-
-
-SEARCHES: tuple[Search, ...] = (outliers, bend, thickening, non_parallel)
-
-
-def distinct_patterns(study: Study, searches: tuple[Search, ...] = SEARCHES) -> list[Pattern]:
-    """The strongest first. A weaker one is kept only if it is still there once those are allowed for."""
-    first = {search: pattern for search in searches if study.testable and (pattern := search(study))}
-    if thickening in first and len(first) > 1:
-        first = _beside_thickening(first)
-    found, now = list[Pattern](), first.copy()
-    while now:
-        strongest = max(now, key=lambda search: now[search].strength)
-        latest = now.pop(strongest)
-        if strongest is outliers and study.sampled and not found:
-            # A sample holds the extreme cases out of all proportion, and they may have drowned the rest.
-            return [first[strongest], *distinct_patterns(latest.allowed_for(), searches[1:])]
-        # What is reported describes the model as it stands, less the outliers that a pattern explains.
-        rows = tuple(row for row in first[strongest].rows if row in latest.rows)
-        found.append(replace(first[strongest], rows=rows))
-        if now:
-            now = _still_there({search: first[search] for search in now}, latest.allowed_for())
-    return found
-
-
-def _still_there(patterns: dict[Search, Pattern], study: Study) -> dict[Search, Pattern]:
-    return {
-        search: again
-        for search, pattern in patterns.items()
-        if study.testable
-        and (again := search(study))
-        and again.variables == pattern.variables
-        and set(pattern.rows[:1]) <= set(again.rows)
+def _rescaling(plan: Plan, other: Plan) -> Remedy:
+    """With the predictors' own re-expressions, and with every change if the model would else be worse."""
+    start, lacks = (
+        other.start.keeping(other.end.kept),
+        [own for own in other.lacks if own.curve and own.curve.is_line],
+    )
+    edit, after = _edit(start, lacks)
+    if score(after) > score(plan.start.keeping(other.end.kept)):
+        edit, after = _edit(start, lacks := list(other.lacks))
+    response, weights = start.spec.response, given_weights(start.spec)
+    assert response
+    edit = replace(edit, response=str(response))
+    if weights != plan.start.spec.weights:
+        edit = replace(edit, weights=str(weights or ""))
+    names = [
+        display_name(response),
+        *(own.curve.name if own.curve else own.term_in(after.spec).name for own in lacks),
+    ]
+    label = f"Use {listed(names)}"
+    if len(label) > MAX_LABEL and lacks:
+        label = f"Use {names[0]}, with {len(lacks)} more {'change' if len(lacks) == 1 else 'changes'}"
+    left = [own for own in other.lacks if own not in lacks]
+    mended = {
+        "straightens the fit": any(own.kind != "season" for own in plan.lacks)
+        and all(own.kind == "season" for own in left),
+        "evens the spread": plan.reweighted and not other.weighted,
+        "makes the residuals more nearly Normal": plan.tails.skewed() and not other.tails.skewed(),
     }
+    gains = listed([words for words, done in mended.items() if done]) or "leads to a likelier model"
+    effect = f"it {gains}. The model becomes {after.spec.short_formula}"
+    return Remedy(label, edit, effect + (", without the weights." if edit.weights is not None else "."))
 
 
-def _beside_thickening(patterns: dict[Search, Pattern]) -> dict[Search, Pattern]:
-    """A wide end is no set of outliers. A wrong mean that owes little to the spread is put right first."""
-    spread, judged = patterns[thickening], dict(patterns)
-    others = {search: pattern for search, pattern in patterns.items() if pattern is not spread}
-    evened = _still_there(others, spread.allowed_for())
-    for search, pattern in others.items():
-        if search is outliers:
-            rest = pattern.allowed_for()
-            if search not in evened and rest.testable and thickening(rest, TRACE_LEVEL):
-                del judged[search]
-        elif search in evened and spread.strength > pattern.strength < 2 * evened[search].strength:
-            judged[thickening] = replace(spread, strength=pattern.strength - 1)
-    return judged
+def _spread(plan: Plan) -> Finding | None:
+    """Described with the shape mended, under the weights that the model has."""
+    fit = plan.start.study.fit
+    trial = plan.end.weighted(fit.spec.weights)
+    suspects = unevenness_in(trial)
+    if not suspects:
+        return None
+    # Weights by one predictor are the better witness that the spread follows it, and not the prediction.
+    found = next((own for own in suspects if own.along and own.p < LEVEL), suspects[0])
+    if found.p > max(suspects[0].p, 1e-300) ** 0.6:
+        found = suspects[0]
+    spreads = spreads_in(trial, parts_of(trial, found))
+    if np.count_nonzero(spreads > 0) < 2:
+        return None
+    ratio = float(np.nanmax(spreads) / np.nanmin(spreads[spreads > 0]))
+    if not plan.reweighted and (found.p * found.tried >= LEVEL / 5 or ratio < MIN_SPREAD_RATIO):
+        return None
+    wide, narrow = int(np.nanargmax(spreads)), int(np.argmin(np.where(spreads > 0, spreads, np.inf)))
+    places = _places(trial, found, len(spreads))
+    name = display_name(found.along) if found.along else "the predicted value"
+    headline = f"The spread {'differs by' if found.grouped else 'changes with'} {name}."
+    evidence = f"It is {fixed(ratio, 1)} times as wide {places[wide]} as {places[narrow]}"
+    evidence += f" {_in_sample(plan, found.p)}."
+    finding = Finding("thickening", headline, evidence, _weighting(plan, trial), variable=found.along)
+    if finding.remedy:
+        return finding
+    if fit.spec.covariance.robust:
+        return replace(
+            finding, trust="No weights that were tried even it. The tests hold, but not prediction intervals."
+        )
+    effect = "no weights that were tried even it, so this mends the tests but not prediction intervals."
+    return replace(finding, remedy=Remedy("Use robust errors", SetErrors(HC3.key), effect))
+
+
+def _places(trial: Trial, found: Unevenness, count: int) -> list[str]:
+    if found.grouped:
+        assert found.along
+        column = trial.study.column(found.along)
+        return [f"for {text}" for text in column.texts(np.unique(column.values, return_index=True)[1])]
+    if count <= 3:
+        return ["at the low end", "in the middle", "at the high end"]
+    return ["at the low end", "below the middle", "in the middle", "above the middle", "at the high end"]
+
+
+def _weighting(plan: Plan, before: Trial) -> Remedy | None:
+    fit, weights = plan.start.study.fit, plan.end.spec.weights
+    if not plan.reweighted:
+        return None
+    with suppress(Problem):
+        # The sample may not have shown where a written prediction comes to nothing.
+        unsure = weights and plan.end.study.sampled and len(columns_in(weights)) > 1
+        if weights and unsure and not (evaluate(weights, fit.dataset).values[fit.sample.rows] > 0).all():
+            return None
+        low, high = widths(before, plan.end)
+        effect = f"prediction intervals become {number(low, 2)} to {number(high, 2)} times as wide."
+        label = f"Weight by {weights}" if weights else "Drop the weights"
+        if len(label) > MAX_LABEL:
+            label = "Weight by the spread"
+            effect += f" The weights follow {listed(columns_in(weights))}." if weights else ""
+        return Remedy(label, Remodel(weights=str(weights or "")), effect)
+    return None
+
+
+def _tails(plan: Plan) -> Finding | None:
+    tails = plan.tails
+    tests = "Coefficients and tests hold" if tails.count >= 100 else "Tests are only rough"
+    if tails.skewed() and tails.kurtosis < 4 * tails.skewness**2 + 1:
+        headline = f"The residuals are skewed to the {'right' if tails.skewness > 0 else 'left'}."
+        trust = f"No re-expression mends it. {tests}; prediction intervals miss mostly on one side."
+        return Finding("skew", headline, f"Skewness is {fixed(tails.skewness, 1)}.", trust=trust)
+    if tails.heavy():
+        trust = f"Flagging would only bring more. {tests}; prediction intervals beyond 95% are too narrow."
+        evidence = f"Excess kurtosis is {fixed(tails.kurtosis, 1)}."
+        return Finding("heavy tails", "The residuals have heavy tails.", evidence, trust=trust)
+    return None

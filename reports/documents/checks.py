@@ -19,18 +19,13 @@ from reports.documents.document import Block, Paragraph
 from reports.documents.pictures import picture_rows
 from reports.table import Cell, Heading, Table
 
-# Each with its name, and what is said where it is doubtful.
-CONDITIONS: dict[Callable[[Result], Check], tuple[str, str]] = {
-    straightness: ("Straight enough", "The residuals bend."),
-    independence: ("Independent", "The errors do not look independent."),
-    equal_spread: ("Equal spread", "The errors’ spread is uneven."),
-    normality: ("Nearly Normal", "The errors are not Normal."),
+CONDITIONS: dict[str, Callable[[Result], Check]] = {
+    "Straight enough": straightness,
+    "Independent": independence,
+    "Equal spread": equal_spread,
+    "Nearly Normal": normality,
 }
-VERDICTS = {
-    True: Cell("Doubtful", tone="alert"),
-    False: Cell("Plausible"),
-    None: Cell("Not tested", tone="muted"),
-}
+TONES = {"Doubtful": "alert", "Not tested": "muted"}
 READINGS: dict[Callable[..., Figure], str] = {
     observed_figure: "A good fit keeps close to the line, all along it.",
     residuals_figure: "The errors should form a level, even band.",
@@ -40,32 +35,32 @@ READINGS: dict[Callable[..., Figure], str] = {
     binned_figure: "The bins should keep within the grey, with no bend.",
     calibration_figure: "Well-judged probabilities keep to the diagonal.",
 }
-# Findings that the tests of the conditions, or the model's notes, already state.
+# Findings that the model's notes already state.
 SAID_ELSEWHERE = ("circular", "separation", "overdispersion")
 
 
 @per_fit
-def _checks(fit: Result) -> dict[tuple[str, str], Check]:
+def _checks(fit: Result) -> dict[str, Check]:
     checks = {}
     if fit.supports(Feature.NORMAL_ERRORS) and not fit.model.why_untestable:
-        for check, words in CONDITIONS.items():
+        for name, check in CONDITIONS.items():
             with suppress(Problem):
-                checks[words] = check(fit)
+                checks[name] = check(fit)
     return checks
 
 
 def doubts_of(fit: Result) -> list[str]:
-    said = [f"{doubt} {check.evidence}" for (_, doubt), check in _checks(fit).items() if check.doubtful]
-    said += [f"{own.headline} {own.evidence}" for own in worth_a_look(fit) if own.kind not in SAID_ELSEWHERE]
-    return said
+    """A condition is doubtful just where there is a finding, so the findings are all the doubts."""
+    found = (own for own in worth_a_look(fit) if own.kind not in SAID_ELSEWHERE)
+    return [f"{own.headline} {own.evidence} {own.trust}".strip() for own in found]
 
 
 def conditions_table(fit: Result) -> Iterator[Table]:
     if checks := _checks(fit):
         headings = [Heading(name, numeric=False) for name in ("Condition", "Verdict", "Evidence")]
         rows = [
-            [Cell(name), VERDICTS[check.doubtful], Cell(check.evidence)]
-            for (name, _), check in checks.items()
+            [Cell(name), Cell(check.verdict, tone=TONES.get(check.verdict, "")), Cell(check.evidence)]
+            for name, check in checks.items()
         ]
         yield Table("Conditions", headings, rows)
 

@@ -26,7 +26,7 @@ def test_a_case_is_selected_in_every_residual_plot(user, server):
         assert user.selected_in(plot) == {"District of Columbia"}
     user.choose("Against", "white (unused)")
     assert len(user.points("Residuals against white")) == 51
-    assert "Added to the model, white has F" in user.text(".conditions")
+    expect(user.page.locator(".conditions")).to_contain_text("Added to the model, white has F")
     user.screenshot("residuals")
 
 
@@ -78,7 +78,8 @@ def test_lost_cases_a_date_order_and_a_case_that_creates_collinearity(user, serv
     design = np.c_[np.ones(40), table.a, table.b]
     residuals = (table.y - design @ np.linalg.lstsq(design, table.y)[0]).to_numpy()[table.day.argsort()]
     expected = (np.diff(residuals) ** 2).sum() / (residuals**2).sum()
-    assert f"Durbin-Watson {expected:.2f}" in user.tab("Residuals").choose("Order", "day").text(".conditions")
+    user.tab("Residuals").choose("Order", "day")
+    expect(user.page.locator(".conditions")).to_contain_text(f"Durbin-Watson {expected:.2f}")
 
     expect(first_finding(user.tick("c"))).to_contain_text("This step lost 2 cases")
     first_finding(user).get_by_role("button", name="Show").click()

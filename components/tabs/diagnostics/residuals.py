@@ -35,10 +35,12 @@ MAX_UNUSED = 16
 AT_ONCE_UP_TO = 3_000_000  # Cells of the design. Past this the plots and tests wait for the second pass.
 CHECKING = dense.Div("Checking all the cases…", className="verdict hint", role="status")
 MARKS = {
-    True: ("exclamation-triangle-fill", "Doubtful", "doubt"),
-    False: ("check-circle", "Plausible", "fine"),
-    None: ("dash-circle", "Not tested", ""),
+    "Doubtful": ("exclamation-triangle-fill", "doubt"),
+    "Plausible": ("check-circle", "fine"),
+    "Allowed for": ("check-circle", "fine"),
+    "Not tested": ("dash-circle", ""),
 }
+UNSURE = ("question-circle", "")
 
 
 @needs(Feature.RESIDUAL_CHECKS)
@@ -66,7 +68,7 @@ def residuals_tab(view: View) -> Node:
     order, kind = one_of(view.visit, ORDER, ["", *orders]), one_of(view.visit, KIND, RESIDUAL_KINDS)
 
     def condition(title: str, plot: Callable[[], Figure], check: Callable[[], Check], **options: Any) -> Node:
-        verdict = panel(lambda: CHECKING if must_wait(view) else verdict_on(check()))
+        verdict = panel(lambda: verdict_on(check()) if view.visit.second_pass() else CHECKING)
         return card(title, [panel(lambda: no_update if must_wait(view) else plot()), verdict], **options)
 
     cards = [
@@ -136,6 +138,6 @@ def _orders(view: View) -> dict[str, str]:
 
 
 def verdict_on(check: Check) -> Node:
-    symbol, words, tone = MARKS[check.doubtful]
-    evidence = dense.Div([dense.B([icon(symbol), f" {words}. "], className=tone), check.evidence])
+    symbol, tone = MARKS.get(check.verdict, UNSURE)
+    evidence = dense.Div([dense.B([icon(symbol), f" {check.verdict}. "], className=tone), check.evidence])
     return dense.Div([evidence, dense.Div(check.advice, className="hint")], className="verdict")

@@ -10,7 +10,7 @@ from pytest import approx
 
 from analysis.comparing.comparison import compare_models
 from analysis.diagnostics.residuals import added_term_test
-from analysis.findings.ranking import model_findings
+from analysis.findings.ranking import worth_a_look
 from analysis.grammar.expression import Name
 from analysis.inference.anova import robust_term_test
 from analysis.inference.combinations import linear_hypothesis
@@ -198,10 +198,10 @@ def test_a_bend_that_only_the_clusters_make_is_no_finding():
     found = {"": 0, "g": 0}
     for seed in range(12):
         random, g = np.random.default_rng(seed), np.arange(1200) % 60
-        frame = pd.DataFrame({"g": g, "x": random.uniform(size=60)[g]})
+        frame = pd.DataFrame({"g": g + 0.5, "x": random.uniform(size=60)[g]})  # No identifier, to look at.
         frame["y"] = frame.x + random.uniform(-2, 2, 60)[g] + random.normal(size=1200) / 2
         for cluster in found:
-            findings = model_findings(ordered_fit(dataset_of(frame), "y ~ x", cluster=cluster))
+            findings = worth_a_look(ordered_fit(dataset_of(frame), "y ~ x", cluster=cluster))
             found[cluster] += any(finding.kind == "bend" for finding in findings)
     assert found[""] >= 4 and found["g"] <= 1
 

@@ -1,0 +1,189 @@
+"""Findings about single cases: outliers, and cases that steer the fit."""
+
+import numpy as np
+from scipy import special
+
+from analysis.dataset import Floats, Ints, largest, sampled_rows, two_valued
+from analysis.diagnostics.residuals import judged_rows
+from analysis.findings.finding import Finding, Remedy
+from analysis.findings.plan import Plan
+from analysis.findings.tails import FEW_CASES, beyond_a_gap
+from analysis.influence.outliers import mean_leverage, outlier_limit, outlier_p
+from analysis.influence.without import fit_without
+from analysis.model.edits import FlagCases
+from analysis.pipeline.features import Feature
+from analysis.pipeline.result import Result
+from analysis.wording.formats import fixed, number, percent
+from analysis.wording.phrases import listed, p_phrase
+from problems import Problem
+
+MIN_LEVERAGE, LEVERAGE_LEVEL, LEVERAGE_GAP = 0.2, 1e-4, 5.0
+# Cook's distance, and how far it must stand above the third largest.
+INFLUENTIAL, INFLUENTIAL_IN_GLM, GAP = 1.0, 0.5, 3.0
+MIN_MISS = 1.5  # A Studentized residual. A far case that the others predict so well only adds precision.
+MAX_NAMED = 5
+REFITTED_UP_TO = 3_000_000  # Cells of the design, unless the case is influential.
+
+
+def outlier_rows(fit: Result, plan: Plan | None) -> Ints:
+    """Those that stay outliers with the shape and spread mended. Where those were sampled, among all."""
+    if not fit.supports(Feature.NORMAL_ERRORS):
+        return np.empty(0, np.intp)
+    if plan and not plan.end.study.sampled:
+        return plan.end.study.rows[~plan.end.kept]
+    rows = judged_rows(fit)
+    residuals = fit.per_case.standardized[rows]
+    if len(rows) < FEW_CASES or not max(residuals.max(), -residuals.min()) > outlier_limit(fit):
+        return rows[:0]
+    return rows[beyond_a_gap(residuals)]
+
+
+def share_held(fit: Result, rows: Ints) -> float:
+    """Of the residual sum of squares, with each case's leverage allowed for."""
+    return min(float((fit.per_case.standardized[rows] ** 2).sum()) / fit.model.df_residual, 1.0)
+
+
+def _without(fit: Result, rows: Ints) -> Result | None:
+    steering = np.nansum(fit.per_case.cook[rows]) >= INFLUENTIAL_IN_GLM
+    if fit.model.n * len(fit.encoding.columns) > REFITTED_UP_TO * (10 if steering else 1):
+        return None
+    try:
+        return fit_without(fit, rows)
+    except Problem:
+        return None
+
+
+def _pull(fit: Result, rest: Result | None) -> str:
+    """The coefficient that moves most, in standard errors. A change of sign counts double."""
+    after = {row.identity: row.estimate for row in rest.per_coefficient} if rest else {}
+    moves = [
+        (
+            row.term is not None,
+            abs(new - row.estimate) / row.se * (2 if new * row.estimate < 0 else 1),
+            row.name,
+            row.estimate,
+            new,
+        )
+        for row in fit.per_coefficient
+        if not row.case
+        and row.se
+        and row.estimate is not None
+        and (new := after.get(row.identity)) is not None
+    ]
+    if not moves:
+        return ""
+    _, _, name, old, new = max(moves)
+    if number(old, 3) == number(new, 3):
+        return "the coefficients hardly move."
+    return f"the coefficient of {name} goes from {number(old, 3)} to {number(new, 3)}."
+
+
+def outlier_finding(fit: Result, rows: Ints) -> Finding:
+    table, rest = fit.per_case, _without(fit, rows)
+    cases, pull = tuple(fit.dataset.cases[rows].tolist()), _pull(fit, rest)
+    if len(rows) > 1:
+        share = 1 - rest.model.rss / fit.model.rss if rest else share_held(fit, rows)
+        names = (
+            listed(fit.dataset.labels(rows)) if fit.dataset.label else f"Cases {listed([*map(str, cases)])}"
+        )
+        headline = f"{names if len(rows) <= MAX_NAMED else f'{len(rows)} cases'} are outliers."
+        evidence = f"Together they hold {percent(share, 0 if share > 0.1 else 2)} of the residual variation."
+        return Finding(
+            "outlier", headline, evidence, Remedy("Flag them", FlagCases(cases, "Outlier"), pull), cases
+        )
+    studentized, steering = table.studentized[rows[0]], table.cook[rows[0]] >= INFLUENTIAL_IN_GLM
+    headline = f"{fit.dataset.labels(rows)[0]} is {'an influential' if steering else 'an'} outlier."
+    evidence = (
+        f"Studentized residual {fixed(studentized)} (Bonferroni {p_phrase(outlier_p(fit, studentized))})."
+    )
+    if np.isnan(studentized):
+        evidence = "The other cases fit exactly."
+    elif outlier_p(fit, studentized) > 0.05:
+        evidence = "It stands out once the rest of the model is mended."
+    elif steering and pull:
+        evidence, pull = f"Studentized residual {fixed(studentized)}; without it, {pull}", ""
+    return Finding("outlier", headline, evidence, Remedy("Flag it", FlagCases(cases, "Outlier"), pull), cases)
+
+
+def influential_row(fit: Result) -> int | None:
+    """A case that moves the coefficients far more than the others do."""
+    table, least = fit.per_case, INFLUENTIAL
+    if fit.supports(Feature.DEVIANCE):
+        allowed = max(fit.model.dispersion or 1.0, 1.0) if fit.family.fixes_dispersion else 1.0
+        least = allowed * INFLUENTIAL_IN_GLM
+    rows = largest(table.cook, 3, above=least / GAP)
+    if not len(rows) or (own := table.cook[rows[0]]) < least:
+        return None
+    if fit.model.df_residual < 5 or (len(rows) > 2 and own < GAP * table.cook[rows[2]]):
+        return None
+    return None if abs(table.studentized[rows[0]]) < MIN_MISS else int(rows[0])
+
+
+def influence_finding(fit: Result, plan: Plan | None) -> Finding | None:
+    """Unless the plan's changes would bring the case into line."""
+    if (row := influential_row(fit)) is None:
+        return None
+    rows, own = np.array([row]), fit.per_case.cook[row]
+    if plan and (plan.lacks or plan.reweighted or plan.end.spec.response != fit.spec.response):
+        end, here = plan.end, plan.end.study.rows == row
+        if (end.standardized[here] ** 2 * (1 / end.slack[here] - 1) < end.rank * INFLUENTIAL / 2).any():
+            return None
+    cases, pull = (int(fit.dataset.cases[rows[0]]),), _pull(fit, _without(fit, rows[:1]))
+    evidence = f"Cook’s distance {fixed(own)}" + (f"; without it, {pull}" if pull else ".")
+    remedy = Remedy("Flag it", FlagCases(cases, "Influential"))
+    return Finding("influence", f"{fit.dataset.labels(rows[:1])[0]} is influential.", evidence, remedy, cases)
+
+
+def leverage_finding(fit: Result) -> Finding | None:
+    """A case that is far out by any standard, and stands well apart from the other unusual ones."""
+    leverage, count = fit.per_case.leverage, len(judged_rows(fit))
+    rows = np.flatnonzero((leverage > MIN_LEVERAGE / (2 * LEVERAGE_GAP)) & (leverage < 1))
+    if leverage[rows].max(initial=0) >= MIN_LEVERAGE:
+        rows = rows[leverage[rows] > 2 / _smallest_groups(fit, rows)]
+    rows = rows[largest(leverage[rows], 3)]
+    df, slopes = fit.model.df_residual, count - fit.model.df_residual - 1
+    if not len(rows) or slopes < 1 or (own := leverage[rows[0]]) < MIN_LEVERAGE:
+        return None
+    # With Normal predictors, leverage has a beta distribution (Belsley, Kuh and Welsch 1980).
+    chance = count * special.betainc(df / 2, slopes / 2, min((1 - own) / (1 - 1 / count), 1.0))
+    third = leverage[rows[2]] if len(rows) > 2 else 0.0
+    if chance >= LEVERAGE_LEVEL or own / (1 - own) < LEVERAGE_GAP * third / (1 - third):
+        return None
+    if _in_a_long_tail(fit, int(rows[0])):
+        return None
+    cases = (int(fit.dataset.cases[rows[0]]),)
+    return Finding(
+        "leverage",
+        f"{fit.dataset.labels(rows[:1])[0]} has high leverage.",
+        f"It is {number(own, 2) if own < 0.99 else 'over 0.99'}, where the mean is "
+        f"{number(mean_leverage(fit), 2)}, so this one case can steer the fit.",
+        cases=cases,
+        trust="Check its values.",
+    )
+
+
+def _in_a_long_tail(fit: Result, row: int) -> bool:
+    """Whether its most extreme predictor is a skewed one, whose log would make the case ordinary."""
+    others = sampled_rows(fit.core[fit.core != row], 5_000)
+
+    def distance(values: Floats) -> float:
+        return float(abs(values[0] - values[1:].mean()) / (values[1:].std() or np.inf))
+
+    columns = (column for column in fit.sample.variables.values() if column.dictionary is None)
+    values = max((column.values[np.append(row, others)] for column in columns), key=distance, default=None)
+    if values is None or values.min() <= 0 or len(others) < FEW_CASES:
+        return False
+    return bool(distance(np.log(values)) < -special.ndtri(0.005 / len(fit.core)) < distance(values))
+
+
+def _smallest_groups(fit: Result, rows: Ints) -> Floats:
+    """The size of each row's smallest group. A group of m gives every member a leverage of 1/m or more."""
+    sizes = np.full(len(rows), np.inf)
+    for variable, column in fit.sample.variables.items():
+        values, own = column.values, column.values[fit.core]
+        if variable in fit.encoding.levels:
+            sizes = np.minimum(sizes, np.bincount(own)[values[rows]])
+        elif two_valued(own):
+            high = np.count_nonzero(own == own.max())
+            sizes = np.minimum(sizes, np.where(values[rows] == own.max(), high, len(own) - high))
+    return sizes
