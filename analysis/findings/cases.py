@@ -20,7 +20,8 @@ from problems import Problem
 MIN_LEVERAGE, LEVERAGE_LEVEL, LEVERAGE_GAP = 0.2, 1e-4, 5.0
 # Cook's distance, and how far it must stand above the third largest.
 INFLUENTIAL, INFLUENTIAL_IN_GLM, GAP = 1.0, 0.5, 3.0
-MIN_MISS = 1.5  # A Studentized residual. A far case that the others predict so well only adds precision.
+# Studentized residuals. A far case that the others predict so well only adds precision.
+MIN_MISS, MIN_MISS_IN_GLM = 1.5, 2.5
 MAX_NAMED = 5
 REFITTED_UP_TO = 3_000_000  # Cells of the design, unless the case is influential.
 
@@ -116,7 +117,11 @@ def influential_row(fit: Result) -> int | None:
         return None
     if fit.model.df_residual < 5 or (len(rows) > 2 and own < GAP * table.cook[rows[2]]):
         return None
-    return None if abs(table.studentized[rows[0]]) < MIN_MISS else int(rows[0])
+    return (
+        None
+        if abs(table.studentized[rows[0]]) < (MIN_MISS_IN_GLM if fit.supports(Feature.DEVIANCE) else MIN_MISS)
+        else int(rows[0])
+    )
 
 
 def influence_finding(fit: Result, plan: Plan | None) -> Finding | None:

@@ -74,4 +74,6 @@ def test_each_finding_goes_when_its_remedy_is_followed():
 
 
 def test_a_true_model_seldom_has_a_finding():
-    assert sum(bool(worth_a_look(random_glm(seed).fit("y ~ a + b + g * h"))) for seed in range(50)) <= 7
+    # Their linear predictor has noise of its own, so some are truly overdispersed.
+    found = (worth_a_look(random_glm(seed).fit("y ~ b + g * (a + h)")) for seed in range(50))
+    assert sum(any(own.kind != "overdispersion" for own in findings) for findings in found) <= 5
