@@ -12,8 +12,8 @@ from analysis.wording.formats import number, short_number
 from analysis.wording.phrases import cases_text
 from figures.figure import ALERT, POINT, SELECTED, Cloud, Figure, Trace, axis, line
 
-THIN = 1 / 60  # Of the tallest bar. A lower one may be less than a pixel high.
-THIN_REMARK = "▲ a bar too low to see."
+THIN = 1 / 80  # Of the tallest bar. In a small plot a lower one is less than a pixel high.
+THIN_REMARK = "▲ marks a very low bar."
 
 
 def histogram_traces(distribution: Distribution, selected: Floats) -> list[Trace]:
@@ -60,7 +60,7 @@ def bar_traces(
             marker = {"color": colour, "size": 7, "symbol": "triangle-up"}
             marks = {"type": "scatter", "mode": "markers", "meta": "thin", "marker": marker}
             quiet = {"hoverinfo": "skip", "showlegend": False, "cliponaxis": False}
-            traces.append(marks | quiet | {"x": thin, "y": np.full(len(thin), -1.5 * THIN * top)})
+            traces.append(marks | quiet | {"x": thin, "y": np.full(len(thin), -2 * THIN * top)})
     # Unseen full-height bars take the pointer, so that the shortest bar is as easy to hit as the tallest.
     target = {
         "meta": "bins",
@@ -79,7 +79,7 @@ def thin_remark(traces: Sequence[Trace]) -> str:
 
 def count_range(top: float) -> list[float]:
     """With room below the bars for the marks of thin ones."""
-    return [-3.5 * THIN * top, 1.05 * top]
+    return [-4.5 * THIN * top, 1.05 * top]
 
 
 def histogram_figure(

@@ -7,7 +7,7 @@ import numpy as np
 from analysis.dataset import Column, date_text
 from analysis.describing.descriptives import Rows, Summary, level_counts, summary_of
 from analysis.describing.grouping import grouped
-from analysis.wording.formats import DASH, fixed, number, percent, short_number
+from analysis.wording.formats import DASH, number, percent, short_number
 from reports.table import Cell, Heading, Table
 
 MAX_LEVELS = 30
@@ -78,7 +78,7 @@ def _number_parts(column: Column, summaries: list[Summary]) -> list[tuple[str, l
     texts = [
         {name: cell.text for name, cell in _figures(column, own, summaries[0]).items()} for own in summaries
     ]
-    parts = [("Median [Q1, Q3]", ["{median} [{q1}, {q3}]".format(**own) for own in texts])]
+    parts = [("Median [Q1, Q3]", ["{median} [{q1},\u00a0{q3}]".format(**own) for own in texts])]
     if column.kind == "number":
         parts.insert(0, ("Mean (SD)", ["{mean} ({sd})".format(**own) for own in texts]))
     if summaries[0].missing:
@@ -97,9 +97,10 @@ def _figures(column: Column, summary: Summary, whole: Summary) -> dict[str, Cell
             return Cell(DASH, "It needs two cases." if summary.n else "No case has a value.")
         if column.kind == "date":
             return Cell(date_text(np.floor(value) if counting else value))
-        if decimals is None or decimals > 7:
+        if decimals is None or decimals > 7 or abs(value) >= 1e15:
             return Cell(short_number(value) if decimals is None else number(value))
-        text = fixed(value, 0 if counting and name not in MOMENTS and not value % 1 else decimals)
+        places = 0 if counting and name not in MOMENTS and not value % 1 else decimals
+        text = f"{value:z,.{places}f}".replace("-", "−")
         # It may be a year.
         return Cell(text.replace(",", "") if max(-(whole.min or 0), whole.max or 0) < 10_000 else text)
 

@@ -55,12 +55,12 @@ def _unit(values: Floats) -> Floats:
     """Centred, and of length 1."""
     scaled = values / np.abs(values).max()
     centred: Floats = scaled - scaled.mean()
-    return centred / float(np.sqrt(centred @ centred))
+    return centred / float(np.sqrt((centred**2).sum()))
 
 
 def correlation(one: Floats, other: Floats) -> float:
     """Both vary."""
-    return float(np.clip(_unit(one) @ _unit(other), -1, 1))
+    return float(np.clip((_unit(one) * _unit(other)).sum(), -1, 1))
 
 
 def _correlation_ratio(numbers: Floats, codes: Floats | Ints) -> float:

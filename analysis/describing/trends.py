@@ -22,7 +22,8 @@ def straight_line(x: Floats, y: Floats) -> Straight | None:
         return None
     unit = (x - low) / (high - low)
     middle, level = float(unit.mean()), float(y.mean())
-    rise = float((unit - middle) @ (y - level) / ((unit - middle) @ (unit - middle)))
+    unit -= middle
+    rise = float((unit * (y - level)).sum() / (unit**2).sum())
     return Straight(rise / (high - low), (low, high), (level - rise * middle, level + rise * (1 - middle)))
 
 

@@ -17,7 +17,7 @@ from figures.points import jitter, level_colour
 Look = Literal["both", "boxes", "points"]
 MAX_BOXES = 60  # With more, the colours of one level share a box.
 SLOT = 0.76  # Of the way from one level to the next.
-INK = "#66727f"
+INK = "#788492"
 KEYS = {
     "both": ("boxes: quartiles and median", "+ mean"),
     "boxes": ("boxes: quartiles and median", "+ mean", "points: past 1.5 box lengths"),
@@ -78,7 +78,7 @@ def boxes_figure(
     write = date_text if measure.kind == "date" else number
     return Figure(
         f"{up.name} against {across.name}",
-        [*dots.traces(x, y, across, up, 0.85, faint=look == "both"), *marks],
+        [*dots.traces(x, y, across, up, 0.85, ~scene.mask(*beyond) if look == "both" else None), *marks],
         scene.layout(*axes),
         "Medians: " + "; ".join(f"{box.name} {write(box.quartiles[1])}" for box in boxes[:12]) + ".",
         caption(scene.count_remark(), *KEYS[look], *dots.remarks),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from figures.points import (
 from problems import Problem
 
 MAX_FACETS = 12
-FAINT_FROM = 150  # Points, behind boxes.
+FAINT_FROM = 150  # Points.
 EXTREMES = 25  # At each end of each axis, drawn beside a sample.
 ACROSS, UP = 100, 44  # The characters that fit along the whole plot.
 FRAME = "rgba(138, 148, 160, 0.45)"
@@ -193,17 +194,20 @@ class Dots(DrawnCases):
         return self.scene.dataset
 
     def traces(
-        self, x: Floats, y: Floats, across: Column, up: Column, scale: float = 1.0, faint: bool = False
+        self, x: Floats, y: Floats, across: Column, up: Column, scale: float = 1.0, faint: Mask | None = None
     ) -> list[Trace]:
-        """`x` and `y` have an entry for each row of the dataset."""
+        """The arrays have an entry for each row of the dataset. In a crowd, the `faint` give way to lines."""
         traces = []
         for rows, marker, note, legend in self._groups(scale * (0.85 if self.scene.facet else 1.0)):
-            if faint and "symbol" not in marker and len(self.rows) > FAINT_FROM:
-                marker = marker | {"opacity": 0.5 if len(self.rows) < 1_500 else 0.25}
-            for facet in self.scene.facets:
-                if len(own := self.scene.within(facet, rows)):
-                    trace = points(self, own, x[own], y[own], marker) | on_axes(facet.axes)
-                    traces.append(trace | _hover(own, note, across, up) | ({} if facet.axes else legend))
+            looks = [(rows, marker, legend)]
+            if faint is not None and "symbol" not in marker and len(self.rows) > FAINT_FROM:
+                pale = marker | {"opacity": 0.5 if len(self.rows) < 1_500 else 0.35}
+                looks = [(rows[faint[rows]], pale, legend), (rows[~faint[rows]], marker, {})]
+            for (some, look, named), facet in product(looks, self.scene.facets):
+                if len(own := self.scene.within(facet, some)):
+                    trace = points(self, own, x[own], y[own], look) | on_axes(facet.axes)
+                    hover = _hover(own, note, [("x", x, across), ("y", y, up)])
+                    traces.append(trace | hover | ({} if facet.axes else named))
         return traces
 
     def _groups(self, scale: float) -> Iterator[tuple[Ints, dict[str, object], str, dict[str, object]]]:
@@ -240,15 +244,19 @@ def choose_dots(scene: Scene, rows: Ints, *numbers: Floats) -> Dots:
     return Dots(scene, np.setdiff1d(rows, scene.flagged), flagged, omitted, sampled)
 
 
-def _hover(rows: Ints, note: str, across: Column, up: Column) -> Trace:
-    """A date or a level is spelled out, since its place along the axis would say nothing."""
-    pairs = (("x", across), ("y", up))
-    worded = [column.texts(rows) for _, column in pairs if column.kind != "number"]
-    parts = ["%{hovertext}"] if worded else []
-    parts += [f"{escaped(own.name, 30)} %{{{letter}:.7~g}}" for letter, own in pairs if own.kind == "number"]
-    texts = [escaped(", ".join(own)) for own in zip(*worded, strict=True)]
-    template = "<br>".join([f"<b>%{{text}}</b>{note}", *parts])
-    return {"hovertemplate": f"{template}<extra></extra>"} | ({"hovertext": texts} if texts else {})
+def _hover(rows: Ints, note: str, axes: list[tuple[str, Floats, Column]]) -> Trace:
+    """A value is spelled out unless it is the point's own place along the axis."""
+    parts, worded = [f"<b>%{{text}}</b>{note}"], []
+    for letter, places, column in axes:
+        name = escaped(column.name, 30)
+        if column.kind == "number" and places is column.values:
+            parts.append(f"{name} %{{{letter}:.7~g}}")
+        else:
+            worded.append([f"{name} {escaped(text)}" for text in column.texts(rows)])
+    if not worded:
+        return {"hovertemplate": "<br>".join(parts) + "<extra></extra>"}
+    texts = [*map("<br>".join, zip(*worded, strict=True))]
+    return {"hovertemplate": "<br>".join([*parts, "%{hovertext}<extra></extra>"]), "hovertext": texts}
 
 
 def ends_of(values: Floats, *rows: Ints) -> tuple[float, float]:

@@ -45,7 +45,7 @@ def test_any_pair_of_awkward_columns_is_drawn_and_described(seed):
             figures = [counts_figure(scene, y) if y.levels else histogram_figure(scene, y)]
             if y.levels and x.levels:
                 figures.append(shares_figure(scene, x, y, True))
-            elif y.levels or x.levels:
+            elif x.levels or len(y.levels) not in (0, 2):
                 pair = (y, x) if y.levels else (x, y)
                 figures += [
                     boxes_figure(scene, *pair, look, True, bool(y.levels)) for look in ("both", "boxes")

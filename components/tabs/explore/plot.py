@@ -90,7 +90,7 @@ def _kind(view: View, up: str, across: str) -> str:
     x = _as_shown(variable_named(view, across))
     if x.kind == "category":
         return "shares" if _as_shown(y).kind == "category" else "boxes"
-    if y.kind == "category":
+    if y.kind == "category" and len(y.levels) != 2:
         return "boxes"
     return "series" if x.kind == "date" or across == f"column {view.dataset.time}" else "scatter"
 

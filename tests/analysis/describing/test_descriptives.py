@@ -78,7 +78,7 @@ def test_a_papers_first_table():
     assert [heading.text for heading in table.headings[2:]] == ["All (n = 5)", "Two (n = 2)"]
     assert [[cell.text for cell in row[1:]] for row in table.cells] == [
         ["Mean (SD)", "35.0 (12.9)", "25.0 (7.1)"],
-        ["Median [Q1, Q3]", "35 [27.5, 42.5]", "25 [22.5, 27.5]"],
+        ["Median [Q1, Q3]", "35 [27.5,\xa042.5]", "25 [22.5,\xa027.5]"],
         ["Missing", "1", "0"],
         ["no", "3 (60.0%)", "1 (50.0%)"],
         ["yes", "2 (40.0%)", "1 (50.0%)"],
