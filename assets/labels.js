@@ -40,9 +40,9 @@ fittingroom.labels = (() => {
     return layout;
   }
 
-  // The strokes and the points that a name had better not cover, in pixels from the corner of the axes.
+  // The strokes, points and bars that a name had better not cover, in pixels from the corner of the axes.
   function obstacles(element, x, y) {
-    const [strokes, dots] = [[], []];
+    const [strokes, dots, bars] = [[], [], []];
     for (const shape of element._fullLayout.shapes.filter(({ type }) => type === "line")) {
       if (shape.yref === y._id) strokes.push([0, y.c2p(shape.y0), x._length, y.c2p(shape.y1)]);
       else if (shape.xref === x._id) strokes.push([x.c2p(shape.x0), 0, x.c2p(shape.x1), y._length]);
@@ -50,10 +50,10 @@ fittingroom.labels = (() => {
     for (const trace of element._fullData.filter((one) => one.xaxis === x._id && one.yaxis === y._id && one.mode !== "text" && one.meta !== "bins")) {
       const places = Array.from(trace.x ?? [], (value, index) => [x.c2p(value ?? NaN), y.c2p(trace.y[index] ?? NaN)]);
       if (trace.mode === "markers") dots.push(...places);
-      else if (trace.type === "bar") strokes.push(...places.map(([left, top]) => [left, top, left, y.c2p(0)]));
+      else if (trace.type === "bar") bars.push(...places.map(([left, top]) => [left, top, left, y.c2p(0)]));
       else strokes.push(...places.slice(1).map((place, index) => [...places[index], ...place]));
     }
-    return { strokes, dots };
+    return { strokes, dots, bars };
   }
 
   function crosses([left, top, right, bottom], [x0, y0, x1, y1]) {
@@ -64,12 +64,21 @@ fittingroom.labels = (() => {
 
   const overlap = (one, other) => one[0] < other[2] && other[0] < one[2] && one[1] < other[3] && other[1] < one[3];
 
+  // A guide that a name cannot avoid is broken behind it.
+  function gapFor([left, top, right, bottom], fill) {
+    const gap = document.createElementNS("http://www.w3.org/2000/svg", "rect");
+    const look = { class: "name-gap", x: left, y: top - 1, width: right - left, height: bottom - top + 2, fill };
+    for (const [name, value] of Object.entries(look)) gap.setAttribute(name, value);
+    return gap;
+  }
+
   // Each name in turn goes where it covers least. One with no room inside the plot is left to hover.
   function placeNames(element) {
     const layout = element._fullLayout;
+    for (const gap of element.querySelectorAll(".name-gap")) gap.remove();
     for (const trace of element._fullData.filter(({ meta, x }) => meta === "names" && x?.length)) {
       const [x, y] = [trace.xaxis, trace.yaxis].map((id) => layout[`${id[0]}axis${id.slice(1)}`]);
-      const [{ strokes, dots }, taken] = [obstacles(element, x, y), []];
+      const [{ strokes, dots, bars }, taken] = [obstacles(element, x, y), []];
       for (const text of element.querySelectorAll(`.trace${trace.uid} .textpoint text`)) {
         const { x: across, y: up, tp: wanted } = text.__data__;
         const [left, top, width] = [x.c2p(across), y.c2p(up), widthOf(text.textContent.trim(), trace.textfont.size, layout.font.family)];
@@ -80,9 +89,10 @@ fittingroom.labels = (() => {
           const box = [start - 1, middle - HEIGHT / 2 + 1, start + width + 1, middle + HEIGHT / 2 - 1];
           const inside = box[0] > -2 && box[2] < x._length + Math.min(layout._size.r, 12) && box[1] > -8 && box[3] < y._length + 2;
           if (!inside || (side === "center" && lift === "middle") || taken.some((other) => overlap(box, other))) continue;
-          const covered = dots.filter(([dx, dy]) => overlap(box, [dx - 3, dy - 3, dx + 3, dy + 3])).length;
-          const cost = 3 * Math.min(strokes.filter((stroke) => crosses(box, stroke)).length, 2) + Math.sqrt(covered) + 0.2 * (lift !== "middle") + 0.1 * (wanted !== `${lift} ${side}`);
-          if (cost < best.cost) best = { cost, box };
+          const covered = 50 * bars.filter((bar) => crosses(box, bar)).length + dots.filter(([dx, dy]) => overlap(box, [dx - 3, dy - 3, dx + 3, dy + 3])).length;
+          const crossed = strokes.filter((stroke) => crosses(box, stroke)).length;
+          const cost = 3 * Math.min(crossed, 2) + Math.sqrt(covered) + 0.2 * (lift !== "middle") + 0.1 * (wanted !== `${lift} ${side}`);
+          if (cost < best.cost) best = { cost, box, breaks: crossed && !covered };
         }
         text.style.visibility = best.box ? "" : "hidden";
         if (!best.box) continue;
@@ -90,6 +100,7 @@ fittingroom.labels = (() => {
         text.parentNode.removeAttribute("transform");
         const place = { x: (best.box[0] + best.box[2]) / 2, y: best.box[3] - 1.5, "text-anchor": "middle" };
         for (const [name, value] of Object.entries(place)) text.setAttribute(name, value);
+        if (best.breaks) text.before(gapFor(best.box, layout.plot_bgcolor));
       }
     }
   }

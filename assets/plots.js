@@ -122,7 +122,7 @@ fittingroom.plots = (() => {
       const { data, layout } = plot.current.element;
       const size = { width: layout.width, height: layout.height, scale: format === "png" ? 3 : 1 };
       // On the page one key serves every plot; a picture needs its own.
-      const keyed = (trace) => (trace.meta === "cases" && trace.name ? { ...trace, showlegend: true } : trace);
+      const keyed = (trace) => ((trace.meta === "cases" || (trace.type === "bar" && !trace.meta)) && trace.name ? { ...trace, showlegend: true } : trace);
       Plotly.downloadImage({ data: data.map(fittingroom.swarm.released).map(keyed), layout: { ...layout, template: themed(ON_WHITE) } }, { format, filename: name, ...size });
     };
     const items = [

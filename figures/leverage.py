@@ -50,10 +50,11 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     # Each name has a height of its own, above any stroke that it passes on its way from its own.
     leftward = sides.count("middle left")
     steps = [*range(leftward), *range(len(extreme) - 1, leftward - 1, -1)]
-    heights = top * (0.84 - 0.17 * np.array(steps))
+    heights = top * (1.08 - 0.15 * np.array(steps))
     strokes = np.column_stack([np.full(len(extreme), row), heights, np.full(len(extreme), np.nan)])
     labels, names = fit.dataset.labels(extreme), [f" {escaped(label)} " for label in short]
-    limit_heights = np.tile([1.6 * row, 1.06 * top, np.nan], len(limits))
+    ceiling = 1.26 if len(extreme) else 1.14  # The first name, and those of the limits, clear every bar.
+    limit_heights = np.tile([1.6 * row, ceiling * top, np.nan], len(limits))
     data = [
         *histogram_traces(distribution, leverage[selected]),
         line(*_box(distribution, row), width=1.3),
@@ -62,7 +63,7 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
         words(leverage[extreme], heights, names, textposition=sides, textfont={"size": 11}, meta="names"),
         words(
             [*limits.values()],
-            [1.0 * top] * len(limits),
+            [(ceiling - 0.05) * top] * len(limits),
             [f" {name} " for name in limits],
             textposition=["middle left", "middle right"][: len(limits)],
             textfont={"size": 11},
@@ -85,7 +86,7 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
         {
             "xaxis": axis("Leverage", range=[low - 0.02 * (high - low), high], showgrid=False),
             "yaxis": axis(
-                "Cases", range=[1.9 * row, 1.08 * top], tickvals=np.arange(0, top + 1, step).tolist()
+                "Cases", range=[1.9 * row, (ceiling + 0.02) * top], tickvals=np.arange(0, top + 1, step).tolist()
             ),
             "barmode": "overlay",
         },

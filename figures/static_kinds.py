@@ -48,7 +48,8 @@ def legend_keys(figure: Figure) -> dict[str, Line2D]:
     """The page names the colours of cases above its plots; a picture must name them itself."""
     keys: dict[str, Line2D] = {}
     for trace in figure.data:
-        if not (trace.get("name") and (trace.get("showlegend", True) or trace.get("meta") == "cases")):
+        of_cases = trace.get("meta") == "cases" or trace["type"] == "bar"
+        if not (trace.get("name") and (trace.get("showlegend", True) or of_cases)):
             continue
         if marker := trace.get("marker"):
             colour, symbol = marker.get("color", POINT), str(marker.get("symbol", "circle")).partition("-")[0]

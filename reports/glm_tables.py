@@ -65,35 +65,41 @@ def deviance_table(fit: Result) -> Table:
 
 
 @needs(Feature.DEVIANCE)
-def term_tests_table(fit: Result) -> Table:
-    """By likelihood ratios. Wald's tests stand for those under robust errors, and in a very large fit."""
+def term_tests_table(fit: Result, only: str = "") -> Table:
+    """Of both TYPES, or only one. Wald's replace likelihood ratios under robust errors, or in a vast fit."""
+    kinds = [kind for kind in TYPES if only in ("", kind)] if refits_terms(fit) else []
+    wald = uses_wald(fit) and kinds != ["I"]
     headings, notes = [Heading("Term", numeric=False), DF], []
-    for name, meaning in TYPES.items() if refits_terms(fit) else ():
+    for name in kinds:
+        meaning = TYPES[name]
         headings.append(Heading(f"Type {name} deviance", meaning[0].upper() + meaning[1:]))
         if not uses_wald(fit):
             headings += [P] if fit.family.fixes_dispersion else [_statistic(fit.df), P]
         notes.append(f"Type {name}: {meaning}")
-    if uses_wald(fit):
+    if wald:
         headings += [_statistic(fit.df, "Wald"), P]
         notes.append("Wald's test is of each term after every term that does not contain it.")
         if fit.spec.covariance.robust:
             notes[-1] += f" Errors are {fit.spec.covariance.description(fit)}."
         else:
             notes[-1] += " Likelihood ratios would take too long here; Compare gives any one of them."
+    elif uses_wald(fit):
+        notes.append("Under the model's robust errors, only Type II is tested.")
     elif fit.family.fixes_dispersion:
         notes.append("Each p is of the likelihood-ratio test, which takes the fall in deviance as a χ².")
     if len(fit.indicated):
         notes.append("Flagged cases are left out of every test.")
     if fit.spec.alternative != "two-sided":
         notes.append("These tests have no direction: their p-values are not one-sided.")
-    return Table("Tests of terms", headings, [_term_row(fit, row) for row in deviance_rows(fit)], notes)
+    rows = [_term_row(fit, row, kinds, wald) for row in deviance_rows(fit)]
+    return Table("Tests of terms", headings, rows, notes)
 
 
-def _term_row(fit: Result, row: DevianceRow) -> list[Cell]:
+def _term_row(fit: Result, row: DevianceRow, kinds: list[str], wald: bool) -> list[Cell]:
     cells = [Cell(row.term.name), Cell(f"{row.df:,}")]
-    for fall in (row.type1, row.type2) if refits_terms(fit) else ():
-        cells += _fall(fit, fall, row.df)
-    if uses_wald(fit):
+    for kind in kinds:
+        cells += _fall(fit, row.type1 if kind == "I" else row.type2, row.df)
+    if wald:
         why = why_no_test(fit) if row.df and (row.type2 or not refits_terms(fit)) else DUPLICATED
         if not set(fit.infinite).isdisjoint(fit.encoding.spans[row.term]):
             why = "Separation leaves it no estimate to test."

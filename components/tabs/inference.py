@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from dash import html
 
-from analysis.pipeline.result import Result
 from components.framework import Node, View, dense, panel
 from components.framework.cards import card, waiting
 from components.framework.controls import switch
@@ -15,6 +14,7 @@ from figures.figure import Figure
 from figures.shares import shares_figure
 from problems import Problem
 from reports.equations import equations_table
+from reports.glm_tables import TYPES as DEVIANCE_TYPES
 from reports.glm_tables import deviance_table, margins_table, term_tests_table
 from reports.inference_tables import TYPES, anova_table, correlations_table, one_type_table, slopes_table
 from reports.sentences import sentences_table
@@ -23,7 +23,8 @@ from reports.table import Table
 TYPE = "inference.type"
 TESTS = (anova_table, one_type_table, deviance_table, term_tests_table)  # Their p-values may follow a search.
 SLOW, AT_ONCE_UP_TO = (term_tests_table, margins_table), 50_000  # Cells of the design.
-Draw = Callable[[Result], Table | Figure]
+TYPED = (one_type_table, term_tests_table)
+Draw = Callable[..., Table | Figure]
 WHOLE_TERMS = "Whether each term adds anything, as a whole."
 # Each card's title, with what it draws of the fit, its look and its explanation.
 CARDS: list[tuple[str, Draw, str, str]] = [
@@ -49,9 +50,9 @@ WITHOUT_TERMS = (equations_table, sentences_table, anova_table, deviance_table)
 def inference_tab(view: View) -> Node:
     if view.spec.response is None:
         raise Problem("Choose a response to begin.", "Then tick its predictors, to test them here.")
-    types = [html.Span("Type"), switch("Type of sums of squares", TYPE, TYPES, _type(view))]
+    types = [html.Span("Type"), switch("Type of test", TYPE, *_types(view))]
     cards = [
-        card(title, panel(_content, view, draw), explanation, types if draw is one_type_table else (), look)
+        card(title, panel(_content, view, draw), explanation, types if draw in TYPED else (), look)
         for title, draw, look, explanation in CARDS
         if view.family.offers(draw) and (view.spec.terms or draw in WITHOUT_TERMS)
     ]
@@ -60,8 +61,10 @@ def inference_tab(view: View) -> Node:
     return html.Div(cards, className="cards inference")
 
 
-def _type(view: View) -> str:
-    return one_of(view.visit, TYPE, TYPES, "II")
+def _types(view: View) -> tuple[list[str], str]:
+    """Those on offer, and the one that is shown."""
+    offered = list(TYPES if view.family.offers(one_type_table) else DEVIANCE_TYPES)
+    return offered, one_of(view.visit, TYPE, offered, "II")
 
 
 def _content(view: View, draw: Draw) -> Node | Figure:
@@ -71,7 +74,7 @@ def _content(view: View, draw: Draw) -> Node | Figure:
         and not view.visit.second_pass()
     ):
         return waiting("Working")
-    drawn = one_type_table(view.fit, _type(view)) if draw is one_type_table else draw(view.fit)
+    drawn = draw(view.fit, _types(view)[1]) if draw in TYPED else draw(view.fit)
     if isinstance(drawn, Figure):
         return drawn
     return html_table(cautioned(view, drawn) if draw in TESTS else drawn)

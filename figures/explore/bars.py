@@ -10,7 +10,7 @@ from analysis.wording.formats import number, percent
 from figures.explore.scene import Axis, Scene, caption
 from figures.figure import GROUPS, SELECTED, Figure, Trace, escaped, on_axes, short_labels, words
 from figures.histogram import bar_traces, bin_names, count_range, thin_remark
-from figures.points import level_colour
+from figures.points import colour_groups, level_colour
 
 BAR = 0.78  # Of the way from one level to the next.
 
@@ -79,6 +79,11 @@ def _counts(
             edges, names, own, binned(facet.rows[scene.is_selected[facet.rows]]), top, fill
         )
     ]
+    if scene.colour:  # A saved picture has no key but its own.
+        unnamed = {colour: escaped(level) for level, colour, _ in colour_groups(scene.colour, scene.counted)}
+        for bars in traces:
+            if bars["type"] == "bar" and (level := unnamed.pop(bars["marker"]["color"], None)):
+                bars["name"] = level
     step = max(np.ceil(round_width(top / (6 // scene.grid[1] + 1))), 1)
     up = scene.titled("Cases", True) | {"range": count_range(top), "dtick": float(step)}
     remarks = caption(figures, scene.count_remark(), _left_out(scene), thin_remark(traces))

@@ -113,7 +113,7 @@ def _marks(boxes: list[Box], half: float, colour: str, look: Look, measure: Colu
         for box in boxes
     ]
     centres = {"x": [box.place for box in boxes], "y": [box.mean for box in boxes], "hovertext": texts}
-    cross = {"symbol": "cross-thin", "size": 8, "line": {"color": ALERT, "width": 2}}
+    cross = {"symbol": "cross", "size": 8 if len(boxes) < 12 else 6, "color": ALERT}
     means = centres | {"type": "scatter", "mode": "markers", "hoverinfo": "text", "showlegend": False}
     if look == "points":
         return [strokes([-1, 1], [[box.mean] * 2 for box in boxes], 2.6), means | {"marker": {"opacity": 0}}]

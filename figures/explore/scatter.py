@@ -16,7 +16,7 @@ from figures.figure import ALERT, Figure, Trace, escaped, line, on_axes, short_l
 from figures.points import jitter, level_colour
 
 Trend = Literal["smoother", "line", "joined", "none"]
-MIN_SMOOTHED = 10  # Cases, and half as many different values. Fewer get a straight line.
+MIN_SMOOTHED = 10  # Cases; fewer get a straight line. Up to half as many values have their means joined.
 MAX_SHAKEN = 15  # Different values.
 MAX_SERIES, MAX_JOINED = 300, 30_000
 
@@ -42,6 +42,8 @@ def scatter_figure(scene: Scene, across: Column, up: Column, trend: Trend) -> Fi
                 own = rows[steering[rows]]
                 traces = [*_trend(x[own], y[own], trend, colour if scene.colour else ALERT, name, across)]
             lines += [trace | on_axes(facet.axes) for trace in traces]
+    if up.levels and trend == "smoother":
+        lines = [trace | {"y": trace["y"].clip(0, 1)} for trace in lines]
     faint = np.ones(len(x), bool) if scene.colour and trend in ("smoother", "line") else None
     cases = dots.traces(left, top, across, up, 0.7 if trend == "joined" else 1.0, faint)
     axes = [
@@ -90,9 +92,9 @@ def _reach(scene: Scene, places: Floats, lines: list[Trace], letter: str) -> tup
 def _trend(x: Floats, y: Floats, trend: Trend, colour: str, name: str, across: Column) -> Iterator[Trace]:
     if trend == "none" or (straight := straight_line(x, y)) is None:
         return
-    bends = len(x) >= MIN_SMOOTHED and len(np.unique(x[:: len(x) // 2_000 + 1])) >= MIN_SMOOTHED // 2
-    if trend == "smoother" and bends:
-        places, heights, words = *smooth(x, y), "smoother"
+    if trend == "smoother" and len(x) >= MIN_SMOOTHED:
+        few = few_values(Column("", "number", x), MIN_SMOOTHED // 2) is not None
+        places, heights, words = (*means_in_turn(x, y), "means") if few else (*smooth(x, y), "smoother")
     else:
         places, heights = np.linspace(*straight.ends, 30), np.linspace(*straight.heights, 30)
         words = f"slope {_slope(straight.slope, across)}"

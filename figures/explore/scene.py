@@ -199,15 +199,16 @@ class Dots(DrawnCases):
         """The arrays have an entry for each row of the dataset. In a crowd, the `faint` give way to lines."""
         traces = []
         for rows, marker, note, legend in self._groups(scale * (0.85 if self.scene.facet else 1.0)):
-            looks = [(rows, marker, legend)]
+            looks = [(rows, marker)]
             if faint is not None and "symbol" not in marker and len(self.rows) > FAINT_FROM:
                 pale = marker | {"opacity": 0.5 if len(self.rows) < 1_500 else 0.35}
-                looks = [(rows[faint[rows]], pale, legend), (rows[~faint[rows]], marker, {})]
-            for (some, look, named), facet in product(looks, self.scene.facets):
+                looks = [(rows[faint[rows]], pale), (rows[~faint[rows]], marker)]
+            for (some, look), facet in product(looks, self.scene.facets):
                 if len(own := self.scene.within(facet, some)):
                     trace = points(self, own, x[own], y[own], look) | on_axes(facet.axes)
                     hover = _hover(own, note, [("x", x, across), ("y", y, up)])
-                    traces.append(trace | hover | ({} if facet.axes else named))
+                    traces.append(trace | hover | legend)
+                    legend = {}
         return traces
 
     def _groups(self, scale: float) -> Iterator[tuple[Ints, dict[str, object], str, dict[str, object]]]:

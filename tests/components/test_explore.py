@@ -12,6 +12,7 @@ from figures.explore.scatter import scatter_figure
 from figures.explore.scene import Scene
 from figures.points import NO_ROWS
 from figures.regions import rows_between, rows_in_region
+from figures.static import picture
 from problems import Problem
 from reports.descriptives import first_table, levels_table, numbers_table
 from reports.table import plain_text
@@ -55,6 +56,8 @@ def test_any_pair_of_awkward_columns_is_drawn_and_described(seed):
         except Problem as problem:
             assert problem.problem.startswith("No case has a value")
             continue
+        if seed < 2:
+            assert picture(figures[-1], 4, 3).startswith(b"\x89PNG")
         for figure in figures:
             assert "nan" not in figure.caption + figure.description
             assert b"null" not in orjson.dumps(figure.layout, option=orjson.OPT_SERIALIZE_NUMPY)

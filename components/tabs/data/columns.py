@@ -136,10 +136,11 @@ def little_chart(column: Column) -> Node:
     if not bars.counts:
         return None
     tips = [f"{level}: {counted(n, 'case')}" for level, n in zip(bars.levels, bars.counts, strict=False)]
-    # A bar of one case in a million must still show, since it is the one to look at.
-    heights = [max(100 * count / max(bars.counts), 7) if count else 0 for count in bars.counts]
+    # A bar of one case in a million is the one to look at, so a mark stands below it.
+    heights = [100 * count / max(bars.counts) for count in bars.counts]
     drawn = [
-        dense.I(style={"height": f"{up:.0f}%"}, **tip(words)) for up, words in zip_longest(heights, tips)
+        dense.I(style={"height": f"{up:.0f}%"}, className="thin" if 0 < up < 5 else None, **tip(words))
+        for up, words in zip_longest(heights, tips)
     ]
     description = "; ".join(tips) or f"Histogram, with counts {', '.join(map(str, bars.counts))}"
     return html.Div(drawn, className="bars levels" if tips else "bars", role="img", **labelled(description))

@@ -20,7 +20,9 @@ MEASURES_EXPLAINED = (
 
 def related_card(view: View, up: str, across: str) -> Node:
     title = "Unused columns" if _of_residuals(up) else "Goes with Y"
-    return card(title, panel(related_columns, view, up, across), MEASURES_EXPLAINED, className="related")
+    return card(
+        title, panel(related_columns, view, up, across), MEASURES_EXPLAINED, className="related", to_report={}
+    )
 
 
 def _of_residuals(key: str) -> bool:
