@@ -86,7 +86,9 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
         {
             "xaxis": axis("Leverage", range=[low - 0.02 * (high - low), high], showgrid=False),
             "yaxis": axis(
-                "Cases", range=[1.9 * row, (ceiling + 0.02) * top], tickvals=np.arange(0, top + 1, step).tolist()
+                "Cases",
+                range=[1.9 * row, (ceiling + 0.02) * top],
+                tickvals=np.arange(0, top + 1, step).tolist(),
             ),
             "barmode": "overlay",
         },

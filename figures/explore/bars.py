@@ -72,7 +72,7 @@ def _counts(
         for own in scene.facets
     ]
     top = max(int(np.sum([counts for counts, _ in own], axis=0).max()) for own in layers)
-    traces = [
+    traces: list[Trace] = [
         trace | on_axes(facet.axes)
         for facet, own in zip(scene.facets, layers, strict=True)
         for trace in bar_traces(

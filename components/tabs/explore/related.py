@@ -8,7 +8,7 @@ from components.framework import Children, Node, View, dense, panel
 from components.framework.cards import card, note, tip, waiting
 from components.framework.tables import fitted_names
 from components.framework.wiring import attributes, sets
-from components.tabs.explore.variables import ACROSS, UP, passing_rows, variable_named
+from components.tabs.explore.variables import ACROSS, UP, key_of, passing_rows, variable_named
 
 MAX_LISTED, AT_ONCE_UP_TO = 40, 300_000  # Cells.
 MEASURES = {"r": "Correlation", "η": "Correlation ratio", "V": "Cramér's V"}
@@ -36,6 +36,8 @@ def related_columns(view: View, up: str, across: str = "", most: int = MAX_LISTE
         return waiting("Working")
     target, (rows, _) = variable_named(view, up), passing_rows(view)
     left_out = {target.name, dataset.label}
+    if spec.response and up == key_of(spec.response):
+        left_out |= outcome_columns(spec)
     if _of_residuals(up):
         left_out |= {*outcome_columns(spec), *(name for term in spec.terms for name in term.present_columns)}
         rows = rows[view.fit.per_case.leverage[rows] < 1]  # A residual that is forced to 0 is no evidence.
