@@ -194,9 +194,7 @@ def point_scale(cell: Size) -> float:
 def ticked(ticks: Ticks, low: float, high: float, **options: Any) -> dict[str, Any]:
     """An axis with these ticks, at their places on it."""
     marks = {"tickvals": [at for at, _ in ticks], "ticktext": [text for _, text in ticks]}
-    return (
-        BARE | marks | {"range": [low, high], "ticks": "outside", "ticklen": 2, "tickcolor": WASH} | options
-    )
+    return BARE | marks | {"range": [low, high], "ticklabelstandoff": 2} | options
 
 
 def tick_margin(ticks: Ticks) -> float:
