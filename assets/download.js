@@ -15,6 +15,10 @@
   document.addEventListener("click", async ({ target }) => {
     const address = target.closest("[data-download]")?.dataset.download;
     if (!address) return;
+    // The click may itself have ended some typing, which belongs in the file.
+    while (document.querySelector('main[aria-busy="true"] #sheet')) {
+      await new Promise((resolve) => addEventListener("pagedrawn", resolve, { once: true }));
+    }
     const fields = Object.entries(fittingroom.link.options).flatMap(([name, value]) => [value ?? []].flat().map((one) => [name, one]));
     for (const id of ["problem", "done"]) fittingroom.notify(id);
     const answer = await fetch(address, { method: "POST", body: new URLSearchParams(fields) })

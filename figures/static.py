@@ -79,11 +79,8 @@ def _flat(canvas: Canvas, figure: Figure) -> None:
 
 
 def _bar_width(trace: Trace) -> float:
-    return (
-        0.92 * float(np.diff(np.unique(_numbers(trace["x"]))).min(initial=np.inf))
-        if len(trace["x"]) > 1
-        else 0.8
-    )
+    gaps = np.diff(np.unique(_numbers(trace["x"])))
+    return 0.92 * float(gaps.min()) if len(gaps) else 0.8
 
 
 def _slant_if_crowded(axes: Axes, points: float) -> None:

@@ -115,13 +115,7 @@ def _afterwards(assignment: Assignment) -> str:
 def _report_choice(view: View) -> Node:
     composition = REPORT.of(view.store, view.workspace)
     if not (composition and composition.sections):
-        return note(
-            [
-                "To hand in a report with it, first ",
-                dbc.Button("compose one", color="link", **opens("report")),
-                ".",
-            ]
-        )
+        return note("To hand in a report too, first press Export, then Compose.")
     steps = sorted(composition.steps)
     about = f", on step{'s' if steps[1:] else ''} {listed(list(map(str, steps)))}" if steps else ""
     return checkbox(f"Hand in my report too{about}", True, "report")

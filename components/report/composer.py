@@ -7,6 +7,7 @@ from dash import html
 
 from components.downloads import download_button
 from components.framework import Dashboard, Node, View, dense
+from components.framework.arranging import move_buttons, text_field
 from components.framework.cards import dialog, note
 from components.framework.controls import checkbox, icon, icon_button, row, select
 from components.framework.wiring import STAYS, asks, labelled, sends
@@ -20,7 +21,6 @@ from components.report.edits import (
 )
 from components.report.preview import preview
 from components.report.redrawing import card_contents
-from components.tabs.compare.table_form import text_field
 from problems import Problem
 from reports.documents.composition import HEADINGS, STARTING_POINTS, Composition, Section
 from reports.documents.disclosures import DISCLOSURES
@@ -113,15 +113,14 @@ def _arrangement(view: View, composition: Composition) -> Node:
 
 def _section(section: Section, composition: Composition) -> Node:
     place = composition.sections.index(section)
-    which, last = f"section {place + 1}", place == len(composition.sections) - 1
+    which = f"section {place + 1}"
 
     def change(**given: Any) -> dict[str, Any]:
         return sends(ChangeSection, number=section.number, **given)
 
     sure = asks("Remove this section, with the text that you wrote?") if section.text else {}
     buttons = [
-        icon_button("arrow-up", f"Move {which} earlier", disabled=not place, **change(move="up")),
-        icon_button("arrow-down", f"Move {which} later", disabled=last, **change(move="down")),
+        *move_buttons(which, f"section {section.number}", place, len(composition.sections), change),
         icon_button("x-lg", f"Remove {which}", **change(move="out"), **sure),
     ]
     heading = text_field(section.heading, "heading", f"Heading of {which}", "No heading", **change())

@@ -94,6 +94,7 @@ def _differences(groups: Groups, by: str) -> str:
         if test.f is None or test.p is None:
             return "There is no residual variation to test against."
         name, value = FTest(test.df1, test.f, test.p).named(test.df2)
+        name = name.replace(" ", "\N{NO-BREAK SPACE}")
         return f"{'Wald ' if test.errors else ''}{name} = {fixed(value)}, {p_phrase(test.p)}."
 
     fit = next(iter(groups.fits.values()))

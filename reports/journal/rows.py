@@ -14,6 +14,7 @@ from reports.equations import spoken_name
 from reports.journal.design import TableDesign
 
 FOLDED_FROM = 6  # Coefficients of one term that has a category or a curve in it.
+NO_LEVEL = "no level"
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ def _curved(fits: Sequence[Result], term: Term) -> bool:
 def coefficient_rows(design: TableDesign, fits: Sequence[Result]) -> list[Row]:
     """Term by term, with the intercept last. Levels against different baselines never share a row."""
     folded, rows = folded_terms(design, fits), dict[tuple[Term | None, Hashable, str], Row]()
+    unestimated = []
     for place, fit in enumerate(fits):
         for column, coefficient in zip(fit.encoding.columns, fit.per_coefficient, strict=False):
             term = column.term
@@ -74,9 +76,17 @@ def coefficient_rows(design: TableDesign, fits: Sequence[Result]) -> list[Row]:
             if term in folded or (term is None and many_effects(fit) in folded):
                 continue
             against = _against(fit, term) if term else ""
-            label = coefficient_label(design, column)
-            row = rows.setdefault((term, column.identity, against), Row(label, [None] * len(fits), against))
-            row.coefficients[place] = coefficient
+            if coefficient.estimate is None and NO_LEVEL in against:
+                unestimated.append((place, column, coefficient))
+                continue
+            row = Row(coefficient_label(design, column), [None] * len(fits), against)
+            rows.setdefault((term, column.identity, against), row).coefficients[place] = coefficient
+    # A category with one level in some model has a dash there, in whichever row the others have for it.
+    for place, column, coefficient in unestimated:
+        key = next((own for own in rows if own[1] == column.identity), (column.term, column.identity, ""))
+        rows.setdefault(key, Row(coefficient_label(design, column), [None] * len(fits))).coefficients[
+            place
+        ] = coefficient
     places = {term: place for place, term in enumerate([*term_widths(fits), None])}
     ordered = [rows[key] for key in sorted(rows, key=lambda key: places[key[0]])]
     return _told_apart(ordered)
@@ -85,7 +95,7 @@ def coefficient_rows(design: TableDesign, fits: Sequence[Result]) -> list[Row]:
 def _against(fit: Result, term: Term) -> str:
     def reference(variable: Expression) -> str:
         if not fit.encoding.contrasted(term, variable):
-            return "no level"
+            return NO_LEVEL
         return "the mean" if fit.spec.coding == "sum" else fit.encoding.baselines[variable]
 
     return ", ".join(map(reference, sorted(term.members & fit.encoding.levels.keys(), key=str)))

@@ -68,6 +68,7 @@ AMES = (
 def test_a_clients_report_on_ames_has_at_most_six_pages(new_user, server, shared_data, need, tmp_path):
     user = new_user(width=1366, height=700).upload(server, shared_data / "work" / "ames.csv")
     user.enter("Formula", "log(SalePrice) ~ `Overall Qual`").enter("Formula", AMES)
+    user.click("More for SalePrice").click("Column").enter("Unit", "$")
     user.tab("Inference").click("Add to the report: Shares of R²")
     assert user.text("#done").startswith("Added to the report.")
     user.click("Export").click("Compose").choose("Begin again", "Client’s summary")
@@ -79,17 +80,19 @@ def test_a_clients_report_on_ames_has_at_most_six_pages(new_user, server, shared
     user.screenshot("report")
     assert "Size & quality <b>matter</b> most." in user.text(".report-preview")
 
+    user.page.get_by_label("Text of section 5").fill("Typed last.")
     pages = word_pages(need, saved(user, "Word: your report", tmp_path / "ames.docx"))
     first, whole = " ".join(pages[0].split()), " ".join(" ".join(pages).split())
     assert len(pages) <= 6
     assert "84% of the variation" in first  # Oracle: R, in checks.json.
-    for words in ("What houses in Ames sell for", "The typical error in SalePrice is", "Main effects"):
+    for words in ("What houses in Ames sell for", "The typical error in SalePrice is $14,", "Main effects"):
         assert words in first
     order = [
         "Tests of terms",
         "Shares of R²",
         "matter",
         "Checks of the model",
+        "Typed last.",
         "Doubts.",
         "3 models looked at",
     ]

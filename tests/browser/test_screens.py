@@ -111,6 +111,9 @@ def test_axe_finds_nothing_serious_on_the_workbench(new_user, server, theme):
         ).wait_for()
         inspect(user, method)
     assert "follow a search" in user.click("Use this model").tab("Inference").text(".inference")
+    inspect(
+        inspect(user.click("Export").click("Compose"), "begin").click("Begin: Client’s summary"), "report"
+    )
     assert inspect.faults == {}
 
 

@@ -59,6 +59,15 @@ def test_every_card_with_a_button_goes_into_the_report(site, formula):
     page = window_on(site, workspace).send("SetFormula", formula=formula)
     places = [{"tab": tab} for tab in VIEWS]
     places += [{"tab": "Effects", "effects.view": name} for name in ("Lines by group", "Surface")]
+    places += [
+        {
+            "tab": "Plot",
+            "explore.up": "column g",
+            "explore.across": f"column {across}",
+            "explore.facet": "answer",
+        }
+        for across in ("answer", "x")
+    ]
     for place in places:
         page.options |= place | {"colour": "g"}
         for command in report_buttons(page.redraw()):

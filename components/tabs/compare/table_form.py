@@ -8,6 +8,7 @@ from dash import html
 from analysis.comparing.by_group import grouping_columns
 from analysis.grammar.expression import display_name
 from components.framework import Node, View, dense
+from components.framework.arranging import move_buttons, text_field
 from components.framework.cards import dialog, note
 from components.framework.controls import captioned, checkbox, hidden, icon_button, row, select
 from components.framework.wiring import labelled, opens, sends
@@ -30,13 +31,6 @@ from reports.journal.table import TITLE
 BENEATH = {"errors": "Std. errors", "intervals": "Intervals", "p-values": "p-values"}
 DECIMALS = {"": "Automatic"} | {str(count): str(count) for count in range(MAX_DECIMALS + 1)}
 MAX_NAMED_TERMS = 150
-
-
-def text_field(value: str, name: str, label: str, placeholder: str, **more: Any) -> Node:
-    """It sends its command on Enter, or when the focus leaves."""
-    return dbc.Input(
-        value=value, name=name, placeholder=placeholder, autocomplete="off", **labelled(label), **more
-    )
 
 
 def columns_form(view: View, design: TableDesign) -> Node:
@@ -76,8 +70,7 @@ def _column(view: View, design: TableDesign, place: int, column: TableColumn) ->
         **change(),
     )
     buttons = [
-        icon_button("arrow-up", f"Move {which} earlier", disabled=not place, **change(move="up")),
-        icon_button("arrow-down", f"Move {which} later", disabled=place == count - 1, **change(move="down")),
+        *move_buttons(which, f"{column.step} {column.name} {column.by}", place, count, change),
         icon_button("x-lg", f"Remove {which}", disabled=count == 1, **change(move="out")),
     ]
     step = dense.Span(f"Step {column.step}", className="hint", title=spec.short_formula)
