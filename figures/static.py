@@ -52,7 +52,7 @@ def _flat(canvas: Canvas, figure: Figure) -> None:
     for shape in figure.layout.get("shapes", []):
         axes, look = (
             grid[shape["xref"].split()[0][1:]],
-            _stroke(shape["line"]) | {"alpha": shape.get("opacity")},
+            _stroke(shape["line"]) | {"alpha": shape.get("opacity"), "zorder": 1.5},
         )
         if shape["xref"].endswith("domain"):
             axes.axhline(shape["y0"], **look)
@@ -133,13 +133,16 @@ def _trace(axes: Axes, trace: Trace) -> None:
         fill = list(map(_colour, fill)) if isinstance(fill, list) else fill
         axes.bar(x, y, trace["width"], trace.get("base"), color=fill)
     if trace.get("fill") == "toself":
-        axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0, alpha=trace.get("opacity"))
+        axes.fill(x, y, color=_colour(trace["fillcolor"]), linewidth=0, alpha=trace.get("opacity"), zorder=2)
     elif "lines" in mode:
         axes.plot(x, y, alpha=trace.get("opacity"), **_stroke(trace["line"]))
     if "markers" in mode:
         marker = trace["marker"]
-        symbol, _, hollow = marker.get("symbol", "circle").removesuffix("-up").partition("-")
-        colour = marker.get("color", POINT)
+        symbol, _, look = marker.get("symbol", "circle").partition("-")
+        hollow, colour = (
+            look == "open",
+            marker["line"]["color"] if look == "thin" else marker.get("color", POINT),
+        )
         axes.scatter(
             x,
             y,
@@ -149,7 +152,7 @@ def _trace(axes: Axes, trace: Trace) -> None:
             edgecolors=colour,
             linewidths=0.8 if hollow else 0,
             alpha=marker.get("opacity"),
-            zorder=2.5,
+            zorder=2,  # That of lines, so that each trace covers those before it.
         )
     if "text" in mode:
         _words(axes, x, y, trace)

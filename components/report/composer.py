@@ -69,7 +69,7 @@ def _starting_points(view: View) -> Node:
     about = html.P(
         f"Choose a starting point for the model at step {view.number}. You can then change it all."
     )
-    return dialog("Report", [about, html.Div(points, className="offers", **STAYS), _card_hint()])
+    return dialog("Report", [about, html.Div(points, className="offers mt-2", **STAYS), _card_hint()])
 
 
 def _arrangement(view: View, composition: Composition) -> Node:

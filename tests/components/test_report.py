@@ -62,8 +62,8 @@ def test_every_card_with_a_button_goes_into_the_report(site, formula):
     places += [
         {
             "tab": "Plot",
-            "explore.up": "column g",
-            "explore.across": f"column {across}",
+            "explore.y": "column g",
+            "explore.x": f"column {across}",
             "explore.facet": "answer",
         }
         for across in ("answer", "x")
