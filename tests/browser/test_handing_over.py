@@ -67,8 +67,8 @@ AMES = (
 
 def test_a_clients_report_on_ames_has_at_most_six_pages(new_user, server, shared_data, need, tmp_path):
     user = new_user(width=1366, height=700).upload(server, shared_data / "work" / "ames.csv")
-    user.enter("Formula", "log(SalePrice) ~ `Overall Qual`").enter("Formula", AMES)
-    user.click("More for SalePrice").click("Column").enter("Unit", "$")
+    user.enter("Formula", "SalePrice ~ `Overall Qual`")
+    user.click("More for SalePrice").click("Column").enter("Unit", "$").enter("Formula", AMES)
     user.tab("Inference").click("Add to the report: Shares of R²")
     assert user.text("#done").startswith("Added to the report.")
     user.click("Export").click("Compose").choose("Begin again", "Client’s summary")
