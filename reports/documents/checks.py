@@ -5,16 +5,20 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from analysis.diagnostics.binned import hosmer_lemeshow
 from analysis.findings.ranking import worth_a_look
 from analysis.pipeline.features import Feature
+from analysis.pipeline.notes import model_notes
 from analysis.pipeline.result import Result, per_fit
+from analysis.wording.formats import number
+from analysis.wording.phrases import p_phrase
 from figures.diagnostics.binned import binned_figure, calibration_figure
 from figures.diagnostics.residuals import normal_figure, observed_figure, order_figure, residuals_figure
 from figures.figure import Figure
 from figures.points import choose_drawn
 from figures.studentized import studentized_figure
 from problems import Problem
-from reports.conditions import Check, equal_spread, independence, normality, straightness
+from reports.conditions import LEVEL, Check, equal_spread, independence, normality, straightness
 from reports.documents.document import Block, Paragraph
 from reports.documents.pictures import picture_rows
 from reports.table import Cell, Heading, Table
@@ -27,16 +31,15 @@ CONDITIONS: dict[str, Callable[[Result], Check]] = {
 }
 TONES = {"Doubtful": "alert", "Not tested": "muted"}
 READINGS: dict[Callable[..., Figure], str] = {
-    observed_figure: "A good fit keeps close to the line, all along it.",
+    observed_figure: "The cases should keep close to the line, all along it.",
     residuals_figure: "The errors should form a level, even band.",
-    normal_figure: "Normal errors keep within the grey envelope.",
-    order_figure: "Independent errors show no waves.",
+    normal_figure: "If the errors are Normal, they keep within the grey envelope.",
+    order_figure: "If the errors are independent, they show no waves.",
     studentized_figure: "Most cases should lie within ±2.",
     binned_figure: "The bins should keep within the grey, with no bend.",
-    calibration_figure: "Well-judged probabilities keep to the diagonal.",
+    calibration_figure: "The points should keep to the diagonal.",
 }
-# Findings that the model's notes already state.
-SAID_ELSEWHERE = ("circular", "separation", "overdispersion")
+UNSETTLED = ("Unclear", "Borderline")  # Verdicts on a test that failed, where no finding accounts for that.
 
 
 @per_fit
@@ -50,9 +53,26 @@ def _checks(fit: Result) -> dict[str, Check]:
 
 
 def doubts_of(fit: Result) -> list[str]:
-    """A condition is doubtful just where there is a finding, so the findings are all the doubts."""
-    found = (own for own in worth_a_look(fit) if own.kind not in SAID_ELSEWHERE)
-    return [f"{own.headline} {own.evidence} {own.trust}".strip() for own in found]
+    """The findings, which include every doubtful condition; then any test that fails without a finding."""
+    said = [f"{own.headline} {own.evidence} {own.trust}".strip() for own in worth_a_look(fit)]
+    said += [
+        f"The condition “{name}” is {check.verdict.lower()}. {check.evidence}"
+        for name, check in _checks(fit).items()
+        if check.verdict in UNSETTLED
+    ]
+    if fit.model.why_untestable:
+        return [*said, "Its conditions cannot be checked."]
+    if fit.supports(Feature.PROBABILITIES) and (test := hosmer_lemeshow(fit)) and test.p < LEVEL:
+        said.append(
+            "Its probabilities stray from the shares that are observed. "
+            f"Hosmer-Lemeshow χ²({test.df}) = {number(test.statistic, 3)}, {p_phrase(test.p)}."
+        )
+    return said
+
+
+def other_notes(fit: Result) -> list[str]:
+    """Those of the model that its doubts do not state."""
+    return [note for note in model_notes(fit) if not any(own.headline in note for own in worth_a_look(fit))]
 
 
 def conditions_table(fit: Result) -> Iterator[Table]:

@@ -8,13 +8,12 @@ import numpy as np
 
 from analysis.dataset import Ints
 from analysis.grammar.expression import display_name
-from analysis.pipeline.notes import model_notes
 from analysis.pipeline.result import Result
 from analysis.pipeline.sample import losses_text
 from analysis.preparation.words import preparation_list
 from analysis.search.run import FOLLOWS_SEARCH
 from analysis.wording.phrases import cases_text, counted, listed
-from reports.documents.checks import doubts_of
+from reports.documents.checks import doubts_of, other_notes
 from reports.documents.document import Block, Paragraph, Title
 from reports.models_tried import account_sentences
 from workspace.history.models_tried import ModelsTried
@@ -34,7 +33,7 @@ def disclosures(fits: Mapping[int, Result], account: ModelsTried | None, searche
         "Corrected, flagged and omitted.": _set_apart,
         "Preparation.": _preparation,
         "Doubts.": lambda fit: doubts_of(fit) or ["The checks raise none."],
-        "Also note.": model_notes,
+        "Also note.": other_notes,
     }
     for lead, statements in topics.items():
         if said := _gathered(fits, statements, "\n" if lead == "Doubts." and len(fits) == 1 else " "):

@@ -1,18 +1,23 @@
 """The figures of a report's first page, against refits by statsmodels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.glm_families import Poisson
 from analysis.prediction.main_effects import effect_test, main_effects
 from analysis.prediction.misses import misses_of
 from figures import static
 from reports.documents.as_html import as_html
 from reports.documents.composition import STARTING_POINTS, Composition, started
+from reports.documents.disclosures import disclosures
 from reports.documents.report import Choice, report_of
 from tests.awkward import awkward_data, awkward_fit
-from tests.builders import dataset_of, fit
+from tests.builders import dataset_of, fit, spec_of
 from workspace.history.step import Figures, Step
 
 random = np.random.default_rng(8)
@@ -51,6 +56,13 @@ def test_a_predictor_that_fixed_effects_absorb_does_not_hide_the_others():
     (effect,) = main_effects(fit(dataset_of(frame), "y ~ g + size + x"))
     slope = np.diff(effect.predicted.fit) / np.diff(effect.ends)
     assert slope == pytest.approx(smf.ols("y ~ g + x", frame).fit().params["x"])
+
+
+def test_overdispersion_is_a_doubt_and_is_stated_once():
+    data = dataset_of(FRAME.assign(count=np.random.default_rng(1).negative_binomial(1, 0.1, 41)))
+    model = fit_model(data, replace(spec_of(data, "count ~ x"), family=Poisson()))
+    said = [own.lead for own in disclosures({1: model}, None, False) if "overdispersed" in own.text]
+    assert said == ["Doubts."]
 
 
 @pytest.mark.parametrize("seed", range(15))
