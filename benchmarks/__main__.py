@@ -6,7 +6,7 @@ from importlib import import_module
 from benchmarks.measuring import print_rows
 
 # Each is a module whose `rows()` gives its results. Run alone, some take options.
-NAMES = ("fitting", "logistic", "reading", "searching", "clicks", "correcting", "features", "load")
+NAMES = ("fitting", "logistic", "panel", "reading", "searching", "clicks", "correcting", "features", "load")
 
 
 def main() -> None:

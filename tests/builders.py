@@ -58,6 +58,7 @@ def spec_of(
     reasons=(),
     baselines=(),
     standard_errors=None,
+    covariance=None,
     family=None,
     **fields,
 ):
@@ -70,7 +71,7 @@ def spec_of(
         omitted=CaseList(list(omitted)),
         reasons=tuple(Reason(text, CaseList([case])) for case, text in reasons),
         baselines=tuple(Baseline(*pair) for pair in baselines),
-        covariance=COVARIANCES[standard_errors or "classical"](),
+        covariance=covariance or COVARIANCES[standard_errors or "classical"](),
         **fields,
     )
     spec = with_formula(spec, formula, dataset)

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import special
 
 from analysis.building.forms import LADDER
-from analysis.dataset import Floats
+from analysis.dataset import Floats, Ints
 from analysis.engine.fit import Fit, analysis
+from analysis.engine.level_errors import hidden_squares
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import per_fit
 from problems import Problem
@@ -31,7 +32,7 @@ class BoxCox:
         return next(plain, min(LADDER, key=lambda power: abs(power - self.power)))
 
 
-@analysis(Feature.NORMAL_ERRORS)
+@analysis(Feature.NORMAL_ERRORS, compact=True)
 @per_fit
 def box_cox(fit: Fit) -> BoxCox:
     """On the cases that are not flagged. `fit` has the response on its original scale."""
@@ -69,9 +70,15 @@ def _residual_sums(fit: Fit, powers: Floats, mean_log: float) -> Floats:
     """Dividing by the geometric mean makes the Jacobian 1, so that the sums can be compared."""
     squares, effects = np.zeros(len(powers)), np.zeros((len(powers), fit.solution.rank))
     divisors = np.where(np.abs(powers) < 1e-12, 1e-12, powers)[:, None]
-    for rows, block in fit.matrix.blocks(fit.core):
+
+    def raised(rows: Ints | slice, powers: Floats) -> Floats:
         logs = np.log(fit.sample.response[rows]) - mean_log
-        values = np.expm1((divisors * logs).clip(max=300)) / divisors * fit.sample.root_weights(rows)
+        return np.asarray(np.expm1((powers * logs).clip(max=300)) / powers * fit.sample.root_weights(rows))
+
+    if fit.absorbed:
+        squares -= [hidden_squares(fit, raised(fit.core, power)) for power in divisors]
+    for rows, block in fit.matrix.blocks(fit.core):
+        values = raised(rows, divisors)
         squares += np.einsum("ij,ij->i", values, values)
         effects += values @ fit.solution.directions(block).T
     sums: Floats = np.maximum(squares - np.einsum("ij,ij->i", effects, effects), 1e-14 * squares)

@@ -221,9 +221,9 @@ def nested_test(first: Result, second: Result) -> NestedTest | str:
     if why := why_other_data(first, second):
         return why
     smaller, larger = sorted((first, second), key=lambda fit: fit.model.rank)
-    if not spans(inside(larger), inside(smaller)):
+    if not spans(larger, smaller):
         return "Neither model is a special case of the other, so there is no test."
-    df1, df2 = larger.model.rank - smaller.model.rank, inside(larger).dispersion_df
+    df1, df2 = larger.model.rank - smaller.model.rank, inside(larger, compact=True).dispersion_df
     if not df1:
         return "On the shared cases these are the same model."
     gain = smaller.model.misfit - larger.model.misfit
@@ -234,7 +234,7 @@ def nested_test(first: Result, second: Result) -> NestedTest | str:
         change = NO_INTERCEPT
     elif set(first.spec.offsets) != set(second.spec.offsets):
         change = OTHER_OFFSETS
-    found = inside(larger).fall_test(gain, df1)
+    found = inside(larger, compact=True).fall_test(gain, df1)
     test = NestedTest(
         larger is second, found.f if found else None, df1, df2, found.p if found else None, change
     )
@@ -245,12 +245,12 @@ def under_robust_errors(test: NestedTest, larger: Result, smaller: Result) -> Ne
     """Wald's test instead, with the larger model's errors or else the smaller's, where those are robust."""
     if test.p is None or not (larger.spec.covariance.robust or smaller.spec.covariance.robust):
         return test
-    judge = inside(larger)
+    judge = inside(larger, compact=True)
     if not larger.spec.covariance.robust:
         judge = judge.refit(
             replace(larger.spec, covariance=smaller.spec.covariance, order=smaller.spec.order)
         )
-    if (wald := wald_between(judge, inside(smaller))) is None:
+    if (wald := wald_between(judge, smaller)) is None:
         return why_no_test(judge)
     return replace(test, f=wald.f, df2=judge.df, p=wald.p, errors=judge.spec.covariance.description(judge))
 

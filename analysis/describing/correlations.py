@@ -32,7 +32,7 @@ class Correlations:
         return float(self.values[self.variables.index(one), self.variables.index(other)])
 
 
-@analysis()
+@analysis(compact=True)
 @per_fit
 def correlations(fit: Fit) -> Correlations:
     assert fit.spec.response

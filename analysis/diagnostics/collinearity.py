@@ -16,7 +16,7 @@ from analysis.engine.summary import f_test
 from analysis.inference.anova import classical_test
 from analysis.inference.terms import NOTABLE_VIF, SERIOUS_VIF, added_last
 from analysis.model.spec import Term
-from analysis.pipeline.features import Feature
+from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.result import Result, per_fit
 
 MAX_PARTNERS = 6
@@ -52,7 +52,7 @@ def _given_an_intercept(fit: Fit) -> Fit:
     return fit.refit(replace(fit.spec, intercept=True))
 
 
-@analysis()
+@analysis(compact=True)
 def overlaps(fit: Fit, terms: list[Term] | None = None) -> list[Overlap]:
     """Of each estimable term with the rest, or of some terms among themselves. `fit` has an intercept."""
     places = fit.places
@@ -79,7 +79,16 @@ def overlaps(fit: Fit, terms: list[Term] | None = None) -> list[Overlap]:
         columns = _closest_columns(r, own, target, worst) if worst >= NOTABLE_VIF else []
         partners = tuple(dict.fromkeys(owners[column] for column in columns))
         with np.errstate(over="ignore"):
-            found.append(Overlap(term, len(span), worst, 1 - 1 / worst, float(np.prod(factors)), partners))
+            found.append(
+                Overlap(
+                    term,
+                    len(span) + fit.hidden_df(term),
+                    worst,
+                    1 - 1 / worst,
+                    float(np.prod(factors)),
+                    partners,
+                )
+            )
     return found
 
 
@@ -124,12 +133,18 @@ def entangled(found: list[Overlap]) -> list[list[Term]]:
     return groups
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
-def only_jointly_significant(fit: Fit) -> float | None:
+@needs(Feature.SUMS_OF_SQUARES)
+def only_jointly_significant(result: Result) -> float | None:
     """The p-value of the predictors' F, if it is significant and no two-sided t, nor any term's F, is."""
+    fit = inside(result, compact=True)
     level, effects = 1 - fit.spec.confidence, fit.solution.effects[int(fit.spec.intercept) :]
-    _, p = f_test(float(effects @ effects), len(effects), fit.model.rss, fit.model.df_residual)
-    ratios = [abs(row.t) for row in fit.per_coefficient if row.term and row.t is not None]
+    _, p = f_test(
+        float(effects @ effects),
+        len(effects) + fit.hidden_df(fit.absorbed),
+        fit.model.rss,
+        fit.model.df_residual,
+    )
+    ratios = [abs(row.t) for row in result.per_coefficient if row.term and row.t is not None]
     if p is None or p >= level or len(fit.spec.terms) < 2 or not ratios:
         return None
     if 2 * special.stdtr(fit.df, -max(ratios)) < level:
@@ -143,7 +158,7 @@ def only_jointly_significant(fit: Fit) -> float | None:
     return None if any(test and test.p < level for test in tests) else p
 
 
-@analysis()
+@analysis(compact=True)
 def single_columns(fit: Fit) -> dict[Term, int]:
     """The terms that have one estimable column, and its place among the kept columns."""
     return {term: place.start for term, place in fit.places.items() if place.stop - place.start == 1}
@@ -152,7 +167,7 @@ def single_columns(fit: Fit) -> dict[Term, int]:
 @per_fit
 def decisive_cases(fit: Result) -> list[DecisiveCase]:
     """Cases that alone create or hide a one-column term's collinearity, each with the term it moves most."""
-    fit = inside(with_intercept(fit))
+    fit = inside(with_intercept(fit), compact=True)
     solution, leverage, columns = fit.solution, fit.per_case.leverage, single_columns(fit)
     # Leaving a case out changes a VIF by a factor of at most 1 / (1 - leverage).
     rows = largest(np.where(leverage < 1, leverage, np.nan), 100, above=1 - 1 / DECISIVE_RATIO)
@@ -178,7 +193,7 @@ def decisive_cases(fit: Result) -> list[DecisiveCase]:
 
 def predicted_by_others(fit: Result, term: Term) -> tuple[Floats, Floats]:
     """For each row: what the other columns predict for a one-column term, and its value."""
-    fit = inside(with_intercept(fit))
+    fit = inside(with_intercept(fit), compact=True)
     solution, place = fit.solution, single_columns(fit)[term]
     combination, column = solution.inverse @ solution.inverse[place], solution.kept[place]
     predicted, values = np.full((2, len(fit.dataset)), np.nan)

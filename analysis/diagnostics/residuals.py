@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from analysis.dataset import Column, Floats, Ints
+from analysis.engine.absorption import on_rows
 from analysis.engine.fit import Fit, analysis
 from analysis.grammar.expression import Expression, Name
 from analysis.inference.anova import added_test
@@ -68,7 +69,7 @@ def predictions_vary(fit: Result) -> bool:
     return bool(len(fitted) and np.ptp(fitted) > 1e-9 * response_spread(fit))
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
+@analysis(Feature.SUMS_OF_SQUARES, compact=True)
 def added_term_test(fit: Fit, *variables: Expression) -> Test | None:
     """The F-test for one more term, on the cases that have it. None where it adds nothing estimable."""
     term = Term(variables)
@@ -85,7 +86,7 @@ def added_term_test(fit: Fit, *variables: Expression) -> Test | None:
     return Test(test.f, test.df, test.p) if test else None
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
+@analysis(Feature.SUMS_OF_SQUARES, compact=True)
 def curvature_test(fit: Fit, values: Floats) -> Test | None:
     """The F-test for the square of a predictor, or of the predicted values (Tukey 1949)."""
     centre = values[judged_rows(fit)].mean() if fit.spec.intercept else 0.0
@@ -105,7 +106,7 @@ def _squares(fit: Fit) -> Floats | None:
     return squares if np.ptp(squares[judged_rows(fit)]) > 1e-9 else None
 
 
-@analysis(Feature.NORMAL_ERRORS)
+@analysis(Feature.NORMAL_ERRORS, compact=True)
 @per_fit
 def breusch_pagan(fit: Fit) -> Test | None:
     """Whether the spread changes with the predicted value."""
@@ -115,7 +116,7 @@ def breusch_pagan(fit: Fit) -> Test | None:
     return _koenker(len(rows), float(np.corrcoef(squares[rows], fit.per_case.fitted[rows])[0, 1] ** 2), 1)
 
 
-@analysis(Feature.NORMAL_ERRORS)
+@analysis(Feature.NORMAL_ERRORS, compact=True)
 @per_fit
 def breusch_pagan_on_predictors(fit: Fit) -> Test | None:
     """Whether the spread changes with any column of the model. It needs an intercept."""
@@ -123,8 +124,9 @@ def breusch_pagan_on_predictors(fit: Fit) -> Test | None:
     if squares is None or not fit.spec.intercept:
         return None
     matrix = replace(fit.matrix, sample=replace(fit.sample, response=squares, weights=None))
-    solution = matrix.centred(rows).factor(rows).solve()
+    matrix = on_rows(matrix, rows)
+    solution, hidden = matrix.factor(rows).solve(), matrix.absorption.hidden if matrix.absorption else 0
     if solution.rank < 2:
         return None
     explained = float(solution.effects[1:] @ solution.effects[1:])
-    return _koenker(len(rows), explained / (explained + solution.rss), solution.rank - 1)
+    return _koenker(len(rows), explained / (explained + solution.rss), solution.rank + hidden - 1)

@@ -29,7 +29,7 @@ class Separation:
         return f"{self.headline} {self.cases} {self.consequence}"
 
 
-@analysis()
+@analysis(compact=True)
 @per_fit
 def separation_of(fit: Fit) -> Separation | None:
     if not isinstance(fit, GlmFit) or not len(rows := fit.separated):

@@ -7,11 +7,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from analysis.dataset import Column, Floats, Ints
 from analysis.diagnostics.residuals import Test, judged_rows
 from analysis.engine.fit import Fit, analysis
+from analysis.engine.level_errors import hidden_squares, levels_of
 from analysis.engine.newey_west import in_order
 from analysis.engine.r_factor import BLOCK_ROWS
 from analysis.pipeline.features import Feature
@@ -51,7 +52,7 @@ class Autocorrelations:
     bound: float  # With independent errors, each stays within it at the model's confidence level.
 
 
-@analysis()
+@analysis(compact=True)
 def residual_series(fit: Fit, by: Column | None = None) -> Series | None:
     """In the model's order, or in that of a column. None where too few cases can be put in order."""
     rows, tied = judged_rows(fit), False
@@ -67,7 +68,7 @@ def residual_series(fit: Fit, by: Column | None = None) -> Series | None:
     return Series(rows, before, residuals, len(judged_rows(fit)) - len(rows), tied)
 
 
-@analysis()
+@analysis(compact=True)
 @per_fit
 def autocorrelations(fit: Fit) -> Autocorrelations | None:
     """As many as R's acf gives, or enough to show a season twice."""
@@ -80,7 +81,7 @@ def autocorrelations(fit: Fit) -> Autocorrelations | None:
     return Autocorrelations(np.array([series.correlation(lag) for lag in range(1, lags + 1)]), bound)
 
 
-@analysis()
+@analysis(compact=True)
 def lasting_correlation(fit: Fit, lag: int) -> float | None:
     """The residuals' autocorrelation at a lag, if it is both large and beyond chance."""
     if (key := (lasting_correlation, lag)) not in fit.memo:
@@ -90,7 +91,7 @@ def lasting_correlation(fit: Fit, lag: int) -> float | None:
     return found if found > max(NOTABLE_CORRELATION, 2 / math.sqrt(fit.model.n)) else None
 
 
-@analysis(Feature.NORMAL_ERRORS)
+@analysis(Feature.NORMAL_ERRORS, compact=True)
 def breusch_godfrey(fit: Fit, series: Series) -> Test | None:
     """Of first order, as n R² (Breusch 1978, Godfrey 1978). It allows for a lagged response."""
     if series.unplaced:
@@ -101,14 +102,14 @@ def breusch_godfrey(fit: Fit, series: Series) -> Test | None:
     fitted = np.zeros(fit.solution.rank)
     for rows, block in fit.matrix.blocks(fit.core):
         fitted += block[fit.solution.kept] @ earlier[rows] @ fit.solution.inverse
-    left = float(earlier @ earlier - fitted @ fitted)
+    left = float(earlier @ earlier - fitted @ fitted) - hidden_squares(fit, earlier[fit.core])
     if left <= 1e-10 * fit.model.rss:
         return None
     statistic = len(residuals) * float(earlier[series.rows] @ residuals) ** 2 / (left * fit.model.rss)
     return Test(statistic, 1, float(special.chdtrc(1, statistic)))
 
 
-@analysis(Feature.NORMAL_ERRORS)
+@analysis(Feature.NORMAL_ERRORS, compact=True)
 def durbin_watson(fit: Fit, series: Series) -> DurbinWatson:
     """For several series, that of Bhargava, Franzini and Narendranathan (1982)."""
     steps = np.diff(series.residuals)[series.before[1:] > 0]
@@ -121,14 +122,27 @@ def moments(fit: Fit, series: Series) -> tuple[float, float]:
     rows, joined, df = series.rows, series.before[1:] > 0, fit.model.df_residual
     # With D the differences of the orthonormal design: D'D, and the products of neighbouring rows of D.
     products, neighbours = np.zeros((fit.solution.rank,) * 2), 0.0
+    # An absorbed category's levels are further columns of D, which are sparse.
+    levels = levels_of(fit) if fit.absorbed else None
+    among = levels.among(fit, rows) if levels else sparse.csr_array((len(rows), 0))
+    among = sparse.diags_array(joined * 1.0) @ (among[1:] - among[:-1])
+    crossed, own = np.zeros((among.shape[1], fit.solution.rank)), among.T @ among
+    neighbours += among[1:].multiply(among[:-1]).sum()
     for start in range(0, len(rows) - 1, BLOCK_ROWS):
-        steps = np.diff(fit.solution.directions(fit.matrix.block(rows[start : start + BLOCK_ROWS + 2])))
+        some = rows[start : start + BLOCK_ROWS + 2]
+        steps = np.diff(
+            levels.within(fit, some) if levels else fit.solution.directions(fit.matrix.block(some))
+        )
         steps *= joined[start : start + BLOCK_ROWS + 1]
         neighbours += float(np.einsum("ij,ij->", steps[:, 1:], steps[:, :-1]))
         products += steps[:, :BLOCK_ROWS] @ steps[:, :BLOCK_ROWS].T
+        if levels and (part := among[start : start + BLOCK_ROWS]).nnz:
+            crossed += part.T @ steps[:, :BLOCK_ROWS].T
+    trace = products.trace() + own.diagonal().sum()
+    squares = (products**2).sum() + 2 * (crossed**2).sum() + own.power(2).sum()
     count, adjacent = np.count_nonzero(joined), np.count_nonzero(series.before > 1)
-    first = 2 * count - products.trace()
-    second = 4 * count + 2 * adjacent - 4 * (products.trace() - neighbours) + (products**2).sum()
+    first = 2 * count - trace
+    second = 4 * count + 2 * adjacent - 4 * (trace - neighbours) + squares
     return float(first / df), float(2 * (second - first**2 / df) / (df * (df + 2)))
 
 

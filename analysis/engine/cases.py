@@ -1,10 +1,12 @@
 """The cases of a least-squares fit: fitted values, residuals, leverage and the deletion statistics."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from analysis.dataset import Floats, Ints
+from analysis.engine.absorption import on_rows
 from analysis.engine.fit import Fit
 from analysis.pipeline.records import CaseFigures, PredictionErrors
 
@@ -18,14 +20,11 @@ def case_figures(fit: Fit) -> CaseFigures:
     if len(fit.core) < len(fit.dataset):
         figures.fill(np.nan)
     fitted, residual, leverage, standardized, studentized = figures
-    combination = np.zeros(len(fit.matrix.centre))
-    combination[solution.kept], combination[-1] = -solution.slopes, 1.0
-    for rows, block in fit.matrix.blocks(fit.core):
-        directions = solution.directions(block)
-        leverage[rows] = own = np.einsum("ij,ij->j", directions, directions)
-        errors = combination @ block if model.rss else np.zeros(len(own))
+    for rows, errors, own in _errors_and_leverages(fit):
+        if fit.absorbed:
+            own += fit.hidden_variances(rows) * sample.root_weights(rows) ** 2
         errors[errors * errors < solution.negligible**2 * own] = 0.0
-        residual[rows] = errors
+        leverage[rows], residual[rows] = own, errors if model.rss else 0.0
     leverage[fit.indicated] = 1.0
     near = np.flatnonzero(leverage > 1 - 1e-5)
     _refine_near_one(fit, leverage, near[leverage[near] < 1 - LEVERAGE_TOLERANCE])
@@ -46,9 +45,26 @@ def case_figures(fit: Fit) -> CaseFigures:
     return CaseFigures(model.rank, *figures)
 
 
+def _errors_and_leverages(fit: Fit) -> Iterator[tuple[Ints | slice, Floats, Floats]]:
+    """With their weights, for some core rows at a time."""
+    matrix, solution = fit.matrix, fit.solution
+    combination = np.zeros(len(matrix.centre))
+    combination[solution.kept], combination[-1] = -solution.slopes, 1.0
+    if matrix.sums_are_quicker(fit.core) and matrix.split.has_small_tables and solution.well_conditioned:
+        square = np.zeros((len(combination),) * 2)
+        square[np.ix_(solution.kept, solution.kept)] = solution.inverse @ solution.inverse.T
+        for rows, errors, leverages in matrix.split.forms(fit.core, combination, square):
+            roots = fit.sample.root_weights(rows)
+            yield rows, errors * roots, leverages * roots**2
+        return
+    for rows, block in matrix.blocks(fit.core):
+        directions = solution.directions(block)
+        yield rows, combination @ block, np.einsum("ij,ij->j", directions, directions)
+
+
 def _refine_near_one(fit: Fit, leverage: Floats, near: Ints) -> None:
     """h(1 - h) is the sum of squares of the rest of the hat matrix's row, which has no cancellation."""
-    if not len(near):
+    if not len(near) or fit.absorbed:  # A compact fit has only part of that row.
         return
     own, squares = fit.solution.directions(fit.matrix.block(near)).T, np.zeros(len(near))
     for rows, block in fit.matrix.blocks(fit.core):
@@ -71,7 +87,7 @@ def _studentize(fit: Fit, standardized: Floats, out: Floats) -> None:
     noise = 4 * fit.solution.noise / math.sqrt(fit.model.rss or 1.0)
     for row in np.flatnonzero(share < max(1e-6, min(noise, 1e-2))):
         others = fit.core[fit.core != row]
-        rss = fit.matrix.centred(others).factor(others).solve().rss
+        rss = on_rows(fit.matrix, others).factor(others).solve().rss
         share[row] = (rss / (df - 1)) / (fit.model.rss / df) if rss else np.nan
     np.divide(standardized, np.sqrt(share, out=share), out=out)
 
@@ -86,6 +102,6 @@ def prediction_errors(fit: Fit, rows: Ints) -> PredictionErrors:
         errors = block[-1] - solution.slopes @ block[solution.kept]
         errors[np.abs(errors) < solution.negligible * np.sqrt(spread[some])] = 0.0
         error[some] = np.where(solution.estimable(block), errors, np.nan)
-    spread += fit.sample.root_weights(rows) ** -2.0
+    spread += fit.sample.root_weights(rows) ** -2.0 + fit.hidden_variances(rows)
     sigma = np.nan if fit.model.sigma is None else fit.model.sigma
     return PredictionErrors(fit.sample.response[rows] - error, error, sigma * np.sqrt(spread))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from analysis.dataset import Column, Floats, Ints
 from analysis.engine.fit import Fit, analysis
@@ -26,16 +25,18 @@ class Clusters:
 
 def group_codes(column: Column, rows: Ints) -> Ints:
     """For each row of the dataset, a number from 0 for its value; -1 outside `rows`."""
+    if len(rows) == len(column.values):
+        return pd.factorize(column.values)[0]
     codes = np.full(len(column.values), -1)
     codes[rows] = pd.factorize(column.values[rows])[0]
     return codes
 
 
-@analysis()
+@analysis(compact=True)
 def clusters_of(fit: Fit, by: Expression) -> Clusters:
     if (key := (clusters_of, by)) not in fit.memo:
         codes = group_codes(evaluate(by, fit.dataset), fit.sample.rows)
-        count, nested = int(codes.max()) + 1, _nested_terms(fit, codes[fit.core])
+        count, nested = int(codes.max()) + 1, _nested_terms(fit, codes)
         scale = count / (count - 1)
         if fit.supports(Feature.SUMS_OF_SQUARES) and fit.model.df_residual:
             scale *= (fit.model.n - 1) / (fit.model.df_residual + _uncounted(fit, nested))
@@ -46,24 +47,23 @@ def clusters_of(fit: Fit, by: Expression) -> Clusters:
 
 def clustered_covariance(fit: Fit, clusters: Clusters) -> Floats:
     """Liang and Zeger (1986)."""
-    sums = np.zeros((clusters.count, fit.solution.rank))
-    for rows, scores in fit.scores():
-        places, present = pd.factorize(clusters.codes[rows])
-        members = sparse.csc_array((np.ones(len(places)), places, np.arange(len(places) + 1)))
-        sums[present] += np.asarray(members @ scores.T)
-    covariance: Floats = sums.T @ sums * clusters.scale
+    every = slice(None)
+    scores = fit.working_residuals(every) * fit.matrix.sample.root_weights(every)
+    sums = fit.solution.directions(fit.matrix.split.sums(fit.core, clusters.codes, clusters.count, scores).T)
+    covariance: Floats = sums @ sums.T * clusters.scale
     return covariance
 
 
-def _nested_terms(fit: Fit, clusters: Ints) -> list[Term | None]:
+def _nested_terms(fit: Fit, codes: Ints) -> list[Term | None]:
+    rows = slice(None) if len(fit.core) == len(codes) else fit.core
+    clusters = codes[rows]
     levels, nested = fit.encoding.levels, dict[Term | None, None]()
     for term in fit.spec.terms:
         if not (categories := [variable for variable in term.variables if variable in levels]):
             continue
-        cells = np.ravel_multi_index(
-            [fit.matrix.values[category][fit.core] for category in categories],
-            [len(levels[category]) for category in categories],
-        )
+        cells = fit.matrix.values[categories[0]][rows]
+        for category in categories[1:]:
+            cells = cells.astype(np.intp) * len(levels[category]) + fit.matrix.values[category][rows]
         cluster_of = np.empty(cells.max() + 1, clusters.dtype)
         cluster_of[cells] = clusters
         if np.array_equal(cluster_of[cells], clusters):
@@ -80,7 +80,7 @@ def _uncounted(fit: Fit, nested: list[Term | None]) -> int:
     categories = [term for term in nested if term is None or term.members <= fit.encoding.levels.keys()]
     if not categories:
         return 0
-    columns = fit.encoding.columns_of(categories)
+    columns, hidden = fit.encoding.columns_of(categories), fit.hidden_df(*categories)
     if fit.solution.aliases.keys().isdisjoint(columns):
-        return len(columns) - 1
-    return fit.solution.r_factor.solve(columns).rank - 1
+        return len(columns) + hidden - 1
+    return fit.solution.r_factor.solve(columns).rank + hidden - 1

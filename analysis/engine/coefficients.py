@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from scipy import special
 
 from analysis.dataset import Floats
-from analysis.engine.fit import Fit
+from analysis.engine.design import Values
+from analysis.engine.fit import Fit, inside
+from analysis.engine.level_errors import level_errors, robust_wald
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
 from analysis.model.spec import Term
 from analysis.pipeline.fixed_effects import fixed_effects
@@ -18,6 +20,8 @@ from analysis.pipeline.records import INFINITE, INFINITE_FLAG, Coefficient, FTes
 from analysis.pipeline.result import Result, per_fit
 from analysis.wording.phrases import listed
 
+Head = tuple[str, Term | None, int | None, Hashable]  # A coefficient's name, term, case and identity.
+MAX_JOINTLY_TESTED = 2_000  # Coefficients, where their clustered covariance must be inverted.
 RESTS_ON_ONE_CASE = "It rests on a case that is fitted exactly, so it has no robust standard error."
 WITHIN_CLUSTERS = "It rests on the effects of single clusters, so it has no clustered standard error."
 
@@ -40,6 +44,13 @@ def standard_errors(fit: Fit, directions: Floats) -> Floats:
     size = lengths(directions)
     rounding = errors < 1e-6 * size * math.sqrt(covariance.diagonal().max(initial=0))
     return np.where(rounding | (lengths(directions @ forced) > 1e-7 * size), np.nan, errors)
+
+
+def errors_of_means(fit: Fit, directions: Floats, values: Values, rows: slice = slice(None)) -> Floats:
+    """The standard errors of the predictions at these values, which have these directions."""
+    if fit.absorbed:
+        return level_errors(fit, directions, values[fit.absorbed.variables[0]][rows])
+    return standard_errors(fit, directions)
 
 
 @per_fit
@@ -75,7 +86,18 @@ def wald_test(fit: Fit, terms: Sequence[Term]) -> FTest | None:
     if fit.infinite and not set(fit.infinite).isdisjoint(fit.encoding.columns_of(terms)):
         return None
     tested = [place for term in terms for place in range(fit.solution.rank)[fit.places[term]]]
-    return joint_test(fit, fit.solution.inverse[tested])
+    hidden, covariance = fit.hidden_df(*terms), fit.spec.covariance
+    if not hidden or fit.model.why_untestable:
+        return joint_test(fit, fit.solution.inverse[tested])
+    df = len(tested) + hidden
+    if not covariance.robust:
+        test = joint_test(fit, fit.solution.inverse[tested])
+        return test and wald_f(fit, df, test.f * test.df / df)
+    if covariance.correlated:
+        judged = fit.absorbed not in covariance.unjudged(fit) and df <= min(fit.df, MAX_JOINTLY_TESTED)
+        return wald_test(inside(fit), terms) if judged else None
+    statistic = robust_wald(fit, np.setdiff1d(np.arange(fit.solution.rank), tested))
+    return None if statistic is None else wald_f(fit, df, statistic / df)
 
 
 def joint_test(fit: Fit, directions: Floats, estimates: Floats | None = None) -> FTest | None:
@@ -157,22 +179,25 @@ def coefficient_table(fit: Fit) -> list[Coefficient]:
             se[len(columns) + places] = errors
     estimate[fit.infinite] = se[fit.infinite] = np.nan
 
+    heads: list[Head] = [(column.name, column.term, None, column.identity) for column in columns]
+    if len(flagged):
+        cases = fit.dataset.cases[flagged].tolist()
+        heads += [(name, None, case, case) for name, case in zip(_flag_names(fit), cases, strict=True)]
+    return coefficient_rows(fit, heads, estimate, se, lambda index, b: _why_undefined(fit, index, b))
+
+
+def coefficient_rows(
+    fit: Fit, heads: Sequence[Head], estimate: Floats, se: Floats, explain: Callable[[int, float | None], str]
+) -> list[Coefficient]:
     t = estimate / np.where(se > 0, se, np.nan)
     tail = {"two-sided": -np.abs(t), "less": t, "greater": -t}[fit.spec.alternative]
     p = special.stdtr(fit.df, tail) * (2 if fit.spec.alternative == "two-sided" else 1)
     margin = t_quantile(fit) * se
     figures = np.array([estimate, se, t, p, estimate - margin, estimate + margin]).T.tolist()
-
-    heads: list[tuple[str, Term | None, int | None, Hashable]] = [
-        (column.name, column.term, None, column.identity) for column in columns
-    ]
-    if len(flagged):
-        cases = fit.dataset.cases[flagged].tolist()
-        heads += [(name, None, case, case) for name, case in zip(_flag_names(fit), cases, strict=True)]
     table = []
     for index, (head, row) in enumerate(zip(heads, figures, strict=True)):
         b, error, ratio, chance, low, high = (value if value == value else None for value in row)
-        why = "" if ratio is not None else _why_undefined(fit, index, b)
+        why = "" if ratio is not None else explain(index, b)
         table.append(Coefficient(*head, b, error, ratio, chance, low, high, why))
     return table
 
@@ -207,7 +232,7 @@ def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
     if index not in fit.structure.aliases:
         return INFINITE
     combination, noise = fit.structure.aliases[index], fit.structure.r_factor.noise
-    if len(fit.core) <= len(combination):
+    if len(fit.core) <= len(combination) + fit.hidden_df(fit.absorbed):
         return "Not estimable: there are more coefficients than cases."
     parts = fit.structure.kept[: len(combination)]
     sizes = np.abs(combination) * _column_lengths(fit)[: len(combination)]
@@ -218,7 +243,7 @@ def _why_undefined(fit: Fit, index: int, estimate: float | None) -> str:
     if not names:
         return "Not estimable: it does not vary among the cases used."
     effects = fixed_effects(fit.spec, fit.encoding)
-    if effects and sum(column.term == effects for column in columns) > 1:
+    if effects and sum(column.term == effects for column in columns) > (0 if fit.absorbed else 1):
         others = dict.fromkeys(
             column.term.name for column in columns if column.term and column.term != effects
         )

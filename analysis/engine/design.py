@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.dataset import Column, Floats, Ints
-from analysis.engine.r_factor import BLOCK_ROWS, RFactor, factorise
+from analysis.engine.group_sums import Category, Split
+from analysis.engine.r_factor import BLOCK_ROWS, RFactor, cholesky, factorise, householder_factor
 from analysis.grammar.expression import Expression
 from analysis.grammar.operands import numbers_of, recode
 from analysis.model.spec import ModelSpec, Term
 from analysis.pipeline.encoding import Encoding, Setting
 from analysis.pipeline.sample import Sample
+
+if TYPE_CHECKING:
+    from analysis.engine.absorption import Absorption
 
 # Each predictor's numbers or, for a category, positions in the encoding's levels (-1 for any other).
 # Each part of a spline or a filled number is there too, under its setting.
@@ -71,6 +76,7 @@ class Matrix:
     sample: Sample
     values: Values
     centre: Floats
+    absorption: "Absorption | None" = None
 
     def block(self, rows: Ints | slice, weighted: bool = True) -> Floats:
         response = self.sample.response[rows]
@@ -83,10 +89,12 @@ class Matrix:
             block *= self.sample.root_weights(rows)
         return block
 
-    def blocks(self, rows: Ints, weighted: bool = True) -> Iterator[tuple[Ints | slice, Floats]]:
+    def blocks(
+        self, rows: Ints, weighted: bool = True, size: int = BLOCK_ROWS
+    ) -> Iterator[tuple[Ints | slice, Floats]]:
         """`rows` ascend. A run without gaps comes as a slice, which spares a copy."""
-        for start in range(0, len(rows), BLOCK_ROWS):
-            some = rows[start : start + BLOCK_ROWS]
+        for start in range(0, len(rows), size):
+            some = rows[start : start + size]
             where = slice(some[0], some[-1] + 1) if some[-1] - some[0] < len(some) else some
             yield where, self.block(where, weighted)
 
@@ -100,15 +108,47 @@ class Matrix:
         raw.centre[1:] = raw.block(some, weighted=False)[1:] @ (weights / weights.sum())
         return raw
 
+    @cached_property
+    def split(self) -> Split:
+        design, categories, spans = self.design, [], {}
+        places = [0] if design.intercept else []
+        for term, span in design.encoding.spans.items():
+            contrast, *others = design.contrasts[term]
+            if contrast is None or others:
+                spans[term] = range(len(places), len(places) + len(span))
+                places += span
+            elif span:
+                values = contrast[:, :-1] - self.centre[span, None]
+                categories.append(
+                    Category(slice(span.start, span.stop), values, self.values[term.variables[0]])
+                )
+        places.append(len(self.centre) - 1)
+        fewer = replace(design, encoding=replace(design.encoding, spans=spans))
+        rest = Matrix(fewer, self.sample, self.values, self.centre[places])
+        return Split(categories, rest, np.array(places), len(self.centre))
+
+    def sums_are_quicker(self, rows: Ints) -> bool:
+        """Than columns. Each category costs a pass for every other one."""
+        if len(rows) <= BLOCK_ROWS:
+            return False
+        return len(self.centre) - len(self.split.places) > 4 * len(self.split.categories)
+
     def factor(self, rows: Ints) -> RFactor:
-        return factorise(lambda: (block for _, block in self.blocks(rows)), len(rows), self.centre)
+        def blocks() -> Iterator[Floats]:
+            return (block for _, block in self.blocks(rows))
+
+        if not self.sums_are_quicker(rows):
+            return factorise(blocks, len(rows), self.centre)
+        r = cholesky(self.split.products(rows))
+        return householder_factor(blocks(), self.centre) if r is None else RFactor(r, self.centre)
 
 
 def matrix_of(spec: ModelSpec, sample: Sample, encoding: Encoding) -> Matrix:
-    """Not yet centred."""
+    """Not yet centred, and with nothing yet for an absorbed category."""
     contrasts = {
         term: tuple(_contrast(encoding, term, variable, spec.coding) for variable in term.variables)
         for term in spec.terms
+        if term != encoding.absorbed
     }
     design = Design(encoding, contrasts, spec.intercept)
     return Matrix(design, sample, design.values(sample.variables), np.zeros(len(encoding.columns) + 1))

@@ -2,14 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Concatenate, ParamSpec, TypeVar, cast
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
 from analysis.dataset import Floats, Ints
-from analysis.engine.design import Matrix
+from analysis.engine.design import Matrix, Values
 from analysis.engine.r_factor import Solution
 from analysis.model.spec import ModelSpec, Term
 from analysis.pipeline.encoding import Encoding
@@ -17,7 +17,9 @@ from analysis.pipeline.features import Feature, needs
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.fixed_effects import fixed_effects
 from analysis.pipeline.records import FTest
-from analysis.pipeline.result import Result
+from analysis.pipeline.result import Result, per_fit
+from problems import Problem
+from settings import MAX_MODEL_COLUMNS
 
 More = ParamSpec("More")
 Value = TypeVar("Value")
@@ -49,6 +51,24 @@ class Fit(Result):
     def structure(self) -> Solution:
         """One with only the aliases of the design itself, which separation adds to."""
         return self.solution
+
+    @property
+    def absorbed(self) -> Term | None:
+        """The category that has only a few columns here, which makes this a compact fit."""
+        return self.encoding.absorbed
+
+    def hidden_df(self, *terms: Term | None) -> int:
+        """The degrees of freedom that these terms have beyond their columns."""
+        absorption = self.matrix.absorption
+        return absorption.hidden if absorption and absorption.term in terms else 0
+
+    def hidden_variances(self, rows: Ints | slice, values: Values | None = None) -> Floats | float:
+        """What some cases' unweighted leverages have beyond their directions' squared lengths."""
+        if (absorption := self.matrix.absorption) is None:
+            return 0.0
+        return np.asarray(
+            absorption.variances[(values or self.matrix.values)[absorption.term.variables[0]][rows]]
+        )
 
     def flag_effects(self, rows: Ints) -> tuple[Floats, Floats]:
         """The coefficients of some flagged rows' indicators, and their classical standard errors."""
@@ -82,8 +102,8 @@ class Fit(Result):
         return {term: slice(*edge) for term, edge in zip(spans, edges.tolist(), strict=True)}
 
     def refit(self, spec: ModelSpec) -> "Fit":
-        """Another model, on no cases but these."""
-        return inside(fit_model(self.dataset, spec, self.sample.used))
+        """Another model, on no cases but these. It is compact only if this is."""
+        return inside(fit_model(self.dataset, spec, self.sample.used), compact=bool(self.absorbed))
 
 
 def absorbing(solution: Solution, spec: ModelSpec, encoding: Encoding) -> Solution:
@@ -97,14 +117,28 @@ def absorbing(solution: Solution, spec: ModelSpec, encoding: Encoding) -> Soluti
     return solution.preferring(encoding.columns_of([None, effects] if spec.intercept else [effects]))
 
 
-def inside(result: Result, *features: Feature) -> Fit:
+def inside(result: Result, *features: Feature, compact: bool = False) -> Fit:
+    """With a column for every level, unless the caller allows for what a `compact` fit hides."""
     result.family.require(*features)
-    assert isinstance(result, Fit)
-    return result
+    fit = getattr(result, "compact", result)
+    assert isinstance(fit, Fit)
+    return _with_every_column(fit) if fit.absorbed and not compact else fit
+
+
+@per_fit
+def _with_every_column(fit: Fit) -> Fit:
+    assert fit.absorbed and fit.matrix.absorption
+    encoding = fit.matrix.absorption.encoding
+    if len(encoding.columns) > MAX_MODEL_COLUMNS:
+        raise Problem(
+            f"This needs a column for each level of {fit.absorbed.name}, which has too many.",
+            f"It works on models of up to {MAX_MODEL_COLUMNS:,} coefficients.",
+        )
+    return inside(fit.spec.family.fit(fit.dataset, fit.spec, fit.sample, replace(encoding, absorbed=None)))
 
 
 def analysis(
-    *features: Feature,
+    *features: Feature, compact: bool = False
 ) -> Callable[[Callable[Concatenate[Fit, More], Value]], Callable[Concatenate[Result, More], Value]]:
     """Lets a function of a Fit be called with a Result, if its family has these features.
 
@@ -114,6 +148,24 @@ def analysis(
     def opened(
         compute: Callable[Concatenate[Fit, More], Value],
     ) -> Callable[Concatenate[Result, More], Value]:
-        return cast(Callable[Concatenate[Result, More], Value], needs(*features)(compute))
+        @wraps(compute)
+        def entered(result: Result, /, *more: More.args, **named: More.kwargs) -> Value:
+            return compute(inside(result, compact=compact), *more, **named)
+
+        return needs(*features)(entered)
 
     return opened
+
+
+def of_column(
+    compute: Callable[Concatenate[Fit, int, More], Value],
+) -> Callable[Concatenate[Result, int, More], Value]:
+    """An analysis of one coefficient, which a compact fit numbers differently."""
+
+    @wraps(compute)
+    def entered(result: Result, column: int, /, *more: More.args, **named: More.kwargs) -> Value:
+        own = result.compact_column(column)
+        fit = inside(result, compact=own is not None)
+        return compute(fit, column if own is None else own, *more, **named)
+
+    return entered

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from analysis.dataset import Dataset, Floats, Ints
+from analysis.engine.absorbed import AbsorbedResult
+from analysis.engine.absorption import absorbed
 from analysis.engine.cases import case_figures, prediction_errors
 from analysis.engine.coefficients import coefficient_table, wald_test
 from analysis.engine.design import Matrix, matrix_of
@@ -25,6 +27,7 @@ from analysis.pipeline.records import (
     Predictions,
     Statistic,
 )
+from analysis.pipeline.result import Result
 from analysis.pipeline.sample import Sample
 from analysis.prediction.intervals import predict
 from problems import Problem
@@ -33,7 +36,8 @@ from problems import Problem
 class LeastSquaresFit(Fit):
     @cached_property
     def model(self) -> ModelSummary:
-        return summarise(self.spec, self.sample, self.solution, self.whole, len(self.indicated))
+        flags, hidden = len(self.indicated), self.hidden_df(self.absorbed)
+        return summarise(self.spec, self.sample, self.solution, self.whole, flags, hidden)
 
     @cached_property
     def per_coefficient(self) -> list[Coefficient]:
@@ -77,11 +81,13 @@ class LeastSquaresFit(Fit):
         return wald_test(self, terms)
 
 
-def fit_least_squares(dataset: Dataset, spec: ModelSpec, sample: Sample, encoding: Encoding) -> Fit:
+def fit_least_squares(dataset: Dataset, spec: ModelSpec, sample: Sample, encoding: Encoding) -> Result:
     shifted = sample if sample.offset is None else replace(sample, response=sample.response - sample.offset)
     matrix, core = matrix_of(spec, shifted, encoding), sample.unflagged
     with np.errstate(all="ignore"):
-        matrix = matrix.centred(core)
+        matrix = (
+            absorbed(matrix, encoding, core, sample.flagged) if encoding.absorbed else matrix.centred(core)
+        )
         r_factor = matrix.factor(core)
     check_scale(matrix, r_factor)
 
@@ -93,11 +99,13 @@ def fit_least_squares(dataset: Dataset, spec: ModelSpec, sample: Sample, encodin
         check_scale(matrix, r_factor)
         whole = r_factor.solve()
     solution, core, indicated = with_needed_flags(matrix, solution, core, indicated)
-    solution = absorbing(solution, spec, encoding)
-    fit = LeastSquaresFit(dataset, spec, sample, encoding, core, indicated, matrix, solution, whole)
+    solution = absorbing(solution, spec, matrix.design.encoding)
+    fit = LeastSquaresFit(
+        dataset, spec, sample, matrix.design.encoding, core, indicated, matrix, solution, whole
+    )
     if not fit.model.rss or not fit.model.tss:
         _check_exact(fit)
-    return fit
+    return AbsorbedResult(dataset, spec, sample, encoding, core, indicated, fit) if fit.absorbed else fit
 
 
 def with_needed_flags(

@@ -73,6 +73,11 @@ class Solution:
         return self.r[:-1, -1]
 
     @cached_property
+    def well_conditioned(self) -> bool:
+        """Then cross products lose nothing that matters."""
+        return bool((lengths(self.inverse) * lengths(self.r.T)[:-1] <= WELL_CONDITIONED).all())
+
+    @cached_property
     def slopes(self) -> Floats:
         """Coefficients of the centred columns: true slopes, but not the true intercept."""
         if not self.rank:
@@ -152,11 +157,20 @@ def householder(matrix: Floats) -> Floats:
 
 def factorise(blocks: Callable[[], Iterable[Floats]], count: int, centre: Floats) -> RFactor:
     """`blocks()` yields `count` cases in all, as arrays of columns × cases."""
-    if count > BLOCK_ROWS and (r := _cholesky(blocks(), len(centre))) is not None:
-        return RFactor(r, centre)
-    for index, block in enumerate(blocks()):
-        r = _stacked(r, block) if index and r is not None else householder(block.T)
-    return RFactor(r if count and r is not None else np.zeros((len(centre), len(centre))), centre)
+    if count > BLOCK_ROWS:
+        products = np.zeros((len(centre), len(centre)), order="F")
+        for block in blocks():
+            blas.dsyrk(1.0, block.T, beta=1.0, c=products, trans=1, overwrite_c=True)
+        if (r := cholesky(products)) is not None:
+            return RFactor(r, centre)
+    return householder_factor(blocks(), centre)
+
+
+def householder_factor(blocks: Iterable[Floats], centre: Floats) -> RFactor:
+    r = np.zeros((len(centre), len(centre)))
+    for index, block in enumerate(blocks):
+        r = _stacked(r, block) if index else householder(block.T)
+    return RFactor(r, centre)
 
 
 def _stacked(r: Floats, block: Floats) -> Floats:
@@ -164,11 +178,8 @@ def _stacked(r: Floats, block: Floats) -> Floats:
     return stacked
 
 
-def _cholesky(blocks: Iterable[Floats], width: int) -> Floats | None:
+def cholesky(products: Floats) -> Floats | None:
     """The same R from the cross products, several times sooner; None unless it is sure to be accurate."""
-    products = np.zeros((width, width), order="F")
-    for block in blocks:
-        blas.dsyrk(1.0, block.T, beta=1.0, c=products, trans=1, overwrite_c=True)
     scale = np.sqrt(products.diagonal())
     if not (np.isfinite(scale) & (scale > 0)).all():
         return None

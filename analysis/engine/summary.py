@@ -26,8 +26,10 @@ def f_test(ss: float, df: int, rss: float, df_residual: int) -> tuple[float, flo
     return f, float(special.fdtrc(df, df_residual, f))
 
 
-def summarise(spec: ModelSpec, sample: Sample, core: Solution, whole: Solution, flags: int) -> ModelSummary:
-    n, rank = len(sample.rows), core.rank + flags
+def summarise(
+    spec: ModelSpec, sample: Sample, core: Solution, whole: Solution, flags: int, hidden: int = 0
+) -> ModelSummary:
+    n, rank = len(sample.rows), core.rank + flags + hidden
     df_model, df_residual = rank - spec.intercept, n - rank
     rss = core.rss if df_residual else 0.0
     effects = whole.effects[int(spec.intercept) :]

@@ -11,7 +11,7 @@ import pyarrow as pa
 from analysis.dataset import Column, Floats, Ints, level_text
 from analysis.grammar.spelling import Spelling
 from problems import Problem
-from settings import MAX_LEVELS
+from settings import MAX_ABSORBED_LEVELS, MAX_LEVELS
 
 Operand = Column | float | str
 Learnt = Sequence[float | Sequence[float] | Sequence[str]]
@@ -81,7 +81,8 @@ def recode(column: Column, levels: list[str]) -> Ints:
 def too_many_levels(name: str, levels: int) -> Problem:
     return Problem(
         f"{name} has {levels:,} levels; the limit is {MAX_LEVELS:,}.",
-        "Use it as a number, or group its values first.",
+        "Use it as a number, or group its values first. In least squares with an intercept, one category "
+        f"that is in no interaction may have {MAX_ABSORBED_LEVELS:,}.",
     )
 
 

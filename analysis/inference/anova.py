@@ -21,10 +21,10 @@ def regression_sum(fit: Result) -> SumOfSquares:
     return SumOfSquares(fit.model.r_squared * fit.model.tss, fit.model.df_model)
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
+@analysis(Feature.SUMS_OF_SQUARES, compact=True)
 def flags_sum(fit: Fit) -> SumOfSquares | None:
     """What the flagged cases' indicators add to all the terms."""
-    df = fit.model.rank - fit.whole.rank
+    df = fit.model.rank - fit.whole.rank - fit.hidden_df(fit.absorbed)
     return SumOfSquares(max(fit.whole.rss - fit.model.rss, 0.0), df) if df > 0 else None
 
 

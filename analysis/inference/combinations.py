@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from analysis.dataset import Floats
+from analysis.engine.absorbed import combination_of
 from analysis.engine.coefficients import (
     coefficient_directions,
     joint_test,
@@ -14,7 +15,7 @@ from analysis.engine.coefficients import (
     t_quantile,
     why_no_error,
 )
-from analysis.engine.fit import Fit, analysis
+from analysis.engine.fit import inside
 from analysis.grammar.expression import Call, Constant, Expression, Name, display_name
 from analysis.grammar.syntax import parse_tree
 from analysis.pipeline.records import Coefficient, FTest
@@ -35,11 +36,16 @@ def example_for(fit: Result) -> str:
     return f"{names[0]} = {names[1] if len(names) > 1 else 1}" if names else "Intercept = 1"
 
 
-@analysis()
-def linear_hypothesis(fit: Fit, text: str) -> Hypothesis:
+def linear_hypothesis(result: Result, text: str) -> Hypothesis:
     """An expression with no equals sign is tested against 0. Each test is two-sided."""
-    equations = _equations(fit, text)
+    equations = _equations(result, text)
     forms = np.array(list(equations.values()))
+    named = np.flatnonzero(forms[:, :-1].any(axis=0)).tolist()
+    compact = all(result.compact_column(column) is not None for column in named)
+    fit = inside(result, compact=compact)
+    if compact:
+        multiples = forms[:, named] @ [combination_of(result, column) for column in named]
+        forms = np.column_stack([multiples, forms[:, -1]])
     estimates = [row.estimate or 0.0 for row in fit.per_coefficient[: len(fit.encoding.columns)]]
     estimate = forms[:, :-1] @ estimates + forms[:, -1]
     directions = forms[:, fit.solution.kept] @ coefficient_directions(fit)

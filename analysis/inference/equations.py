@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Floats
+from analysis.engine.absorbed import combination_of
 from analysis.engine.coefficients import coefficient_directions
-from analysis.engine.fit import Fit, analysis
+from analysis.engine.fit import Fit, inside
 from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Expression
 from analysis.inference.meaning import estimable, indicators
 from analysis.pipeline.encoding import Setting
-from analysis.pipeline.result import per_fit
+from analysis.pipeline.result import Result, per_fit
 
 MAX_GROUPS = 24
 
@@ -27,15 +28,14 @@ class Equation:
     unique: bool  # False where other equations would fit these cases just as well.
 
 
-@analysis()
-def fitted_equation(fit: Fit) -> Equation:
-    return _equation(fit, {}, len(fit.core))
+def fitted_equation(result: Result) -> Equation:
+    return _equation(result, {}, len(result.core))
 
 
-@analysis()
 @per_fit
-def group_equations(fit: Fit) -> list[Equation]:
+def group_equations(result: Result) -> list[Equation]:
     """For each group that has cases. A variable that would make too many groups stays in the equations."""
+    fit = inside(result, compact=True)
     candidates = fit.encoding.levels | {
         variable: ["0", "1"] for variable in indicators(fit) if variable not in fit.encoding.parts
     }
@@ -52,11 +52,12 @@ def group_equations(fit: Fit) -> list[Equation]:
         if cases:
             places = np.unravel_index(code, [len(levels) for levels in chosen.values()])
             group = {variable: chosen[variable][at] for variable, at in zip(chosen, places, strict=True)}
-            equations.append(_equation(fit, group, cases))
+            equations.append(_equation(result, group, cases))
     return equations
 
 
-def _equation(fit: Fit, group: dict[Expression, str], cases: int) -> Equation:
+def _equation(result: Result, group: dict[Expression, str], cases: int) -> Equation:
+    fit = inside(result, compact=True)
     columns, solution = fit.encoding.columns, fit.solution
     products: dict[frozenset[Setting], tuple[tuple[Setting, ...], Floats]] = {}
     for index, column in enumerate(columns):
@@ -66,6 +67,8 @@ def _equation(fit: Fit, group: dict[Expression, str], cases: int) -> Equation:
             _value(fit, index, at, group) for at, s in enumerate(settings) if s not in rest
         ):
             products.setdefault(frozenset(rest), (rest, np.zeros(len(columns))))[1][index] = value
+    if fit.absorbed:
+        products[frozenset()][1][:] += combination_of(result, 0) - np.eye(1, len(columns))[0]
     combinations = np.array([weights for _, weights in products.values()]).reshape(-1, len(columns))
     multipliers = combinations @ [row.estimate or 0.0 for row in fit.per_coefficient[: len(columns)]]
     if group:
@@ -76,6 +79,14 @@ def _equation(fit: Fit, group: dict[Expression, str], cases: int) -> Equation:
         for (rest, weights), multiplier in zip(products.values(), multipliers.tolist(), strict=True)
         if weights[solution.kept].any()
     ]
+    if fit.absorbed:
+        span = result.encoding.spans[fit.absorbed]
+        levels = [
+            (tuple(result.encoding.columns[at].settings), result.per_coefficient[at].estimate or 0.0)
+            for at in span
+        ]
+        own = [at for at, (rest, _) in enumerate(parts) if rest and rest[0][0] in fit.absorbed.members]
+        parts[own[0] : own[-1] + 1] = levels
     parts.sort(key=lambda part: len(part[0]))
     return Equation(group, cases, dict(parts), bool(estimable(fit, combinations).all()))
 

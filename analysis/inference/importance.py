@@ -25,7 +25,7 @@ def _added(fit: Fit, term: Term) -> SumOfSquares | None:
     return added
 
 
-@analysis()
+@analysis(compact=True)
 def term_test(fit: Fit, term: Term) -> FTest | None:
     """Of the Type II hypothesis, under the model's covariance. Outside least squares it is Wald's."""
     if term in fit.spec.covariance.unjudged(fit) or not (added := _added(fit, term)):
@@ -35,7 +35,7 @@ def term_test(fit: Fit, term: Term) -> FTest | None:
     return wald_term_test(fit, term, added.df)
 
 
-@analysis()
+@analysis(compact=True)
 @per_fit
 def leading_predictors(fit: Fit) -> list[Expression]:
     """By what the model would lose, beyond chance, without the term of theirs that counts most."""

@@ -6,7 +6,8 @@ import numpy as np
 
 from analysis.building.forms import centre_of, centred, power_parts
 from analysis.dataset import Floats, Mask, sampled_rows
-from analysis.engine.fit import Fit, analysis
+from analysis.engine.absorbed import combination_of
+from analysis.engine.fit import Fit, inside
 from analysis.grammar.expression import Call, Expression, Name
 from analysis.grammar.functions.dates import SEASONS
 from analysis.grammar.functions.shapes import MISSING_PART
@@ -79,16 +80,15 @@ def estimable(fit: Fit, combinations: Floats) -> Mask:
     return fit.solution.estimable(block - np.outer(fit.matrix.centre, block[0]))
 
 
-@analysis()
-def meaning_of(fit: Fit, index: int) -> Meaning:
+def meaning_of(result: Result, index: int) -> Meaning:
     """Of the coefficient of one design column."""
-    column = fit.encoding.columns[index]
+    fit, column = inside(result, compact=True), result.encoding.columns[index]
     term = column.term or Term(())
     settings = column.settings
     changed = [setting for setting in settings if fit.encoding.contrasted(term, setting[0])]
     within = [setting for setting in settings if setting not in changed]
     moving = {variable for variable, _ in changed}
-    unit = np.eye(1, len(fit.encoding.columns), index)
+    unit = combination_of(result, index)[None]
     separable, partners = bool(estimable(fit, unit)[0]), []
     for other in fit.spec.terms:
         if other != term and moving <= other.members:

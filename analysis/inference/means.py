@@ -13,6 +13,7 @@ from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Dataset, Floats, Ints, two_valued
 from analysis.engine.coefficients import standard_errors, t_quantile, why_no_error
 from analysis.engine.fit import Fit, analysis
+from analysis.engine.level_errors import level_errors
 from analysis.grammar.expression import Call, Expression, Name, call, columns_in, display_name
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.operands import numbers_of
@@ -97,7 +98,7 @@ def grouping_named(fit: Result, text: str) -> Expression:
     )
 
 
-@analysis()
+@analysis(compact=True)
 def adjusted_means(fit: Fit, variable: Expression) -> AdjustedMeans:
     grid = _Grid(fit)
     axis, column = grid.axis_of(variable), fit.sample.variables[variable]
@@ -112,7 +113,7 @@ def adjusted_means(fit: Fit, variable: Expression) -> AdjustedMeans:
 
     def estimates(block: Floats, shift: Floats, multiple: float) -> Estimates:
         estimable = np.where(fit.solution.estimable(block), 1.0, np.nan)
-        se = standard_errors(fit, fit.solution.directions(block).T) * estimable
+        se = _errors(fit, variable, block) * estimable
         return Estimates(
             (fit.solution.slopes @ block[fit.solution.kept] + shift) * estimable, se, multiple * se
         )
@@ -144,6 +145,17 @@ def adjusted_means(fit: Fit, variable: Expression) -> AdjustedMeans:
         [name for name in grid.sizes if name in grid.used and name != axis],
         [term for term in fit.spec.terms if {variable} < term.members],
     )
+
+
+def _errors(fit: Fit, variable: Expression, block: Floats) -> Floats:
+    """A mean holds an absorbed category's effects, which a difference of two means is rid of."""
+    directions = fit.solution.directions(block).T
+    if not (fit.absorbed and block[0].any()):
+        return standard_errors(fit, directions)
+    count = len(fit.encoding.levels[fit.absorbed.variables[0]])
+    if variable in fit.absorbed.variables:
+        return level_errors(fit, directions, np.arange(count))
+    return level_errors(fit, directions, None, np.full(count, 1 / count))
 
 
 def _linear_scale(fit: Result) -> str:

@@ -54,10 +54,10 @@ def _alone(fit: Fit) -> dict[Term, Solution]:
     }
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
+@analysis(Feature.SUMS_OF_SQUARES, compact=True)
 @per_fit
 def slope_table(fit: Fit) -> list[Slopes]:
-    """A row for each column of each main effect."""
+    """A row for each column of each main effect, but for an absorbed category."""
     spreads = lengths(fit.solution.r_factor.r[1:].T).tolist()
     varies = fit.spec.intercept and spreads[-1] > fit.solution.r_factor.noise[-1]
     simple = {
@@ -74,11 +74,11 @@ def slope_table(fit: Fit) -> list[Slopes]:
             row.estimate * spreads[column] / spreads[-1] if varies and row.estimate is not None else None,
         )
         for column, row in enumerate(fit.per_coefficient)
-        if row.term and len(row.term.variables) == 1
+        if row.term and len(row.term.variables) == 1 and row.term != fit.absorbed
     ]
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
+@analysis(Feature.SUMS_OF_SQUARES, compact=True)
 @per_fit
 def shares_of(fit: Fit) -> Shares:
     model, coefficients, shares = fit.model, fit.per_coefficient, []

@@ -42,7 +42,7 @@ def containing_terms(fit: Result) -> dict[Term, list[Term]]:
     }
 
 
-@analysis()
+@analysis(compact=True)
 @per_fit
 def variance_inflation(fit: Fit) -> dict[Term, float | None]:
     """The VIF, generalized (Fox and Monette 1992) for a term of several columns. It needs an intercept."""
@@ -72,7 +72,7 @@ def added_last(fit: Fit, term: Term, without: Iterable[Term] = ()) -> SumOfSquar
     if absent:
         their_effects, their_df = _supplied_only_by(fit, absent)
         effects, df = effects - their_effects, df - their_df
-    return _sum_of_squares(effects, df, fit.solution)
+    return _sum_of_squares(effects, df + fit.hidden_df(term), fit.solution)
 
 
 def _supplied_only_by(fit: Fit, terms: list[Term]) -> tuple[Floats, int]:
@@ -103,9 +103,9 @@ def _aliased_columns(fit: Fit) -> tuple[Ints, Floats]:
     return np.array(list(fit.solution.aliases)), columns
 
 
-def _sequential(solution: Solution, span: range) -> SumOfSquares | None:
+def _sequential(solution: Solution, span: range, hidden: int) -> SumOfSquares | None:
     start, stop = np.searchsorted(solution.kept, (span.start, span.stop)).tolist()
-    return _sum_of_squares(solution.effects[start:stop], stop - start, solution)
+    return _sum_of_squares(solution.effects[start:stop], stop - start + hidden, solution)
 
 
 def _sum_of_squares(effects: Floats, df: int, solution: Solution) -> SumOfSquares | None:
@@ -113,7 +113,7 @@ def _sum_of_squares(effects: Floats, df: int, solution: Solution) -> SumOfSquare
     return SumOfSquares(ss if ss > solution.negligible**2 else 0.0, df) if df > 0 else None
 
 
-@analysis(Feature.SUMS_OF_SQUARES)
+@analysis(Feature.SUMS_OF_SQUARES, compact=True)
 @per_fit
 def term_table(fit: Fit) -> list[TermRow]:
     interactions = [term for term in fit.spec.terms if len(term.variables) > 1]
@@ -129,8 +129,15 @@ def term_table(fit: Fit) -> list[TermRow]:
         if containing or summed is not fit:
             # With an empty cell the Type III hypothesis depends on which column happened to be dropped.
             type3 = added_last(summed, term) if incomplete.isdisjoint(containing) else None
-        type1 = _sequential(fit.whole, fit.encoding.spans[term])
+        type1 = _sequential(fit.whole, fit.encoding.spans[term], fit.hidden_df(term))
         table.append(
-            TermRow(term, place.stop - place.start, type1, type2, type3, variance_inflation(fit)[term])
+            TermRow(
+                term,
+                place.stop - place.start + fit.hidden_df(term),
+                type1,
+                type2,
+                type3,
+                variance_inflation(fit)[term],
+            )
         )
     return table

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from analysis.dataset import Floats, Ints, largest
-from analysis.engine.fit import Fit, analysis, inside
+from analysis.engine.fit import Fit, inside, of_column
 from analysis.influence.measures import direction_of, partial_residuals
 from analysis.influence.without import fit_without
 from analysis.pipeline.records import Coefficient
@@ -40,7 +40,7 @@ def is_significant(fit: Result, coefficient: Coefficient) -> bool:
     return coefficient.p is not None and coefficient.p < 1 - fit.spec.confidence
 
 
-@analysis()
+@of_column
 def overturn(fit: Fit, column: int, goal: Goal) -> Overturn | None:
     """None where the search finds no set of up to `most_removed(fit)` cases."""
     direction_of(fit, column)
@@ -85,12 +85,13 @@ def _search(fit: Fit, column: int, goal: Goal) -> Overturn | None:
 def _comparable_refit(fit: Fit, rows: Ints, column: int) -> Fit | None:
     """None where the coefficient would have no test, or another meaning because a level was emptied."""
     try:
-        refit = inside(fit_without(fit, rows))
+        refit = inside(fit_without(fit, rows), compact=bool(fit.absorbed))
     except Problem:
         return None
     same = refit.encoding.columns == fit.encoding.columns and np.array_equal(
         refit.solution.kept, fit.solution.kept
     )
+    same = same and refit.encoding.levels == fit.encoding.levels
     return refit if same and refit.per_coefficient[column].p is not None else None
 
 

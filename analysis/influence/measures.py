@@ -4,7 +4,7 @@ import numpy as np
 
 from analysis.dataset import Floats, Ints
 from analysis.engine.coefficients import coefficient_directions
-from analysis.engine.fit import Fit, analysis
+from analysis.engine.fit import Fit, of_column
 from analysis.pipeline.features import Feature
 from problems import Problem
 
@@ -18,7 +18,7 @@ def direction_of(fit: Fit, column: int) -> Floats:
     return direction
 
 
-@analysis()
+@of_column
 def partial_residuals(fit: Fit, column: int, rows: Ints) -> tuple[Floats, Floats]:
     """What the other columns leave of a design column and of the response (Mosteller and Tukey 1977).
 
@@ -39,7 +39,7 @@ def partial_residuals(fit: Fit, column: int, rows: Ints) -> tuple[Floats, Floats
     return x, error + (fit.per_coefficient[column].estimate or 0.0) * x
 
 
-@analysis()
+@of_column
 def added_variable(fit: Fit, column: int, rows: Ints) -> tuple[Floats, Floats]:
     """Partial residuals to plot. A generalized linear model's carry their working weights (Wang 1985)."""
     x, y = partial_residuals(fit, column, rows)
@@ -49,7 +49,7 @@ def added_variable(fit: Fit, column: int, rows: Ints) -> tuple[Floats, Floats]:
     return x, y
 
 
-@analysis()
+@of_column
 def dfbetas(fit: Fit, column: int, rows: Ints) -> Floats:
     """How many standard errors each case moves a coefficient (Belsley, Kuh and Welsch 1980).
 

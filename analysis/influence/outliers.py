@@ -22,10 +22,10 @@ def why_no_studentized(fit: Result, row: int) -> str:
     return "Without the case the fit would be exact, so there is no error to judge it against."
 
 
-@analysis()
+@analysis(compact=True)
 def mean_leverage(fit: Fit) -> float:
     """p/n among the cases that are neither flagged nor separated."""
-    return fit.solution.rank / max(len(fit.core) - len(fit.separated), 1)
+    return (fit.solution.rank + fit.hidden_df(fit.absorbed)) / max(len(fit.core) - len(fit.separated), 1)
 
 
 def _df(fit: Result) -> float:

@@ -1,6 +1,5 @@
 """The kinds of standard error. Each is a frozen value in the spec, with all that sets it apart."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -25,7 +24,7 @@ MAX_LAGS = 10_000
 
 
 @dataclass(frozen=True)
-class Covariance(ABC):
+class Covariance:
     """A subclass's fields, if it has any, are its options, and are stored beside its key."""
 
     key: ClassVar[str]  # After --se, and in a stored model.
@@ -65,9 +64,18 @@ class Covariance(ABC):
         """For its spelling, which can also name the `time` and the `series`."""
         return {}
 
-    @abstractmethod
+    def units(self, fit: "Fit") -> tuple[Ints, Floats | float]:
+        """For a sandwich of independent units: each core row's unit, and what its score is multiplied by."""
+        return np.arange(len(fit.core)), 1.0
+
     def matrix(self, fit: "Fit") -> Floats:
         """The covariance of the effects. In their coordinates a sandwich's bread is the identity."""
+        meat, scale = np.zeros((fit.solution.rank,) * 2), np.zeros(len(fit.dataset))
+        scale[fit.core] = self.units(fit)[1]
+        for rows, scores in fit.scores():
+            scores *= scale[rows]
+            meat += scores @ scores.T
+        return meat
 
     def degrees_of_freedom(self, fit: "Fit") -> float:
         return fit.dispersion_df
@@ -96,11 +104,8 @@ class HC1(Covariance):
         "covariance = scores.T @ scores * model.nobs / model.df_resid",
     )
 
-    def matrix(self, fit: "Fit") -> Floats:
-        meat: Floats = np.zeros((fit.solution.rank,) * 2)
-        for _, scores in fit.scores():
-            meat += scores @ scores.T
-        return meat * fit.model.n / fit.model.df_residual
+    def units(self, fit: "Fit") -> tuple[Ints, Floats | float]:
+        return np.arange(len(fit.core)), (fit.model.n / fit.model.df_residual) ** 0.5
 
 
 @dataclass(frozen=True)
@@ -113,13 +118,9 @@ class HC3(Covariance):
         "scores /= np.where(leverage < 1 - 1e-10, 1 - leverage, 1)[:, None]\ncovariance = scores.T @ scores",
     )
 
-    def matrix(self, fit: "Fit") -> Floats:
-        meat = np.zeros((fit.solution.rank,) * 2)
-        for rows, scores in fit.scores():
-            leverage = fit.per_case.leverage[rows]
-            scores /= np.where(leverage < 1, 1 - leverage, 1)
-            meat += scores @ scores.T
-        return meat
+    def units(self, fit: "Fit") -> tuple[Ints, Floats | float]:
+        leverage = fit.per_case.leverage[fit.core]
+        return np.arange(len(fit.core)), 1 / np.where(leverage < 1, 1 - leverage, 1)
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,10 @@ class Clustered(Covariance):
 
     def options(self, fit: "Result") -> dict[str, Expression | float]:
         return {"by": self.by, "scale": self._clusters(fit).scale}
+
+    def units(self, fit: "Fit") -> tuple[Ints, Floats | float]:
+        clusters = self._clusters(fit)
+        return clusters.codes[fit.core], clusters.scale**0.5
 
     def matrix(self, fit: "Fit") -> Floats:
         from analysis.engine.clusters import clustered_covariance

@@ -15,7 +15,10 @@ from analysis.grammar.functions.shapes import MISSING_PART
 from analysis.grammar.operands import too_many_levels
 from analysis.model.spec import ModelSpec, Term
 from problems import Problem
-from settings import MAX_LEVELS, MAX_MODEL_COLUMNS
+from settings import MAX_ABSORBED_LEVELS, MAX_LEVELS, MAX_MODEL_COLUMNS
+
+ABSORBED_ABOVE = 100  # Levels.
+MAX_LEVEL_MEANS = 50_000_000  # An absorbed category's levels, times the other columns.
 
 Setting = tuple[Expression, str | None]  # A category and a level, a spline and a part, or a number and None.
 
@@ -44,6 +47,13 @@ class Encoding:
     baselines: dict[Expression, str]
     every_level: frozenset[tuple[Term, Expression]]  # Where even a category's baseline has a column.
     parts: dict[Expression, list[str | None]]  # Of each number that stands for several columns.
+    absorbed: Term | None = None  # The category that is fitted without building its columns.
+
+    @property
+    def width(self) -> int:
+        """About how many columns are built."""
+        others = len(self.columns) - (len(self.spans[self.absorbed]) if self.absorbed else 0)
+        return min(2 * others, len(self.columns))
 
     def is_plain_number(self, variable: Expression) -> bool:
         return variable not in self.levels and variable not in self.parts
@@ -63,6 +73,12 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
         for variable, column in variables.items()
         if column.dictionary is not None
     }
+    absorbed = _absorbed(spec, levels)
+    for variable, present in levels.items():
+        if len(present) > (MAX_ABSORBED_LEVELS if Term((variable,)) == absorbed else MAX_LEVELS):
+            raise too_many_levels(variables[variable].name, len(present))
+    spared = len(levels[absorbed.variables[0]]) - 1 if absorbed else 0
+    most = min(MAX_MODEL_COLUMNS, MAX_LEVEL_MEANS // (spared + 1))
     parts = {
         variable: _parts_needed(variable, variables, rows)
         for variable in variables
@@ -93,13 +109,25 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
                 shown.append([level for level in levels[variable] if level != baselines[variable]])
             stands_for_intercept = False
         spans[term] = range(len(columns), len(columns) + math.prod(map(len, shown)))
-        if spans[term].stop > MAX_MODEL_COLUMNS:
+        if spans[term].stop - (spared if absorbed in spans else 0) > most:
             raise Problem(
-                f"With {term.name} the model has more than {MAX_MODEL_COLUMNS:,} columns.",
+                f"With {term.name} the model has more than {most:,} columns"
+                + (f" beside {absorbed.name}." if absorbed else "."),
                 "Drop a term, or merge the levels of a category.",
             )
         columns += [_design_column(term, choice[::-1]) for choice in product(*shown[::-1])]
-    return Encoding(tuple(columns), spans, levels, baselines, frozenset(every_level), parts)
+    return Encoding(tuple(columns), spans, levels, baselines, frozenset(every_level), parts, absorbed)
+
+
+def _absorbed(spec: ModelSpec, levels: dict[Expression, list[str]]) -> Term | None:
+    """The largest category that is a term by itself, if it is large and in no interaction."""
+    if not (spec.family.absorbs and spec.intercept) or spec.covariance.ordered:
+        return None
+    alone = [variable for variable in levels if Term((variable,)) in spec.terms]
+    largest = max(alone, key=lambda variable: len(levels[variable]), default=None)
+    if largest is None or len(levels[largest]) <= ABSORBED_ABOVE:
+        return None
+    return Term((largest,)) if sum(largest in term.members for term in spec.terms) == 1 else None
 
 
 def _design_column(term: Term, levels: tuple[str | None, ...]) -> DesignColumn:
@@ -120,7 +148,5 @@ def _parts_needed(
 
 
 def _levels_present(column: Column, rows: Ints) -> list[str]:
-    present = np.flatnonzero(np.bincount(column.values[rows]))
-    if len(present) > MAX_LEVELS:
-        raise too_many_levels(column.name, len(present))
-    return [column.levels[code] for code in present]
+    codes = column.values if len(rows) == len(column.values) else column.values[rows]
+    return [column.levels[code] for code in np.flatnonzero(np.bincount(codes)).tolist()]

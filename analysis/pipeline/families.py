@@ -25,6 +25,7 @@ class Family(ABC):
     method: ClassVar[str]  # Completes "Fitted by …".
     features: ClassVar[frozenset[Feature]]
     link: ClassVar[str] = "identity"
+    absorbs: ClassVar[bool] = False  # It can fit a category without a column for each level.
     fixes_dispersion: ClassVar[bool] = False  # Then its tests are z and χ², not t and F.
     # The scripts' lines that set `model` and `df`; those that set `scores` (cases × coefficients) and
     # `leverage` for a sandwich; and the figures of a ModelSummary that they print and check.
@@ -62,6 +63,7 @@ class Family(ABC):
 class LeastSquares(Family):
     key, name, method = "gaussian", "Least squares", "least squares"
     features = frozenset(Feature) - {Feature.DEVIANCE, Feature.PROBABILITIES}
+    absorbs = True
     spelling = Spelling(
         "# With no tol, lm keeps a predictor that lies far from zero.\n"
         "model <- lm({formula},\n  {options}, tol = 0)\ndf <- df.residual(model)",

@@ -163,5 +163,9 @@ class Result(ABC):
         unjudged = self.spec.covariance.unjudged(self)
         return self.test([term for term in self.spec.terms if term not in unjudged])
 
+    def compact_column(self, column: int) -> int | None:
+        """The number that a column has in the fit that analysis/ works on. See `of_column`."""
+        return column
+
     def supports(self, feature: Feature) -> bool:
         return feature in self.family.features

@@ -34,7 +34,7 @@ def range_text(column: Column, low: float, high: float) -> str:
     return " to ".join(f"{float(f'{end:.{digits}g}'):.15g}".replace("-", "−") for end in (low, high))
 
 
-def beyond_the_cases(fit: Fit, directions: Floats) -> Mask:
+def beyond_the_cases(fit: Fit, directions: Floats, hidden: Floats | float) -> Mask:
     """Whether a new case's leverage would pass that of every case (Cook 1979, JASA 74).
 
     The cases of a rare level have so much leverage that they would hide everything else, so the same is
@@ -43,7 +43,7 @@ def beyond_the_cases(fit: Fit, directions: Floats) -> Mask:
     most, groups, most_within = _reach(fit)
     leverage = lengths(directions.T) ** 2
     within, rounding = leverage - lengths(directions.T @ groups) ** 2, 1e-9 * leverage
-    beyond: Mask = (leverage > most + rounding) | (within > most_within + rounding)
+    beyond: Mask = (leverage + hidden > most + rounding) | (within > most_within + rounding)
     return beyond
 
 
@@ -64,7 +64,7 @@ def _reach(fit: Fit) -> tuple[float, Floats, float]:
     groups = linalg.orth((spanning / lengths(spanning)[:, None]).T, 1e-7)
     onto_groups, within = (solution.inverse @ groups).T, 0.0
     for rows, block in fit.matrix.blocks(judged, weighted=False):
-        between = lengths((onto_groups @ block[solution.kept]).T) ** 2
+        between = lengths((onto_groups @ block[solution.kept]).T) ** 2 + fit.hidden_variances(rows)
         within = max(within, float((leverage[rows] / working.root_weights(rows) ** 2 - between).max()))
     return most, groups, within
 

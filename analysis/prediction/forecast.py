@@ -9,7 +9,7 @@ from scipy.linalg import solve_triangular
 from analysis.building.reexpression import Reexpression
 from analysis.dataset import Dataset, Floats
 from analysis.engine.coefficients import standard_errors, t_quantile
-from analysis.engine.fit import Fit, analysis
+from analysis.engine.fit import Fit, analysis, inside
 from analysis.grammar.expression import Expression, Name, call
 from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import evaluate
@@ -29,12 +29,12 @@ def is_recursive(fit: Result) -> bool:
     return has_lagged_response(fit.spec) or bool(lagged_columns(fit.spec, fit.spec.response))
 
 
-@analysis()
+@analysis(compact=True)
 def forecast(fit: Fit, future: Future) -> Predictions:
     """In the response's own units, where there is a way back to them."""
     way, unknown = level_of_response(fit), future.having(UNKNOWN)
     if is_recursive(fit) and way and fit.supports(Feature.NORMAL_ERRORS):
-        predictions = carried_back(way, _recursive(fit, future, way))
+        predictions = carried_back(way, _recursive(inside(fit), future, way))
     else:
         predictions = on_original_scale(fit, fit.predict(future.cases, numbered=True))
         if is_recursive(fit) and not unknown:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from analysis.building.conditions import clauses_of
 from analysis.building.reexpression import Reexpression, reexpression_of
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
-from analysis.engine.coefficients import standard_errors, t_quantile, why_no_error
+from analysis.engine.coefficients import errors_of_means, t_quantile, why_no_error
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import BLOCK_ROWS, lengths
 from analysis.grammar.expression import Call, Expression, cases_in, display_name
@@ -47,10 +47,12 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
             block -= fit.matrix.centre[:, None]
             directions = solution.directions(block)
             estimable[some] = solution.estimable(block)
-            hidden[some] = False if numbered else beyond_the_cases(fit, directions)
+            hidden[some] = (
+                False if numbered else beyond_the_cases(fit, directions, fit.hidden_variances(some, values))
+            )
             own = solution.slopes @ block[solution.kept] + fit.matrix.centre[-1]
             own[np.abs(own) < solution.negligible * lengths(directions.T)] = 0.0
-            mean[some], se[some] = own, standard_errors(fit, directions.T)
+            mean[some], se[some] = own, errors_of_means(fit, directions.T, values, some)
     offsets = {offset: numbers_of(evaluate(offset, new, fit.dataset)) for offset in fit.spec.offsets}
     mean += sum(offsets.values())
     too_large = np.isinf(mean) | np.isinf(fit.family.mean(mean)) | np.isinf(se)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analysis.dataset import Column, Dataset, Floats, Ints, two_valued
-from analysis.engine.coefficients import standard_errors, t_quantile
+from analysis.engine.coefficients import errors_of_means, t_quantile
 from analysis.engine.fit import Fit, analysis
 from analysis.grammar.expression import Expression, columns_in, display_name
 from analysis.grammar.variables import evaluate, inputs_in
@@ -118,14 +118,14 @@ def _block(fit: Fit, lines: Lines) -> Floats:
     return centred
 
 
-@analysis(Feature.LINEAR_MEAN)
+@analysis(Feature.LINEAR_MEAN, compact=True)
 def heights_of(fit: Fit, lines: Lines) -> Heights:
     """The lines may be those of the same model on more cases."""
     solution, block = fit.solution, _block(fit, lines)
     estimable = solution.estimable(block)
     block = np.nan_to_num(block)
     mean = solution.slopes @ block[solution.kept] + fit.matrix.centre[-1]
-    se = standard_errors(fit, solution.directions(block).T)
+    se = errors_of_means(fit, solution.directions(block).T, fit.matrix.design.values(lines.predictors))
     variance = fit.dispersion if has_prediction_band(fit) else np.nan
     reaches = (t_quantile(fit) * own for own in (se, np.hypot(se, np.sqrt(variance))))
     return Heights(*(np.where(estimable, own, np.nan) for own in (mean, *reaches)))

@@ -23,7 +23,7 @@ def crossing_terms(spec: ModelSpec, along: str, group: str) -> list[Term]:
     return [term for term in spec.terms if {along, group} <= set(term.columns)]
 
 
-@analysis()
+@analysis(compact=True)
 def parallel_test(fit: Fit, along: str, group: str) -> ParallelTest:
     """The test of every term that holds both columns, on the scale of the coefficients."""
     spec = fit.spec

@@ -12,7 +12,7 @@ from analysis.grammar.operands import too_many_levels
 from analysis.provenance import Decimal
 from analysis.wording.numerals import numeral
 from problems import Problem
-from settings import MAX_LEVELS
+from settings import MAX_ABSORBED_LEVELS
 
 PLAIN_NUMBER = r"^-?\d{1,15}(\.\d+)?$"
 MAX_ODD_NUMBERS = 100_000  # Different values with marks or signs, which are read one at a time.
@@ -41,7 +41,7 @@ def of_kind(column: Column, kind: Kind, decimal: Decimal | None) -> Column:
 
 
 def _in_order(text: Column) -> Column:
-    if len(text.dictionary or ()) > 50 * MAX_LEVELS:
+    if len(text.dictionary or ()) > MAX_ABSORBED_LEVELS:
         raise too_many_levels(text.name, len(text.dictionary or ()))
     return regrouped(text, {}, sorted(text.levels, key=str.casefold))
 

@@ -8,12 +8,14 @@ import numpy as np
 
 from analysis.building.circularity import outcome_columns
 from analysis.dataset import Column, Floats, Ints, sampled_rows
+from analysis.engine.absorption import weighted_within
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.glm import GlmFit
 from analysis.engine.newton import NoConvergence
 from analysis.engine.r_factor import LARGEST, factorise
 from analysis.inference.terms import added_last
 from analysis.model.spec import Term
+from analysis.pipeline.encoding import ABSORBED_ABOVE
 from analysis.pipeline.records import SATURATED
 from analysis.pipeline.result import per_fit
 from analysis.search.glm_previews import NO_FIT, PASSES, Neighbours
@@ -37,7 +39,7 @@ class Preview:
     why_undefined: str = ""
 
 
-@analysis()
+@analysis(compact=True)
 @per_fit
 def gains(fit: Fit) -> dict[str, Preview]:
     """For each column that the model does not use. Large data are sampled, so that the work is bounded."""
@@ -65,7 +67,7 @@ def gains(fit: Fit) -> dict[str, Preview]:
     rows = np.setdiff1d(fit.core, fit.sample.flagged, True) if len(fit.sample.flagged) else fit.core
     most = max(int(BUDGET / 4 / (sum(work) or 1)), MIN_SAMPLED, 50 * len(fit.matrix.centre))
     if sampled := len(rows) * sum(work) > BUDGET and len(rows) > most:
-        rows = sampled_rows(rows, most)
+        rows = _whole_levels(fit, rows, most) if fit.absorbed else sampled_rows(rows, most)
     spent = 0.0
     for batch, cost in zip(batches, work, strict=True):
         lost = previews[batch[0].name].lost
@@ -80,6 +82,16 @@ def gains(fit: Fit) -> dict[str, Preview]:
                 else Preview(change, lost, len(some) if sampled else 0)
             )
     return previews
+
+
+def _whole_levels(fit: Fit, rows: Ints, most: int) -> Ints:
+    """A sample that keeps the cases of an absorbed level together, since one case alone tells nothing."""
+    assert fit.absorbed
+    variable = fit.absorbed.variables[0]
+    count = len(fit.encoding.levels[variable])
+    chosen = np.zeros(count, bool)
+    chosen[sampled_rows(np.arange(count), max(count * 4 * most // len(rows), ABSORBED_ABOVE))] = True
+    return sampled_rows(rows[chosen[fit.matrix.values[variable][rows]]], most)
 
 
 def _width(fit: Fit, column: Column) -> int:
@@ -99,8 +111,8 @@ def _changes(fit: Fit, batch: Sequence[Column], rows: Ints, loses: bool) -> list
         if column.dictionary is None and fit.spec.intercept:
             centre[start] = np.median(column.values[rows[:: len(rows) // 15 + 1]])
 
-    def blocks() -> Iterator[Floats]:
-        for where, own in matrix.blocks(rows):
+    def blocks() -> Iterator[tuple[Ints | slice, Floats]]:
+        for where, own in matrix.blocks(rows, weighted=False):
             block = np.empty((len(centre), own.shape[1]))
             block[:known], block[-1] = own[:-1], own[-1]
             for column, start, stop in zip(batch, edges, edges[1:], strict=False):
@@ -112,21 +124,22 @@ def _changes(fit: Fit, batch: Sequence[Column], rows: Ints, loses: bool) -> list
             # A column too large to square must not spoil the others; the fit itself would refuse it.
             new = block[known:-1]
             new[np.maximum(new.max(axis=1), -new.min(axis=1)) > LARGEST] = 0.0
-            if fit.sample.weights is not None:
-                new *= fit.sample.root_weights(where)
-            yield block
+            yield where, block
 
     with np.errstate(all="ignore"):
-        before = factorise(blocks, len(rows), centre).solve(range(known))
+        before = factorise(weighted_within(matrix, blocks), len(rows), centre).solve(range(known))
         outcomes = after_adding(before, list(map(range, edges, edges[1:])))
     changes: list[float | str] = []
+    count = len(rows)
+    if fit.absorbed:  # Less the degrees of freedom of its levels.
+        count -= len(np.unique(matrix.values[fit.absorbed.variables[0]][rows])) - 1
     for rss, rank in outcomes:
-        if rank >= len(rows):
+        if rank >= count:
             changes.append("With it there would be as many coefficients as cases.")
         elif rank == before.rank:
             changes.append("It adds nothing: it is constant, or the terms in the model amount to it.")
         else:
-            changes.append((before.rss / (len(rows) - before.rank) - rss / (len(rows) - rank)) / variance)
+            changes.append((before.rss / (count - before.rank) - rss / (count - rank)) / variance)
     return changes
 
 
@@ -159,7 +172,7 @@ def _variance(fit: Fit, column: Column) -> float:
     return float(squares) / (len(response) - fit.spec.intercept)
 
 
-@analysis()
+@analysis(compact=True)
 def cost_of_dropping(fit: Fit, terms: Sequence[Term]) -> Preview:
     """On the cases of the fit, although the smaller model might win some back."""
     model = fit.model

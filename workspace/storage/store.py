@@ -143,7 +143,7 @@ def bytes_in(dataset: Dataset) -> int:
 
 def bytes_for(fit: Result) -> int:
     """With its case table and plots, a fit holds about a dozen numbers for each row."""
-    return 8 * (12 * len(fit.dataset) + 6 * len(fit.encoding.columns) ** 2)
+    return 8 * (12 * len(fit.dataset) + 6 * fit.encoding.width * len(fit.encoding.columns))
 
 
 def engine_for(settings: Settings, home: Path) -> Engine:

@@ -24,7 +24,7 @@ from analysis.grammar.operands import (
 )
 from analysis.grammar.spelling import Spelling
 from problems import Problem
-from settings import MAX_LEVELS
+from settings import MAX_ABSORBED_LEVELS, MAX_LEVELS
 
 OTHER = "Other"
 RELABELLED = Spelling("relabelled({0}, {rest})", "relabelled({0}, {rest})")
@@ -42,7 +42,7 @@ def factor(operand: Operand) -> Column:
     if column.dictionary is not None:
         return replace(column, kind="category")
     distinct = np.unique(numbers_of(column)[~np.isnan(column.values)])
-    if len(distinct) > 50 * MAX_LEVELS:  # A filter may still bring fewer than this within the limit.
+    if len(distinct) > MAX_ABSORBED_LEVELS:
         raise too_many_levels(column.name, len(distinct))
     codes = np.where(np.isnan(column.values), -1, np.searchsorted(distinct, column.values))
     write = date_text if column.kind == "date" else number_text

@@ -1,0 +1,93 @@
+"""Fixed effects and clustered errors beside fixest, on the same data: `python -m benchmarks.panel`."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+from threadpoolctl import threadpool_limits
+
+from analysis.dataset import Column, Dataset
+from analysis.grammar.expression import Name
+from analysis.grammar.operands import category
+from analysis.model.edits import SetFormula
+from analysis.model.spec import ModelSpec
+from analysis.pipeline.covariance import Clustered
+from analysis.pipeline.fitting import fit_model
+from benchmarks.measuring import Row, numbers_from, print_rows, random_columns, require_r
+
+SHAPES = ((10_000, 500), (100_000, 1_000), (1_000_000, 1_000), (1_000_000, 100_000))  # Cases and firms.
+YEARS, NUMBERS, ROUNDS = 20, 5, 5
+R_FIT = """
+arguments <- commandArgs(TRUE)
+cases <- data.table::fread(arguments[1], data.table = FALSE)
+fixest::setFixest_nthreads(0)
+numbers <- paste(setdiff(names(cases), c("y", "firm", "year")), collapse = " + ")
+formula <- as.formula(paste("y ~", numbers, "| firm + year"))
+times <- replicate(as.integer(arguments[2]), {
+  start <- Sys.time()
+  fit <<- fixest::feols(formula, cases, cluster = ~firm, fixef.rm = "none", notes = FALSE)
+  as.numeric(Sys.time() - start, units = "secs")
+})
+cat(median(times), format(fixest::se(fit)[[1]], digits = 15))
+"""
+
+
+def rows(shapes: Sequence[tuple[int, int]] = SHAPES) -> Iterator[Row]:
+    """fixest has every core. We have one, and add every level's coefficient and every case's leverage."""
+    require_r("data.table", "fixest")
+    with tempfile.TemporaryDirectory() as folder:
+        file, script = Path(folder, "cases.csv"), Path(folder, "fit.R")
+        script.write_text(R_FIT)
+        for cases, firms in shapes:
+            columns, size = panel_columns(cases, firms), f"{cases:,}, {firms:,} firms"
+            csv.write_csv(pa.table(columns), file)
+            theirs, error = numbers_from("Rscript", script, file, ROUNDS)
+            dataset, times = panel_dataset(columns), []
+            with threadpool_limits(1):  # As the command and the server run.
+                for _ in range(ROUNDS):
+                    start = time.perf_counter()
+                    ours = first_error(dataset)
+                    times.append(time.perf_counter() - start)
+            if not (ours and np.isclose(ours, error, rtol=1e-5)):
+                raise AssertionError(f"fixest finds another standard error at {size}.")
+            yield Row(
+                "Panel, clustered", size, "ms", 1000 * statistics.median(times), 1000 * theirs, "fixest"
+            )
+
+
+def panel_columns(cases: int, firms: int) -> dict[str, np.ndarray]:
+    """Unbalanced and unsorted, with effects that go with the first predictor."""
+    columns, random = random_columns(cases, NUMBERS), np.random.default_rng(2)
+    firm, year = random.integers(firms, size=cases), random.integers(YEARS, size=cases)
+    effects = random.normal(size=firms)[firm] + random.normal(size=YEARS)[year]
+    first = next(name for name in columns if name != "y")
+    return columns | {
+        "y": columns["y"] + effects,
+        first: columns[first] + effects,
+        "firm": firm,
+        "year": year,
+    }
+
+
+def panel_dataset(columns: dict[str, np.ndarray]) -> Dataset:
+    return Dataset.of(
+        category(name, values, [f"{name} {code}" for code in range(values.max() + 1)])
+        if name in ("firm", "year")
+        else Column(name, "number", values)
+        for name, values in columns.items()
+    )
+
+
+def first_error(dataset: Dataset) -> float | None:
+    spec = replace(SetFormula("y ~ .").apply(ModelSpec(), dataset), covariance=Clustered(Name("firm")))
+    return fit_model(dataset, spec).per_coefficient[1].se
+
+
+if __name__ == "__main__":
+    print_rows(rows())
