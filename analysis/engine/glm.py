@@ -165,4 +165,6 @@ def _maximum(family: GeneralizedLinear, matrix: Matrix, rows: Ints) -> tuple[Ite
     check_scale(matrix, last.r_factor)
     solution = last.solution()
     structure = likelihood.factor(likelihood.weights).solve() if solution.aliases else solution
+    if solution.rank < structure.rank and not last.separated.any():
+        raise NoConvergence  # The weights are so unequal that a column was lost in rounding.
     return last, solution, structure

@@ -22,7 +22,9 @@ EXACT, ENOUGH_FOR_MANY, ENOUGH_FOR_DEVIANCE, ENOUGH_TO_START = 1e-10, 1e-6, 1e-7
 SAFE_MOVE = 1.5
 # A fit that still moves after this many steps is examined for separation, and again at intervals.
 SUSPECT_AFTER, SUSPECT_EVERY = 6, 3
-MAX_PEARSON_RESIDUAL = 1e7  # A larger one would drown the rest in rounding, so its case gets more weight.
+MAX_WORKING_RESIDUAL = 1e14  # A larger one would drown the rest in rounding, so its case gets more weight.
+# From too high a mean, a step comes down by only 1. So a start this far too high is drawn in.
+MAX_OVERSHOOT = 5.0
 
 
 class NoConvergence(Problem):
@@ -84,7 +86,7 @@ def maximise(likelihood: Likelihood, tolerance: float | None = None) -> Iterate:
     """
     tolerance = tolerance or (EXACT if len(likelihood) <= SAMPLE_ABOVE else ENOUGH_FOR_MANY)
     with np.errstate(all="ignore"):
-        here = _at(likelihood, _first_coefficients(likelihood))
+        here = _drawn_in(_at(likelihood, _first_coefficients(likelihood)))
         unit = min(float(here.weights.mean()), 1.0)
         moved, move, last_gain = np.zeros(0), math.inf, math.inf
         for count in range(1, MAX_STEPS):
@@ -123,6 +125,16 @@ def _first_coefficients(likelihood: Likelihood) -> Floats:
     return _at(likelihood, np.zeros(likelihood.width), start).step
 
 
+def _drawn_in(first: Iterate) -> Iterate:
+    likelihood, share = first.likelihood, 1.0
+    if likelihood.family.bounded:
+        return first
+    ceiling = max(math.log1p(likelihood.response.max()), likelihood.offset.max()) + MAX_OVERSHOOT
+    while ceiling < (likelihood.offset + share * (first.linear - likelihood.offset)).max() < math.inf:
+        share /= 2
+    return first if share == 1 else _at(likelihood, share * first.coefficients)
+
+
 def _at(likelihood: Likelihood, coefficients: Floats, start: Floats | None = None) -> Iterate:
     """With `start`, the weights are those of that linear predictor, and the step leads towards it."""
     linear, weights, residuals = np.empty((3, len(likelihood)))
@@ -133,8 +145,7 @@ def _at(likelihood: Likelihood, coefficients: Floats, start: Floats | None = Non
             linear[some] = coefficients @ block[:-1] + likelihood.offset[some]
             mean, variance = likelihood.family.moments(linear[some] if start is None else start[some])
             error = likelihood.response[some] - mean
-            if likelihood.family.bounded:
-                np.maximum(variance, np.square(error / MAX_PEARSON_RESIDUAL), out=variance)
+            np.maximum(variance, np.abs(error) / MAX_WORKING_RESIDUAL, out=variance)
             np.divide(error, variance, out=residuals[some])
             if start is not None:
                 residuals[some] += start[some] - linear[some]

@@ -219,6 +219,13 @@ class Poisson(GeneralizedLinear):
     spelling = _spelling(key, distribution_name, fixes_dispersion)
     figures: ClassVar = FIGURES
 
+    def deviances(self, response: Floats, linear: Floats) -> Floats:
+        """A count goes on paying for a mean that is too small to be held."""
+        deviances = super().deviances(response, linear)
+        if len(far := np.flatnonzero((linear < -LARGEST_LINEAR) & (response > 0))):
+            deviances[far] -= 2 * response[far] * (linear[far] + LARGEST_LINEAR)
+        return deviances
+
     @property
     def overdispersed(self) -> GeneralizedLinear:
         return QuasiPoisson()
