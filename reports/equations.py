@@ -45,12 +45,14 @@ def equation_text(fit: Result, equation: Equation) -> str:
     words, digits = [], _digits(fit, equation)
     terms = {product: Term(tuple(own for own, _ in product)) for product in equation.parts}
     sizes, effects = Counter(terms.values()), many_effects(fit)
-    long = len(fit.encoding.columns) - (sizes[effects] if effects else 0) > FOLDED_FROM
+    long = len(fit.encoding.columns) - (len(fit.encoding.spans[effects]) if effects else 0) > FOLDED_FROM
     folded = [term for term, size in sizes.items() if long and size >= SEVERAL and term != effects]
     folded += [effects] if effects else []
     parts = [part for part in equation.parts.items() if terms[part[0]] not in folded]
     if len(parts) > MAX_PARTS:
-        return f"It is too long to write out. The coefficient table has all {len(terms):,} coefficients."
+        return (
+            f"It is too long to write out. The coefficient table has all {len(fit.estimated):,} coefficients."
+        )
     for product, multiplier in parts:
         names = [
             spoken_name(variable) + ("" if level is None else f"[{level}]") for variable, level in product

@@ -46,7 +46,7 @@ def share_held(fit: Result, rows: Ints) -> float:
 
 def _without(fit: Result, rows: Ints) -> Result | None:
     steering = np.nansum(fit.per_case.cook[rows]) >= INFLUENTIAL_IN_GLM
-    if fit.model.n * len(fit.encoding.columns) > REFITTED_UP_TO * (10 if steering else 1):
+    if fit.model.n * fit.encoding.width > REFITTED_UP_TO * (10 if steering else 1):
         return None
     try:
         return fit_without(fit, rows)

@@ -216,7 +216,7 @@ def _sorted_by_response(fit: Result, rows: Ints) -> bool:
 
 
 def _errors_effect(fit: Result, edit: Edit, otherwise: str) -> str:
-    if fit.model.n * len(fit.encoding.columns) > REFITTED_UP_TO:
+    if fit.model.n * fit.encoding.width > REFITTED_UP_TO:
         return otherwise
     after = fit_model(fit.dataset, edit.apply(fit.spec, fit.dataset))
     pairs = zip(fit.per_coefficient, after.per_coefficient, strict=False)

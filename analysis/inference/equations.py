@@ -20,7 +20,10 @@ MAX_GROUPS = 24
 
 @dataclass(frozen=True)
 class Equation:
-    """It leaves out flagged cases' indicators, and counts an aliased coefficient as 0."""
+    """It leaves out flagged cases' indicators, and counts an aliased coefficient as 0.
+
+    An absorbed category is never written out, so its first level stands for it.
+    """
 
     group: dict[Expression, str]
     cases: int
@@ -80,13 +83,10 @@ def _equation(result: Result, group: dict[Expression, str], cases: int) -> Equat
         if weights[solution.kept].any()
     ]
     if fit.absorbed:
-        span = result.encoding.spans[fit.absorbed]
-        levels = [
-            (tuple(result.encoding.columns[at].settings), result.per_coefficient[at].estimate or 0.0)
-            for at in span
-        ]
+        first = result.encoding.spans[fit.absorbed].start
+        level = tuple(result.encoding.columns[first].settings), result.per_coefficient[first].estimate or 0.0
         own = [at for at, (rest, _) in enumerate(parts) if rest and rest[0][0] in fit.absorbed.members]
-        parts[own[0] : own[-1] + 1] = levels
+        parts[own[0] : own[-1] + 1] = [level]
     parts.sort(key=lambda part: len(part[0]))
     return Equation(group, cases, dict(parts), bool(estimable(fit, combinations).all()))
 

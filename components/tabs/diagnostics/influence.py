@@ -31,9 +31,12 @@ DFFITS = "How many standard errors each case moves its own fitted value."
 
 def influence_tab(view: View) -> Node:
     fit = view.fit
-    names = {column: fit.encoding.columns[column].name for column in fit.estimated}
+    offered = (column for column in fit.estimated if fit.compact_column(column) is not None)
+    names = {column: fit.encoding.columns[column].name for column in offered}
     if fit.model.all_separated:
         raise Problem(fit.model.why_untestable, "So no case can move one.")
+    if not names and (absorbed := fit.encoding.absorbed):
+        raise Problem(f"The model has no slope beside the levels of {absorbed.name}.", "Add a predictor.")
     if not names:
         raise Problem("No coefficient can be estimated.", "Add the intercept, or a predictor that varies.")
     wanted = view.visit.option("influence.coefficient", "")
@@ -76,7 +79,7 @@ def rests_on(view: View, column: int, asked: bool) -> Children:
     if row.p is None:
         raise Problem(row.why_undefined, "So there is no conclusion to overturn.")
     now = html.P(["The coefficient of ", html.B(row.name), f" is {estimate_text(row)}."])
-    if not asked and len(fit.core) * len(fit.estimated) > SEARCHED_UNASKED:
+    if not asked and len(fit.core) * fit.encoding.width > SEARCHED_UNASKED:
         start = dbc.Button("Find the cases", **sets({"influence.search": f"{view.number} {column}"}))
         return [now, html.P("Would its sign or significance survive the loss of a few cases?"), html.P(start)]
     if not view.visit.second_pass():

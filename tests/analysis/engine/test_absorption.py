@@ -15,7 +15,7 @@ from analysis.describing.correlations import correlations
 from analysis.diagnostics import collinearity, residuals, serial
 from analysis.engine import fit as door
 from analysis.grammar.expression import Name
-from analysis.inference import equations, importance, shares, terms
+from analysis.inference import importance, shares, terms
 from analysis.inference.anova import flags_sum, robust_term_test
 from analysis.inference.combinations import linear_hypothesis
 from analysis.inference.meaning import meaning_of
@@ -26,6 +26,7 @@ from analysis.pipeline.covariance import HC1, HC3, Classical, Clustered
 from analysis.pipeline.fitting import fit_model
 from analysis.search.previews import cost_of_dropping, gains
 from problems import Problem
+from reports.equations import equations_table
 from tests.builders import dataset_of, fit, spec_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -80,7 +81,7 @@ def everything(model):
         "overlaps": [replace(own, partners=()) for own in collinearity.term_overlaps(model)],
         "influence": [measures.dfbetas(model, x, rows), measures.added_variable(model, x, rows)],
         "means": [adjusted_means(model, Name(name)) for name in ("g", "firm")],
-        "words": [meaning_of(model, x), equations.fitted_equation(model), equations.group_equations(model)],
+        "words": [meaning_of(model, x), equations_table(model)],
         "combination": linear_hypothesis(model, "x = 2 * z; z = 1"),
         "previews": [gains(model), [cost_of_dropping(model, [term]) for term in spec.terms]],
         "spread": [box_cox(model), residuals.breusch_pagan_on_predictors(model)],

@@ -193,7 +193,7 @@ def test_refusals(formula, said):
 @pytest.mark.parametrize("size", [MAX_LEVELS + 1, 200_000])
 def test_too_many_levels(size):
     with pytest.raises(Problem, match=f"{size:,} levels"):
-        fit(dataset_of({"x": np.arange(size), "y": np.arange(size) % 7}), "y ~ factor(x)")
+        fit(dataset_of({"x": np.arange(size), "y": np.arange(size) % 7}), "y ~ 0 + factor(x)")
 
 
 def test_unread_numbers_are_never_skipped_in_silence():
