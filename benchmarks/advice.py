@@ -134,9 +134,13 @@ def follow(truth: Truth, size: int, seed: int) -> Run:
 
 
 def main(count: int) -> None:
-    print(f"{f'Sound runs of {count}, and mean steps':<36}" + "".join(f"{size:>13,}" for size in SIZES))
+    print(f"{count} runs for each figure, and half as many at the largest size.")
+    print(f"{'Sound runs, and mean steps':<36}" + "".join(f"{size:>13,}" for size in SIZES))
     for name, truth in TRUTHS.items():
-        runs = [[follow(truth, size, FIRST_SEED + seed) for seed in range(count)] for size in SIZES]
+        runs = [
+            [follow(truth, size, FIRST_SEED + seed) for seed in range(count // (1 + (size > 1_000)))]
+            for size in SIZES
+        ]
         cells = (
             f"{np.mean([run.sound for run in own]):>8.0%}{np.mean([len(run.steps) for run in own]):>5.1f}"
             for own in runs

@@ -157,7 +157,8 @@ def _is_sounder(other: Plan, plan: Plan) -> bool:
     chosen = not isinstance(plan.end.spec.response, Name)  # The user, or an earlier remedy, chose its scale.
     if other.burden > plan.burden or chosen or gain < max(10.0, 0.04 * count):
         return False
-    return plan.weighted or (plan.tails.skewed() and not other.tails.skewed(2.0, 0.3))
+    mended = plan.tails.skewed() and not (other.tails.skewed(2.0, 0.3) or other.tails.heavy())
+    return plan.weighted or mended
 
 
 def rescaled(plan: Plan, seasons: list[Expression]) -> Plan | None:
@@ -177,14 +178,16 @@ def rescaled(plan: Plan, seasons: list[Expression]) -> Plan | None:
         return None
     low, charge = study.limits(base)[0], column_charge(count)
     best, least = None, _score(plan.end) + charge * (2 * plan.burden + SCALES.get(present, 0.0))
+    beyond = False
     for power, oddness in list(SCALES.items())[: None if _is_small(start) else 2]:
         if power == present or not (low > 0 or power == 1 or (low == 0 and power == 0.5)):
             continue
-        if power == -1 and present != 0 and best is None:
-            continue  # It lies beyond the log, which did not help.
+        if power == -1 and present != 0 and not beyond:
+            continue  # It lies beyond the log, which was far worse.
         with suppress(Problem):
             trial = start.with_response(on_rung(base, power)).weighted(given_weights(spec))
             other = plan_from(trial, seasons, min(len(plan.lacks) + 2, MAX_CHANGES))
+            beyond = beyond or (power == 0 and _score(other.end) < _score(plan.end) + 2 * charge)
             own = _score(other.end) + charge * (2 * other.burden + oddness)
             if own < least - 2 and other.end.testable and _is_sounder(other, plan):
                 best, least = other, own

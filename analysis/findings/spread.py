@@ -174,6 +174,7 @@ def _weighted(trial: Trial, given: Expression | None, suspects: list[Unevenness]
             continue
         before = trial.keeping(tried.kept)
         p = float(special.chdtrc(df, max(_gain(before, tried), 0.0)))
+        p = min(p, 20 * found.p)  # Long tails weaken the likelihood's test, but not the capped one.
         # Where weights are needed anyway, a further factor raises no alarm, so it needs less evidence.
         if p * found.tried < (FURTHER_LEVEL if factors else LEVEL) and _matters(before, tried):
             trial, factors = tried, more

@@ -41,7 +41,7 @@ def _forms(x: Expression, values: Floats, low: float, high: float) -> Iterator[F
             [(float(power),) for power in powers],
             lambda v, k: k * np.log(v),
             lambda k: call("^", x, k),
-            np.select([powers == -2, powers == -1], [-3.5, -1.5], 0.0),
+            np.select([powers == -2, powers == 2, powers == -1], [-3.5, -2.0, -1.0], 0.0),
         )
     distances = span * np.geomspace(0.01, 4, 30)
     below = {rounded_within(low - distance, distance) for distance in distances}
