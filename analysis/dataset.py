@@ -110,6 +110,24 @@ class Column:
         write = date_text if self.kind == "date" else number_text
         return [write(value) if value == value else "" for value in values]
 
+    @cached_property
+    def write_date(self) -> Callable[[float], str]:
+        """For display: a column of months is written 2020-04, and one of quarters 2020 Q2."""
+        for some in (self.values[:1000], self.values):
+            days = some[~np.isnan(some)]
+            months = days.astype(np.int64).view("M8[D]").astype("M8[M]")
+            if (months.astype("M8[D]").view(np.int64) != days).any():
+                return date_text
+        in_year = months.view(np.int64) % 12
+        return _month_text if (in_year % 3).any() else _quarter_text if in_year.any() else date_text
+
+    def shown(self, rows: Ints, like: "Column | None" = None) -> list[str]:
+        """As `texts`, but months and quarters are not days. New dates are written `like` the data's."""
+        if self.kind != "date":
+            return self.texts(rows)
+        write = (like or self).write_date
+        return [write(value) if value == value else "" for value in self.values[rows].tolist()]
+
     @property
     def is_one_number(self) -> bool:
         """Or a date, filled or not; but no spline."""
@@ -142,6 +160,15 @@ class Column:
 def date_text(days: float) -> str:
     moment = str(np.datetime64(round(days * 86_400), "s"))
     return moment.replace("T", " ").removesuffix(" 00:00:00")
+
+
+def _month_text(days: float) -> str:
+    return date_text(days).removesuffix("-01")
+
+
+def _quarter_text(days: float) -> str:
+    text = _month_text(days)
+    return re.sub(r"^(\d{4})-(01|04|07|10)$", lambda own: f"{own[1]} Q{int(own[2]) // 3 + 1}", text)
 
 
 def date_days(text: str) -> float | None:

@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> None:
         raise Problem("There is only one formula.", "Give another, or score it with --holdout or --folds.")
     dataset = whole = labelled_dataset(arguments)
     specs = [spec_from(arguments, formula, whole) for formula in (arguments.first, *arguments.others)]
-    if holdout := arguments.holdout is not None and _holdout(arguments.holdout, whole, specs[0]):
+    if holdout := arguments.holdout is not None and _holdout(arguments.holdout, whole, specs):
         dataset = whole.take(open_rows(holdout, whole))
     fits = [fit_model(dataset, within(spec, dataset)) for spec in specs]
     comparison = compare_models(fits)
@@ -84,14 +84,14 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _holdout(text: str, whole: Dataset, spec: ModelSpec) -> Holdout:
-    """A share is drawn with a fixed seed, in the way that suits the model."""
-    dataset = prepared(whole, spec)
+def _holdout(text: str, whole: Dataset, specs: list[ModelSpec]) -> Holdout:
+    """A share is drawn with a fixed seed, in the way that suits the models."""
+    dataset = prepared(whole, specs[0])
     if not (percent := re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*%\s*", text)):
         return split_as(dataset, Holdout(0.0), Split("condition", parse_condition(text, dataset)))
     if not (0 < (share := float(percent[1]) / 100) < 1 and len(whole) > 1):
         raise Problem("That share would hold out no case, or all of them.", "Choose one between 0% and 100%.")
-    return split_as(dataset, Holdout(share, seed=1), usual_split(spec))
+    return split_as(dataset, Holdout(share, seed=1), usual_split(*specs))
 
 
 def _test_json(test: NestedTest) -> dict[str, float | None]:

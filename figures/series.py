@@ -102,7 +102,7 @@ def _cases(drawn: Drawn, times: Column, values: Floats) -> list[Trace]:
         rows = rows[np.isfinite(values[rows])]
         trace = points(drawn, rows, times.values[rows], values[rows], marker)
         hover = f"<b>%{{text}}</b>{note}<br>%{{hovertext}}: %{{y:.4~g}}<extra></extra>"
-        traces.append(trace | {"hovertext": times.texts(rows), "hovertemplate": hover})
+        traces.append(trace | {"hovertext": times.shown(rows), "hovertemplate": hover})
     return traces
 
 
@@ -149,9 +149,7 @@ def forecast_figure(fit: Result, future: Future, predictions: Predictions) -> Fi
     outline = np.append(ahead[bounded], ahead[bounded][::-1]), np.append(low[bounded], high[bounded][::-1])
     texts = [
         f"{time}<br>{number(own)} ({number(bottom)} to {number(top)})"
-        for time, own, bottom, top in zip(
-            future.times.texts(np.arange(len(ahead))), predictions.fit, low, high, strict=True
-        )
+        for time, own, bottom, top in zip(future.time_texts, predictions.fit, low, high, strict=True)
     ]
     style = {"mode": "lines+markers", "marker": {"color": ALERT, "size": 5 if len(ahead) < 60 else 1}}
     traces = [

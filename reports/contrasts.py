@@ -7,7 +7,7 @@ import numpy as np
 from analysis.dataset import date_text
 from analysis.grammar.expression import display_name
 from analysis.inference.combinations import Hypothesis
-from analysis.inference.means import MAX_COMPARED, NOT_ESTIMABLE, AdjustedMeans, Estimates
+from analysis.inference.means import MAX_COMPARED, AdjustedMeans, Estimates
 from analysis.inference.wald import why_no_test
 from analysis.pipeline.notes import errors_notes
 from analysis.pipeline.result import Result
@@ -26,7 +26,7 @@ def _interval_headings(fit: Result, kind: str = "confidence interval") -> list[H
 def _figures(means: AdjustedMeans, estimates: Estimates, row: int) -> list[Cell]:
     estimate, low, high = estimates.ends[:, row].tolist()
     se = float(estimates.se[row])
-    why = NOT_ESTIMABLE if math.isnan(estimate) else means.why_no_error
+    why = means.why_no_estimate if math.isnan(estimate) else means.why_no_error
     # Enough digits to tell the ends of a narrow interval apart.
     digits = min(max(len(str(int(abs(estimate) / se))) + 2, 4), 12) if se > 0 else 4
     texts = [number(se, 3), number(low, digits), number(high, digits)]
@@ -52,7 +52,7 @@ def means_table(fit: Result, means: AdjustedMeans, most: int | None = None) -> T
     if carried:
         headings.append(Heading(means.unit, "The adjusted mean, carried back to the response's own units."))
         for cells, own in zip(rows, means.in_own_units[0].tolist(), strict=False):
-            cells.append(figure_cell(number(own), NOT_ESTIMABLE))
+            cells.append(figure_cell(number(own), means.why_no_estimate))
     if means.interactions:
         crossed = listed([term.name for term in means.interactions])
         notes.append(f"The model has {crossed}, so the levels differ by other amounts at other settings.")
@@ -101,7 +101,7 @@ def pairs_table(fit: Result, means: AdjustedMeans, most: int | None = None) -> T
     if ratio := getattr(fit.family, "ratio", ""):
         headings.append(Heading(ratio.capitalize(), "Of the first level to the second."))
         for cells, difference in zip(rows, means.differences.estimate[pairs].tolist(), strict=True):
-            cells.append(figure_cell(number(math.exp(min(difference, 700))), NOT_ESTIMABLE))
+            cells.append(figure_cell(number(math.exp(min(difference, 700))), means.why_no_estimate))
     return Table("Pairwise differences", headings, rows, [*notes, *errors_notes(fit)[:1]])
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from analysis.dataset import Column
 from analysis.diagnostics.serial import lasting_correlation
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
@@ -10,7 +11,7 @@ from analysis.prediction.extrapolation import range_text
 from analysis.prediction.forecast import is_recursive
 from analysis.prediction.future import CONTINUED, IN_FILE, TYPED, UNKNOWN, Future
 from analysis.prediction.new_cases import inputs_of
-from analysis.wording.formats import DASH, fixed
+from analysis.wording.formats import DASH, fixed, number
 from analysis.wording.phrases import listed
 from reports.prediction_tables import figure_texts, interval_names
 from reports.table import Cell, Heading, Table, figure_cell
@@ -35,7 +36,7 @@ def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Tab
     headings += [Heading(column.name, numeric=column.dictionary is None) for column in given]
     rows = []
     for period, time, *values in zip(
-        periods, *(own.texts(periods) for own in (future.times, *given)), strict=True
+        periods, future.time_texts, *(_given_texts(own) for own in given), strict=True
     ):
         centre, *ends = figure_texts(predictions, period)
         why, ends = predictions.why[period], [*ends[2:], *ends[:2]][-2 * len(intervals) :]
@@ -44,6 +45,11 @@ def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Tab
     key = " ".join(f"{start} low to high is the {name}." for start, name in starts.items())
     notes = [key, *forecast_notes(fit, future, predictions)]
     return Table(f"Forecast of {predictions.scale}", headings, rows, notes)
+
+
+def _given_texts(column: Column) -> list[str]:
+    texts = column.texts(np.arange(len(column.values)))
+    return [number(float(own), 7) if column.kind == "number" and len(own) > 10 else own for own in texts]
 
 
 def forecast_notes(fit: Result, future: Future, predictions: Predictions) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from analysis.dataset import Ints
-from analysis.grammar.expression import display_name
+from analysis.grammar.expression import Call, display_name
 from analysis.inference.terms import SERIOUS_VIF, variance_inflation
 from analysis.influence.outliers import why_no_studentized
 from analysis.model.spec import Term
@@ -92,8 +92,14 @@ def _figures(row: Coefficient) -> list[Cell]:
 
 
 def _ratios(row: Coefficient) -> list[Cell]:
-    """With enough digits to show how far the ratio is from 1. The intercept compares nothing."""
-    if row.term is None and row.case is None:
+    """With enough digits to show how far the ratio is from 1.
+
+    The intercept compares nothing, and nor does one part of a curve, which cannot move without the others.
+    """
+    curved = row.term and any(
+        isinstance(own, Call) and own.function in ("ns", "poly") for own in row.term.variables
+    )
+    if curved or (row.term is None and row.case is None):
         return [Cell("")] * 3
     digits = min(max(1 - math.floor(math.log10(row.se or 1)), 3), 9)
     texts = [

@@ -48,7 +48,7 @@ def prediction_notes(fit: Result, predictions: Predictions) -> list[str]:
         notes.append(f"Predictions are carried back to the original scale of {way.column}{kind}.")
     if fit.spec.filter:
         notes.append(f"The model was fitted only to cases where {fit.spec.filter}.")
-    if not way:
+    if not way and not fit.sample.yes_or_no:
         notes.append(f"Predictions are of {predictions.scale} itself, which leads back to no single column.")
     if not fit.model.rss and fit.model.df_residual:
         notes.append("The fit is exact, so the intervals have no width.")

@@ -33,7 +33,6 @@ from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import evaluate
 from analysis.model.edits import AddTerms, Edit, SetResponse
 from analysis.model.spec import Baseline, ModelSpec, Term
-from analysis.pipeline.covariance import COVARIANCES
 from analysis.pipeline.sample import choose_sample
 from analysis.wording.numerals import typed_number
 from problems import Problem
@@ -252,7 +251,6 @@ class SetOptions(Edit):
     weights: str | None = None
     intercept: bool | None = None
     coding: Literal["treatment", "sum"] | None = None
-    standard_errors: str | None = None  # The key of a covariance.
     confidence: float | None = None
     alternative: Literal["two-sided", "greater", "less"] | None = None
 
@@ -262,10 +260,4 @@ class SetOptions(Edit):
         given = {name: value for name, value in vars(self).items() if value is not None}
         if "weights" in given:
             given["weights"] = parse_variable(self.weights, dataset) if self.weights else None
-        if key := given.pop("standard_errors", None):
-            if key not in COVARIANCES:
-                raise Problem(
-                    f"There are no “{key}” standard errors.", f"Choose from {', '.join(COVARIANCES)}."
-                )
-            given["covariance"] = COVARIANCES[key]()
         return replace(spec, **given)

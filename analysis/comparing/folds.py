@@ -46,7 +46,7 @@ class CrossValidation:
 
 
 def foldings_for(fits: Sequence[Result]) -> list[Folding]:
-    """Those that the models' clusters and order allow. The first flatters them least."""
+    """Those that the models' clusters and order allow. The first flatters them least, and scores all."""
     fits = named_alike(fits)
     specs = [fit.spec for fit in reversed(fits)]
     orders = [spec.order for spec in specs if spec.order]
@@ -60,9 +60,9 @@ def foldings_for(fits: Sequence[Result]) -> list[Folding]:
         found.append(Folding("time"))
 
     def hopeless(folding: Folding) -> bool:
-        """Where every model has a level for each unit, none can predict a unit that is left out."""
+        """A model with a level for each unit cannot predict a unit that is left out."""
         own = {folding.by, folding.by and call("factor", folding.by)}
-        return all(own & fit.encoding.levels.keys() for fit in fits)
+        return any(own & fit.encoding.levels.keys() for fit in fits)
 
     return sorted(dict.fromkeys([*found, Folding()]), key=hopeless)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.dataset import Column, Floats, date_text
+from analysis.dataset import Column, Floats
 from analysis.wording.formats import short_number
 from analysis.wording.phrases import counted
 
@@ -27,7 +27,7 @@ def extent(column: Column) -> str:
     if column.dictionary is not None:
         return counted(len(column.dictionary), "level" if column.kind == "category" else "different value")
     ends = [float(values.min()), float(values.max())]
-    return " to ".join(dict.fromkeys(map(date_text if column.kind == "date" else short_number, ends)))
+    return " to ".join(dict.fromkeys(map(column.write_date if column.kind == "date" else short_number, ends)))
 
 
 @dataclass(frozen=True)

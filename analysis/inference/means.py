@@ -28,6 +28,7 @@ from problems import Problem
 
 MAX_COMPARED = 100  # Levels.
 NOT_ESTIMABLE = "Not estimable: it averages over combinations of values that the cases do not have."
+SEPARATED = "Not estimable: separation leaves no finite estimate for it, or for a part of its average."
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,7 @@ class AdjustedMeans:
     differences: Estimates  # Their intervals hold together.
     p: Floats  # Tukey's.
     why_no_error: str
+    why_no_estimate: str
     held: dict[str, Column]  # The numbers that stand at their means.
     averaged: list[str]
     interactions: list[Term]  # Those that it is part of.
@@ -141,6 +143,7 @@ def adjusted_means(fit: Fit, variable: Expression) -> AdjustedMeans:
         differences,
         tukey_p(t, count, fit.df) if testable else t,
         why_no_error(fit),
+        SEPARATED if fit.infinite else NOT_ESTIMABLE,
         {name: own for name, own in grid.columns.items() if name in grid.used and name not in grid.sizes},
         [name for name in grid.sizes if name in grid.used and name != axis],
         [term for term in fit.spec.terms if {variable} < term.members],

@@ -30,6 +30,11 @@ class Future:
     times: Column  # Case numbers, where the model has no time.
     cases: Dataset
     sources: dict[str, str]  # Where the values came from, for each column that the calendar does not give.
+    past_times: Column | None = None
+
+    @property
+    def time_texts(self) -> list[str]:
+        return self.times.shown(np.arange(len(self.cases)), like=self.past_times)
 
     def having(self, source: str) -> list[str]:
         return [name for name, own in self.sources.items() if own == source]
@@ -115,7 +120,7 @@ def future_of(fit: Result, horizon: int, typed: Mapping[str, str], series: str =
         numbers = dataset.cases[last] + ahead
         return Future(past, Column("Case", "number", numbers * 1.0), Dataset(columns, numbers), sources)
     times = columns[timeline.time.name] = replace(timeline.time, values=timeline.times_after(last, horizon))
-    return Future(past, times, Dataset(columns, np.zeros(horizon, np.int32)), sources)
+    return Future(past, times, Dataset(columns, np.zeros(horizon, np.int32)), sources, timeline.time)
 
 
 def last_values(fit: Result, future: Future) -> dict[str, str]:

@@ -195,6 +195,13 @@ def _prepared_like(fit: Result, own: Column, given: Column) -> Column:
     decimal = fit.dataset.provenance.decimal
     if recoding.scored and set(factor(given).levels).isdisjoint(recoding.new_names):
         return of_kind(given, "number", decimal)
+    if recoding.scored and own.name in _filled(fit):  # Otherwise the row is withheld.
+        words = factor(replace(recoding, levels=()).recoded(given, decimal)).without_unused_levels()
+        if unscored := [f"“{level}”" for level in words.levels if level not in recoding.new_names]:
+            raise Problem(
+                f"In the table, {own.name} has {listed(unscored, 5)}, with no score.",
+                "Give a level that has one, or leave the cell empty to have it filled.",
+            )
     if own.kind == "category" and given.dictionary is not None:
         given = _respelt(category(own.name, given.values[:0], list(recoding.new_names) or own.levels), given)
     return _like(own, recoding.recoded(given, decimal))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from analysis.dataset import Column, Dataset, date_text, number_text
 from analysis.grammar.expression import LIST, Call, Expression, abbreviated, calls_in, display_name
 from analysis.grammar.functions.categories import OTHER, factor
@@ -12,7 +14,7 @@ from analysis.grammar.variables import FUNCTIONS, evaluate, learnt
 from analysis.model.spec import ModelSpec
 from analysis.preparation.names import named_like, renamed
 from analysis.preparation.parts import Correction, Level, Recoding
-from analysis.preparation.prepared import prepared
+from analysis.preparation.prepared import column_before_levels, prepared
 from analysis.wording.phrases import cases_text, listed
 from problems import Problem
 
@@ -113,9 +115,11 @@ def preparation_list(spec: ModelSpec, dataset: Dataset) -> list[tuple[str, str]]
         if len(rows := dataset.rows_of(own.case)):
             reason = f" Reason: {own.reason}" if own.reason else ""
             done.append((own.column.column, f"{dataset.labels(rows)[0]} corrected: {own.change}.{reason}"))
-    done += [
-        (recoding.column.column, text) for recoding in spec.recodings for text in _recoding_facts(recoding)
-    ]
+    for recoding in spec.recodings:
+        name, facts = recoding.column.column, [*_recoding_facts(recoding)]
+        if recoding.scored:
+            facts.append(unscored_text(recoding, column_before_levels(prepared(dataset, spec), spec, name)))
+        done += [(name, fact) for fact in facts if fact]
     for definition in spec.definitions:
         unit = f", in {definition.unit}" if definition.unit else ""
         done.append((definition.name, f"Defined as {abbreviated(definition.expression)}{unit}."))
@@ -160,7 +164,7 @@ def _learnt_fact(call: Call, dataset: Dataset) -> str:
         case "lump", [common] if rare := sorted({*factor(column).levels} - {*common}):
             return f"Lumped as “{OTHER}”: {listed(rare, 50)}."
         case "trend", [start, _]:
-            return f"The trend counts from {date_text(start)}."
+            return f"The trend counts from {column.write_date(start)}."
     return ""
 
 
@@ -176,6 +180,18 @@ def _recoding_facts(recoding: Recoding) -> Iterator[str]:
     if recoding.levels:
         levels = "; ".join(map(_level_text, recoding.levels))
         yield f"Scored: {levels}." if recoding.scored else f"Levels, in order: {levels}."
+
+
+def unscored_text(recoding: Recoding, before: Column) -> str:
+    """Of levels that came after the scores were given, with new data or with cases that were held out."""
+    words = factor(before)
+    counts = np.bincount(words.values + 1, minlength=len(words.levels) + 1)[1:].tolist()
+    scored = recoding.new_names
+    lost = {level: count for level, count in zip(words.levels, counts, strict=True) if level not in scored}
+    if not (count := sum(lost.values())):
+        return ""
+    levels = listed([f"“{level}”" for level, own in lost.items() if own], 8)
+    return f"There is no score for {levels}, so {before.name} is missing in {cases_text(count)} more."
 
 
 def _level_text(level: Level) -> str:

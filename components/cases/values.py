@@ -19,7 +19,7 @@ FIGURE_HEADINGS = CASE_HEADINGS | {
 
 
 def value_texts(column: Column, rows: Ints) -> list[str]:
-    texts = column.texts(rows)
+    texts = column.shown(rows)
     if column.kind == "number":
         return [number(float(text), 7) if len(text) > 10 else text for text in texts]
     return texts

@@ -54,9 +54,9 @@ def test_a_years_forecast_of_the_air_passengers(new_user, server, shared_data, c
     user.click("More for month").click("Add: trend").click("Add: season by month").click("Close")
     user.tab("Forecast").click("Use this order").finished().screenshot("forecast")
     forecasts = user.table("Forecast of passengers")
-    assert list(forecasts) == [f"1961-{month:02}-01" for month in range(1, 13)]
+    assert list(forecasts) == [f"1961-{month:02}" for month in range(1, 13)]
     expected = list(checks["air_trend_and_season"]["prediction"].values())
-    assert figures(forecasts["1961-07-01"][:3]) == pytest.approx(expected, abs=0.06)
+    assert figures(forecasts["1961-07"][:3]) == pytest.approx(expected, abs=0.06)
     assert "Durbin-Watson" in user.tab("Time").finished().text(".verdict")
 
     user.tab("Validation").click("Hold them out").click("Score steps 5 and 6").finished()

@@ -6,7 +6,9 @@ import statsmodels.formula.api as smf
 
 from analysis.building.likely_order import likely_order
 from analysis.model.spec import ModelSpec
+from analysis.prediction.future import future_of
 from tests.builders import dataset_of
+from tests.random_panels import ordered_fit
 from tests.workspace.history.test_holdout import SHOPS
 from workspace.history.splits import usual_split
 from workspace.history.steps import spec_of
@@ -54,3 +56,11 @@ def test_the_usual_holdout_is_one_that_the_model_can_predict(open_page, terms, k
     page.send("SetOrder", time="month", panel="shop")
     page.send("SetErrors", cluster="shop")
     assert usual_split(spec_of(page.store, page.workspace, 3)).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"), [("MS", "2020-07"), ("QS", "2021 Q3"), ("YS", "2026-01-01"), ("ME", "2020-07-31")]
+)
+def test_a_forecast_writes_its_periods_as_the_data_have_them(step, expected):
+    frame = pd.DataFrame({"t": pd.date_range("2020-01-01", periods=6, freq=step), "y": [1, 3, 2, 5, 4, 7]})
+    assert future_of(ordered_fit(dataset_of(frame), "y ~ t", time="t"), 1, {}).time_texts == [expected]

@@ -21,7 +21,8 @@ from analysis.grammar.expression import (
 from analysis.grammar.variables import evaluate
 from analysis.model.parts import AppliesToData, has_no_case, named_in, with_named, with_parts
 from analysis.model.spec import ModelSpec
-from analysis.preparation.parts import Correction, by_column
+from analysis.preparation.parts import Correction, Recoding, by_column
+from analysis.preparation.words import unscored_text
 from data.matching import Matching, match_cases
 from data.notes import quoted
 from problems import Problem
@@ -103,6 +104,7 @@ class Replayer:
         self.matching, self.old, self.new = matching, old, new
         # Most steps share most of their parts.
         self.renumbered, self.fault = cache(self._renumbered), cache(self._fault)
+        self.unscored = cache(self._unscored)
         self.applied = cache(lambda part, dataset: part.applied_to(dataset))
 
     def history(self, steps: list[Step], specs: list[ModelSpec]) -> list[tuple[Step, ModelSpec]]:
@@ -160,6 +162,8 @@ class Replayer:
                 for named in named_in(part):
                     if not isinstance(named, CaseList) and (fault := self.fault(named, dataset)):
                         raise Problem(fault, "")
+                if isinstance(part, Recoding) and part.scored and (unscored := self.unscored(part, dataset)):
+                    lost.lapses[Lapse(cause=unscored)] = None
                 if isinstance(part, AppliesToData):
                     dataset = self.applied(part, dataset)
             except Problem as error:
@@ -179,6 +183,10 @@ class Replayer:
         found = CaseList(new.cases[to[to >= 0]])
         ascended = (np.diff(cases.numbers) > 0).all()
         return found.ascending() if ascended else found, CaseList(old.cases[rows[to < 0]])
+
+    def _unscored(self, recoding: Recoding, dataset: Dataset) -> str:
+        before = replace(recoding, levels=()).applied_to(dataset).column(recoding.column.column)
+        return unscored_text(recoding, before)
 
     def changed_kinds(self, expression: Expression, originals: dict[str, str]) -> list[Lapse]:
         names = (originals.get(name, name) for name in columns_in(expression))

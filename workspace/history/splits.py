@@ -48,16 +48,17 @@ def meeting(dataset: Dataset, holdout: Holdout, condition: Expression) -> Holdou
     return _listed(dataset, holdout, held, Split("condition", condition))
 
 
-def usual_split(spec: ModelSpec) -> Split:
-    """What suits a model, where nobody chooses. `by` is the time itself, for the last part.
+def usual_split(spec: ModelSpec, *rivals: ModelSpec) -> Split:
+    """What suits a model and its rivals, where nobody chooses. `by` is the time itself, for the last part.
 
     A model with a level for each time, or for each cluster, could predict no new one.
     """
+    predictors = {variable for model in (spec, *rivals) for variable in model.predictors}
     time = spec.order and spec.order.time
-    if time and call("factor", time) not in spec.predictors:
+    if time and call("factor", time) not in predictors:
         return Split("last", time)
-    if isinstance(own := spec.covariance, Clustered) and {own.by, call("factor", own.by)}.isdisjoint(
-        spec.predictors
+    if isinstance(own := spec.covariance, Clustered) and predictors.isdisjoint(
+        {own.by, call("factor", own.by)}
     ):
         return Split("clusters", own.by)
     return Split("last") if own.ordered and not time else Split()

@@ -49,7 +49,7 @@ def _holdout(view: View, steps: list[int]) -> Children:
     own = view.can_edit and not workspace.class_id and (holdout is None or holdout.may_open)
     if holdout is None and own:
         late = "Models have already been fitted to these cases, and the report will say so."
-        return [*_choosing(view), note(late) if tried.models else None]
+        return [*_choosing(view, steps), note(late) if tried.models else None]
     said = html.P(" ".join(holdout_sentences(tried)))
     if holdout is None or not own:
         return [said, note("Only whoever held them out can score models on them.") if holdout else None]
@@ -69,8 +69,8 @@ def _holdout(view: View, steps: list[int]) -> Children:
     ]
 
 
-def _choosing(view: View) -> list[Node]:
-    usual, columns = usual_split(view.spec), view.dataset.columns.values()
+def _choosing(view: View, steps: list[int]) -> list[Node]:
+    usual, columns = usual_split(view.spec, *map(view.spec_at, steps)), view.dataset.columns.values()
     dates = [column.name for column in columns if column.kind == "date"]
     dated = any(name in dates for name in view.spec.predictor_columns)
     kind = one_of(view.visit, KIND, KINDS, "last" if dated and usual.kind == "random" else usual.kind)

@@ -87,7 +87,7 @@ def columns_table(view: View, names: list[str], waiting: Mapping[str, str]) -> N
             KINDS, chosen, name="kind", disabled=bool(column.definition) or not view.can_edit, **choosing
         )
         description = html.Small(column.description, title=column.description) if column.description else None
-        values = " · ".join(text or "–" for text in column.texts(first))
+        values = " · ".join(text or "–" for text in column.shown(first))
         cells = [
             dense.Th([html.Div(column.title, title=column.name), description], scope="row"),
             html.Td(kind),

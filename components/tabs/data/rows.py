@@ -69,7 +69,7 @@ def alignment(column: Column) -> str:
 
 
 def case_cells(row: int, columns: list[Column]) -> list[Node]:
-    texts = [column.texts(np.array([row]))[0][:200] for column in columns]
+    texts = [column.shown(np.array([row]))[0][:200] for column in columns]
     return [
         dense.Td(text or "–", className=alignment(column) if text else f"{alignment(column)} muted")
         for column, text in zip(columns, texts, strict=True)

@@ -17,6 +17,7 @@ from problems import Problem
 from reports.validation import folds_table
 from tests.builders import dataset_of, edge_cases, fit
 from tests.random_panels import ordered_fit, random_panel
+from workspace.history.splits import usual_split
 
 
 def usable(panel):
@@ -48,6 +49,17 @@ def test_whole_clusters_are_left_out_and_errors_are_in_the_responses_units(seed)
             (rmse / frame.y.mean(), (errors / frame.y).abs().mean())
         )
     assert cross_validate([logged], 5).scores.response == "y"
+
+
+def test_a_pooled_and_a_fixed_effects_model_are_split_so_that_both_are_scored():
+    pooled, fixed = (
+        random_panel(0).with_terms(terms).fit(cluster="firm") for terms in ("a", "a + factor(firm)")
+    )
+    assert all(score.rmse for score in cross_validate([pooled, fixed], 5).scores.scores)
+    assert (usual_split(pooled.spec).kind, usual_split(pooled.spec, fixed.spec).kind) == (
+        "clusters",
+        "random",
+    )
 
 
 def test_as_many_folds_as_cases_is_press():
@@ -97,7 +109,7 @@ def test_no_case_of_a_fold_shapes_the_fit_that_predicts_it():
 def test_fixed_effects_cannot_predict_a_new_cluster_and_do_not_spoil_the_others():
     panel = random_panel(0)
     fits = [panel.with_terms(terms).fit(cluster="firm") for terms in ("a", "a + firm")]
-    validation = cross_validate(fits, 5)
+    validation = cross_validate(fits, 5, Folding("clusters", Name("firm")))
     assert [score.rmse is None for score in validation.scores.scores] == [False, True]
     assert "B predicts none. No case in the fit has firm" in " ".join(folds_table(validation, "AB").notes)
     pooled, within = cross_validate(fits, 5, Folding()).scores.scores

@@ -13,6 +13,7 @@ from analysis.influence.fragility import overturn
 from analysis.influence.measures import added_variable, dfbetas
 from analysis.prediction.parallel import parallel_test
 from reports.equations import equations_table
+from reports.model_tables import coefficients_table
 from reports.sentences import coefficient_sentence
 from tests.builders import dataset_of, fit
 from tests.random_glms import counts, random_glm
@@ -152,3 +153,9 @@ def test_coefficients_in_words(formula, family, sentences, equation):
     result = fit(dataset_of(TABLE), formula, family=family)
     assert [coefficient_sentence(result, row).replace("\xa0", " ") for row in (0, 1)] == sentences
     assert equations_table(result).rows[0][2].replace("\xa0", " ") == equation
+
+
+def test_the_parts_of_a_curve_have_no_odds_ratio():
+    table = coefficients_table(fit(DATA, "answer ~ ns(x, 2) + z"))
+    place = [heading.text for heading in table.headings].index("Odds ratio")
+    assert [row[0].text for row in table.rows if row[place].text] == ["z"]

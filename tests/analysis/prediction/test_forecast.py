@@ -47,7 +47,7 @@ def test_the_calendar_a_pattern_and_typed_values_give_the_predictors():
         np.exp(twin.get_prediction(later).summary_frame().drop(columns="mean_se")).to_numpy()
     )
     table = forecast_table(fit, future, ours)
-    assert [row[0].text for row in table.cells] == ["2009-01-01", "2009-02-01", "2009-03-01"]
+    assert [row[0].text for row in table.cells] == ["2009-01", "2009-02", "2009-03"]
     notes = " ".join(table.notes)
     assert all(
         words in notes for words in ("pattern of the past: t and season", "x goes outside", "run in waves")

@@ -63,7 +63,8 @@ def busy_workspaces(store):
     send("RestoreCases", cases=[30])
     send("Annotate", step=6, note="Two lines,\nboth mine.", starred=True)
     send("SetBaseline", variable="size", level="urban")
-    send("SetOptions", standard_errors="hc3", confidence=0.9)
+    send("SetErrors", kind="hc3")
+    send("SetOptions", confidence=0.9)
     send("SetFilter", condition="white > 30")
     offered = ["poverty", "size", "single", "white", "hs_grad"]
     send("StartSearch", method="backward", criterion="p", alpha=0.1, offered=offered)

@@ -9,8 +9,11 @@ from analysis.building.family_edits import SetExposure, SetFamily
 from analysis.case_list import CaseList
 from analysis.grammar.expression import Name
 from analysis.model.edits import FlagCases, OmitCases, SetFilter, SetFormula
+from analysis.pipeline.fitting import fit_model
+from analysis.prediction.new_cases import conformed
 from analysis.preparation.edits import CorrectCell, DefineVariable, NameColumn, SetLabel, SetOrder
 from analysis.preparation.levels import SetLevels
+from analysis.preparation.words import preparation_list
 from data.matching import match_cases
 from problems import Problem
 from reports.history import (
@@ -235,6 +238,22 @@ def test_a_preparation_carries_over_but_for_cells_that_the_new_file_has_changed(
     assert [(*own.case, str(own)) for own in moved.corrections] == [(1, "Yield: 25 → 9"), (6, "x: 3 → 30")]
     assert "The correction “Yield: 3.9 → 9” no longer applies. The file now has 4 there." in lapsed
     assert "No longer corrected" in lapsed and "The variable “z2 = z^2” no longer applies" in lapsed
+
+
+def test_a_new_level_of_a_scored_column_is_named():
+    spec = builders.edited(
+        builders.dataset_of(SITES, "name"),
+        SetLevels("g", ("a", "b"), scores=("1", "2")),
+        SetFormula("y ~ fill(g)"),
+    )
+    assert carried(spec, SITES) == (spec, "")
+    new = SITES.assign(g=SITES.g.mask(SITES.x > 6, "c"))
+    said = "There is no score for “c”, so g is missing in 2 cases more."
+    assert carried(spec, new) == (spec, said)
+    assert ("g", said) in preparation_list(spec, builders.dataset_of(new, "name"))
+    model = fit_model(builders.dataset_of(SITES, "name"), spec)
+    with pytest.raises(Problem, match="“c”, with no score"):
+        conformed(model, builders.dataset_of(new, "name"))
 
 
 def test_a_family_is_replayed_and_its_offset_lapses_with_its_column(store, replaced):
