@@ -52,9 +52,25 @@ def _checks(fit: Result) -> dict[str, Check]:
     return checks
 
 
+def is_dependent(fit: Result) -> bool:
+    """Whether its errors go together, and its standard errors do not allow for that."""
+    check = _checks(fit).get("Independent")
+    return bool(check and check.verdict == "Doubtful" and not fit.spec.covariance.correlated)
+
+
 def doubts_of(fit: Result) -> list[str]:
     """The findings, which include every doubtful condition; then any test that fails without a finding."""
-    said = [f"{own.headline} {own.evidence} {own.trust}".strip() for own in worth_a_look(fit)]
+    findings = worth_a_look(fit)
+    # What still holds in spite of one finding need not hold beside another that is not yet remedied.
+    settled = not any(own.remedy for own in findings)
+    said = [f"{own.headline} {own.evidence} {own.trust if settled else ''}".strip() for own in findings]
+    if is_dependent(fit):
+        evidence = _checks(fit)["Independent"].evidence
+        for own in findings:
+            evidence = evidence.removeprefix(own.headline)
+        said.append(
+            f"The errors are not independent, so p-values and intervals may mislead. {evidence.strip()}"
+        )
     said += [
         f"The condition “{name}” is {check.verdict.lower()}. {check.evidence}"
         for name, check in _checks(fit).items()

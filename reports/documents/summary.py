@@ -19,7 +19,7 @@ from analysis.prediction.profiles import drawn_inputs, predictor_inputs
 from analysis.wording.formats import DASH, number, p_value, percent, short_number, signed
 from analysis.wording.phrases import cases_text, listed
 from figures.main_effect import main_effect_figures
-from reports.documents.checks import doubts_of
+from reports.documents.checks import doubts_of, is_dependent
 from reports.documents.disclosures import DISCLOSURES
 from reports.documents.document import Block, Paragraph
 from reports.documents.pictures import picture_rows
@@ -106,7 +106,7 @@ def _accuracy(fit: Result) -> str:
     )
     if misses.cases < model.n:
         how += f", without {cases_text(model.n - misses.cases)} that it flags or cannot predict so"
-    if fit.spec.covariance.correlated or is_ordered(fit.spec):
+    if fit.spec.covariance.correlated or is_dependent(fit) or is_ordered(fit.spec):
         how += "; for a new period or group, expect larger errors"
     return (
         f"The typical error in {misses.scale} is {amount(misses.median)}{relative}: half of the predictions "

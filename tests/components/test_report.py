@@ -108,7 +108,7 @@ def test_whatever_is_chosen_the_cases_and_doubts_are_stated(site):
     )
     page.send("FlagCases", cases=[7], reason="A storm").send("OmitCases", cases=[9])
     text = exported(page.send("AddSection", kind="words")).text_content()
-    for words in ("88 of 90", "1 missing x", "Case 7 (A storm)", "Case 9 (no reason given)", "run in waves"):
+    for words in ("88 of 90", "1 missing x", "Case 7 (A storm)", "Case 9 (no reason given)", "Durbin-Watson"):
         assert words in text
     assert "Appendix" not in text
     assert "Appendix" in exported(page.send("SetReportOption", history=True)).text_content()
