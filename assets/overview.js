@@ -2,6 +2,7 @@
 fittingroom.overview = (() => {
   const CROWD = 3; // Cases under the pointer. Among so many, a click cannot be meant for one.
   const REACH = 4; // Pixels.
+  let drawnOn; // The plot that has a line of ours.
 
   function inCrowd(plot, { x, y, xaxis, yaxis }) {
     const [across, up] = [REACH / Math.abs(xaxis._m), REACH / Math.abs(yaxis._m)];
@@ -66,12 +67,14 @@ fittingroom.overview = (() => {
       const look = { class: "refit", d, fill: "none", stroke: trace.colours[index], "stroke-width": 2.2, "stroke-dasharray": "9 9" };
       for (const [name, value] of Object.entries(look)) path.setAttribute(name, value);
     }
-    element.classList.add("refitting");
+    for (const { uid } of element._fullData.filter(({ meta }) => meta === "without")) element.querySelector(`.trace${uid}`)?.classList.add("outdated");
+    drawnOn = element;
   }
 
   function clear() {
-    for (const path of document.querySelectorAll(".refitting .refit")) path.remove();
-    document.querySelector(".refitting")?.classList.remove("refitting");
+    for (const path of drawnOn?.querySelectorAll(".refit") ?? []) path.remove();
+    for (const line of drawnOn?.querySelectorAll(".outdated") ?? []) line.classList.remove("outdated");
+    drawnOn = null;
   }
 
   function followDrags(plot, isAdding) {

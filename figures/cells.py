@@ -97,7 +97,9 @@ class Scale:
             ticks = [(at, text) for at, text in ticks if abs(at - 0.5) + reach(text) <= 0.5 + SPILL / pixels]
             if len(ticks) > most or not clear(ticks):
                 ends = [ticks[0], ticks[-1]]
-                return best if len(best) > 1 else ends if clear(ends) else best or [ticks[len(ticks) // 2]]
+                if len(best) > 1 or clear(ends):
+                    return best if len(best) > 1 else ends
+                ticks = best or [ticks[len(ticks) // 2]]
             best = ticks or best
         return best
 
@@ -153,6 +155,7 @@ def boxes_trace(boxes: Sequence[Box], names: dict[Expression, str]) -> Trace:
     return {
         "type": "bar",
         "meta": "pairs",
+        "uid": "pairs",  # Or else Plotly gives it that of the trace that stood here before.
         "x": [box.left + box.width / 2 for box in boxes],
         "y": [box.height for box in boxes],
         "base": [box.bottom for box in boxes],

@@ -55,8 +55,8 @@ def fitted_line_figure(
     remarks = [related, _bands_key(drawn, shown)]
     if without := _without(drawn, lines, selected[np.isin(selected, fit.core)]):
         over += [
-            line(x, y, colour, 2.2, dash="dash", uid=f"without{place}")
-            for place, ((x, y), colour) in enumerate(zip(strokes(without.fit), dashed, strict=True))
+            line(x, y, colour, 2.2, dash="dash", meta="without")
+            for (x, y), colour in zip(strokes(without.fit), dashed, strict=True)
         ]
         remarks = [f"Dashed: without the selected{_slopes(drawn, lines, heights, without)}."]
     if not drawn.sampled and len(fit.estimated) <= MAX_FOLLOWED:

@@ -27,7 +27,7 @@ def _leverages(fit: Result) -> tuple[Floats, Distribution]:
     return leverage, distribution_of(leverage)
 
 
-def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
+def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS, most_named: int = MAX_NAMED) -> Figure:
     fit = drawn.fit
     if fit.model.all_separated:
         raise Problem(fit.model.why_untestable, "So no case has any weight, or any leverage.")
@@ -36,7 +36,7 @@ def leverage_figure(drawn: Drawn, selected: Ints = NO_ROWS) -> Figure:
     row = -0.13 * top  # The boxplot's height.
     own = leverage[drawn.ordinary]
     dots = drawn.ordinary[largest(own, MAX_DOTS, above=min(distribution.whiskers[1], 2 * mean))]
-    extreme = drawn.ordinary[largest(own, MAX_NAMED, above=2 * mean)]
+    extreme = drawn.ordinary[largest(own, most_named, above=2 * mean)]
     limits = {f"{times}p/n": times * mean for times in (2, 3) if times * mean <= 1}
     low, high = distribution.edges[0], max([distribution.edges[-1], *limits.values()])
     low, high = min(low, high / 2), high + 0.09 * (high - low)

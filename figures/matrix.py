@@ -130,7 +130,10 @@ def response_figure(
         boxes_trace(boxes, names),
         *(
             words(*map(list, zip(*own, strict=True)), textposition="bottom center", **look)
-            for own, look in ((ticks, {"textfont": {"size": TICK_SIZE}}), (named, {"uid": "ink"}))
+            for own, look in (
+                (ticks, {"textfont": {"size": TICK_SIZE}, "uid": "ticks"}),
+                (named, {"uid": "ink"}),
+            )
         ),
         *cell_points(drawn, places, colour_by, point_scale(cell)),
     ]
@@ -197,7 +200,7 @@ def _labels(
     """The names on the diagonal, as large as the longest word allows, and the correlations below it."""
     names = [scale.column.name for scale in scales]
     longest = max(len(word) for name in names for word in name.replace("_", " _").split() or [name])
-    size = min(max(cell.width / (0.57 * max(longest, 1)), 9.5), 12.5)
+    size = min(max(cell.width / (0.57 * max(longest, 1)), 9), 12.5)
     letters = max(int(cell.width / (0.57 * size) + 0.01), 3)
     if cell.height < 2.4 * size:
         texts = short_labels(names, letters)

@@ -10,7 +10,7 @@ from analysis.grammar.expression import Expression
 from analysis.grammar.variables import evaluate
 from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed
-from figures.figure import Cloud, Figure
+from figures.figure import Cloud, Figure, Trace
 from figures.points import Drawn, case_traces, positions_of, variable_axis
 
 NAME = "Scatterplot"
@@ -27,15 +27,23 @@ def visible(fit: Result) -> Mask:
     return rows
 
 
+def resized(traces: list[Trace], scale: float) -> list[Trace]:
+    """With larger or smaller points for the cases."""
+    return [
+        trace | {"marker": trace["marker"] | {"size": scale * trace["marker"]["size"]}}
+        if trace.get("meta") == "cases"
+        else trace
+        for trace in traces
+    ]
+
+
 def scatter_figure(
     drawn: Drawn, up: Column, across: Column, colour_by: Column | None = None, scale: float = 1.0
 ) -> Figure:
     x, y, names = positions_of(across), positions_of(up), drawn.fit.dataset.columns
     layout = {"xaxis": variable_axis(across, 48, names), "yaxis": variable_axis(up, 32, names)}
     cloud = Cloud(lambda: [(np.where(visible(drawn.fit), x, np.nan), y)])
-    data = case_traces(drawn, x, y, colour_by=colour_by)
-    for trace in data:
-        trace["marker"] = trace["marker"] | {"size": scale * trace["marker"]["size"]}
+    data = resized(case_traces(drawn, x, y, colour_by=colour_by), scale)
     return Figure(NAME, data, layout, f"{up.name} against {across.name}.", drawn.caption, [cloud])
 
 

@@ -50,14 +50,14 @@ def require_studentized(fit: Result) -> None:
 
 
 def studentized_figure(
-    drawn: Drawn, colour_by: Column | None = None, against: Column | None = None
+    drawn: Drawn, colour_by: Column | None = None, against: Column | None = None, most_named: int = MAX_NAMED
 ) -> Figure:
     fit = drawn.fit
     require_studentized(fit)
     x, y = studentized_positions(fit)
     x = x if against is None else positions_of(against)
     sizes = np.abs(fit.per_case.studentized[drawn.ordinary])
-    extreme, limit = drawn.ordinary[largest(sizes, MAX_NAMED, above=2)], outlier_limit(fit)
+    extreme, limit = drawn.ordinary[largest(sizes, most_named, above=2)], outlier_limit(fit)
     shapes = [guide("y", 0, "solid"), guide("y", 2), guide("y", -2)]
     # The limit is drawn only on a side where a case comes near it; otherwise it would squash the plot.
     near = [side for side in (1, -1) if (side * y[extreme] > 0.8 * limit).any()]

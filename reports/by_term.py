@@ -192,7 +192,8 @@ def _rewrite(
     largest = [max((abs(value or 0) for value in own.values()), default=0) for own in figures]
     sizes = [len(f"{value:.0f}") for value in largest]
     slopes = (size for size, row in zip(sizes, coefficients, strict=True) if size <= MOST_DIGITS and row.term)
-    room = max(USUAL_DIGITS - max(slopes, default=1), 0)
+    widest = max((size for size in sizes if size <= MOST_DIGITS), default=1)
+    room = max(min(USUAL_DIGITS - max(slopes, default=1), MOST_DIGITS - widest), 0)
     # It takes one digit of a row's precision, and two of its largest figure.
     fitting = [
         size <= MOST_DIGITS and need - digits < room and (not value or value >= 10.0 ** (1 - room))

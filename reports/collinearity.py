@@ -54,25 +54,26 @@ def overlap_table(fit: Result) -> Table:
             dashes = [Cell(DASH, reasons[term])] * (len(headings) - 2)
             rows.append([Cell(term.name), *dashes, Cell("not estimable", reasons[term], "muted")])
             continue
-        per_column, mark = overlap.gvif ** (1 / overlap.df), ("G " if overlap.df > 1 else "")
-        why = f"Generalized VIF of the term as a whole, on {overlap.df} df." if mark else ""
+        per_column = overlap.gvif ** (1 / overlap.df)
+        why = f"Its generalized VIF is {inflation_text(overlap.gvif)}, on {overlap.df} df."
+        factor = with_flags[term]
         rows.append(
             [
                 Cell(term.name),
                 Cell(percent(overlap.r_squared)),
                 Cell(
-                    mark + inflation_text(overlap.gvif),
-                    why,
+                    inflation_text(per_column),
+                    why if overlap.df > 1 else "",
                     "alert" if per_column >= SERIOUS_VIF else "strong",
                 ),
                 Cell(inflation_text(per_column**0.5)),
-                *([Cell(mark + inflation_text(with_flags[term]))] if flagged else []),
+                *([Cell(inflation_text(factor and factor ** (1 / overlap.df)))] if flagged else []),
                 Cell(", ".join(partner.name for partner in overlap.partners)),
             ]
         )
     notes = []
     if several:
-        notes.append("G marks a generalized VIF; its R² is for the contrast that the others predict best.")
+        notes.append("A term of several columns has GVIF^(1/df), and the R² of its best-predicted contrast.")
     if flagged:
         notes.append(
             "Flagged cases are left out, but for “With flags”, which counts their indicators as columns."

@@ -122,7 +122,7 @@ def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Col
             _cell(view, rows[index], texts[index], heading, made.get((key, case)))
             for key, heading, texts in parts[1:]
         ]
-        opening = opens_card(case) | labelled(f"Details of {labels[index]}")
+        opening = opens_card(case) | labelled(f"{case}: details of {labels[index]}")
         card = dense.Td(dense.Button(case, className="btn btn-link", **opening), className="number")
         look = attributes(className="selected" if chosen[index] else "", key=case, data_case=case)
         lines.append(dense.Tr([dense.Td(box), card, *cells], **look))

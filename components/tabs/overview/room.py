@@ -74,6 +74,12 @@ class Room:
             return "beside"
         return "split" if rows <= self.rows_over(LOWEST_PLOT) else "long"
 
+    def diagnostics_are_small(self, arrangement: Arrangement, rows: float) -> bool:
+        """Both narrow and low."""
+        if arrangement == "beside":
+            return self.width < 1_300 and rows > self.rows_over(260)
+        return arrangement in ("long", "shelf") and self.height < 560
+
     def picture(self, arrangement: Arrangement) -> Size:
         """Of the plot within its card."""
         across, down = SHARES.get(arrangement, (1, 340 / self.height))

@@ -14,10 +14,12 @@ from components.tabs.overview.start import candidates, distribution
 from figures.figure import Figure, axis
 from figures.leverage import leverage_figure
 from figures.points import Drawn
-from figures.studentized import studentized_figure
+from figures.scatter import resized
+from figures.studentized import MAX_NAMED, studentized_figure
 from problems import Problem
 from reports.by_term import count_rows
 
+NAMED_IF_SMALL = 2
 COEFFICIENTS = "Each predictor's association with the response, after allowing for the others."
 RESPONSE = "The variation that the model is to account for."
 CANDIDATES = "The variables that would account for most of the response, each by itself."
@@ -31,26 +33,35 @@ def overview(view: View) -> Node:
     room = Room.of(view)
     limits = int(room.rows_over(LOW_PLOT)) - 1, int(room.rows_over(0)) - 2  # Less the notes.
     table = card("Coefficients", panel(coefficients, view, *limits), COEFFICIENTS)
-    arrangement = room.arrangement(_table_rows(view, *limits), picture_shape(view))
+    rows = _table_rows(view, *limits)
+    arrangement = room.arrangement(rows, picture_shape(view))
     if not view.spec.terms:
         response = card("The response", panel(distribution, view), RESPONSE)
         best = card("Best candidates", panel(candidates, view), CANDIDATES)
         look = "overview column" if arrangement == "column" else "overview bare"
         return html.Div([table, response, best], className=look)
+    small = room.diagnostics_are_small(arrangement, rows)
     cards = [
         table,
         picture_card(view, room, arrangement),
-        points_card(view, "Studentized residuals", RESIDUALS, residuals),
-        card("Leverage", panel(lambda: leverage_figure(view.drawn, view.selected)), LEVERAGE),
+        points_card(view, "Studentized residuals", RESIDUALS, residuals, small),
+        card("Leverage", panel(leverage, view, small), LEVERAGE),
     ]
     return html.Div(cards, className=f"overview {arrangement}")
 
 
-def residuals(drawn: Drawn, colour_by: Column | None) -> Figure:
-    """Its card may be small, so its axes are brief."""
-    figure = studentized_figure(drawn, colour_by)
+def residuals(drawn: Drawn, small: bool, colour_by: Column | None) -> Figure:
+    """Its axes are brief. A small one has smaller points and fewer names."""
+    figure = studentized_figure(drawn, colour_by, most_named=NAMED_IF_SMALL if small else MAX_NAMED)
     axes = {"xaxis": figure.layout["xaxis"] | {"minexponent": 4}, "yaxis": axis("Studentized")}
-    return replace(figure, layout=figure.layout | axes)
+    return replace(figure, data=resized(figure.data, 0.75 if small else 1), layout=figure.layout | axes)
+
+
+def leverage(view: View, small: bool) -> Figure:
+    if not small:
+        return leverage_figure(view.drawn, view.selected)
+    figure = leverage_figure(view.drawn, view.selected, NAMED_IF_SMALL)
+    return replace(figure, data=resized(figure.data, 0.75))
 
 
 def _table_rows(view: View, comfortable: int, most: int) -> float:
