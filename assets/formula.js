@@ -41,7 +41,7 @@
       option.append(name, Object.assign(document.createElement("small"), { textContent: kind }));
       return option;
     }));
-    if (!list.isConnected) document.body.append(list);
+    if (!list.isConnected) field.closest("main").append(list);
     list.showPopover();
     field.setAttribute("aria-controls", list.id);
     const { left, bottom, width } = field.getBoundingClientRect();

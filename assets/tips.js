@@ -7,7 +7,7 @@
   const isCut = (element) => element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 4;
 
   function tipOf(element) {
-    if (element.matches(".go")) return [...element.children].slice(1).filter((part) => !part.matches(".share")).map((part) => part.textContent).join("\n");
+    if (element.matches(".go")) return innerWidth < 1120 ? "" : [...element.children].slice(1).filter((part) => !part.matches(".share")).map((part) => part.textContent).join("\n");
     const name = element.matches(".name") ? element : element.querySelector(".name");
     const shortened = name && name.firstChild.offsetWidth <= 1;
     const whole = shortened ? name.textContent : !element.dataset.tip && isCut(element) && (element.value ?? element.textContent);
@@ -30,6 +30,8 @@
     const fits = bottom + tip.offsetHeight + 8 < innerHeight;
     tip.style.left = `${Math.max(8, Math.min(left + (width - tip.offsetWidth) / 2, innerWidth - tip.offsetWidth - 8))}px`;
     tip.style.top = `${fits ? bottom + 6 : top - tip.offsetHeight - 6}px`;
+    // Beside the history's rail, so that it hides no step.
+    if (element.matches(".go")) Object.assign(tip.style, { left: `${left - tip.offsetWidth - 6}px`, top: `${Math.min(top, innerHeight - tip.offsetHeight - 8)}px` });
   }
 
   document.addEventListener("mouseover", show);

@@ -1,6 +1,5 @@
 """The Overview's picture of the data: a fitted line, a matrix or the leading predictors, small or large."""
 
-from typing import Literal
 
 import dash_bootstrap_components as dbc
 
@@ -10,7 +9,7 @@ from components.framework import Node, View, dense, panel
 from components.framework.cards import card
 from components.framework.controls import captioned, icon, icon_button, select, switch, tick
 from components.framework.wiring import attributes, binds, labelled, one_of, sets
-from components.tabs.overview.room import Arrangement, Room
+from components.tabs.overview.room import Arrangement, Room, Shape
 from figures.cells import Size
 from figures.figure import Figure
 from figures.fitted_curve import fitted_curve_figure
@@ -58,9 +57,9 @@ def shows_fit(view: View) -> bool:
     return bool(fitted_picture(view)) and (single or view.visit.option(PICTURE, "") != "Matrix")
 
 
-def picture_shape(view: View) -> Literal["wide", "square", "any"]:
+def picture_shape(view: View) -> Shape:
     if not view.spec.terms or shows_fit(view):
-        return "wide"
+        return "flat" if view.family.offers(fitted_curve_figure) else "wide"
     return "square" if len(view.spec.predictors) <= FEW else "any"
 
 
@@ -157,7 +156,7 @@ def _choosing_tools(predictors: tuple[Expression, ...], chosen: tuple[Expression
         for own in predictors[:MAX_LISTED]
     ]
     items = [
-        dbc.DropdownMenuItem("A matrix of the response and", header=True),
+        dense.Div("A matrix of the response and", className="dropdown-header"),
         dense.Div(boxes, className="ticked-items"),
         dbc.DropdownMenuItem("Back to the leading predictors", disabled=not chosen, **sets({CHOSEN: None})),
     ]

@@ -13,6 +13,7 @@ PLOT_FRAME = Size(22, 52)
 LOWEST_PLOT, LOW_PLOT, EASY_PLOT = 155, 175, 205  # The heights of a card with a plot.
 NARROW, LOW_WINDOW = 740, 850
 
+Shape = Literal["wide", "flat", "square", "any"]  # That suits the picture. A flat one needs little height.
 Arrangement = Literal[
     "line",  # The table over a wide picture, with the two diagnostic plots at their right.
     "stacked",  # Those two under the table, one over the other, with the picture at full height.
@@ -59,18 +60,18 @@ class Room:
         """The rows of a table that leaves this much beneath it. A high window has wider rows."""
         return (self.height - height - TABLE_FRAME) / (ROW + 2 * (self.window.height >= 820))
 
-    def arrangement(self, rows: float, picture: Literal["wide", "square", "any"]) -> Arrangement:
+    def arrangement(self, rows: float, picture: Shape) -> Arrangement:
         if self.width + 24 < NARROW:
             return "column"
         if self.window.height > self.window.width:
             return "upright"
         if self.under_cases and self.window.height < LOW_WINDOW:
             return "shelf"
-        if picture == "wide" and rows <= self.rows_over(0.64 * self.height):
+        if picture in ("wide", "flat") and rows <= self.rows_over(0.64 * self.height):
             return "line"
         if rows <= self.rows_over(2 * EASY_PLOT):
             return "stacked"
-        if rows <= self.rows_over(LOW_PLOT if picture == "square" else EASY_PLOT):
+        if rows <= self.rows_over(LOW_PLOT if picture in ("wide", "square") else EASY_PLOT):
             return "beside"
         return "split" if rows <= self.rows_over(LOWEST_PLOT) else "long"
 
