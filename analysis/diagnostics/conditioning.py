@@ -1,6 +1,7 @@
 """How much of a fit's accuracy another program would lose, since it takes the columns as they are."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from analysis.dataset import Floats
 from analysis.engine.coefficients import coefficient_directions
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.r_factor import lengths
+from analysis.model.spec import Term
 
 
 @analysis()
@@ -33,3 +35,12 @@ def estimate_noise(fit: Fit) -> Floats:
     noise = np.full(len(fit.per_coefficient), 1e-9 * np.abs(fit.sample.response[fit.core]).max())
     noise[fit.solution.kept] = fit.solution.noise * lengths(coefficient_directions(fit))
     return noise
+
+
+@analysis()
+def wald_error(fit: Fit, terms: Sequence[Term]) -> float:
+    """The share of Wald's statistic that is in doubt, where it is found from the coefficients' covariance."""
+    tested = [place for term in terms for place in range(fit.solution.rank)[fit.places[term]]]
+    directions = coefficient_directions(fit)[tested]
+    condition = float(np.linalg.cond(directions / lengths(directions)[:, None]))
+    return condition * rounding_error(fit) + 100 * math.ulp(1.0) * condition**2

@@ -160,8 +160,12 @@ class Result(ABC):
     @per_fit
     def overall_test(self) -> FTest | None:
         """Wald's test of all the terms that its covariance can judge."""
+        return self.test(self.judged_terms)
+
+    @property
+    def judged_terms(self) -> list[Term]:
         unjudged = self.spec.covariance.unjudged(self)
-        return self.test([term for term in self.spec.terms if term not in unjudged])
+        return [term for term in self.spec.terms if term not in unjudged]
 
     def compact_column(self, column: int) -> int | None:
         """The number that a column has in the fit that analysis/ works on. See `of_column`."""

@@ -19,6 +19,11 @@ table["SE"] = np.sqrt(np.diag(covariance).clip(0))
 table["p"] = {tail}
 margin = stats.t.ppf((1 + {confidence}) / 2, df) * table["SE"]
 table["Low"], table["High"] = table["Estimate"] - margin, table["Estimate"] + margin"""
+WALD = """\
+tested = [{}]
+block, ratios = np.asarray(covariance)[np.ix_(tested, tested)], t.to_numpy()[tested]
+correlation = block / np.sqrt(np.outer(block.diagonal(), block.diagonal()))
+wald = ratios @ np.linalg.solve(correlation, ratios) / len(tested)"""
 UNTESTED = """table.loc[ours["SE"].isna(), "SE"] = np.nan  # No residual speaks of their error.\n"""
 CHECK = """\
 def check(name, found, ours, slack):
@@ -34,6 +39,7 @@ class PythonScript(Script):
         "column": 'data["{}"]',
         "of data": 'data["{}"]',
         "list": "[{}]",
+        "count": "len({})",
         "missing": "None",
         "infinity": "np.inf",
         "minus infinity": "-np.inf",
@@ -125,7 +131,7 @@ def finite(values):
             lines += self.covariance()
             if as_basis:
                 lines.append("covariance = back @ np.asarray(covariance) @ back.T")
-            lines.append(self.tests(TESTS, UNTESTED))
+            lines += [self.tests(TESTS, UNTESTED), *self.wald(WALD, 0)]
         return [*lines, 'print(table.to_string(float_format="{:.6g}".format))']
 
     def _names(self) -> list[str]:

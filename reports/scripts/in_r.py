@@ -18,6 +18,10 @@ table$p <- {tail}
 margin <- qt((1 + {confidence}) / 2, df) * table$SE
 table$Low <- table$Estimate - margin
 table$High <- table$Estimate + margin"""
+WALD = """\
+tested <- c({})
+correlation <- cov2cor(covariance[tested, tested, drop = FALSE])
+wald <- sum(t[tested] * solve(correlation, t[tested])) / length(tested)"""
 UNTESTED = 'table$SE[is.na(ours[, "SE"])] <- NA  # No residual speaks of their error.\n'
 CHECK = """\
 check <- function(name, found, ours, slack) {
@@ -36,6 +40,7 @@ class RScript(Script):
         "column": "{}",
         "of data": "data${}",
         "list": "c({})",
+        "count": "length({})",
         "missing": "NA",
         "infinity": "Inf",
         "minus infinity": "-Inf",
@@ -142,10 +147,10 @@ class RScript(Script):
         if isinstance(family := self.spec.family, GeneralizedLinear):
             lines.append(f'table[["{family.ratio.capitalize()}"]] <- exp(table$Estimate)')
         if self.tested:
-            lines += [*self.covariance(), self.tests(TESTS, UNTESTED)]
+            lines += [*self.covariance(), self.tests(TESTS, UNTESTED), *self.wald(WALD, 1)]
         return [*lines, "print(table, digits = 6)"]
 
-    def _in_order(self) -> list[Coefficient]:
+    def printed_rows(self) -> list[Coefficient]:
         """lm puts interactions last; within one, the variable first in the formula varies fastest."""
         if self.written_out:
             return self.rows
@@ -171,7 +176,7 @@ class RScript(Script):
             "# What Fitting Room found, and how far rounding may take an estimate from that.",
             "ours <- rbind(",
         ]
-        for row in self._in_order():
+        for row in self.printed_rows():
             lines.append(f"  c({', '.join(self.expected(row))}),  # {string_literal(row.name)}")
         return [*lines, "  deparse.level = 0)", 'colnames(ours) <- c("Estimate", "SE", "Slack")']
 

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from itertools import compress
 
-from analysis.diagnostics.conditioning import estimate_noise, rounding_error
+from analysis.diagnostics.conditioning import estimate_noise, rounding_error, wald_error
 from analysis.grammar.expression import (
     Expression,
 )
@@ -19,12 +19,14 @@ from reports.scripts.preparation import Preparer
 from reports.scripts.translation import (
     literal,
     string_literal,
+    wrapped,
 )
 
 FIGURE_NAMES = {
     **{"df_model": "model df", "df_residual": "residual df", "sigma": "s"},
     **{"r_squared": "R-squared", "adj_r_squared": "adjusted R-squared", "f": "F"},
 }
+MAX_DOUBT = 1e-3
 
 
 class Script(Preparer, ABC):
@@ -121,13 +123,38 @@ class Script(Preparer, ABC):
         found: dict[str, tuple[str, float, str]] = {}
         for key, spelling in self.spec.family.figures.items():
             value = getattr(self.fit.model, key)
-            if isinstance(value, int):
+            if key == "f" and self.spec.covariance.robust:
+                found |= self._wald_figures()
+            elif isinstance(value, int):
                 found[key] = self.written(spelling), value, "0"
             elif value is not None and self.tested:
                 # An R² or an F of next to nothing is a difference of large sums; s is in the data's units.
                 size = value if key == "sigma" else max(abs(value), 1)
                 found[key] = self.written(spelling), float(value), f"{self.tolerance * size:.0e}"
         return {FIGURE_NAMES.get(key, key): figure for key, figure in found.items()}
+
+    def printed_rows(self) -> list[Coefficient]:
+        """In the order of the script's table."""
+        return self.rows
+
+    def _wald_figures(self) -> dict[str, tuple[str, float, str]]:
+        """Under robust errors the model's F is Wald's. It is left out where the script could not find it."""
+        if not (self.tested and (test := self.fit.overall_test)):
+            return {}
+        if (doubt := max(self.tolerance, wald_error(self.fit, self.fit.judged_terms))) > MAX_DOUBT:
+            return {}
+        return {
+            "df of F": (self.PATTERNS["count"].format("tested"), test.df, "0"),
+            "f": ("wald", float(test.f), f"{doubt * max(test.f, 1):.0e}"),
+        }
+
+    def wald(self, pattern: str, first: int) -> list[str]:
+        """The lines that set `tested` and `wald`. The language counts rows from `first`."""
+        if "df of F" not in self.figures():
+            return []
+        judged = self.fit.judged_terms
+        places = [str(at) for at, row in enumerate(self.printed_rows(), first) if row.term in judged]
+        return ["# Wald's test of the predictors, under these errors.", pattern.format(wrapped(places))]
 
     def expected(self, row: Coefficient) -> list[str]:
         """Our estimate and standard error, and how far the script's estimate may be from it."""

@@ -63,7 +63,10 @@ def assert_prints_our_figures(printed, fit):
     # Six digits are printed, and the scripts say so where the columns leave fewer.
     digits = 0.05 if "rounding errors" in printed else 2e-4
     found = [float(figures.get(name, "nan")) for name in ("s", "R-squared", "F", "deviance")]
-    ours = np.array([model.sigma, model.r_squared, model.f, model.deviance], float)
+    f = fit.summary.f[0] if model.deviance is None else None  # Wald's, under robust errors.
+    if "df of F" in figures:
+        assert figures["df of F"] == str(fit.overall_test.df)
+    ours = np.array([model.sigma, model.r_squared, f, model.deviance], float)
     assert found == pytest.approx(ours, rel=digits, abs=1e-6, nan_ok=True)
     # R has its own order of rows. Those that have a test end in the table's last five columns.
     rows = re.findall(r"((?: +(?:-?\d[-+.e\d]*)){5})$", printed, re.MULTILINE)

@@ -93,6 +93,8 @@ MODELS = {
     "very different sizes": ("y ~ log(c) + people + I(people^2)", {}),
     "no intercept, every level": ("y ~ 0 + g + b", {}),
     "a case alone in its level": ("y ~ b + cases(5)", {"standard_errors": "hc3", "flagged": [9]}),
+    "robust, of very different sizes": ("y ~ 0 + g + people + I(people^2)", {"standard_errors": "hc1"}),
+    "robust, far from zero": ("y ~ far", {"standard_errors": "hc3"}),
     "exact": ("exact ~ b + c", {}),
     "hostile": ("y ~ odd + " + " + ".join(str(Name(name)) for name in HOSTILE_NAMES), {"flagged": [3]}),
     "hostile filter": ('y ~ merge(odd, "\'=1+1", "7")', {"filter": 'odd != "=1+1"'}),
@@ -207,7 +209,8 @@ def test_a_spelling_cannot_leave_out_an_argument(spelling):
 
 def test_each_check_fails_on_a_wrong_figure(need, stems):
     stem, model, row = stems["all at once"], FITS["all at once"].model, FITS["all at once"].per_coefficient[1]
-    figures = {"Estimates": row.estimate, "Standard errors": row.se, "s": model.sigma, "F": model.f}
+    figures = {"Estimates": row.estimate, "Standard errors": row.se, "s": model.sigma}
+    figures["F"] = FITS["all at once"].overall_test.f
     wrong = {name: (f"{value!r},", f"{value * 1.0001!r},") for name, value in figures.items()}
     counts = {"n": model.n, "model df": model.df_model, "residual df": model.df_residual}
     wrong |= {name: (f", {value}, 0)", f", {value + 1}, 0)") for name, value in counts.items()}
