@@ -99,6 +99,8 @@ def _differences(groups: Groups, by: str) -> str:
 
     fit = next(iter(groups.fits.values()))
     sentences = [f"test that every {by} has the same coefficients: {result(groups.same_model)}"]
+    if isinstance(groups.same_model, str):
+        sentences = [f"no test of whether they differ. {groups.same_model}"]
     if fit.spec.intercept and fit.spec.terms and groups.same_slopes != groups.same_model:
         sentences.append(f"The same slopes: {result(groups.same_slopes)}")
     tested = isinstance(groups.same_model, NestedTest)
