@@ -12,6 +12,7 @@ from analysis.influence.outliers import mean_leverage, outlier_limit, outlier_p
 from analysis.influence.without import fit_without
 from analysis.model.edits import FlagCases
 from analysis.pipeline.features import Feature
+from analysis.pipeline.fixed_effects import many_effects
 from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number, percent
 from analysis.wording.phrases import listed, p_phrase
@@ -22,7 +23,7 @@ MIN_LEVERAGE, LEVERAGE_LEVEL, LEVERAGE_GAP = 0.2, 1e-4, 5.0
 INFLUENTIAL, INFLUENTIAL_IN_GLM, GAP = 1.0, 0.5, 3.0
 # Studentized residuals. A far case that the others predict so well only adds precision.
 MIN_MISS, MIN_MISS_IN_GLM = 1.5, 2.5
-MAX_NAMED = 5
+MAX_NAMED, MAX_REFITTED_COLUMNS = 5, 1_000
 REFITTED_UP_TO = 3_000_000  # Cells of the design, unless the case is influential.
 
 
@@ -36,7 +37,11 @@ def outlier_rows(fit: Result, plan: Plan | None) -> Ints:
     residuals = fit.per_case.standardized[rows]
     if len(rows) < FEW_CASES or not max(residuals.max(), -residuals.min()) > outlier_limit(fit):
         return rows[:0]
-    return rows[beyond_a_gap(residuals)]
+    rows = rows[beyond_a_gap(residuals)]
+    if effects := many_effects(fit):  # An outlier pulls the rest of its level out with it.
+        levels = fit.sample.variables[effects.variables[0]].values[rows]
+        rows = rows[np.sort(np.unique(levels, return_index=True)[1])]
+    return rows
 
 
 def share_held(fit: Result, rows: Ints) -> float:
@@ -45,6 +50,8 @@ def share_held(fit: Result, rows: Ints) -> float:
 
 
 def _without(fit: Result, rows: Ints) -> Result | None:
+    if len(fit.encoding.columns) > MAX_REFITTED_COLUMNS:
+        return None
     steering = np.nansum(fit.per_case.cook[rows]) >= INFLUENTIAL_IN_GLM
     if fit.model.n * fit.encoding.width > REFITTED_UP_TO * (10 if steering else 1):
         return None
@@ -56,7 +63,9 @@ def _without(fit: Result, rows: Ints) -> Result | None:
 
 def _pull(fit: Result, rest: Result | None) -> str:
     """The coefficient that moves most, in standard errors. A change of sign counts double."""
-    after = {row.identity: row.estimate for row in rest.per_coefficient} if rest else {}
+    if rest is None:
+        return ""
+    after = {row.identity: row.estimate for row in rest.per_coefficient}
     moves = [
         (
             row.term is not None,

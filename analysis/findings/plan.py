@@ -27,7 +27,7 @@ MIN_UNMET_SHARE = 0.03  # A slighter bend that no curve is worth adding for is n
 # For each scale of the response, what it is charged for being harder to read, in columns.
 SCALES = {1.0: 0.0, 0.0: 0.0, 0.5: 1.5, -1.0: 2.5}
 # Cases times the square of the columns. Past this there is time for fewer changes and scales.
-LARGE = 1_500_000
+LARGE = 600_000
 
 
 @dataclass(frozen=True, eq=False)
