@@ -36,9 +36,9 @@ class Settings:
     hostnames: str = setting("", "Further names that the server answers to, separated by commas.")
     proxies: int = setting(0, "Number of proxies in front whose X-Forwarded-For and -Proto are believed.")
     threads: int = setting(16, "Requests handled at once.")
-    workers: int = setting(2, "Searches run at once; also files read, and exports made.")
+    workers: int = setting(2, "Searches run at once; also files read, exports made, and heavy models fitted.")
     cache_mb: int = setting(2_048, "Memory for open datasets, in megabytes.")
-    fit_cache_mb: int = setting(400, "Memory for recent fits, in megabytes.")
+    fit_cache_mb: int = setting(400, "Memory for recent fits, in megabytes, beside the last two large ones.")
     person_quota_mb: int = setting(
         10_240, "Disk for each person's data, in megabytes. The host has no quota."
     )

@@ -56,10 +56,19 @@ fittingroom.link = (() => {
     else dash_clientside.set_props("options", { data: { ...options } });
   }
 
-  function offline({ problem, hint }) {
+  function offline({ problem, hint }, refused = false) {
     const count = own.commands.length;
     const kept = count ? `Your ${count === 1 ? "last change is" : `last ${count} changes are`} kept here. ` : "";
-    fittingroom.notify("offline", problem, kept + hint);
+    const props = { children: "Cancel", className: "btn btn-sm btn-light ms-2", "data-give-up": "" };
+    const cancel = count && refused ? [{ namespace: "dash_html_components", type: "Button", props }] : [];
+    fittingroom.notify("offline", problem, kept + hint, ...cancel);
+  }
+
+  // Forgets the changes that the server has put off. One that is being sent again may still get through.
+  function giveUp() {
+    own.commands = [];
+    keep(own);
+    refresh();
   }
 
   // The server says why it does not answer: its database is away, or the page is not this person's.
@@ -71,7 +80,7 @@ fittingroom.link = (() => {
       fittingroom.notify("problem", why.problem, why.hint);
       return setBusy(false);
     }
-    offline(why || UNREACHABLE);
+    offline(why || UNREACHABLE, Boolean(why));
     clearTimeout(timer);
     timer = setTimeout(refresh, Math.min(250 * 2 ** failures++, 2000));
   }
@@ -117,6 +126,7 @@ fittingroom.link = (() => {
     else if (pause) timer = setTimeout(refresh, 1000 * pause);
   }
 
+  addEventListener("click", (event) => event.target.closest?.("[data-give-up]") && giveUp());
   addEventListener("beforeunload", (event) => own.commands.length && failures && event.preventDefault());
   addEventListener("pageshow", (event) => event.persisted && refresh());
   // Another tab may have added steps.

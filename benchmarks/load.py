@@ -10,7 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
+import requests
 
 from benchmarks.measuring import Row, formula_of, print_rows, write_cases
 from benchmarks.stopwatch import running_server, scratch_folder
@@ -29,6 +31,7 @@ LARGER_CLASSES = (100, 150, 200, 300, 400, 600)
 SEARCHED = 40  # Predictors, of which all subsets are searched.
 UPLOADED = (500_000, 20)  # Cases and predictors that make 100 MB.
 MEMORY_READINGS = 5
+HEAVY_CLICKS, LEVELS = 16, 60  # Each crosses two categories of so many levels.
 
 
 class Student(Visitor):
@@ -145,6 +148,17 @@ def keep_searching(visitor: Visitor, end: float) -> None:
             watch(visitor, end)
 
 
+def click_heavily(visitor: Visitor, end: float) -> None:
+    """Sends it again for as long as the page would."""
+    while time.monotonic() < end:
+        try:
+            return visitor.send("SetFormula", formula="y ~ one * other")
+        except requests.HTTPError as refusal:
+            if refusal.response.status_code != requests.codes.unavailable:
+                raise
+            time.sleep(2)
+
+
 def percentile(work: str, room: Classroom, seconds: Sequence[float], level: int = 95) -> Row:
     size = f"{len(room.students)} students"
     return Row(f"{work}, {level}th percentile", size, "ms", 1000 * float(np.percentile(seconds, level)))
@@ -158,6 +172,7 @@ def rows(students: int = 60, minutes: float = 10, seconds: float = 45) -> Iterat
             yield percentile("Joining and first page", room, room.admit(students))
             yield from _ordinary_lesson(room, minutes)
             yield _lesson_beside_heavy_work(room, folder, seconds)
+            yield _lesson_beside_heavy_clicks(room, seconds)
             yield from _larger_classes(room, seconds)
 
 
@@ -179,6 +194,17 @@ def _lesson_beside_heavy_work(room: Classroom, folder: Path, seconds: float) -> 
     uploading = partial(keep_uploading, uploader, write_cases(folder / "large.csv", *UPLOADED))
     times = room.lesson(seconds, partial(keep_searching, searcher), uploading)
     return percentile("Beside search and upload", room, times)
+
+
+def _lesson_beside_heavy_clicks(room: Classroom, seconds: float) -> Row:
+    clicks, random = [], np.random.default_rng(0)
+    for _ in range(HEAVY_CLICKS):
+        one, other = np.char.add("level ", random.integers(LEVELS, size=(2, 20_000)).astype(str))
+        cases = pd.DataFrame({"y": random.normal(size=len(one)), "one": one, "other": other})
+        visitor = Visitor(room.address)
+        visitor.open(upload(visitor, cases.to_csv(index=False).encode()))
+        clicks.append(partial(click_heavily, visitor))
+    return percentile(f"Beside {HEAVY_CLICKS} heavy clicks", room, room.lesson(seconds, *clicks))
 
 
 def _larger_classes(room: Classroom, seconds: float) -> Iterator[Row]:

@@ -70,6 +70,7 @@ def install(app: Flask, store: Store, script_hashes: Callable[[], Iterable[str]]
     for check in (start_clock, check_host, check_site, enforce_rule, pages.admit_callback):
         app.before_request(check)
     app.after_request(partial(finish, app, script_hashes))
+    app.teardown_request(lambda _: store.turns.end())
     inner: Any = partial(under_prefix, app.wsgi_app, store.settings.root.rstrip("/"))
     if proxies := store.settings.proxies:
         inner = ProxyFix(inner, x_for=proxies, x_proto=1)

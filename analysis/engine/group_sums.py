@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg import blas
 
 from analysis.dataset import Floats, Ints
+from analysis.engine.r_factor import add_products
 
 if TYPE_CHECKING:
     from analysis.engine.design import Matrix
@@ -78,9 +78,9 @@ class Split:
                 total += binned(block, category.codes[some], category.levels, weights, some)
             if weights is not None:
                 block *= np.sqrt(weights[some])
-            blas.dsyrk(1.0, block.T, beta=1.0, c=own, trans=1, overwrite_c=True)
+            add_products(own, block)
         products = np.zeros((self.width, self.width))
-        products[np.ix_(self.places, self.places)] = own + np.triu(own, 1).T
+        products[np.ix_(self.places, self.places)] = np.triu(own) + np.triu(own, 1).T
         for index, (category, total) in enumerate(zip(self.categories, sums, strict=True)):
             span = category.span
             products[span, self.places] = category.values @ total.T

@@ -17,6 +17,8 @@ SMALLEST, LARGEST = 1e-140, 1e140
 STORED_NOISE, COMPUTED_NOISE = 5e-15, 2e-13
 # Cholesky's error grows as the square of the condition number; under this it stays below about 1e-11.
 WELL_CONDITIONED = 300.0
+# SciPy's quickest routines hold the GIL. Past this many columns, others are used that let other requests run.
+WIDE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ class RFactor:
         order = np.arange(last + 1) if columns is None else np.array([*columns, last])
         r = self.r if columns is None else householder(self.r[:, order])
         noise = self.noise[order]
-        inverse, singular = lapack.dtrtri(r[:-1, :-1]) if len(r) > 1 else (np.empty((0, 0)), 0)
+        inverse, singular = _inverse(r[:-1, :-1]) if len(r) > 1 else (np.empty((0, 0)), False)
         # Column j of the inverse is (-b, 1) / r[j, j], where b regresses column j on those before it.
         # So this asks whether what is left of a column exceeds the noise in all that it is made from.
         if not singular and (noise[:-1] @ np.abs(inverse) < 1).all():
@@ -121,6 +123,8 @@ class Solution:
         if not self.rank:
             return block[:0]
         kept = block[self.kept] if self.aliases else block[: self.rank]
+        if self.rank > WIDE:
+            return np.asarray(self.inverse.T @ kept)
         directions: Floats = blas.dtrmm(1.0, self.inverse, kept.T, side=1).T
         return directions
 
@@ -149,7 +153,10 @@ def lengths(vectors: Floats) -> Floats:
 def householder(matrix: Floats) -> Floats:
     """The square R factor of a matrix."""
     count, width = matrix.shape
-    r: Floats = np.triu(lapack.dgeqrt(min(count, width, 32), matrix)[0][:width])
+    packed = (
+        lapack.dgeqrf(matrix, 64 * width) if width > WIDE else lapack.dgeqrt(min(count, width, 32), matrix)
+    )
+    r: Floats = np.triu(packed[0][:width])
     if count < width:
         r = np.vstack([r, np.zeros((width - count, width))])
     return r
@@ -160,10 +167,32 @@ def factorise(blocks: Callable[[], Iterable[Floats]], count: int, centre: Floats
     if count > BLOCK_ROWS:
         products = np.zeros((len(centre), len(centre)), order="F")
         for block in blocks():
-            blas.dsyrk(1.0, block.T, beta=1.0, c=products, trans=1, overwrite_c=True)
+            add_products(products, block)
         if (r := cholesky(products)) is not None:
             return RFactor(r, centre)
     return householder_factor(blocks(), centre)
+
+
+def add_products(products: Floats, block: Floats) -> None:
+    """To the upper triangle at least. `products` is in Fortran's order."""
+    if len(block) > WIDE:
+        products += (block @ block.T).T
+    else:
+        blas.dsyrk(1.0, block.T, beta=1.0, c=products, trans=1, overwrite_c=True)
+
+
+def _inverse(r: Floats) -> tuple[Floats, bool]:
+    """Of a triangle, and whether it is singular."""
+    if len(r) <= 2 * WIDE:
+        inverse, singular = lapack.dtrtri(r)
+        return inverse, bool(singular)
+    half, inverse = len(r) // 2, np.zeros_like(r, order="F")
+    (first, one), (last, other) = _inverse(r[:half, :half]), _inverse(r[half:, half:])
+    if not (one or other):
+        inverse[:half, :half], inverse[half:, half:] = first, last
+        with np.errstate(all="ignore"):
+            inverse[:half, half:] = -first @ r[:half, half:] @ last
+    return inverse, one or other
 
 
 def householder_factor(blocks: Iterable[Floats], centre: Floats) -> RFactor:
@@ -174,6 +203,8 @@ def householder_factor(blocks: Iterable[Floats], centre: Floats) -> RFactor:
 
 
 def _stacked(r: Floats, block: Floats) -> Floats:
+    if len(r) > WIDE:
+        return householder(np.vstack([r, block.T]))
     stacked: Floats = np.triu(lapack.dtpqrt(0, min(len(r), 8 + len(r) // 16, 64), r, block.T)[0])
     return stacked
 
@@ -183,8 +214,11 @@ def cholesky(products: Floats) -> Floats | None:
     scale = np.sqrt(products.diagonal())
     if not (np.isfinite(scale) & (scale > 0)).all():
         return None
-    scaled, failed = lapack.dpotrf(products / scale / scale[:, None])
-    if failed or lengths(lapack.dtrtri(scaled)[0]).max() > WELL_CONDITIONED:
+    try:
+        scaled = np.asarray(np.linalg.cholesky(products / scale / scale[:, None], upper=True), np.float64)
+    except np.linalg.LinAlgError:
+        return None
+    if not lengths(_inverse(scaled)[0]).max() <= WELL_CONDITIONED:
         return None
     r: Floats = scaled * scale
     return r

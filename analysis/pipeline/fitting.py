@@ -1,17 +1,24 @@
 """The pipeline itself. Each stage is given only what the one before it made."""
 
+from collections.abc import Callable
+
 from analysis.dataset import Dataset, Mask
 from analysis.model.spec import ModelSpec
-from analysis.pipeline.encoding import encode
+from analysis.pipeline.encoding import Encoding, encode
+from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result
 from analysis.pipeline.sample import Sample, choose_sample, losses_text
 from analysis.preparation.prepared import prepared
 from problems import Problem
 from settings import MAX_FLAGGED_CASES
 
+HEAVY = 3e10  # Multiplications, which with the plots take a core over a second.
 
-def fit_model(dataset: Dataset, spec: ModelSpec, within: Mask | None = None) -> Result:
-    """`within` marks the rows that may be used, where models must share their cases.
+
+def fit_model(
+    dataset: Dataset, spec: ModelSpec, within: Mask | None = None, if_heavy: Callable[[], None] | None = None
+) -> Result:
+    """`within` marks the rows that may be used, where models must share their cases. `if_heavy` may refuse.
 
     The last stage, the covariance, runs when the result is first asked for a standard error or a test.
     """
@@ -19,7 +26,15 @@ def fit_model(dataset: Dataset, spec: ModelSpec, within: Mask | None = None) -> 
     sample = choose_sample(dataset, spec, within)
     _check_sample(spec, sample)
     spec.covariance.check(dataset, sample.rows)
-    return spec.family.fit(dataset, spec, sample, encode(spec, sample.variables, sample.rows))
+    encoding = encode(spec, sample.variables, sample.rows)
+    if if_heavy and is_heavy(spec, sample, encoding):
+        if_heavy()
+    return spec.family.fit(dataset, spec, sample, encoding)
+
+
+def is_heavy(spec: ModelSpec, sample: Sample, encoding: Encoding) -> bool:
+    passes = 4 if Feature.DEVIANCE in spec.family.features else 1
+    return passes * encoding.width**2 * (len(sample.rows) + 10 * encoding.width) > HEAVY
 
 
 def _check_sample(spec: ModelSpec, sample: Sample) -> None:

@@ -80,9 +80,13 @@ def run_commands(visit: Visit, queue: object) -> View:
 
     def run(command: Command, window: Window) -> Window:
         view, parsed = View(visit, workspace, window), _parsed(command)
-        if isinstance(parsed, Edit):
-            return take_step(view, parsed.apply)
-        return parsed.run(view) or view.window
+        try:
+            return (
+                take_step(view, parsed.apply) if isinstance(parsed, Edit) else parsed.run(view) or view.window
+            )
+        finally:
+            if visit.kept_waiting:  # Whatever the command made of that, it is undone and sent again.
+                raise Unavailable(*visit.kept_waiting.args)
 
     def pass_over(window: Window) -> Window:
         return View(visit, workspace, window).window

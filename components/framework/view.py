@@ -157,7 +157,7 @@ class View:
         return spec_of(current_store(), self._read("data", self._workspace), step)
 
     def fit_of(self, spec: ModelSpec) -> Result:
-        return fit_of(current_store(), self._read("data", self._workspace), spec)
+        return fit_of(current_store(), self._read("data", self._workspace), spec, self.visit.take_turn)
 
     @property
     @remembered

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from problems import Problem
 from server.context import current_store
 from server.identity import current_person
+from workspace.jobs.turns import Waiting
 from workspace.storage.store import Store
 
 Choice = TypeVar("Choice", str, int, float, bool)
@@ -43,6 +44,7 @@ class Visit:
         self.reads: set[str] = set()
         self.sought = ""  # The only panel that is wanted, if one is.
         self.deferring = False  # No panel is drawn until it is asked for.
+        self.kept_waiting: Waiting | None = None  # It needed a turn at a heavy model, and had none.
 
     @property
     def store(self) -> Store:
@@ -83,6 +85,18 @@ class Visit:
         """Has the workbench redrawn again, for progress or other people's work."""
         self.reads.add(LIVE)
         self.receipt["poll"] = min(seconds, self.receipt.get("poll", seconds))
+
+    def take_turn(self) -> None:
+        """It lasts until the request ends."""
+        try:
+            self._store.turns.take(self.person.id)
+        except Waiting as waiting:
+            self.wait(waiting)
+            raise
+
+    def wait(self, waiting: Waiting) -> None:
+        self.kept_waiting = waiting
+        self.poll(1)
 
     def report(self, problem: Problem) -> None:
         self.receipt["problem"] = {"problem": problem.problem, "hint": problem.hint}

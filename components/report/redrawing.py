@@ -57,6 +57,8 @@ def _window_of_its_own(workspace: Workspace, step: int, options: dict[str, Any])
     finally:
         del flask.g.visit, flask.g.view
         vars(flask.g).update(outer)
+        if visit.kept_waiting and "visit" in outer:
+            outer["visit"].wait(visit.kept_waiting)
 
 
 def _body_of(tree: Children, title: str) -> Component | None:

@@ -99,3 +99,20 @@ def test_only_its_owner_opens_a_workspace(new_user, server):
     stranger = new_user()
     assert stranger.page.goto(address).status == 404
     assert "STACKLOSS" not in stranger.page.content()
+
+
+def test_a_click_that_waits_for_its_turn_can_be_cancelled_for_good(user, server):
+    before = user.example(server, "stackloss").finished().formula()
+    waiting = {"problem": "It waits for its turn.", "hint": ""}
+
+    def put_off(route):
+        route.fulfill(
+            status=503, json=waiting
+        ) if "DropColumn" in route.request.post_data else route.continue_()
+
+    user.page.route(CALLBACKS, put_off)
+    box(user, "ACIDCONC").click()
+    user.page.locator("#offline").get_by_role("button", name="Cancel").click()
+    assert (user.settle().formula(), box(user, "ACIDCONC").is_checked()) == (before, True)
+    user.page.unroute(CALLBACKS)
+    assert user.open(user.page.url).formula() == before

@@ -1,35 +1,50 @@
 """A cache that is bounded in entries and in bytes."""
 
+import math
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
+SLOW_SECONDS = 1.0
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry(Generic[Value]):
     value: Value | None = None
     size: int = 0
+    used: float = 0.0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class BoundedCache(Generic[Value]):
-    """The least recently used go first. The newest two, a model and the one before it, always stay."""
+    """The least recently used go first. The newest two, a model and the one before it, always stay.
 
-    def __init__(self, max_entries: int, max_bytes: int, size_of: Callable[[Value], int]) -> None:
-        self.max_entries, self.max_bytes, self.size_of = max_entries, max_bytes, size_of
+    So do the newest two that are larger than `large`, outside the bounds: small ones never evict them.
+    """
+
+    def __init__(
+        self, max_entries: int, max_bytes: int, size_of: Callable[[Value], int], large: float = math.inf
+    ) -> None:
+        self.max_entries, self.max_bytes, self.size_of, self.large = max_entries, max_bytes, size_of, large
         self.entries: OrderedDict[Hashable, Entry[Value]] = OrderedDict()
         self.lock = threading.Lock()
 
-    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """Threads that want the same missing value wait for one of them to make it."""
+    def get(
+        self, key: Hashable, make: Callable[[], Value], if_slow: Callable[[], None] | None = None
+    ) -> Value:
+        """Threads that want one missing value wait for the first to make it, unless `if_slow` refuses."""
         with self.lock:
             entry = self.entries.setdefault(key, Entry())
             self.entries.move_to_end(key)
-        with entry.lock:
+            entry.used = time.perf_counter()
+        while not entry.lock.acquire(timeout=SLOW_SECONDS):
+            if if_slow:
+                if_slow()
+        try:
             if entry.value is None:
                 try:
                     entry.value = make()
@@ -37,13 +52,24 @@ class BoundedCache(Generic[Value]):
                 finally:
                     self.trim()
             return entry.value
+        finally:
+            entry.lock.release()
 
     def trim(self) -> None:
         with self.lock:
             # The plain dict's values, since an OrderedDict would hash every key again to walk them.
-            total = sum(entry.size for entry in dict.values(self.entries))
+            entries = list(dict.values(self.entries))
+            spared = sorted((one for one in entries if one.size > self.large), key=lambda one: one.used)[-2:]
+            total, passed = sum(one.size for one in entries if one not in spared), []
             while len(self.entries) > (2 if total > self.max_bytes else self.max_entries):
-                total -= self.entries.popitem(last=False)[1].size
+                key, oldest = self.entries.popitem(last=False)
+                if oldest in spared:
+                    passed.append((key, oldest))
+                else:
+                    total -= oldest.size
+            for key, entry in reversed(passed):
+                self.entries[key] = entry
+                self.entries.move_to_end(key, last=False)
 
     def forget(self, unwanted: Callable[[Hashable], bool]) -> None:
         with self.lock:

@@ -1,5 +1,6 @@
 """The database and the data folder, with transactions."""
 
+import os
 import sqlite3
 import threading
 import time
@@ -17,6 +18,7 @@ from analysis.pipeline.result import Result
 from problems import Problem
 from settings import Settings
 from workspace.jobs.pool import WorkerPool
+from workspace.jobs.turns import Turns
 from workspace.refusals import Unavailable
 from workspace.storage.cache import BoundedCache
 from workspace.storage.disk import BUSY, keep_reserve, spend_reserve, storage_faults
@@ -61,7 +63,9 @@ class Store:
         if self.engine.name == "sqlite":
             event.listen(self.engine, "before_execute", self.wait_to_write)
         self.datasets = BoundedCache(MAX_OPEN_DATASETS, settings.cache_mb * MEGABYTE, bytes_in)
-        self.fits = BoundedCache(MAX_KEPT_FITS, settings.fit_cache_mb * MEGABYTE, bytes_for)
+        room = settings.fit_cache_mb * MEGABYTE
+        self.fits = BoundedCache(MAX_KEPT_FITS, room, bytes_for, large=room / 5)
+        self.turns = Turns(max(min((os.cpu_count() or 1) - 1, settings.workers), 1))
         # Separate pools, so that long searches and exports never keep a small upload waiting.
         self.job_pool = WorkerPool(settings.workers)
         self.export_pool = WorkerPool(settings.workers)

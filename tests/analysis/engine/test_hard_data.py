@@ -260,3 +260,15 @@ def test_a_group_without_spread_has_no_robust_error():
     rows = fit(edge_cases(y=[0.3, 0.3, 0.3, 1, 2, 4, 9, 0.3]), "y ~ g", standard_errors="hc3").per_coefficient
     assert (rows[0].estimate, rows[0].t) == (approx(0.3), None)
     assert rows[1].se == approx(np.sqrt(38) / 3)
+
+
+@pytest.mark.parametrize(("size", "aliased"), [(900, False), (4500, False), (4500, True)])
+def test_a_wide_fit_is_that_of_numpy(size, aliased):
+    """Past a few hundred columns, other routines factorise and invert."""
+    x = np.random.default_rng(size).normal(size=(size, 531))
+    columns = {f"x{index}": own for index, own in enumerate(x.T)} | ({"twin": x[:, 1]} if aliased else {})
+    model = fit(dataset_of(columns), "x0 ~ .")
+    q, r = np.linalg.qr(np.column_stack([np.ones(size), x[:, 1:]]))
+    estimates = model.coefficients["estimate"].dropna().tolist()
+    assert estimates == pytest.approx(np.linalg.solve(r, q.T @ x[:, 0]))
+    assert model.per_case.leverage == pytest.approx(np.square(q).sum(axis=1))

@@ -162,3 +162,10 @@ def test_the_cache_is_bounded_in_entries_and_bytes():
     assert list(cache.entries) == ["c", "a", "d"]
     assert cache.get("large", lambda: "x" * 11) is cache.get("large", str)
     assert list(cache.entries) == ["d", "large"]
+
+
+def test_small_values_never_evict_the_last_two_large_ones():
+    cache = BoundedCache(3, 10, len, large=4)
+    for key in ["first" * 9, "second", "third" * 9, *"abcdefgh"]:
+        cache.get(key, key.upper)
+    assert list(cache.entries) == ["second", "third" * 9, "f", "g", "h"]
