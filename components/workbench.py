@@ -37,6 +37,8 @@ def register_callbacks(app: Dashboard) -> None:
     @app.redraw(Output("workbench", "className"), Output("title", "data"), Output("step", "data"))
     def window(view: View) -> tuple[str, str, int]:
         classes = ["workbench", f"showing-{view.visit.option('sidebar', 'neither')}"]
+        if view.visit.option("cases.open", False):
+            classes.append("with-cases")
         if view.projected:  # A student may have put their own name in the workspace's.
             return " ".join([*classes, "projecting"]), "Projector", view.number
         return " ".join(classes), view.workspace.name, view.number

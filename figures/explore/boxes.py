@@ -64,7 +64,7 @@ def boxes_figure(
             marks += [one | on_axes(facet.axes) for one in _marks(own, 0.44 * width, colour, look, measure)]
             boxes += own
     shown = np.sort(np.concatenate(beyond)) if look == "boxes" else scene.counted
-    dots = choose_dots(scene, shown, values)
+    dots = choose_dots(scene, shown, places, values)
     places += (
         (jitter(np.arange(len(places)), category.name) - 0.5) * width * (0.25 if look == "boxes" else 0.72)
     )

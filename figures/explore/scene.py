@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.dataset import Column, Dataset, Floats, Ints, Mask, largest, sampled_rows
+from analysis.dataset import Column, Dataset, Floats, Ints, Mask, sampled_rows
 from analysis.describing.grouping import Ordered, level_name, split
 from analysis.wording.phrases import cases_text
 from figures.dates import date_ticks
@@ -27,7 +27,7 @@ from problems import Problem
 
 MAX_FACETS = 12
 FAINT_FROM = 150  # Points.
-EXTREMES = 25  # At each end of each axis, drawn beside a sample.
+CELLS = (56, 30)  # Across and up the whole plot.
 ACROSS, UP = 100, 44  # The characters that fit along the whole plot.
 FRAME = "rgba(138, 148, 160, 0.45)"
 Axis = dict[str, Any]
@@ -223,26 +223,44 @@ class Dots(DrawnCases):
     @property
     def remarks(self) -> list[str]:
         return [
-            f"{len(self.rows):,} drawn: a sample, plus the extremes." if self.sampled else "",
+            f"{len(self.rows):,} drawn: a sample, with more where cases are sparse." if self.sampled else "",
             "◆ flagged." if len(self.flagged) else "",
             "○ omitted." if len(self.omitted) else "",
         ]
 
 
-def choose_dots(scene: Scene, rows: Ints, *numbers: Floats) -> Dots:
-    """Of too many rows, a sample, with some of the selected and those at the ends of these numbers."""
+def choose_dots(scene: Scene, rows: Ints, x: Floats, y: Floats) -> Dots:
+    """Of too many rows, a sample, the selected if they are few, and a case from wherever that leaves bare."""
     if sampled := len(rows) > ALL_DRAWN_UP_TO:
-        parts = [sampled_rows(rows, ALL_DRAWN_UP_TO)]
-        if len(chosen := rows[scene.is_selected[rows]]) <= ALL_DRAWN_UP_TO:
-            parts.append(chosen)
-        for values in numbers:
-            own, glimpse = values[rows], values[parts[0]]
-            for side in (1, -1):
-                floor = np.sort(side * glimpse)[-4 * EXTREMES]  # This spares sorting the bulk.
-                parts.append(rows[largest(side * own, EXTREMES, floor)])
+        sample = sampled_rows(rows, ALL_DRAWN_UP_TO)
+        chosen = rows[scene.is_selected[rows]]
+        parts = [
+            sample,
+            _sparse(scene, rows, sample, x, y),
+            chosen if len(chosen) <= len(sample) else NO_ROWS,
+        ]
         rows = np.unique(np.concatenate(parts))
     flagged, omitted = (spread_out(own, MAX_MARKED) for own in (scene.flagged, scene.omitted))
     return Dots(scene, np.setdiff1d(rows, scene.flagged), flagged, omitted, sampled)
+
+
+def _sparse(scene: Scene, rows: Ints, sample: Ints, x: Floats, y: Floats) -> Ints:
+    """One case from each cell of a grid that the sample misses, and those at the ends.
+
+    The most extreme cases alone would stand apart from the sample, as a cluster that is not in the data.
+    """
+    cells = np.zeros(len(rows), np.intp) if scene.facet is None else scene.facet.values[rows] + 1
+    ends = []
+    for values, count, facets in zip((x[rows], y[rows]), CELLS, scene.grid, strict=True):
+        ends += [values.argmin(), values.argmax()]
+        steps = count // facets
+        cells = cells * (steps + 1) + ((values - values.min()) / (np.ptp(values) or 1) * steps).astype(
+            np.intp
+        )
+    found = np.full(cells.max() + 1, -1)
+    found[cells] = rows
+    found[cells[np.searchsorted(rows, sample)]] = -1
+    return np.append(found[found >= 0], rows[ends])
 
 
 def _hover(rows: Ints, note: str, axes: list[tuple[str, Floats, Column]]) -> Trace:

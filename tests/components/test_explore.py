@@ -77,7 +77,7 @@ def test_each_groups_line_rests_on_all_its_cases_but_the_flagged_and_omitted():
     for trace, (_, own) in zip(lines, frame[2:].groupby("g"), strict=True):
         assert trace["y"] == pytest.approx(np.polyval(np.polyfit(own.x, own.y, 1), trace["x"]))
     drawn = np.concatenate([trace["y"] for trace in figure.data if trace.get("meta") == "cases"])
-    assert len(drawn) < 3_200 and drawn.min() == frame.y.min()
+    assert len(drawn) < 4_000 and drawn.min() == frame.y.min()
 
 
 def test_a_region_of_one_facet_selects_only_its_cases():
