@@ -20,6 +20,13 @@ def is_ordered(spec: ModelSpec) -> bool:
     return bool(spec.order) or spec.covariance.ordered or has_lags(spec)
 
 
+def undifferenced(variable: Expression) -> Expression:
+    """What it is a difference of, or else itself."""
+    while isinstance(variable, Call) and variable.function == "diff":
+        variable = variable.arguments[0]
+    return variable
+
+
 def has_lagged_response(spec: ModelSpec) -> bool:
     """Whether a predictor is made from earlier values of the response."""
     assert spec.response

@@ -41,7 +41,7 @@ def fitted_curve_figure(drawn: Drawn, colour_by: Column | None = None) -> Figure
     linear, bins = linear_predictor(fit), bins_by_prediction(fit)
     grid = np.linspace(np.nanmin(linear[drawn.rows]), np.nanmax(linear[drawn.rows]), CURVE_POINTS)
     scale = "log-odds" if fit.family.link == "logit" else "log count"
-    left_out = f"{len(fit.separated):,} separated cases are not drawn." if len(fit.separated) else ""
+    left_out = f"Without the {len(fit.separated):,} separated." if len(fit.separated) else ""
     over = [line(grid, fit.family.mean(grid), ALERT, 2.2), *_means(fit, bins)]
     remarks = [_key(fit, bins), left_out]
     return _figure(drawn, linear.__getitem__, axis(f"Predicted {scale}"), over, remarks, colour_by)

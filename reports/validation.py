@@ -16,8 +16,8 @@ FITTED_BEFORE = "Models had already been fitted to these cases, so the scores ma
 SCORED_BEFORE = "Other scores on these cases had been seen, so this is no fair test of a later choice."
 NONE_SHARED = "No held-out case can be predicted by every one of these models."
 ONE_STEP = (
-    "A model with a lag of the response is given its true value, so it is scored only that far ahead: "
-    "an easier task than a forecast of all these cases."
+    "A model with a lag or a difference of the response is given the true earlier values, so it is scored "
+    "only that far ahead: an easier task than a forecast of all these cases."
 )
 # A field of a Score: its heading, how it is written, which is best, and why it may be undefined.
 FIGURES: dict[str, tuple[Heading, Write, Best | None, str]] = {

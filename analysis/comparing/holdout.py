@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from analysis.building.family_choice import event_of
-from analysis.building.reexpression import reexpression_of
+from analysis.building.reexpression import Reexpression, reexpression, reexpression_of
 from analysis.comparing.alike import held_out, named_alike
 from analysis.comparing.comparison import OTHER_RESPONSES, back_to_scale, common_scale, root_mean_square
 from analysis.dataset import Dataset, Floats, Ints
@@ -16,7 +16,7 @@ from analysis.diagnostics.classification import roc_curve
 from analysis.grammar.expression import Expression, Name, columns_in
 from analysis.grammar.operands import numbers_of
 from analysis.grammar.variables import can_evaluate, evaluate
-from analysis.lags import has_lagged_response
+from analysis.lags import has_lagged_response, undifferenced
 from analysis.pipeline.glm_families import Binomial, GeneralizedLinear
 from analysis.pipeline.outcome import outcome_of
 from analysis.pipeline.result import Result
@@ -64,12 +64,33 @@ class Trial:
 
 
 def scoring_scale(fits: Sequence[Result]) -> str:
-    """The column that the models' responses are or re-express; "" for one response that is no such thing."""
+    """The column that the responses are, re-express or difference; "" for one that is no such thing."""
+    if any(map(_way_from_difference, fits)):
+        found = (_way_from_difference(fit) or reexpression_of(fit) for fit in fits)
+        if len(columns := {way and way.column for way in found}) == 1:
+            return str(columns.pop())
     scale = common_scale(fits)
     if scale is None:
         raise Problem(OTHER_RESPONSES, "Score models of one response together.")
     ways = [reexpression_of(fit) for fit in fits]
     return scale or (ways[0].column if ways[0] and all(way and way.links for way in ways) else "")
+
+
+def _way_from_difference(fit: Result) -> Reexpression | None:
+    """For a response such as diff(log(y)): from log(y) back to y."""
+    assert fit.spec.response
+    level = undifferenced(fit.spec.response)
+    return None if level == fit.spec.response else reexpression(level, fit.dataset, fit.sample.rows)
+
+
+def _before_the_change(fit: Result, held: Dataset) -> Floats:
+    """What the earlier values contribute to the level of a differenced response."""
+    assert fit.spec.response
+    level, change = (
+        numbers_of(evaluate(own, held, fit.dataset))
+        for own in (undifferenced(fit.spec.response), fit.spec.response)
+    )
+    return level - change
 
 
 def score_models(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str | None = None) -> Scores:
@@ -89,7 +110,9 @@ def trial_of(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str) -> 
     actual, seen = _actual(target, held, whole, rows), numbers_of(evaluate(target, training))
     predicted, whys = np.full((len(fits), len(rows)), np.nan), [Counter[str]() for _ in fits]
     for fit, own, why in zip(fits, predicted, whys, strict=True):
-        if back := _way_back(fit, target, scale):
+        if (way := _way_from_difference(fit)) and way.column == scale:
+            own[:] = way.inverse(_before_the_change(fit, held[fit]) + _predict(fit, held[fit], why))
+        elif back := _way_back(fit, target, scale):
             own[:] = back(_predict(fit, held[fit], why))
     # Beside the mean of all the cases, a filter alone would seem to explain something.
     used = np.logical_and.reduce([fit.sample.used for fit in fits]) & ~np.isnan(seen)
@@ -168,7 +191,7 @@ def scores_of(fits: Sequence[Result], scale: str, trials: Sequence[Trial]) -> Sc
             score = _with_errors(score, actual[shared], own[shared], used_mean[shared])
             score = _with_deviance(score, family, actual[shared], own[shared]) if family else score
         scores.append(score)
-    one_step = any(has_lagged_response(fit.spec) for fit in fits)
+    one_step = any(has_lagged_response(fit.spec) or (scale and _way_from_difference(fit)) for fit in fits)
     found = Scores(name, len(actual), int(shared.sum()), scores, one_step)
     return replace(found, kind="probabilities" if yes_or_no else "counts") if family else found
 

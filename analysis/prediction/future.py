@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from analysis.building.reexpression import Reexpression, reexpression
 from analysis.dataset import Column, Dataset, Ints, Mask
-from analysis.grammar.expression import Call, Expression, columns_in
+from analysis.grammar.expression import Expression, columns_in
 from analysis.grammar.variables import evaluate
+from analysis.lags import undifferenced
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result, per_fit
 from analysis.prediction.new_cases import typed_value
@@ -49,9 +50,7 @@ def level_of_response(fit: Result) -> Reexpression | None:
     """The way back to a column from the response, or from what that is a difference of."""
     assert fit.spec.response
     for response in (fit.spec.expanded(fit.spec.response), fit.spec.response):
-        while isinstance(response, Call) and response.function == "diff":
-            response = response.arguments[0]
-        if way := reexpression(response, fit.dataset, fit.sample.rows):
+        if way := reexpression(undifferenced(response), fit.dataset, fit.sample.rows):
             return way
     return None
 

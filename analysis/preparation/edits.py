@@ -26,6 +26,7 @@ from analysis.preparation.parts import (
 from analysis.preparation.prepared import column_as_read, column_before_levels, prepared
 from analysis.timeline import timeline_of
 from analysis.wording.numerals import typed_number
+from analysis.wording.phrases import listed
 from problems import Problem
 
 MAX_CORRECTIONS, MAX_DEFINITIONS, MAX_MISSING_CODES = 1000, 200, 50
@@ -34,7 +35,7 @@ MAX_NAME_CHARACTERS, MAX_UNIT_CHARACTERS, MAX_CELL_CHARACTERS = 100, 30, 1000
 
 def checked(spec: ModelSpec, dataset: Dataset, name: str) -> ModelSpec:
     """Once a column has changed: drops a baseline that is gone, and refuses any other loss."""
-    dataset, kept = prepared(dataset, spec), []
+    dataset, kept = _prepared_after_change(dataset, spec, name), []
     _check_order(dataset, name)
     for baseline in spec.baselines:
         with suppress(Problem):
@@ -51,6 +52,19 @@ def checked(spec: ModelSpec, dataset: Dataset, name: str) -> ModelSpec:
                 )
                 raise Problem(problem, "Drop or change that first.") from None
     return spec
+
+
+def _prepared_after_change(dataset: Dataset, spec: ModelSpec, name: str) -> Dataset:
+    try:
+        return prepared(dataset, spec)
+    except Problem as error:
+        # This raises if the change itself is at fault.
+        before = prepared(dataset, replace(spec, definitions=(), order=None, label=None))
+        users = [own.name for own in spec.definitions if name in columns_in(spec.expanded(own.expression))]
+        if not (users and name in before.columns):
+            raise
+        problem = f"What is made from {name} ({listed(users, 5)}) would no longer hold. {error.problem}"
+        raise Problem(problem, "Change or remove that definition first.") from None
 
 
 def _check_order(dataset: Dataset, changed: str) -> None:

@@ -62,6 +62,18 @@ def test_a_pooled_and_a_fixed_effects_model_are_split_so_that_both_are_scored():
     )
 
 
+@pytest.mark.parametrize(("response", "back"), [("diff(log(y))", 1), ("diff(log(y), 4)", 4)])
+def test_a_difference_is_scored_in_the_columns_units_beside_a_model_of_its_level(response, back):
+    y = pd.Series(np.exp(np.random.default_rng(0).normal(0.1, 0.2, 30).cumsum()))
+    whole = dataset_of(pd.DataFrame({"t": np.arange(30), "y": y}))
+    fits = [ordered_fit(whole.take(np.arange(24)), own, time="t") for own in ("y ~ t", f"{response} ~ 1")]
+    scores = score_models(fits, whole, np.arange(24, 30))
+    errors = (y - y.shift(back) * np.exp(np.log(y[:24]).diff(back).mean()))[24:]
+    assert (scores.response, scores.one_step) == ("y", True)
+    assert scores.scores[1].rmse == approx(np.sqrt((errors**2).mean()))
+    assert all(score.rmse for score in cross_validate(fits, 3).scores.scores)
+
+
 def test_as_many_folds_as_cases_is_press():
     ours = fit(edge_cases(), "y ~ x + z")
     assert cross_validate([ours], 8).scores.scores[0].rmse ** 2 * 8 == approx(ours.press)
