@@ -8,14 +8,16 @@ from analysis.building.circularity import outcome_columns
 from analysis.building.family_choice import event_of, response_kind
 from analysis.building.family_edits import SetEvent, SetExposure, SetFamily, exposure_of
 from analysis.dataset import Dataset
+from analysis.diagnostics.dispersion import overdispersion_of
 from analysis.grammar.expression import Name, display_name
 from analysis.grammar.variables import evaluate
 from analysis.pipeline.families import LeastSquares
 from analysis.pipeline.glm_families import Binomial, GeneralizedLinear, Poisson
 from components.framework import Node, View
-from components.framework.cards import explained
+from components.framework.cards import explained, note
 from components.framework.controls import captioned, select
 from components.framework.wiring import attributes, labelled, sends
+from problems import Problem
 
 # Whole numbers that start higher are prices or weights. Poisson is still among the model's options.
 SMALL_COUNT = 100
@@ -47,7 +49,25 @@ def family_chooser(view: View) -> Node:
         for family in families
     ]
     detail = _exposure(view, dataset) if spec.family.link == "log" else _event(view, dataset)
-    return html.Div([dbc.ButtonGroup(buttons, **labelled("Family")), detail], className="family")
+    group = dbc.ButtonGroup(buttons, **labelled("Family"))
+    return html.Div([group, detail, *_quasi_offer(view)], className="family")
+
+
+def _quasi_offer(view: View) -> list[Node]:
+    """Here, and not only among the findings, since every error and p-value on the page is too small."""
+    if not (view.can_edit and isinstance(view.spec.family, GeneralizedLinear)):
+        return []
+    try:
+        found = overdispersion_of(view.fit)
+    except Problem:
+        return []
+    if found is None:
+        return []
+    name = found.remedy.name.removesuffix(" regression")
+    button = dbc.Button(
+        f"Use {name[0].lower()}{name[1:]}", color="light", **sends(SetFamily(found.remedy.key))
+    )
+    return [note(explained(found.headline, found.evidence), warning=True), button]
 
 
 def _event(view: View, dataset: Dataset) -> Node:

@@ -90,7 +90,8 @@ def _before_the_change(fit: Result, held: Dataset) -> Floats:
         numbers_of(evaluate(own, held, fit.dataset))
         for own in (undifferenced(fit.spec.response), fit.spec.response)
     )
-    return level - change
+    earlier: Floats = level - change
+    return earlier
 
 
 def score_models(fits: Sequence[Result], whole: Dataset, rows: Ints, scale: str | None = None) -> Scores:

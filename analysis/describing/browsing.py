@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.dataset import Column, Dataset, Floats, Ints
+from analysis.dataset import Column, Dataset, Floats, Ints, date_days
 
 # Letters that Unicode does not take apart.
 UNACCENTED = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ", "’": "'"}
@@ -13,13 +13,15 @@ UNACCENTED = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d
 def matching_rows(dataset: Dataset, rows: Ints, text: str) -> Ints:
     """Those whose case number or numeric label is the text, or which have it in any column of words.
 
-    Capitals and accents make no difference.
+    Capitals and accents make no difference. A whole date finds the cases of that day.
     """
     found, sought = np.zeros(len(dataset), bool), plain_letters(text)
     for column in dataset.columns.values():
         if column.dictionary is not None:
             matches = pc.match_substring(_plain_levels(column), sought)
             found |= np.append(matches.to_numpy(zero_copy_only=False), False)[column.values]
+        elif column.kind == "date" and (day := date_days(text)) is not None:
+            found |= np.floor(column.values) == np.floor(day)
         elif column.name == dataset.label and text.isdecimal():
             found |= column.values == float(text)
     if (digits := text.casefold().removeprefix("case").strip()).isdecimal():

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg
 
-from analysis.dataset import Column, Floats, Mask, date_text
+from analysis.dataset import Column, Floats, Mask
 from analysis.engine.fit import Fit
 from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Expression
@@ -28,7 +28,7 @@ def column_ranges(fit: Fit) -> dict[str, tuple[float, float]]:
 
 def range_text(column: Column, low: float, high: float) -> str:
     if column.kind == "date":
-        return f"{date_text(low)} to {date_text(high)}"
+        return f"{column.write_date(low)} to {column.write_date(high)}"
     # Enough digits for the two ends to differ in the fifth.
     digits = 5 + int(np.log10(max(abs(low), abs(high), high - low) / (high - low))) if high > low else 6
     return " to ".join(f"{float(f'{end:.{digits}g}'):.15g}".replace("-", "−") for end in (low, high))

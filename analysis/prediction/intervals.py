@@ -80,7 +80,7 @@ def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
     extrapolation[hidden] = HIDDEN
     for name, (low, high) in reversed(column_ranges(fit).items()):
         numbers = numbers_of(given[name])
-        span = range_text(given[name], low, high)
+        span = range_text(evaluate(inputs[name], fit.dataset), low, high)
         extrapolation[(numbers < low) | (numbers > high)] = f"{name} is outside the fitted range, {span}."
     for clause in clauses_of(fit.spec.filter):
         # A new case has no number, so a clause about case numbers says nothing of it.

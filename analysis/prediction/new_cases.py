@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.dataset import Column, Dataset, Ints, date_days, date_text, number_text, two_valued
+from analysis.dataset import Column, Dataset, Ints, date_days, number_text, two_valued
 from analysis.grammar.expression import Call, calls_in, columns_in, display_name
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.functions.categories import factor
@@ -51,7 +51,7 @@ class Input:
         """As a person would type it."""
         if self.column.dictionary is not None:
             return self.column.levels[int(value)]
-        return date_text(value) if self.column.kind == "date" else number_text(value)
+        return self.column.write_date(value) if self.column.kind == "date" else number_text(value)
 
 
 @per_fit

@@ -51,7 +51,7 @@ def test_counts_with_an_exposure_and_their_overdispersion(new_user, server, shar
     user = new_user(width=1366, height=700).upload(server, file).choose("Response", "incidents")
     user.click("Poisson").choose("Exposure", "service").tick("type").finished()
     assert "overdispersed" in user.text(".findings")
-    user.click("Use quasi-Poisson regression").finished().screenshot("poisson")
+    user.click("Use quasi-Poisson").finished().screenshot("poisson")
     cases = pd.read_csv(file).query("service > 0")
     model = sm.formula.glm("incidents ~ type", cases, family=sm.families.Poisson(), exposure=cases.service)
     assert figure(user.table()["type[B]"][1]) == pytest.approx(model.fit(scale="X2").bse.iloc[1], rel=5e-3)

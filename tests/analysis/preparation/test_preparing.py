@@ -172,6 +172,7 @@ def test_named_variables_may_rest_on_each_other_and_on_the_order():
         ([NameColumn("x", "a"), SetFormula("y ~ x")], "has been renamed"),
         ([SetKind("g", "number")], "Most values of g"),
         ([SetFormula("y ~ log(x)"), SetKind("x", "category")], r"uses log\(x\)"),
+        ([DefineVariable("a", "x / 2"), SetKind("x", "category")], r"made from x \(a\)"),
         ([SetMissingCodes("x", ("99",))], "never “99”"),
         ([SetFilter('k == "p"'), SetLevels("k", ("p", "q"), ("pq", "pq"))], "would no longer hold"),
         ([SetLevels("k", ("p", "q"), (), ("1", "2"))], "r has no score"),
