@@ -13,7 +13,7 @@ from typing import IO
 import pyarrow as pa
 
 from analysis.dataset import Column, Dataset
-from analysis.provenance import Provenance
+from analysis.provenance import FileRow, Provenance
 from data.isolation import isolated
 from data.limits import MEGABYTE, check_bytes, check_unpacked, no_cases
 from data.notes import quoted
@@ -61,8 +61,13 @@ def read_dataset(path: Path, name: str, options: ReadOptions, settings: Settings
             from data.formats.typed_files import read_typed_file
 
             columns, rows, typer = isolated(damaged(name), read_typed_file, path, format, typer, settings)
+    return dataset_from(columns, rows, typer)
+
+
+def dataset_from(columns: list[Column], rows: list[FileRow], typer: ColumnTyper) -> Dataset:
     if not columns:
         raise no_cases()
+    options = typer.options
     columns = [*map(typer.without_gap_marks, columns)]
     label = guess_label(columns) if options.label is None else options.label or None
     shown = typer.decimal or options.decimal, typer.date_order

@@ -50,7 +50,7 @@ def check_site() -> None:
         raise Forbidden("This request came from another site.", "Open Fitting Room and do it there.")
 
 
-def content_security_policy(script_hashes: Iterable[str]) -> str:
+def content_security_policy(script_hashes: Iterable[str], framed_by: Iterable[str] = ()) -> str:
     directives = {
         "default-src": "'none'",
         "script-src": " ".join(["'self'", *script_hashes]),
@@ -60,7 +60,7 @@ def content_security_policy(script_hashes: Iterable[str]) -> str:
         "connect-src": "'self'",
         "form-action": "'self'",
         "base-uri": "'none'",
-        "frame-ancestors": "'none'",
+        "frame-ancestors": " ".join(framed_by) or "'none'",
     }
     return "; ".join(f"{name} {sources}" for name, sources in directives.items())
 

@@ -55,7 +55,8 @@ def column_of(name: str, values: pa.ChunkedArray, labels: dict[Any, str], typer:
         cells = cells.respelled(strings(labels.get(code, code).strip() for code in cells.texts.to_pylist()))
         return stored_levels(name, cells, [labels[code].strip() for code in sorted(labels)], typer)
     if types.is_dictionary(kind):
-        return stored_levels(name, cells, values.chunk(0).dictionary.cast(pa.string()).to_pylist(), typer)
+        order = Cells.of(pa.chunked_array([values.chunk(0).dictionary.cast(pa.string())]))
+        return stored_levels(name, cells, order.texts.to_pylist(), typer)
     return typer.from_cells(name, cells)
 
 

@@ -31,6 +31,10 @@ def read_typed_file(
         table = read_parquet(path, typer.notes, settings)
     else:
         table = read_package(path, format, typer, settings)
+    return *typed_table(table, typer), typer
+
+
+def typed_table(table: dict[str, Stored], typer: ColumnTyper) -> tuple[list[Column], list[FileRow]]:
     if not table or not len(next(iter(table.values())).values):
         raise no_cases()
     columns = [typed_column(name, stored, typer) for name, stored in table.items()]
@@ -40,7 +44,7 @@ def read_typed_file(
         typer.notes.forget_columns()
         some = {name: replace(stored, values=stored.values.take(cases)) for name, stored in table.items()}
         columns = [typed_column(name, stored, typer) for name, stored in some.items()]
-    return columns, excerpt(grid, wanted, [*range(len(columns))]), typer
+    return columns, excerpt(grid, wanted, [*range(len(columns))])
 
 
 def allow_table(rows: int, columns: int, size: int, settings: Settings) -> None:
@@ -58,6 +62,10 @@ def read_parquet(path: Path, notes: Notes, settings: Settings) -> dict[str, Stor
         allow_table(about.num_rows, about.num_columns, 4 * size, settings)
         table = file.read(use_threads=False)
     table.validate(full=True)
+    return stored_columns(table, notes)
+
+
+def stored_columns(table: pa.Table, notes: Notes) -> dict[str, Stored]:
     stored = {}
     for name, values in zip(column_names(table.column_names, notes), table.columns, strict=True):
         if name.startswith("__index_level_") and pa.types.is_integer(values.type):

@@ -28,13 +28,18 @@ UNTESTED = """table.loc[ours["SE"].isna(), "SE"] = np.nan  # No residual speaks 
 CHECK = """\
 def check(name, found, ours, slack):
     if not np.all(abs(found - ours) <= slack):
-        raise SystemExit(f"{name}: this script finds\\n{found}\\nwhere Fitting Room has\\n{ours}")"""
+        raise FAILURE(f"{name}: this script finds\\n{found}\\nwhere Fitting Room has\\n{ours}")"""
 # statsmodels solves by a pseudo-inverse, which loses about as many digits as the condition number has.
 MAX_CONDITION = 1e6
 
 
 class PythonScript(Script):
     LANGUAGE = "python"
+    # What a notebook does otherwise.
+    FILE = f'Path(__file__).with_name("{DATA_FILE}")'
+    FILE_IMPORT = "from pathlib import Path"
+    FAILURE = "SystemExit"
+    SHOWING = 'print(table.to_string(float_format="{:.6g}".format))'
     PATTERNS: ClassVar[dict[str, str]] = {
         "column": 'data["{}"]',
         "of data": 'data["{}"]',
@@ -71,11 +76,15 @@ def finite(values):
     return values.where(np.isfinite(values.astype(float)))'''
 
     def text(self) -> str:
+        return "\n\n".join("\n".join(lines) for lines in self.sections()) + "\n"
+
+    def sections(self) -> list[list[str]]:
         body = [self._reading(), self._preparation(), self._ours(), self._fitting(), self._check()]
-        imports = ["from pathlib import Path", "", "import numpy as np", "import pandas as pd"]
+        imports = [self.FILE_IMPORT, "", "import numpy as np", "import pandas as pd"]
         imports += ["import statsmodels.api as sm", "from scipy import stats"]
-        imports += [*(f"\n\n{text}" for text in (*self.definitions, CHECK)), ""]
-        return "\n\n".join("\n".join(lines) for lines in [self.preamble(), imports, *body]) + "\n"
+        check = CHECK.replace("FAILURE", self.FAILURE)
+        imports += [*(f"\n\n{text}" for text in (*self.definitions, check)), ""]
+        return [self.preamble(), imports, *body]
 
     def _reading(self) -> list[str]:
         kinds = (
@@ -85,7 +94,7 @@ def finite(values):
         return [
             "# With these types, a comparison with a missing value is missing too.",
             f"kinds = {{{wrapped(kinds, ' ' * 9)}}}",
-            f'file = Path(__file__).with_name("{DATA_FILE}")',
+            f"file = {self.FILE}",
             'data = pd.read_csv(file, dtype=kinds, keep_default_na=False, na_values=[""])',
         ]
 
@@ -132,7 +141,7 @@ def finite(values):
             if as_basis:
                 lines.append("covariance = back @ np.asarray(covariance) @ back.T")
             lines += [self.tests(TESTS, UNTESTED), *self.wald(WALD, 0)]
-        return [*lines, 'print(table.to_string(float_format="{:.6g}".format))']
+        return [*lines, self.SHOWING]
 
     def _names(self) -> list[str]:
         """Quoted. A column may be called "Intercept", so a repeated name gets a prime."""

@@ -30,6 +30,8 @@ MAX_DOUBT = 1e-3
 
 
 class Script(Preparer, ABC):
+    SOURCE = DATA_FILE
+
     def __init__(self, fit: Result, names: dict[Source, str]) -> None:
         super().__init__(fit, names)
         rows, design = fit.per_coefficient, fit.encoding.columns
@@ -69,7 +71,7 @@ class Script(Preparer, ABC):
     def preamble(self) -> list[str]:
         lines = [
             f"# Refits {string_literal(self.spec.short_formula)}",
-            f"# from {DATA_FILE}, and checks its figures against those that Fitting Room found.",
+            f"# from {self.SOURCE}, and checks its figures against those that Fitting Room found.",
         ]
         for column, name in self.columns.items():
             days = ", in days since 1970-01-01" if self.sources[column][1] == "date" else ""

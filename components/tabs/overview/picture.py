@@ -1,6 +1,5 @@
 """The Overview's picture of the data: a fitted line, a matrix or the leading predictors, small or large."""
 
-
 import dash_bootstrap_components as dbc
 
 from analysis.grammar.expression import Expression, display_name
