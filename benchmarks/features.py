@@ -59,7 +59,7 @@ class Sweep:
         yield "Go back to an earlier step", self.click(".steps .go >> nth=1")
         press("Export")()
         for kind in [*EXPORTS, SUFFIX.lstrip(".")]:
-            if kind != "xlsx" or self.shape.in_excel:
+            if kind != "ipynb" and (kind != "xlsx" or self.shape.in_excel):  # A notebook takes small data.
                 yield f"Export .{kind}", wall(self.download, kind)
         yield "Command line: describe", self.command("describe")
         yield "Command line: fit", self.command("fit", self.shape.formula)

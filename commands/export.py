@@ -18,7 +18,7 @@ from workspace.history.step import Figures, Step
 
 KINDS = (
     ".html or .docx for a report, .tex or .md for a table of models, .zip for scripts, "
-    ".csv or .xlsx for the data with fits"
+    ".ipynb for a notebook, .csv or .xlsx for the data with fits"
 )
 DOCUMENTS, TABLES = ("html", "docx"), ("tex", "md")
 

@@ -7,6 +7,7 @@ import socket
 import threading
 import webbrowser
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,8 @@ from data.frames import read_frame
 from problems import explained
 from settings import load_settings
 from worker import end_with, send
-from workspace.access import Workspace, open_workspace
-from workspace.classroom.people import host_person
-from workspace.frames import open_frame, positions_in_frame, upload_id_of
+from workspace.access import Workspace
+from workspace.frames import last_changed, open_frame, positions_in_frame, upload_id_of
 from workspace.history.fits import fit_of
 from workspace.history.steps import spec_of
 from workspace.storage.store import Store
@@ -33,6 +33,13 @@ PRIVATE = {"host": "127.0.0.1", "port": 0, "url_prefix": "", "public_url": "", "
 IMPORTING = threading.Lock()  # Two threads that import the same modules can deadlock, or see half of one.
 
 
+@dataclass
+class Opened:
+    upload_id: str | None  # Of the frame.
+    rows: int
+    workspaces: list[str]  # The first, and those that the page has made from it by forking or replaying.
+
+
 class Rooms:
     """Its public methods are the questions. They answer in the types of Python, NumPy and pandas alone."""
 
@@ -40,7 +47,7 @@ class Rooms:
         self.store = Store(load_settings(home=home, **PRIVATE))
         self.listener = socket.create_server((self.store.settings.host, 0))
         self.ticket = secrets.token_urlsafe(24)
-        self.frames: dict[str, tuple[str | None, int]] = {}  # By workspace: the frame's upload and length.
+        self.opened: dict[str, Opened] = {}  # By the workspace that `open` gave.
         self.serving = threading.Thread(target=self._serve, daemon=True)
 
     def open(
@@ -50,7 +57,8 @@ class Rooms:
         workspace = open_frame(self.store, frame, formula, name, fresh)
         if label is not None and workspace.label != frame.dataset.label:
             workspace = set_label(self.store, workspace, frame.dataset.label)
-        self.frames[workspace.id] = upload_id_of(self.store, workspace), len(frame.dataset)
+        opened = Opened(upload_id_of(self.store, workspace), len(frame.dataset), [workspace.id])
+        self.opened.setdefault(workspace.id, opened)
         host, port = self.listener.getsockname()
         url = f"http://{host}:{port}/notebook?key={self.ticket}&to=w/{workspace.id}"
         if self.serving.ident is None:
@@ -63,13 +71,19 @@ class Rooms:
         """Dash loads after `explore` has returned. Until then a browser's request waits at the listener."""
         with IMPORTING:
             app = imported("app").create_app(self.store)
-            from server.notebook import admit_notebook
+            from server.notebook import admit_notebook, report_copies
             from server.serve import begin_serving, http_server
 
         admit_notebook(app.server, self.ticket, app.csp_hashes)
+        report_copies(app.server, self._follow)
         server = http_server(app.server, self.store.settings, self.listener)
         begin_serving(self.store, "")
         server.run()
+
+    def _follow(self, old: str, new: str) -> None:
+        for opened in list(self.opened.values()):
+            if old in opened.workspaces:
+                opened.workspaces.append(new)
 
     def formula(self, workspace_id: str) -> str:
         workspace = self._workspace(workspace_id)
@@ -83,8 +97,8 @@ class Rooms:
     def cases(self, workspace_id: str) -> pd.DataFrame:
         from reports.frames import cases_frame
 
-        workspace = self._workspace(workspace_id)
-        return cases_frame(self._fit(workspace), self._positions(workspace), self.frames[workspace_id][1])
+        workspace, opened = self._workspace(workspace_id), self.opened[workspace_id]
+        return cases_frame(self._fit(workspace), self._positions(workspace, opened), opened.rows)
 
     def history(self, workspace_id: str) -> pd.DataFrame:
         from reports.frames import history_frame
@@ -96,17 +110,17 @@ class Rooms:
 
         workspace = self._workspace(workspace_id)
         fit = self._fit(workspace)
-        positions = self._positions(workspace)[fit.dataset.cases[fit.sample.rows] - 1]
-        return vars(written_out(fit)) | {"positions": positions}
+        positions = self._positions(workspace, self.opened[workspace_id])
+        return vars(written_out(fit)) | {"positions": positions[fit.dataset.cases[fit.sample.rows] - 1]}
 
     def _workspace(self, workspace_id: str) -> Workspace:
-        return open_workspace(self.store, host_person(self.store), workspace_id)
+        return last_changed(self.store, self.opened[workspace_id].workspaces)
 
     def _fit(self, workspace: Workspace) -> Result:
         return fit_of(self.store, workspace, spec_of(self.store, workspace, workspace.step))
 
-    def _positions(self, workspace: Workspace) -> Ints:
-        return positions_in_frame(self.store, workspace, *self.frames[workspace.id])
+    def _positions(self, workspace: Workspace, opened: Opened) -> Ints:
+        return positions_in_frame(self.store, workspace, opened.upload_id, opened.rows)
 
 
 def answer_questions(parent: int) -> None:

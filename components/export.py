@@ -59,6 +59,7 @@ def export_dialog(view: View) -> Node:
             "Scripts",
             "They come with the data, refit each model and check its coefficients.",
             download("Python and R", "zip", "scripts"),
+            download("Notebook", "ipynb", "scripts"),
         ),
         _offer(
             "Whole workspace",

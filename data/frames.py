@@ -38,7 +38,7 @@ def read_frame(path: Path, label: str | None, settings: Settings) -> Frame:
         name: "text" for name, own in zip(names, arrays, strict=True) if pa.types.is_string(own.type)
     }
     table = pa.table(arrays, sent.column_names)
-    if roles[0] == b"numbering" and (label or kinds.keys() - {names[0]}):
+    if roles[0] == b"numbering" and label != names[0] and (label or kinds.keys() - {names[0]}):
         table = table.remove_column(0)  # Row numbers name the cases only where nothing else does.
         kinds.pop(names[0], None)
     elif roles[0] and not any(roles[1:]) and label is None and _is_unique(arrays[0]):

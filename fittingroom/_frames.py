@@ -48,7 +48,7 @@ def _of_pandas(frame: pd.DataFrame) -> Iterator[Named]:
             yield _unused(f"level_{level}", names), _array(values), "level"
         elif not pd.api.types.is_integer_dtype(values):
             yield _unused("index", names), _array(values), "level"
-        elif not index.equals(pd.RangeIndex(len(index))):
+        elif index.is_unique and not index.equals(pd.RangeIndex(len(index))):
             yield _unused("index", names), _array("Index " + values.astype(str)), "numbering"
     for place, name in enumerate(names):
         yield name, _array(frame.iloc[:, place]), ""

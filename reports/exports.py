@@ -19,6 +19,7 @@ from reports.journal.lineup import lineup_of
 from reports.journal.table import JournalTable, journal_table
 from reports.saved_columns import saved_columns
 from reports.scripts.data_file import DATA_FILE, file_columns, file_names
+from reports.scripts.in_notebook import as_notebook
 from reports.scripts.in_python import PythonScript
 from reports.scripts.in_r import RScript
 from reports.spreadsheets import Advance, require_xlsx_size, write_csv, write_xlsx
@@ -73,11 +74,20 @@ def _word(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> N
     write_word(_document(dataset, choice, advance), target)
 
 
-def _scripts(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+def _scripted_fits(dataset: Dataset, choice: Choice) -> dict[int, Result]:
     fits = _fits(dataset, choice)
-    names = file_names(fits.values())
     if empty := [step for step, fit in fits.items() if not fit.model.rank]:
         raise Problem(f"Step {empty[0]}: No coefficient can be estimated.", "Choose other steps to export.")
+    return fits
+
+
+def _notebook(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+    target.write_text(as_notebook(dataset, _scripted_fits(dataset, choice), advance), "utf-8")
+
+
+def _scripts(dataset: Dataset, choice: Choice, target: Path, advance: Advance) -> None:
+    fits = _scripted_fits(dataset, choice)
+    names = file_names(fits.values())
     with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for step, fit in fits.items():
             archive.writestr(f"step_{step}.py", PythonScript(fit, names).text())
@@ -104,6 +114,7 @@ EXPORTS = {
     "tex": Export("table", _latex),
     "md": Export("table", _markdown),
     "zip": Export("scripts", _scripts),
+    "ipynb": Export("notebook", _notebook),
     "csv": Export("with fits", _csv),
     "xlsx": Export("with fits", _xlsx),
 }

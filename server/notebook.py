@@ -11,7 +11,7 @@ from secrets import compare_digest
 from flask import Flask, Response, request, url_for
 from flask.typing import ResponseReturnValue
 
-from server.context import current_store, go_to
+from server.context import current_store, go_to, workspace_address
 from server.identity import known_person
 from server.links import arrive
 from server.rules import allow
@@ -21,6 +21,8 @@ from workspace.classroom.people import host_person
 from workspace.refusals import Forbidden, NotFound
 
 LOCAL_ORIGIN = re.compile(r"http://(localhost|127\.0\.0\.1)(:\d{1,5})?", re.ASCII)
+# Each answers with the address of a new workspace, to which the page then goes.
+COPYING = ("workspaces.fork", "replacing.replace_data", "replacing.read_again")
 
 
 def admit_notebook(app: Flask, ticket: str, script_hashes: Callable[[], Iterable[str]]) -> None:
@@ -55,4 +57,16 @@ def admit_notebook(app: Flask, ticket: str, script_hashes: Callable[[], Iterable
         if response.mimetype == "text/html":
             policy = content_security_policy(script_hashes(), framed_by=sorted(notebooks))
             response.headers.setdefault("Content-Security-Policy", policy)
+        return response
+
+
+def report_copies(app: Flask, copied: Callable[[str, str], None]) -> None:
+    """`copied` is given the ids of a workspace and of the one that the page has just made from it."""
+
+    @app.after_request
+    def report(response: Response) -> Response:
+        if request.endpoint in COPYING and (old := (request.view_args or {}).get("workspace")):
+            address = response.location or (response.get_json(silent=True) or {}).get("address", "")
+            if (made := address.removeprefix(workspace_address(""))) not in (address, old.id):
+                copied(old.id, made)
         return response

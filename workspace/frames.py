@@ -54,6 +54,14 @@ def _workspaces_of(store: Store, frame: Frame) -> list[Workspace]:
     return [open_workspace(store, host, found) for found in same]
 
 
+def last_changed(store: Store, ids: list[str]) -> Workspace:
+    query = select(workspaces.c.id).where(workspaces.c.id.in_(ids)).order_by(workspaces.c.changed.desc())
+    with store.transaction() as connection:
+        if (found := connection.scalar(query.limit(1))) is None:
+            raise Problem("This room’s workspace has been deleted.", "Call explore again.")
+        return open_workspace(store, host_person(store), found)
+
+
 def upload_id_of(store: Store, workspace: Workspace) -> str | None:
     upload, _ = source_of(store, workspace)
     return upload and upload.id

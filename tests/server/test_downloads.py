@@ -1,6 +1,9 @@
 """The download routes: who may use them, what they are called, and that held-out cases stay in."""
 
+import base64
+import gzip
 import io
+import json
 from zipfile import ZipFile, is_zipfile
 
 from werkzeug.http import parse_options_header
@@ -35,6 +38,9 @@ def files_kept(site):
 
 
 def unpacked(content):
+    if b'"nbformat"' in content[-100:]:
+        packed = "".join(json.loads(content)["cells"][1]["source"]).split('"""')[1]
+        return content + gzip.decompress(base64.b64decode(packed))
     if not is_zipfile(io.BytesIO(content)):
         return content
     with ZipFile(io.BytesIO(content)) as archive:
@@ -79,7 +85,9 @@ def test_held_out_cases_stay_in(site):
         if kind in ("tex", "md"):  # A table of models names no case.
             assert found == set()
         else:
-            assert found == visible if kind in ("csv", "xlsx", "zip") else set() < found <= visible, kind
+            assert (
+                found == visible if kind in ("csv", "xlsx", "zip", "ipynb") else set() < found <= visible
+            ), kind
     assert len(revealed(fetch(site, owned, "fittingroom").data)) == 20
 
     client = site.browser(reader)

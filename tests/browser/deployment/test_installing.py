@@ -20,7 +20,10 @@ from packaging.utils import canonicalize_name
 
 from tests.browser.deployment.ports import free_port
 from tests.browser.driver import ROOT
-from tests.fittingroom.package import assert_the_package_keeps_to_its_name
+from tests.fittingroom.package import (
+    assert_the_notebook_makes_the_round_trip,
+    assert_the_package_keeps_to_its_name,
+)
 
 NOBODY = 65534
 SYSTEM_PYTHON = Path("/usr/bin/python3")  # The tests' own may lie in root's private folder.
@@ -73,6 +76,7 @@ def test_the_wheel_holds_every_file_and_serves_the_page(user, tmp_path):
 
     subprocess.run([*pip, "install", "--no-deps", "--target", site, wheel], check=True)
     assert_the_package_keeps_to_its_name(site, tmp_path)
+    assert_the_notebook_makes_the_round_trip(site, tmp_path)
     command = [site / "bin" / "fittingroom", "--no-browser", "--port", str(port), "--home", "home"]
     with serving(command, port, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}) as server:
         assert_it_works(user, server, tmp_path)
