@@ -57,7 +57,7 @@ def export_dialog(view: View) -> Node:
         ),
         _offer(
             "Scripts",
-            "They come with the data, refit each model and check its coefficients.",
+            "They hold the data, and refit and check each model.",
             download("Python and R", "zip", "scripts"),
             download("Notebook", "ipynb", "scripts"),
         ),

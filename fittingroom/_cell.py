@@ -21,10 +21,10 @@ SCRIPT = """\
   const frame = document.createElement("iframe");
   frame.title = "Fitting Room";
   frame.src = link.href = address.href;
-  frame.style = "display: block; box-sizing: border-box; width: 100%; height: min(760px, 85vh);"
-    + "margin-bottom: 4px; border: 1px solid #8886; border-radius: 4px";
+  frame.style = "display: block; box-sizing: border-box; width: 100%; margin-top: 4px;"
+    + "height: clamp(480px, 100vh - 140px, 820px); border: 1px solid #8886; border-radius: 4px";
   place.querySelector("iframe")?.remove();
-  place.prepend(frame);
+  place.append(frame);
 }})();"""
 
 

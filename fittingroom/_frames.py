@@ -64,7 +64,7 @@ def _unused(name: str, taken: list[str]) -> str:
 
 def _array(values: "pd.Series[Any]") -> Any:
     if isinstance(values.dtype, pd.SparseDtype):
-        values = values.sparse.to_dense()
+        values = pd.Series(values.to_numpy())
     if isinstance(values.dtype, pd.PeriodDtype):
         values = values.dt.to_timestamp()
     if isinstance(values.dtype, pd.IntervalDtype):

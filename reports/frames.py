@@ -23,7 +23,7 @@ def coefficients_frame(fit: Result) -> pd.DataFrame:
     table = fit.coefficients[FIGURES].copy()
     table.insert(0, "name", [row.name for row in rows])
     return table.assign(
-        term=[row.term and row.term.name for row in rows],
+        term=pd.Series([row.term.name if row.term else None for row in rows]),
         case=pd.array([row.case for row in rows], "Int64"),
         why_undefined=[row.why_undefined for row in rows],
     )

@@ -64,7 +64,7 @@ def last_changed(store: Store, ids: list[str]) -> Workspace:
 
 def upload_id_of(store: Store, workspace: Workspace) -> str | None:
     upload, _ = source_of(store, workspace)
-    return upload and upload.id
+    return upload.id if upload else None
 
 
 def positions_in_frame(store: Store, workspace: Workspace, upload_id: str | None, rows: int) -> Ints:

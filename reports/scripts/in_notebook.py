@@ -34,7 +34,7 @@ class NotebookScript(PythonScript):
     FILE = "BytesIO(CSV)"
     FILE_IMPORT = "from io import BytesIO"
     FAILURE = "AssertionError"
-    SHOWING = "display(table)"
+    SHOWING = 'with pd.option_context("display.float_format", "{:.6g}".format):\n    display(table)'
 
 
 class Bounded(BytesIO):

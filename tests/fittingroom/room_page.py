@@ -1,4 +1,4 @@
-"""A room's page over HTTP, without a browser. It imports nothing of ours, so that a user's kernel can use it."""
+"""A room's page over HTTP, without a browser. It imports nothing of ours, so a kernel can use it."""
 
 import secrets
 from urllib.parse import urljoin, urlsplit

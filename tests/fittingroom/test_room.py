@@ -18,6 +18,7 @@ from numpy.testing import assert_allclose
 import fittingroom
 from tests.browser.driver import ROOT
 from tests.fittingroom.room_page import RoomPage
+from tests.workspace.jobs.test_jobs import eventually
 from workspace.classroom.people import host_person
 
 
@@ -77,7 +78,7 @@ def test_a_room_follows_its_page_to_a_copy(explore):
     page = RoomPage(room.url)
     page.arrive(page.session.post(f"{page.url}/fork"))
     page.send("AddTerms", terms="z")
-    page.send("ChangeReading", option="skip_rows", value="2")
+    page.arrive(page.session.post(f"{page.url}/read-again", {"options": '{"skip_rows": [2]}'}))
     kept = ~np.isin(np.arange(40), [1, 4])
     assert_allclose(room.cases().fitted[kept], smf.ols("y ~ x + z", frame[kept]).fit().fittedvalues)
     assert room.cases().case.head(3).tolist() == [1, pd.NA, 2]
@@ -139,6 +140,13 @@ def test_the_guards_stand_and_only_a_notebook_with_the_ticket_may_frame_the_page
     assert site.browser().get(f"/notebook?key={host_person(site.store).key}").status_code == 404
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @pytest.mark.skipif(os.name == "nt", reason="It sends signals.")
 def test_the_server_outlives_an_interrupt_but_not_a_killed_kernel(tmp_path):
     program = f"""
@@ -161,5 +169,5 @@ except KeyboardInterrupt:
             started = psutil.Process(kernel.pid).children(recursive=True)
         finally:
             kernel.kill()
-    left = psutil.wait_procs(started, 10)[1]
-    assert started and all(process.status() == psutil.STATUS_ZOMBIE for process in left)
+    assert started
+    eventually(lambda: all(map(has_ended, started)))
