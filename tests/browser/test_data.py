@@ -52,6 +52,12 @@ def test_questions_and_overruling_before_there_is_a_model(user, server, file):
     assert user.page.get_by_role("combobox", name="Label cases by").input_value() == BLANK
 
 
+def test_one_click_takes_the_names_from_a_second_header(user, server, file):
+    user.upload(server, file("Name,Inputs,More inputs,Output\n" + PLAIN)).click("Use as header")
+    assert list(user.table("Columns")) == ["tree", "x", "z", "y"]
+    assert user.text(".data-top h2") == "7 cases, 4 columns"
+
+
 def test_another_reading_of_a_modelled_file_is_a_new_workspace(user, server, file):
     address = user.upload(server, file(PLAIN)).page.url
     user.enter("Formula", "y ~ x").tab("Data").choose("Kind of z", "Category")  # A kind changes in place.

@@ -120,13 +120,15 @@ def far(before: FileRow, row: FileRow) -> bool:
 def status_of(row: FileRow, before: FileRow | None, options: ReadOptions) -> Children:
     name = f"{row.case:,}" if row.case else ROLE_NAMES[row.role]
     starts_table = row.role == "table" and before is not None and before.role != "table"
+    label = "Read it instead" if starts_table else "Use as header"
+    change = sends(ChangeReading("header_row", str(row.number)))
+    as_header = dbc.Button(label, color="link", title=f"Row {row.number} has the names.", **change)
     if row.role == "title" or starts_table:
-        label = "Read it instead" if starts_table else "Use as header"
-        change = sends(ChangeReading("header_row", str(row.number)))
-        return [name, dbc.Button(label, color="link", title=f"Row {row.number} has the names.", **change)]
+        return [name, as_header]
     if row.role == "header":
         is_case = options.header_row == NO_HEADER
     else:
         is_case = row.number in options.keep_rows or (bool(row.case) and row.number not in options.skip_rows)
     switch = toggles(SetRow(row.number, True), SetRow(row.number, False))
-    return [tick(is_case, **switch, **labelled(f"Row {row.number} is a case")), " ", name]
+    box = tick(is_case, **switch, **labelled(f"Row {row.number} is a case"))
+    return [box, " ", name, as_header if row.role == "description" else None]
