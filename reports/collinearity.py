@@ -73,7 +73,7 @@ def overlap_table(fit: Result) -> Table:
         )
     notes = []
     if several:
-        notes.append("A term of several columns has GVIF^(1/df), and the R² of its best-predicted contrast.")
+        notes.append("A term of several columns has GVIF^(1/df), and its best contrast’s R² on others.")
     if flagged:
         notes.append(
             "Flagged cases are left out, but for “With flags”, which counts their indicators as columns."

@@ -139,7 +139,7 @@ class Window:
                 self.call(f"{output}.children")
         return self
 
-    def send(self, name, then=None, **arguments):
+    def send(self, name, then=None, /, **arguments):
         self.sent += 1
         return self.redraw({"number": self.sent, "name": name, "arguments": arguments, "then": then or {}})
 
