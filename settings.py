@@ -35,8 +35,9 @@ class Settings:
     public_url: str = setting("", "Scheme, name and port that links show, such as https://stats.example.edu.")
     hostnames: str = setting("", "Further names that the server answers to, separated by commas.")
     proxies: int = setting(0, "Number of proxies in front whose X-Forwarded-For and -Proto are believed.")
-    threads: int = setting(16, "Requests handled at once.")
-    workers: int = setting(2, "Searches run at once; also files read, exports made, and heavy models fitted.")
+    processes: int = setting(0, "Most processes that serve a crowd; 0 is one for each core, up to 8.")
+    threads: int = setting(16, "Requests that a process handles at once.")
+    workers: int = setting(2, "Searches that it runs at once; also files read, exports made, and heavy fits.")
     cache_mb: int = setting(2_048, "Memory for open datasets, in megabytes.")
     fit_cache_mb: int = setting(400, "Memory for recent fits, in megabytes, beside the last two large ones.")
     person_quota_mb: int = setting(

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import IO, Any
 
@@ -33,7 +33,9 @@ class Crashed(Problem):
 
 
 class Worker:
-    def __init__(self, environment: Mapping[str, str] = {}, quiet: bool = False) -> None:
+    def __init__(
+        self, environment: Mapping[str, str] = {}, quiet: bool = False, descriptors: Sequence[int] = ()
+    ) -> None:
         inherited = os.environ | {"OPENBLAS_NUM_THREADS": "1", "TMPDIR": tempfile.gettempdir()}
         self.process = psutil.Popen(
             # As a script, it has the application's folder on its path, and not the user's current one.
@@ -41,6 +43,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL if quiet else None,
+            pass_fds=descriptors,
             env=inherited | dict(environment),
         )
         self.sound = True

@@ -1,9 +1,11 @@
 """`fittingroom` with no subcommand: the dashboard."""
 
+import gc
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from socket import socket
 from typing import Any
 
 from app import create_app
@@ -12,8 +14,8 @@ from commands.reading import add_reading_options, options_from
 from data.options import AUTOMATIC
 from problems import Problem
 from server.opening import open_file
-from server.serve import begin_serving, host_link, serve
-from settings import load_settings
+from server.serve import begin_serving, host_link, http_server, prepare_process, serve
+from settings import Settings, load_settings
 from workspace.storage.store import Store
 
 
@@ -43,7 +45,16 @@ def run(arguments: Namespace) -> None:
         landing = (
             f"w/{open_file(store, file, model, options, partial(spec_from, arguments)).id}" if file else ""
         )
-        serve(create_app(store).server, store, landing, open_browser=not arguments.no_browser)
+        serve(create_app(store).server, store, serve_too, landing, open_browser=not arguments.no_browser)
+
+
+def serve_too(_progress: object, settings: Settings, descriptor: int) -> None:
+    """In a worker, on the first process's socket."""
+    store = Store(settings)
+    prepare_process(store)
+    server = http_server(create_app(store).server, settings, socket(fileno=descriptor))
+    gc.freeze()
+    server.run()
 
 
 def wsgi_application() -> Any:

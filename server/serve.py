@@ -19,6 +19,7 @@ from waitress.channel import HTTPChannel
 
 from problems import Problem
 from server.origin import EVERY_ADDRESS, is_loopback, origin_in
+from server.processes import ServeToo, spread_when_crowded
 from settings import Settings
 from workspace.classroom.people import host_person
 from workspace.jobs.calls import warm_up
@@ -98,8 +99,8 @@ def keep_house(store: Store) -> None:
         time.sleep(SWEEP_SECONDS)
 
 
-def begin_serving(store: Store, link: str) -> None:
-    """What a serving process needs, whichever server takes its requests."""
+def prepare_process(store: Store) -> None:
+    """What every serving process needs."""
     settings = store.settings
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     if not is_loopback(settings.host) or settings.proxies:
@@ -108,11 +109,16 @@ def begin_serving(store: Store, link: str) -> None:
     tempfile.tempdir = str(store.spool)
     # A thread gives up the interpreter at each query; by default it waits 5 ms to get it back.
     sys.setswitchinterval(0.001)
+
+
+def begin_serving(store: Store, link: str) -> None:
+    """Whichever server takes the requests."""
+    prepare_process(store)
     threading.Thread(target=keep_house, args=[store], daemon=True).start()
     print(f"Fitting Room is ready at {link}", flush=True)
 
 
-def serve(app: Flask, store: Store, landing: str = "", open_browser: bool = False) -> None:
+def serve(app: Flask, store: Store, serve_too: ServeToo, landing: str, open_browser: bool) -> None:
     """Prints the host's link, which leads on to `landing`: a path beneath the start page, such as w/ID."""
     settings = store.settings
     listener = listen(settings)
@@ -121,6 +127,7 @@ def serve(app: Flask, store: Store, landing: str = "", open_browser: bool = Fals
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     link = host_link(store, listener.getsockname()[1], landing)
     begin_serving(store, link)
+    spread_when_crowded(server, listener, settings, serve_too)
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     server.run()

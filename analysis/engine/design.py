@@ -16,6 +16,7 @@ from analysis.grammar.operands import numbers_of, recode
 from analysis.model.spec import ModelSpec, Term
 from analysis.pipeline.encoding import Encoding, Setting
 from analysis.pipeline.sample import Sample
+from analysis.progress import watched
 
 if TYPE_CHECKING:
     from analysis.engine.absorption import Absorption
@@ -93,7 +94,7 @@ class Matrix:
         self, rows: Ints, weighted: bool = True, size: int = BLOCK_ROWS
     ) -> Iterator[tuple[Ints | slice, Floats]]:
         """`rows` ascend. A run without gaps comes as a slice, which spares a copy."""
-        for start in range(0, len(rows), size):
+        for start in watched(range(0, len(rows), size)):
             some = rows[start : start + size]
             where = slice(some[0], some[-1] + 1) if some[-1] - some[0] < len(some) else some
             yield where, self.block(where, weighted)

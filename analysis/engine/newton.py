@@ -11,6 +11,7 @@ from analysis.dataset import Floats, Mask, sampled_rows
 from analysis.engine.likelihood import Likelihood
 from analysis.engine.r_factor import LARGEST, RFactor, Solution, factorise
 from analysis.engine.separation import separated_cases
+from analysis.progress import watched
 from problems import Problem
 
 MAX_STEPS = 100
@@ -140,7 +141,7 @@ def _at(likelihood: Likelihood, coefficients: Floats, start: Floats | None = Non
     linear, weights, residuals = np.empty((3, len(likelihood)))
 
     def blocks() -> Iterator[Floats]:
-        for some in likelihood.pieces:
+        for some in watched(likelihood.pieces):
             block = likelihood.block(some)
             linear[some] = coefficients @ block[:-1] + likelihood.offset[some]
             mean, variance = likelihood.family.moments(linear[some] if start is None else start[some])

@@ -67,9 +67,8 @@ def take_step(
         return view.window
     if spec.response is None and spec.terms:
         raise Problem("There is no response yet.", "First choose the variable to explain.")
-    figures = (
-        Figures.of(view.fit_of(visible_spec(store, workspace, spec)).model) if spec.response else NO_FIGURES
-    )
+    visible = visible_spec(store, workspace, spec)
+    figures = Figures.of(view.fit_of(visible, apart=True).model) if spec.response else NO_FIGURES
     number = add_step(store, workspace, view.number, spec, figures, origin)
     return replace(view.window, step=number, tip=number)
 

@@ -25,10 +25,11 @@ from reports.history import StepWords, step_words
 from server.context import current_store, workspace_address
 from server.pages import opened
 from workspace.access import Workspace
-from workspace.history.fits import fit_of
+from workspace.history.fits import fit_in_turn
 from workspace.history.step import Step
 from workspace.history.steps import spec_of, steps_of
 from workspace.history.windows import Window, window_of
+from workspace.jobs.turns import Waiting
 from workspace.storage.datasets import dataset_of
 from workspace.storage.store import Store
 
@@ -156,14 +157,24 @@ class View:
     def spec_at(self, step: int) -> ModelSpec:
         return spec_of(current_store(), self._read("data", self._workspace), step)
 
-    def fit_of(self, spec: ModelSpec) -> Result:
-        return fit_of(current_store(), self._read("data", self._workspace), spec, self.visit.take_turn)
+    def fit_of(self, spec: ModelSpec, apart: bool = False) -> Result:
+        """A turn at a heavy model lasts until the request ends. Only the step's own is fitted `apart`."""
+        visit, workspace = self.visit, self._read("data", self._workspace)
+        if apart and visit.kept_waiting and spec in visit.awaited:
+            visit.wait(visit.kept_waiting)
+            raise visit.kept_waiting
+        try:
+            return fit_in_turn(current_store(), workspace, spec, visit.person.id, apart)
+        except Waiting as waiting:
+            visit.awaited.add(spec)
+            visit.wait(waiting)
+            raise
 
     @property
     @remembered
     def fit(self) -> Result:
         """Raises Problem where there is no model yet, which a panel shows in its own place."""
-        return self.fit_of(self.spec)
+        return self.fit_of(self.spec, apart=True)
 
     @property
     @remembered

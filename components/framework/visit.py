@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import flask
 from pydantic import TypeAdapter
 
+from analysis.model.spec import ModelSpec
 from problems import Problem
 from server.context import current_store
 from server.identity import current_person
@@ -44,7 +45,8 @@ class Visit:
         self.reads: set[str] = set()
         self.sought = ""  # The only panel that is wanted, if one is.
         self.deferring = False  # No panel is drawn until it is asked for.
-        self.kept_waiting: Waiting | None = None  # It needed a turn at a heavy model, and had none.
+        self.kept_waiting: Waiting | None = None  # A heavy model had no turn, or is still being fitted.
+        self.awaited: set[ModelSpec] = set()  # Such models, which no later panel need wait for again.
 
     @property
     def store(self) -> Store:
@@ -85,14 +87,6 @@ class Visit:
         """Has the workbench redrawn again, for progress or other people's work."""
         self.reads.add(LIVE)
         self.receipt["poll"] = min(seconds, self.receipt.get("poll", seconds))
-
-    def take_turn(self) -> None:
-        """It lasts until the request ends."""
-        try:
-            self._store.turns.take(self.person.id)
-        except Waiting as waiting:
-            self.wait(waiting)
-            raise
 
     def wait(self, waiting: Waiting) -> None:
         self.kept_waiting = waiting

@@ -2,12 +2,17 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from analysis.pipeline import fitting
+from analysis.pipeline.fitting import fit_model
+from problems import NO_MEMORY
+from tests.workspace.jobs.test_jobs import eventually
+from workspace.history import fits
 from workspace.jobs import turns
 from workspace.jobs.turns import Turns, Waiting
 
@@ -18,6 +23,7 @@ WAITS = "waits for its turn"
 def page(open_page, monkeypatch):
     """Here a model with the category is heavy."""
     monkeypatch.setattr(fitting, "HEAVY", 10_000)
+    monkeypatch.setattr(turns, "PATIENCE_SECONDS", 30)
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.normal(size=(90, 3)), columns=[*"yxz"]).assign(g=[*"abcdefghi"] * 10)
     page = open_page(frame, "y ~ x", workers=1)
@@ -47,6 +53,65 @@ def test_a_workspace_opens_on_a_heavy_step_without_a_turn_and_can_leave_it(page)
     assert (WAITS in shown.text, shown.receipt["poll"]) == (True, 1)
     assert page.send("Undo") is None
     assert WAITS not in page.text()
+
+
+@pytest.fixture
+def gate(page, monkeypatch):
+    """A heavy fit passes over its cases again and again until this is set."""
+    gate = threading.Event()
+
+    def slowly(dataset, spec):
+        while not gate.wait(0.01):
+            fit_model(dataset, spec)
+        return fit_model(dataset, spec)
+
+    monkeypatch.setattr(fits, "_fit_whole", slowly)
+    monkeypatch.setattr(turns, "PATIENCE_SECONDS", 0.01)
+    yield gate
+    gate.set()
+
+
+ADD_G = {"number": 1, "name": "AddTerms", "arguments": {"terms": "g"}, "then": {}}
+
+
+def test_a_heavy_fit_goes_on_outside_its_request_and_shows_its_progress(page, gate):
+    steps = page.workspace.step_count
+    with pytest.raises(AssertionError, match="being fitted"):
+        page.opened().redraw(ADD_G)
+    eventually(lambda: all(own.passes for own in page.store.turns.fittings.values()))
+    with pytest.raises(AssertionError, match=r"Pass \d+ over the cases is 0% done"):
+        page.opened().redraw(ADD_G)
+    assert (page.workspace.step_count, len(page.store.turns.holders)) == (steps, 1)
+    gate.set()
+    eventually(lambda: all(own.outcome.done() for own in page.store.turns.fittings.values()))
+    assert "y ~ x + g" in page.opened().redraw(ADD_G).text
+    assert (page.workspace.step_count, page.store.turns.holders) == (steps + 1, set())
+
+
+def test_a_cancelled_fit_stops_and_leaves_no_step(page, gate, monkeypatch):
+    steps = page.workspace.step_count
+    with pytest.raises(AssertionError, match="being fitted"):
+        page.opened().redraw(ADD_G)
+    monkeypatch.setattr(turns, "PLACE_KEPT_SECONDS", 0.1)
+    eventually(lambda: not (page.store.turns.fittings or page.store.turns.holders))
+    assert "being fitted" not in page.text()
+    assert page.workspace.step_count == steps
+
+
+def test_a_workspace_opens_while_its_step_is_being_fitted(page, gate, monkeypatch):
+    with monkeypatch.context() as meanwhile:
+        meanwhile.setattr(fitting, "HEAVY", 1e12)
+        page.send("AddTerms", terms="g")
+    page.store.fits.forget(lambda _: True)
+    shown = page.opened().redraw()
+    assert ("being fitted" in shown.text, shown.receipt["poll"]) == (True, 1)
+    assert page.send("Undo") is None
+
+
+def test_a_heavy_model_that_cannot_be_fitted_says_why_and_frees_its_turn(page, monkeypatch):
+    monkeypatch.setattr(fits, "_fit_whole", Mock(side_effect=MemoryError))
+    assert page.send("AddTerms", terms="g")["problem"] == NO_MEMORY.problem
+    assert page.store.turns.holders == set()
 
 
 def test_turns_go_in_order_to_those_who_still_ask(monkeypatch):

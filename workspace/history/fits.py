@@ -1,7 +1,10 @@
 """Recent fits, kept so that going back, or a class fitting the same model, costs nothing."""
 
-from collections.abc import Callable
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import partial
 
+from analysis.dataset import Dataset
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model, is_heavy
 from analysis.pipeline.result import Result
@@ -10,14 +13,44 @@ from workspace.storage.datasets import dataset_of
 from workspace.storage.store import Store
 
 
-def fit_of(
-    store: Store, workspace: Workspace, spec: ModelSpec, if_heavy: Callable[[], None] | None = None
-) -> Result:
-    """`if_heavy` is called even for a fit that is kept, since its analyses are as heavy as it was."""
+class Heavy(Exception):
+    """The model is not one to fit in passing."""
+
+
+def fit_of(store: Store, workspace: Workspace, spec: ModelSpec) -> Result:
     dataset = dataset_of(store, workspace)
+    return store.fits.get(_key(workspace, dataset, spec), lambda: fit_model(dataset, spec))
+
+
+def fit_in_turn(store: Store, workspace: Workspace, spec: ModelSpec, who: Hashable, apart: bool) -> Result:
+    """Raises Waiting unless a heavy model has a turn. One that is kept needs it too, for its analyses.
+
+    `apart` fits it outside the request. That suits one model a request: more could evict each other for ever.
+    """
+    dataset = dataset_of(store, workspace)
+    key, take_turn = _key(workspace, dataset, spec), partial(store.turns.take, who)
+    if_heavy = _put_off if apart else take_turn
+    with suppress(Heavy):
+        if key in store.turns.fittings:
+            if_heavy()
+        fit = store.fits.get(key, lambda: fit_model(dataset, spec, None, if_heavy), if_heavy)
+        if is_heavy(spec, fit.sample, fit.encoding):
+            take_turn()
+        return fit
+    return store.turns.fit_apart(who, key, lambda: store.fits.get(key, lambda: _fit_whole(dataset, spec)))
+
+
+def _key(workspace: Workspace, dataset: Dataset, spec: ModelSpec) -> Hashable:
     # The formula tells a:b from b:a, which are equal terms with different names.
-    key = (workspace.dataset_id, dataset, spec, spec.formula)
-    fit = store.fits.get(key, lambda: fit_model(dataset, spec, None, if_heavy), if_heavy)
-    if if_heavy and is_heavy(spec, fit.sample, fit.encoding):
-        if_heavy()
+    return workspace.dataset_id, dataset, spec, spec.formula
+
+
+def _put_off() -> None:
+    raise Heavy
+
+
+def _fit_whole(dataset: Dataset, spec: ModelSpec) -> Result:
+    """With the tables that the page is about to ask for."""
+    fit = fit_model(dataset, spec)
+    _ = fit.per_coefficient, fit.per_case
     return fit
