@@ -26,7 +26,7 @@ def test_the_page_shows_in_the_cell_while_the_room_is_open(user, notebook, tmp_p
         monkeypatch.delenv(variable, raising=False)
     frame, page = stackloss.load_pandas().data, user.page
     with fittingroom.explore(frame, "STACKLOSS ~ AIRFLOW", home=tmp_path / "home", browser=False) as room:
-        (tmp_path / "index.html").write_text(room._repr_html_())
+        (tmp_path / "index.html").write_text(f'<div style="width: 950px">{room._repr_html_()}</div>')
         page.goto(notebook)
         cell = page.frame_locator("iframe")
         cell.get_by_role("checkbox", name="WATERTEMP", exact=True).click()
@@ -36,6 +36,7 @@ def test_the_page_shows_in_the_cell_while_the_room_is_open(user, notebook, tmp_p
 
         monkeypatch.setenv("JUPYTERHUB_USER", "ada")
         assert "<script" not in room._repr_html_() and "<a " in room._repr_html_()
+    expect(page.get_by_text("This room has closed.")).to_be_visible(timeout=10_000)
     with page.expect_event("requestfailed", lambda request: "/notebook/frame" in request.url):
         page.reload()
     expect(page.get_by_role("link")).to_be_visible()
