@@ -3,6 +3,7 @@
 import numpy as np
 
 from analysis.dataset import Floats
+from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
 from analysis.prediction.main_effects import effect_curve
@@ -12,6 +13,8 @@ from figures.figure import POINT, Figure, Trace, axis, line, short_labels
 from figures.names import cut
 
 MAX_NAMED_LEVELS = 10
+MAX_DATES = 3
+CURRENCIES = ("$", "£", "€", "¥", "₹")
 ACROSS = 30  # Characters of level names that fit side by side.
 
 
@@ -37,6 +40,9 @@ def _figure(fit: Result, along: Input, x: Floats, own: Predictions, limits: list
         traces = [band(x, low, high, POINT, NEAR_OPACITY), line(x, own.fit, POINT, 2.2)]
         if along.column.kind == "number" and 1_000 < along.low < along.high < 3_000:
             across["tickformat"] = "~f"  # A year takes no comma.
+        if "ticktext" in across:
+            every = 1 + (len(across["ticktext"]) - 1) // MAX_DATES
+            across |= {name: across[name][::every] for name in ("tickvals", "ticktext")}
     else:
         order, title = _levels_shown(along, own.fit)
         places, names = np.arange(len(order), dtype=float), [along.text(x[at]) for at in order]
@@ -49,8 +55,16 @@ def _figure(fit: Result, along: Input, x: Floats, own: Predictions, limits: list
         across = axis(title, 26, tickvals=places[::every].tolist(), ticktext=labels, showgrid=False)
         across["range"], across["tickfont"] = [-0.6, len(order) - 0.4], {"size": 10}
         across["tickangle"] = -50 if len(labels) * (max(map(len, labels)) + 1) > ACROSS else 0
-    layout = {"xaxis": across, "yaxis": axis(own.scale, 22, range=limits)}
+    layout = {"xaxis": across, "yaxis": axis(own.scale, 22, range=limits) | _in_units(fit, own.scale)}
     return Figure(along.name, traces, layout, f"Predicted {own.scale} against {along.name}.")
+
+
+def _in_units(fit: Result, scale: str) -> dict[str, str]:
+    """As the sentences beside it write the predictions."""
+    if fit.sample.yes_or_no or fit.supports(Feature.PROBABILITIES):
+        return {"tickformat": "~%"}
+    column = fit.dataset.columns.get(scale)
+    return {"tickprefix": column.unit} if column and column.unit in CURRENCIES else {}
 
 
 def _levels_shown(along: Input, heights: Floats) -> tuple[list[int], str]:

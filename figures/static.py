@@ -4,13 +4,15 @@ import html
 import io
 import re
 import warnings
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
 
@@ -27,14 +29,35 @@ WIDE_FONTS = ["Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic
 
 def picture(figure: Figure, width: float, height: float) -> bytes:
     """The size is in inches."""
-    canvas = Canvas(figsize=(width, height), layout="constrained")
+    return _png(_canvas(figure, width, height))
+
+
+def level_pictures(figures: Sequence[Figure], width: float, height: float) -> list[bytes]:
+    """Plots that share a vertical scale. Each leaves as much room for its labels as any of them needs."""
+    canvases = [_canvas(figure, width, height) for figure in figures]
+    for canvas in canvases:
+        ConstrainedLayoutEngine().execute(canvas)
+        canvas.set_layout_engine("none")
+    boxes = [canvas.axes[0].get_position() for canvas in canvases]
+    bottom, top = max(box.y0 for box in boxes), min(box.y1 for box in boxes)
+    for canvas, box in zip(canvases, boxes, strict=True):
+        canvas.axes[0].set_position((box.x0, bottom, box.width, top - bottom))
+    return list(map(_png, canvases))
+
+
+def _canvas(figure: Figure, width: float, height: float) -> Canvas:
+    canvas = Canvas(figsize=(width, height), dpi=DOTS_PER_INCH, layout="constrained")
     if scene := figure.layout.get("scene"):
         titles = [_plain(scene[f"{side}axis"]["title"]["text"]) for side in "xyz"]
         surface(canvas, figure, titles, _lettering(11))
     else:
         _flat(canvas, figure)
+    return canvas
+
+
+def _png(canvas: Canvas) -> bytes:
     png = io.BytesIO()
-    canvas.savefig(png, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+    canvas.savefig(png, format="png", metadata={"Software": None})
     return png.getvalue()
 
 
@@ -178,6 +201,16 @@ def _words(axes: Axes, x: Floats, y: Floats, trace: Trace) -> None:
         )
 
 
+def _tick_text(options: dict[str, Any], value: float, _place: int) -> str:
+    style = options.get("tickformat", "")
+    if style.endswith("%"):
+        text = f"{100 * value:z.6g}%"
+    else:
+        text = format(value, "z.12g" if style == "~f" else "z,.12g")
+    sign = "−" if text.startswith("-") else ""
+    return f"{sign}{options.get('tickprefix', '')}{text.removeprefix('-')}{options.get('ticksuffix', '')}"
+
+
 def _axis(axes: Axes, direction: str, options: dict[str, Any]) -> None:
     axis = axes.xaxis if direction == "x" else axes.yaxis
     lettering = _lettering(options.get("tickfont", {}).get("size", 11))
@@ -188,9 +221,7 @@ def _axis(axes: Axes, direction: str, options: dict[str, Any]) -> None:
     axis.set_tick_params(length=0, labelsize=lettering["size"], labelcolor=INK)
     narrow = direction == "x" and axes.bbox.width < 2 * axes.figure.dpi
     axis.set_major_locator(MaxNLocator(3 if narrow else 5, steps=[1, 2, 5, 10]))
-    style = "z.12g" if options.get("tickformat") == "~f" else "z,.12g"
-    style, suffix = ".0%" if options.get("tickformat") == ".0%" else style, options.get("ticksuffix", "")
-    axis.set_major_formatter(FuncFormatter(lambda value, _: format(value, style).replace("-", "−") + suffix))
+    axis.set_major_formatter(FuncFormatter(partial(_tick_text, options)))
     if options.get("showgrid", True):
         axis.grid(color=GRID, linewidth=0.6)
     if "ticktext" in options:

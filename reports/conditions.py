@@ -45,7 +45,9 @@ def _judged(
     """Doubtful just where there is a finding. Otherwise a small p-value is accounted for, never ticked."""
     diagnosis = diagnosis_of(fit)
     if doubts := diagnosis.doubts(condition):
-        return Check("Doubtful", f"{doubts[0].headline} {evidence}", doubts[0].advice or advice)
+        # Where the usual test misses it, the finding's own evidence comes first.
+        found = doubts[0].headline + (f" {doubts[0].evidence}" if p is not None and p >= LEVEL else "")
+        return Check("Doubtful", f"{found} {evidence}", doubts[0].advice or advice)
     if p is None or p >= LEVEL:
         return Check("Not tested" if p is None else "Plausible", evidence, advice)
     if slight:

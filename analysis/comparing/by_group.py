@@ -20,6 +20,7 @@ SAMPLED = 2_000
 @dataclass(frozen=True)
 class Groups:
     fits: dict[str, Result]  # By level.
+    members: dict[str, Mask]  # Each level's cases, whether or not they are in the fit.
     ungrouped: int  # Cases of the whole fit that have no level.
     # That all the coefficients are the same in every group, and that all but the intercept are.
     same_model: NestedTest | str
@@ -51,20 +52,19 @@ def fit_by_group(fit: Result, name: str) -> Groups:
             f"{name} has {len(codes):,} value{'' if len(codes) == 1 else 's'} among the model's cases.",
             f"Fit by a column that has from 2 to {MAX_GROUPS}.",
         )
-    spec, usable = _without(fit.spec, name), fit.sample.used.copy()
-    usable[fit.sample.omitted] = True  # So that each group counts its own omissions.
-    fits = {}
-    for code in codes:
+    spec, fits = _without(fit.spec, name), {}
+    members = {column.levels[code]: column.values == code for code in codes}
+    for level, cases in members.items():
         try:
-            fits[column.levels[code]] = fit_model(fit.dataset, spec, usable & (column.values == code))
+            fits[level] = fit_model(fit.dataset, spec, fit.sample.used & cases)
         except Problem as problem:
-            where = f"Where {name} is {column.levels[code]}: {problem.problem}"
+            where = f"Where {name} is {level}: {problem.problem}"
             raise Problem(where, "Merge the small levels, or filter them out.") from None
     grouped = fit.sample.used & (column.values >= 0)
     levels = replace(spec, terms=(*spec.terms, Term((group,)))) if spec.intercept else spec
     crossed = replace(levels, terms=(*levels.terms, *(Term((*t.variables, group)) for t in spec.terms)))
     tests = _tests(fit.dataset, grouped, crossed, [spec, levels])
-    return Groups(fits, fit.model.n - int(grouped.sum()), *tests)
+    return Groups(fits, members, fit.model.n - int(grouped.sum()), *tests)
 
 
 def _without(spec: ModelSpec, name: str) -> ModelSpec:

@@ -24,7 +24,7 @@ LOWER, UPPER = 4, 14
 @dataclass(frozen=True, eq=False)
 class MainEffect:
     along: Input
-    # A number's quartiles, or else its extremes; or the levels of lowest and highest prediction.
+    # A number's quartiles, or further out if those are equal; or the levels of lowest and highest prediction.
     ends: tuple[float, float]
     predicted: Predictions  # At the two ends, on the original scale.
     spread: (
@@ -103,7 +103,8 @@ def _effect(fit: Result, along: Input) -> MainEffect | None:
     elif along.choices:
         ends = at
     else:
-        ends = at[[LOWER, UPPER]] if at[LOWER] < at[UPPER] else np.array([along.low, along.high])
+        pairs = at[[LOWER, UPPER]], at[[0, -1]]
+        ends = next((own for own in pairs if own[0] < own[1]), np.array([along.low, along.high]))
     predicted = _predicted(fit, along, ends)
     if ends[0] == ends[1] or not np.isfinite(predicted.fit).all():
         return None

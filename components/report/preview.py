@@ -35,7 +35,7 @@ def preview(view: View, composition: Composition) -> Node:
             view,
             replace(section, text=""),
             composition.changes_step(section),
-            scorings if section.kind == "validation" else [],
+            scorings if section.kind in ("summary", "validation") else [],
         )
         view.visit.path = view.visit.path.rpartition("/")[0]
         parts.append(html.Div([_nodes(own_words(section)), rest], key=str(section.number)))
@@ -56,7 +56,7 @@ def _sources(view: View, scorings: Sequence[Scoring] = ()) -> Sources:
         lambda step: view.fit_of(view.spec_at(step)),
         lambda own: card_contents(view.workspace, own),
         scorings,
-        bool(view.workspace.holdout),
+        view.workspace.rows - len(view.dataset),
     )
 
 

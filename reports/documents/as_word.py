@@ -30,12 +30,19 @@ STYLES = {
     "Heading 1": (14, BRAND, True, 16, 5),
     "Caption": (10, INK, True, 11, 4),
     "Quote": (10, INK, False, 2, 6),
+    "List Bullet": (10, INK, False, 0, 6),
     "Formula": (9.5, INK, False, 2, 6),
     "Note": (8.5, SOFT, False, 3, 0),
     "Table Words": (9, INK, False, 1.5, 1.5),
     "Table Number": (9, INK, False, 1.5, 1.5),
 }
-PARAGRAPH_STYLES = {"plain": "Normal", "formula": "Formula", "quote": "Quote", "note": "Note"}
+PARAGRAPH_STYLES = {
+    "plain": "Normal",
+    "formula": "Formula",
+    "quote": "Quote",
+    "note": "Note",
+    "item": "List Bullet",
+}
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 PICTURE_MARGIN_INCHES = 0.16
 
@@ -55,11 +62,15 @@ def write_word(document: Document, target: Path) -> None:
                 if lead:
                     paragraph.add_run(_clean(f"{lead} ")).bold = True
                 paragraph.add_run(_clean(text))
+                if style == "plain" and isinstance(before, Table | Pictures):
+                    paragraph.paragraph_format.space_before = Pt(6)
                 opens = style != "note" or isinstance(before, Title)
                 if opens and style == "note":
                     paragraph.paragraph_format.space_after = Pt(5)
                 introduces = opens and isinstance(following, Table | Pictures)
-                paragraph.paragraph_format.keep_with_next = style == "formula" or introduces
+                paragraph.paragraph_format.keep_with_next = style == "formula" or introduces or not text
+                if not text:  # It heads a list.
+                    paragraph.paragraph_format.space_after = Pt(1)
             case Pictures():
                 _pictures(word, block)
             case JournalTable():
@@ -117,6 +128,8 @@ def _pictures(word: Any, block: Pictures) -> None:
         cell.paragraphs[0].style = "Note"
         shape = cell.paragraphs[0].add_run().add_picture(io.BytesIO(picture.png), width)
         shape._inline.docPr.set("descr", _clean(picture.description))
+        for side in ("distL", "distR"):  # Unless told, LibreOffice leaves a gap and cuts the far edge off.
+            shape._inline.set(side, "0")
         if picture.name:
             caption = cell.add_paragraph(style="Note")
             caption.add_run(_clean(f"{picture.name}. ")).bold = True

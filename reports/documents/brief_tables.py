@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from analysis.pipeline.features import Feature
+from analysis.pipeline.fixed_effects import many_effects
 from analysis.pipeline.result import Result
 from analysis.wording.phrases import counted, listed
 from reports.glm_tables import term_tests_table
@@ -22,7 +23,7 @@ def brief_coefficients(fit: Result) -> Table:
     rows = [
         [Cell(coefficient_label(USUAL, column)), *(cells[place] for place in kept[1:])]
         for cells, column in zip(table.cells, fit.encoding.columns, strict=False)
-        if column.term not in folded
+        if (column.term or many_effects(fit)) not in folded  # Beside those, the intercept is one unit's.
     ]
     notes = baseline_notes(USUAL, fit, set(fit.spec.terms) - set(folded))
     sizes = [
@@ -35,7 +36,7 @@ def brief_coefficients(fit: Result) -> Table:
 
 
 def brief_tests(fit: Result) -> Table:
-    table = term_tests_table(fit) if fit.supports(Feature.DEVIANCE) else one_type_table(fit)
+    table = term_tests_table(fit, "II") if fit.supports(Feature.DEVIANCE) else one_type_table(fit)
     labels = {term.name: term_label(USUAL, term) for term in fit.spec.terms}
     rows = [[replace(first, text=labels.get(first.text, first.text)), *rest] for first, *rest in table.cells]
     return replace(table, title="Tests of terms", rows=rows)

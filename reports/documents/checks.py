@@ -42,6 +42,11 @@ READINGS: dict[Callable[..., Figure], str] = {
 UNSETTLED = ("Unclear", "Borderline")  # Verdicts on a test that failed, where no finding accounts for that.
 
 
+def spoken(text: str) -> str:
+    """Without the backticks that names need only in formulas."""
+    return text.replace("`", "")
+
+
 @per_fit
 def _checks(fit: Result) -> dict[str, Check]:
     checks = {}
@@ -63,14 +68,12 @@ def doubts_of(fit: Result) -> list[str]:
     findings = worth_a_look(fit)
     # What still holds in spite of one finding need not hold beside another that is not yet remedied.
     settled = not any(own.remedy for own in findings)
-    said = [f"{own.headline} {own.evidence} {own.trust if settled else ''}".strip() for own in findings]
+    said = []
     if is_dependent(fit):
         evidence = _checks(fit)["Independent"].evidence
-        for own in findings:
-            evidence = evidence.removeprefix(own.headline)
-        said.append(
-            f"The errors are not independent, so p-values and intervals may mislead. {evidence.strip()}"
-        )
+        said.append(f"The errors are not independent, so p-values and intervals may mislead. {evidence}")
+        findings = [own for own in findings if not evidence.startswith(own.headline)]
+    said += [f"{own.headline} {own.evidence} {own.trust if settled else ''}".strip() for own in findings]
     said += [
         f"The condition “{name}” is {check.verdict.lower()}. {check.evidence}"
         for name, check in _checks(fit).items()
@@ -86,6 +89,12 @@ def doubts_of(fit: Result) -> list[str]:
     return said
 
 
+def measured_in_turn(fit: Result) -> bool:
+    """Whether a finding's figures may be those of a model in which another has been remedied."""
+    findings = [own for own in worth_a_look(fit) if own.condition]
+    return len(findings) > 1 and any(own.remedy for own in findings)
+
+
 def other_notes(fit: Result) -> list[str]:
     """Those of the model that its doubts do not state."""
     return [note for note in model_notes(fit) if not any(own.headline in note for own in worth_a_look(fit))]
@@ -95,7 +104,7 @@ def conditions_table(fit: Result) -> Iterator[Table]:
     if checks := _checks(fit):
         headings = [Heading(name, numeric=False) for name in ("Condition", "Verdict", "Evidence")]
         rows = [
-            [Cell(name), Cell(check.verdict, tone=TONES.get(check.verdict, "")), Cell(check.evidence)]
+            [Cell(name), Cell(check.verdict, tone=TONES.get(check.verdict, "")), Cell(spoken(check.evidence))]
             for name, check in checks.items()
         ]
         yield Table("Conditions", headings, rows)

@@ -102,7 +102,7 @@ STARTING_POINTS = {
     ),
     "audit": StartingPoint(
         "Full audit",
-        "Every table and plot, validation, how the file was read, and the history.",
+        "The model in full, validation, how the file was read, and the history.",
         ("summary", "details", "conditions", "validation", "reading"),
         history=True,
     ),

@@ -13,12 +13,13 @@ from analysis.pipeline.sample import losses_text
 from analysis.preparation.words import preparation_list
 from analysis.search.run import FOLLOWS_SEARCH
 from analysis.wording.phrases import cases_text, counted, listed
-from reports.documents.checks import doubts_of, other_notes
+from reports.documents.checks import doubts_of, measured_in_turn, other_notes, spoken
 from reports.documents.document import Block, Paragraph, Title
 from reports.models_tried import account_sentences
 from workspace.history.models_tried import ModelsTried
 
 DISCLOSURES = "Cases, doubts and models tried"
+IN_TURN = "A doubt may be measured as if others had been remedied, so that no fault is counted twice."
 MAX_NAMED, MAX_REASONS = 10, 6
 
 
@@ -32,12 +33,16 @@ def disclosures(fits: Mapping[int, Result], account: ModelsTried | None, searche
         "Cases used.": _cases,
         "Corrected, flagged and omitted.": _set_apart,
         "Preparation.": _preparation,
-        "Doubts.": lambda fit: doubts_of(fit) or ["The checks raise none."],
-        "Also note.": other_notes,
+        "Doubts.": lambda fit: [spoken(own) for own in doubts_of(fit)] or ["The checks raise none."],
+        "Also note.": lambda fit: [*([IN_TURN] if measured_in_turn(fit) else []), *other_notes(fit)],
     }
     for lead, statements in topics.items():
-        if said := _gathered(fits, statements, "\n" if lead == "Doubts." and len(fits) == 1 else " "):
-            yield Paragraph("\n".join(said), lead=lead)
+        said = _gathered(fits, statements)
+        if len(said) == 1:
+            yield Paragraph(said[0], lead=lead)
+        elif said:
+            yield Paragraph("", lead=lead)
+            yield from (Paragraph(own, "item") for own in said)
     unknown = [
         "This report was written from formulas alone, so it cannot say how many were tried before them."
     ]
@@ -45,18 +50,18 @@ def disclosures(fits: Mapping[int, Result], account: ModelsTried | None, searche
     yield Paragraph(" ".join([*tried, *([FOLLOWS_SEARCH] if searched else [])]), lead="Models tried.")
 
 
-def _gathered(fits: Mapping[int, Result], statements: Callable[[Result], list[str]], joint: str) -> list[str]:
+def _gathered(fits: Mapping[int, Result], statements: Callable[[Result], list[str]]) -> list[str]:
     about = defaultdict(list)
     for step, fit in fits.items():
         for statement in dict.fromkeys(statements(fit)):
             about[statement].append(str(step))
-    grouped = defaultdict(list)
-    for statement, steps in about.items():
-        whose = (
+
+    def whose(steps: list[str]) -> str:
+        return (
             f"Step{'s' if steps[1:] else ''} {listed(steps, len(steps))}: " if len(steps) < len(fits) else ""
         )
-        grouped[whose].append(statement)
-    return [whose + joint.join(said) for whose, said in grouped.items()]
+
+    return [whose(steps) + statement for statement, steps in about.items()]
 
 
 def _cases(fit: Result) -> list[str]:
@@ -105,5 +110,7 @@ def _named(fit: Result, rows: Ints) -> str:
 
 
 def _preparation(fit: Result) -> list[str]:
-    done = preparation_list(replace(fit.spec, corrections=()), fit.dataset)
+    """A unit changes no value, so it goes unsaid."""
+    renamings = tuple(replace(own, unit="") for own in fit.spec.namings if own.name != own.original)
+    done = preparation_list(replace(fit.spec, corrections=(), namings=renamings), fit.dataset)
     return [f"{column}: {text}" for column, text in done]

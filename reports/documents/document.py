@@ -17,7 +17,7 @@ class Title:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    style: Literal["plain", "formula", "quote", "note"] = "plain"
+    style: Literal["plain", "formula", "quote", "note", "item"] = "plain"
     lead: str = ""  # In bold, before the text.
 
 

@@ -41,6 +41,7 @@ from reports.equations import equations_table
 from reports.forecasts import forecast_table
 from reports.glm_tables import confusion_table, deviance_table, margins_table
 from reports.inference_tables import anova_table
+from reports.influence_tables import influential_table
 from reports.model_tables import coefficients_table
 from reports.sentences import sentences_table
 from reports.table import Heading, Table
@@ -68,6 +69,8 @@ def model_section(fit: Result) -> Iterator[Block]:
         yield _marked_cases(fit)
     if fit.sample.losses:
         yield _lost_cases(fit)
+    if not fit.model.why_untestable:
+        yield influential_table(fit)
     yield from _plots(fit)
     yield from adjusted_means_blocks(fit)
     if is_ordered(fit.spec):

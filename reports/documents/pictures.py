@@ -8,9 +8,7 @@ from problems import Problem
 from reports.documents.document import PAGE_INCHES, Picture, Pictures
 
 
-def picture_rows(
-    across: int, height: float, makers: Sequence[Callable[[], Figure]], captioned: bool = True
-) -> Iterator[Pictures]:
+def picture_rows(across: int, height: float, makers: Sequence[Callable[[], Figure]]) -> Iterator[Pictures]:
     """The height is in inches."""
     from figures.static import picture
 
@@ -18,12 +16,20 @@ def picture_rows(
     for make in makers:
         with suppress(Problem):  # An exact fit has no residuals to plot, and its notes say so.
             figure = make()
-            name, caption = (figure.name, figure.caption or figure.description) if captioned else ("", "")
-            pictures.append(
-                Picture(name, picture(figure, PAGE_INCHES / across, height), figure.description, caption)
-            )
+            png = picture(figure, PAGE_INCHES / across, height)
+            pictures.append(Picture(figure.name, png, figure.description, figure.caption))
     for start in range(0, len(pictures), across):
         yield Pictures(pictures[start : start + across], across)
+
+
+def level_rows(across: int, height: float, figures: Sequence[Figure]) -> Iterator[Pictures]:
+    """Of figures that share a vertical scale, and one note in place of captions."""
+    from figures.static import level_pictures
+
+    for start in range(0, len(figures), across):
+        row = figures[start : start + across]
+        drawn = zip(row, level_pictures(row, PAGE_INCHES / across, height), strict=True)
+        yield Pictures([Picture("", png, own.description, "") for own, png in drawn], across)
 
 
 def suitable_height(figure: Figure) -> float:

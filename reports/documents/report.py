@@ -26,9 +26,9 @@ from reports.documents.sections import (
     own_words,
     reading_paragraph,
     section_blocks,
+    summary_of,
     validation_tables,
 )
-from reports.documents.summary import summary_blocks
 from reports.history import change_texts, figure_names, figure_texts, remarks_on
 from reports.journal.design import TableColumn, TableDesign
 from reports.journal.lineup import lineup_of
@@ -73,7 +73,7 @@ def choice_of(store: Store, workspace: Workspace, steps: Sequence[int]) -> Choic
 
 def report_of(dataset: Dataset, choice: Choice, advance: Advance = unheeded) -> Document:
     fit_at = cache(lambda step: fit_model(dataset, choice.models[step]))
-    held_out = bool(choice.account and choice.account.holdout)
+    held_out = choice.account.held_cases if choice.account else 0
     sources = Sources(
         dataset, choice.steps, fit_at, lambda own: choice.cards[own.number], choice.scorings, held_out
     )
@@ -121,7 +121,7 @@ def _in_full(choice: Choice, sources: Sources, advance: Advance) -> Iterator[Blo
         except Problem as problem:
             yield Paragraph(problem.problem)
         else:
-            yield from (*summary_blocks(fit), *model_section(fit), *conditions_table(fit))
+            yield from (*summary_of(step, sources), *model_section(fit), *conditions_table(fit))
     if len(fits) > 1:
         yield from _comparison(fits, [step for step in choice.models if f"Step {step}" in fits], sources)
     if tables := validation_tables(fits, choice.scorings):

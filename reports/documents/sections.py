@@ -16,7 +16,7 @@ from reports.documents.composition import Section
 from reports.documents.document import Block, Paragraph, Title
 from reports.documents.model_section import adjusted_means_blocks, estimates_blocks, model_section
 from reports.documents.pictures import picture_rows, suitable_height
-from reports.documents.summary import summary_blocks
+from reports.documents.summary import first_score, summary_blocks
 from reports.glm_tables import deviance_table, margins_table
 from reports.inference_tables import anova_table
 from reports.journal.lineup import lineup_of
@@ -42,7 +42,7 @@ class Sources:
     fit_at: Callable[[int], Result]
     card_of: Callable[[Section], Sequence[Shown]]
     scorings: Sequence[Scoring] = ()
-    held_out: bool = False
+    held_out: int = 0  # How many cases.
 
 
 def own_words(section: Section) -> list[Block]:
@@ -75,23 +75,28 @@ def _contents(section: Section, sources: Sources) -> Iterable[Block]:
     if section.kind == "text":
         return []
     if section.kind == "reading":
-        return [reading_paragraph(sources.dataset, sources.held_out)]
+        return [reading_paragraph(sources.dataset, bool(sources.held_out))]
     if section.card:
         return [block for shown in sources.card_of(section) for block in _card_part(shown)]
     if design := section.table:
         lineup = lineup_of(design, sources.fit_at)
         if section.kind == "table plot":
             return _card_part(coefficients_figure(design, lineup))
-        return [
-            journal_table(design, lineup, any(follows_search(sources.steps, own) for own in design.steps))
-        ]
+        searched = any(follows_search(sources.steps, own) for own in design.steps)
+        return [journal_table(design, lineup, searched, steps=len(design.steps) > 1)]
     fit = sources.fit_at(section.step)
+    if section.kind == "summary":
+        return summary_of(section.step, sources)
     if section.kind == "validation":
         tables = validation_tables({"This model": fit}, sources.scorings)
         return tables or [Paragraph("The model is too large or too small to cross-validate here.")]
     if section.kind not in OF_A_MODEL:
         raise Problem("It has no contents.", "Remove it.")
     return list(OF_A_MODEL[section.kind](fit)) or [Paragraph("The model has none.")]
+
+
+def summary_of(step: int, sources: Sources) -> Iterator[Block]:
+    return summary_blocks(sources.fit_at(step), sources.held_out, first_score(sources.scorings, step))
 
 
 def _card_part(shown: Shown) -> Iterable[Block]:
@@ -126,7 +131,6 @@ def _estimates(fit: Result) -> Iterator[Block]:
 
 
 OF_A_MODEL: dict[str, Callable[[Result], Iterable[Block]]] = {
-    "summary": summary_blocks,
     "coefficients": _coefficients,
     "estimates": _estimates,
     "words": lambda fit: [sentences_table(fit)],

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from analysis.grammar.expression import Name, call
+from analysis.model.spec import Term
 from workspace.history.documents import Document
 from workspace.history.step import Step
 
@@ -44,6 +46,12 @@ class TableDesign:
 
     def choice_for(self, variable: str) -> RowChoice:
         return next((own for own in self.rows if own.variable == variable), RowChoice(variable))
+
+    def name_for(self, column: str) -> str:
+        """The name that was given to a column, or else to its category. Empty if there is none."""
+        return (
+            self.choice_for(column).name or self.choice_for(Term((call("factor", Name(column)),)).name).name
+        )
 
 
 TABLE_OF_MODELS = Document("table of models", TableDesign, "steps")

@@ -1,5 +1,6 @@
 """The table of models: estimates above, and below them what each model is and how well it fits."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,8 +8,9 @@ from functools import cached_property, partial
 
 from analysis.building.circularity import circular_notes
 from analysis.diagnostics.separation import separation_of
-from analysis.grammar.expression import abbreviated
+from analysis.grammar.expression import abbreviated, display_name
 from analysis.model.spec import Term
+from analysis.pipeline.covariance import Clustered
 from analysis.pipeline.features import Feature
 from analysis.pipeline.fixed_effects import fixed_effects, within_r_squared
 from analysis.pipeline.glm_families import GeneralizedLinear
@@ -66,20 +68,29 @@ class JournalTable(Table):
             shares = [[0, *range(start, min(start + size, count))] for start in range(1, count, size)]
             if all(sum(map(self.width_of, share)) <= PAGE_CHARACTERS for share in shares):
                 break
+        parts = [self._of_columns(share) for share in shares]
         return [
             replace(
-                self,
-                title=self.title if share is shares[0] else continued(self.title),
-                headings=[self.headings[place] for place in share],
-                rows=[[row[place] for place in share] for row in self.cells],
-                notes=notes if share is shares[-1] else (),
+                part,
+                title=self.title if part is parts[0] else continued(self.title),
+                notes=notes if part is parts[-1] else (),
             )
-            for share in shares
+            for part in parts
         ]
 
+    def _of_columns(self, columns: list[int]) -> "JournalTable":
+        """Without the rows that are blank in all of them."""
+        rows = [[row[place] for place in columns] for row in self.cells]
+        kept = [at for at, row in enumerate(rows) if any(cell.text for cell in row[1:])]
+        rules = sorted({bisect_left(kept, rule) for rule in self.rules})
+        headings = [self.headings[place] for place in columns]
+        return replace(self, headings=headings, rows=[rows[at] for at in kept], rules=rules)
 
-def journal_table(design: TableDesign, lineup: Lineup, searched: bool = False) -> JournalTable:
-    """`searched` is for models that follow a search."""
+
+def journal_table(
+    design: TableDesign, lineup: Lineup, searched: bool = False, steps: bool = False
+) -> JournalTable:
+    """`searched` is for models that follow a search, and `steps` for a report that speaks of their steps."""
     entries, rows = lineup.entries, coefficient_rows(design, lineup.fits)
     if len(rows) > MAX_COEFFICIENTS:
         raise Problem(f"The table would have {len(rows):,} coefficients.", "Fold its largest terms.")
@@ -97,6 +108,7 @@ def journal_table(design: TableDesign, lineup: Lineup, searched: bool = False) -
         for term in folded_terms(design, lineup.fits)
     ]
     foot = [line(label, write) for label, write in _facts()]
+    foot += [line("Step", lambda entry: str(entry.step))] if steps else []
     head, foot = ([cells for cells in some if any(cell.text for cell in cells[1:])] for some in (head, foot))
     rules = sorted({len(head), len(head) + len(body), len(head) + len(body) + len(folded)})
     headings = [Heading("", numeric=False), *(Heading(f"({entry.number})") for entry in entries)]
@@ -117,9 +129,12 @@ def _has(term: Term, entry: Entry) -> str:
 
 
 def _folded_label(design: TableDesign, lineup: Lineup, term: Term) -> str:
-    label = term_label(design, term)
     category = any(term.members <= fit.encoding.levels.keys() for fit in lineup.fits)
-    return f"{label} effects" if category and not label.endswith("effects") else label
+    return _effects_label(design, term) if category else term_label(design, term)
+
+
+def _effects_label(design: TableDesign, term: Term) -> str:
+    return f"{term_label(design, term).removesuffix(' effects')} effects"
 
 
 def _facts() -> Iterator[tuple[str, Callable[[Entry], str]]]:
@@ -152,13 +167,7 @@ def _facts() -> Iterator[tuple[str, Callable[[Entry], str]]]:
     )
     yield "Flagged cases", lambda e: count(len(e.fit.sample.flagged))
     yield "Omitted cases", lambda e: count(e.omitted)
-    yield "Corrected values", lambda e: count(corrections_in(e.fit))
-
-
-def corrections_in(fit: Result) -> int:
-    """Of the columns that it uses, in cases that are not held out."""
-    used = [own for own in fit.spec.corrections if own.column.column in fit.spec.columns_used]
-    return sum(len(fit.dataset.rows_of(own.case)) for own in used)
+    yield "Corrected values", lambda e: count(e.corrected)
 
 
 def _within(fit: Result) -> str:
@@ -187,6 +196,15 @@ def _legend(design: TableDesign, lineup: Lineup) -> Iterator[str]:
         yield ", ".join(f"{stars}\u00a0p\u00a0<\u00a0{p}" for stars, p in reversed(STARS.items())) + "."
 
 
+def _errors(design: TableDesign, fit: Result) -> str:
+    """The clusters go by the name that their column has in the table."""
+    covariance = fit.spec.covariance
+    text = covariance.description(fit)
+    if isinstance(covariance, Clustered) and (given := design.name_for(by := display_name(covariance.by))):
+        return text.replace(f"by {by} (", f"by {given.removesuffix(' effects')} (", 1)
+    return text
+
+
 def _cautions(design: TableDesign, lineup: Lineup) -> list[str]:
     shown = {row.term for line in coefficient_rows(design, lineup.fits) for row in line.coefficients if row}
     tested = design.stars or design.beneath == "p-values"
@@ -194,10 +212,16 @@ def _cautions(design: TableDesign, lineup: Lineup) -> list[str]:
     def notes(fit: Result) -> Iterator[str]:
         spec, covariance = fit.spec, fit.spec.covariance
         if covariance.correlated:
-            yield f"Standard errors are {covariance.description(fit)}."
+            yield f"Standard errors are {_errors(design, fit)}."
         yield from covariance.cautions(fit)
         if isinstance(fit.family, GeneralizedLinear) and not design.ratios:
             yield f"The coefficients are logs of {fit.family.ratio}s."
+        if (
+            _within(fit)
+            and (effects := fixed_effects(spec, fit.encoding))
+            and fit.encoding.levels.keys() - effects.members
+        ):
+            yield f"Within R² removes only the {_effects_label(design, effects)}."
         yield from baseline_notes(design, fit, shown)
         if tested and spec.alternative != "two-sided":
             yield f"p-values are one-sided, for a coefficient {spec.alternative} than 0."

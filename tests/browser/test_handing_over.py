@@ -56,7 +56,7 @@ def test_the_wage_table_fits_on_one_page(new_user, server, shared_data, need, tm
         assert re.search(r"Pooled +Year effects +Fixed", page)
         assert re.search(rf"\({union[0]['se']:.3f}\) +\({union[1]['se']:.3f}\)", page)
         assert "2.124" in page  # The odds ratio of black: exp(0.7531).
-        assert "clustered by nr (545 clusters)" in page
+        assert "clustered by Person (545 clusters)" in page
 
 
 AMES = (

@@ -9,6 +9,7 @@ from zipfile import ZipFile
 import lxml.html
 import orjson
 import pytest
+import statsmodels.formula.api as smf
 
 from components.sheet import VIEWS
 from reports.documents.as_html import as_html
@@ -112,6 +113,17 @@ def test_whatever_is_chosen_the_cases_and_doubts_are_stated(site):
         assert words in text
     assert "Appendix" not in text
     assert "Appendix" in exported(page.send("SetReportOption", history=True)).text_content()
+
+
+def test_the_first_page_gives_the_error_on_held_out_cases(site):
+    frame = counts()
+    page = window_on(site, make_workspace(site.store, formula="z ~ x", csv=CSV))
+    page.send("HoldOutCases", kind="condition", by='g == "a"').send("BeginReport", point="client")
+    held = frame[frame.g == "a"]
+    errors = held.z - smf.ols("z ~ x", frame.drop(held.index)).fit().predict(held)
+    text = exported(page.send("ScoreSteps", steps=[1])).text_content()
+    found = re.search(rf"Scored on {len(held)} held-out cases, its root mean square error was (\S+\d)", text)
+    assert float(found[1]) == pytest.approx((errors**2).mean() ** 0.5, rel=0.005)
 
 
 def test_beginning_again_loses_no_words_and_a_reader_changes_nothing(site):

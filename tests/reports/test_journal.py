@@ -8,8 +8,9 @@ import pytest
 import statsmodels.formula.api as smf
 
 from analysis.comparing.by_group import fit_by_group
-from analysis.model.edits import SetFilter
+from analysis.model.edits import OmitCases, SetFilter
 from analysis.pipeline.fitting import fit_model
+from analysis.preparation.edits import CorrectCell, NameColumn
 from cli import main
 from problems import Problem
 from reports.documents.as_html import as_html
@@ -72,6 +73,23 @@ def test_groups_are_fitted_apart_and_tested_as_chow_did(formula):
         )
     rows = rows_of(table_of(DATA, [spec_of(DATA, formula)], by="g"))
     assert rows["x"] == [slope(FRAME[FRAME.g == level]) for level in "abc"]
+
+
+def test_each_group_counts_only_its_own_omissions_and_corrections_under_the_latest_names():
+    first = CorrectCell(1, "x", "2").apply(OmitCases((3, 4)).apply(spec_of(DATA, "y ~ x"), DATA), DATA)
+    specs = [first, NameColumn("h", "half").apply(where("y ~ x", "firm < 40"), DATA)]
+    design = TableDesign((TableColumn(0, by="h"), TableColumn(1)), shared_cases=True)
+    rows = journal_table(design, lineup_of(design, lambda step: fit_model(DATA, specs[step])))
+    assert [cell.text for cell in rows.cells[0][1:]] == ["half = u", "half = v", ""]
+    assert rows_of(rows)["Corrected values"] == ["1", "", ""]
+    assert rows_of(rows)["Omitted cases"] == ["", "2", ""]
+
+
+def test_a_continued_table_has_no_blank_rows():
+    specs = [spec_of(DATA, "y ~ x")] * 6 + [spec_of(DATA, "y ~ g")] * 6
+    first, *_, last = table_of(DATA, specs, beneath="intervals").parts()
+    assert ("g: b" in rows_of(first), "x" in rows_of(last)) == (False, False)
+    assert [own.cells[own.rules[-1]][0].text for own in (first, last)] == ["N", "N"]
 
 
 def test_the_command_sets_ratios_and_clustered_tests_by_group(tmp_path):

@@ -16,6 +16,7 @@ from reports.documents.as_html import as_html
 from reports.documents.composition import STARTING_POINTS, Composition, started
 from reports.documents.disclosures import disclosures
 from reports.documents.report import Choice, report_of
+from reports.documents.summary import summary_blocks
 from tests.awkward import awkward_data, awkward_fit
 from tests.builders import dataset_of, fit, spec_of
 from workspace.history.step import Figures, Step
@@ -61,13 +62,25 @@ def test_a_predictor_that_fixed_effects_absorb_does_not_hide_the_others():
 def test_overdispersion_is_a_doubt_and_is_stated_once():
     data = dataset_of(FRAME.assign(count=np.random.default_rng(1).negative_binomial(1, 0.1, 41)))
     model = fit_model(data, replace(spec_of(data, "count ~ x"), family=Poisson()))
-    said = [own.lead for own in disclosures({1: model}, None, False) if "overdispersed" in own.text]
-    assert said == ["Doubts."]
+    said = " ".join(f"{own.lead} {own.text}" for own in [*disclosures({1: model}, None, False)][1:])
+    assert said.count("overdispersed") == said.partition("Also note.")[0].count("overdispersed") == 1
+
+
+def test_a_flag_is_given_no_credit_for_the_variation_of_its_case():
+    frame = FRAME.assign(y=FRAME.y.mask(FRAME.index == 0, 200))
+    share = smf.ols("y ~ x", frame.drop(0)).fit().rsquared
+    _, accuracy, *_ = summary_blocks(fit(dataset_of(frame), "y ~ x", flagged=[1]))
+    assert f"{share:.0%} of the variation in y, among the cases that are not flagged" in accuracy.text
+
+
+def test_a_number_with_equal_quartiles_is_not_compared_at_a_freak_value():
+    frame = FRAME.assign(children=[0] * 34 + [1] * 3 + [2] * 3 + [9])
+    assert main_effects(fit(dataset_of(frame), "y ~ children"))[0].ends == (0, 2)
 
 
 @pytest.mark.parametrize("seed", range(15))
 def test_any_model_makes_a_report_with_no_undefined_figure_or_broken_equation(seed, monkeypatch):
-    monkeypatch.setattr(static, "picture", lambda *_: b"")
+    monkeypatch.setattr(static, "_png", lambda _: b"")
     random = np.random.default_rng(seed)
     model = awkward_fit(random, dataset := awkward_data(random))
     composition = started(Composition(), list(STARTING_POINTS.values())[seed % 3], 1)

@@ -38,8 +38,8 @@ def four_models():
 
 def test_nothing_is_broken_across_lines(need, tmp_path, monkeypatch):
     need(shutil.which("soffice") and shutil.which("pdftotext"), "LibreOffice and poppler")
-    for module in (model_section, summary):
-        monkeypatch.setattr(module, "picture_rows", lambda *_: [])
+    monkeypatch.setattr(model_section, "picture_rows", lambda *_: [])
+    monkeypatch.setattr(summary, "level_rows", lambda *_: [])
     steps = [Step(at, at - 1 or None, Figures(142, 0.5, 1.2e8), note="A note") for at in range(1, 5)]
     choice = Choice("Wide", steps, {}, None, dict.fromkeys(range(1, 5), "A change"))
     reports = {

@@ -89,7 +89,7 @@ def typed_prediction(view: View, values: dict[str, str]) -> Children:
     shown = on_original_scale(fit, own)
     subject = f"median {shown.scale}" if shown.median else shown.scale
     centre = html.B(figure_texts(shown, 0)[0])
-    head = html.P([f"Predicted {subject}", centre], className="predicted", role="status")
+    head = html.P([f"Predicted {subject} ", centre], className="predicted", role="status")
     notes = prediction_notes(fit, shown)
     if shown is not own:
         notes.append(f"On the model's scale, {own.scale} is predicted to be {number(own.fit[0], 5)}.")
@@ -123,7 +123,7 @@ def _intervals(fit: Result, shown: Predictions) -> Node:
             html.Span(style={"left": f"{left:.1f}%", "right": f"{100 - right:.1f}%"}),
             html.I(style={"left": f"{places[4]:.1f}%"}),
         ]
-        words = [html.Span([subject, html.Small(name)]), html.B(f"{low} to {high}")]
+        words = [html.Span([subject, " ", html.Small(name)]), html.B(f"{low} to {high}")]
         bar = html.Div(marks, className="interval-bar") if span else None
         line = html.Div(words, className="apart")
         parts.append(html.Div([line, bar], className="interval", role="group", **labelled(name)))
