@@ -100,6 +100,12 @@ class Rooms:
         workspace, opened = self._workspace(workspace_id), self.opened[workspace_id]
         return cases_frame(self._fit(workspace), self._positions(workspace, opened), opened.rows)
 
+    def predictions(self, workspace_id: str, path: str) -> pd.DataFrame:
+        from reports.frames import predictions_frame
+
+        new = read_frame(Path(path), None, self.store.settings).dataset
+        return predictions_frame(self._fit(self._workspace(workspace_id)), new)
+
     def history(self, workspace_id: str) -> pd.DataFrame:
         from reports.frames import history_frame
 

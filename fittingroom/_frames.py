@@ -6,7 +6,9 @@ Columns from the index come first, and say so in their metadata.
 
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -24,10 +26,18 @@ def index_of(frame: Any) -> "pd.Index[Any]":
         index = pd.RangeIndex(frame.height)
     else:
         hint = " Call its collect() first." if hasattr(frame, "collect") else ""
-        raise TypeError(f"explore takes a pandas or Polars DataFrame, not {type(frame).__name__}.{hint}")
+        raise TypeError(f"It must be a pandas or Polars DataFrame, not {type(frame).__name__}.{hint}")
     if not all(frame.shape):
         raise Problem(f"The frame has no {'columns' if len(index) else 'rows'}.", "Give one that holds data.")
     return index
+
+
+@contextmanager
+def written(frame: Any) -> Iterator[str]:
+    """The path of a file that lasts for the block."""
+    with TemporaryDirectory(prefix="fittingroom-", ignore_cleanup_errors=True) as scratch:
+        write_frame(frame, path := Path(scratch, "frame.arrow"))
+        yield str(path)
 
 
 def write_frame(frame: Any, path: Path) -> None:

@@ -6,6 +6,7 @@ sandwiches differ in their factors, and cannot all take weights, panels or a cas
 
 import warnings
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from scipy.linalg import solve_triangular
 from statsmodels.genmod import families
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import OLS, WLS
+
+from fittingroom._process import Problem
 
 
 def results_of(design: Mapping[str, Any], index: "pd.Index[Any]") -> Any:
@@ -31,7 +34,22 @@ def results_of(design: Mapping[str, Any], index: "pd.Index[Any]") -> Any:
     with np.errstate(all="ignore"):
         errors = np.sqrt(np.diag(results.cov_params()))
     results._cache["bse"] = np.where(design["has_error"], errors, np.nan)
+    for method in ("predict", "get_prediction"):
+        setattr(results, method, partial(_predict_by_name, getattr(type(results), method), results))
     return wrapped
+
+
+def _predict_by_name(predict: Any, results: Any, exog: Any = None, *arguments: Any, **options: Any) -> Any:
+    """Without a formula, statsmodels would take any frame's columns by their places."""
+    if hasattr(exog, "columns"):
+        names = results.model.exog_names
+        if not set(names) <= set(exog.columns):
+            raise Problem(
+                "These results have no formula, so they need a column for each coefficient.",
+                "To predict from a frame like your own, call room.predict(frame).",
+            )
+        exog = exog[names]
+    return predict(results, exog, *arguments, **options)
 
 
 def _least_squares(design: Mapping[str, Any], response: "pd.Series[float]", columns: pd.DataFrame) -> Any:

@@ -5,7 +5,6 @@ import sys
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakSet
 
@@ -53,7 +52,7 @@ def explore(
     name: of a new workspace, on the start page and in exports.
     fresh: start a new workspace, even if there is one to go back to.
     """
-    from fittingroom._frames import index_of, write_frame
+    from fittingroom._frames import index_of, written
 
     index = index_of(frame)
     for argument, value in {"formula": formula, "name": name}.items():
@@ -65,12 +64,11 @@ def explore(
         _servers[folder] = Server()
     server = _servers[folder]
     try:
-        with TemporaryDirectory(prefix="fittingroom-", ignore_cleanup_errors=True) as scratch:
-            write_frame(frame, path := Path(scratch, "frame.arrow"))
+        with written(frame) as path:
             opened = server.process.ask(
                 "open",
                 home=folder,
-                path=str(path),
+                path=path,
                 formula=formula,
                 label=None if label is None else str(label),
                 name=name,
@@ -121,6 +119,15 @@ class Room:
         table: pd.DataFrame = self._ask("cases")
         return table.set_axis(self._index.copy())
 
+    def predict(self, frame: Any) -> "pd.DataFrame":
+        """A row for each new case, under its index, in the response's own units."""
+        from fittingroom._frames import index_of, written
+
+        index = index_of(frame)
+        with written(frame) as path:
+            table: pd.DataFrame = self._ask("predictions", path=path)
+        return table.set_axis(index)
+
     def history(self) -> "pd.DataFrame":
         """A row for each step."""
         table: pd.DataFrame = self._ask("history")
@@ -133,10 +140,10 @@ class Room:
             del self._server.newest[self._workspace]
         self._server.stop_if_unused()
 
-    def _ask(self, question: str) -> Any:
+    def _ask(self, question: str, **arguments: Any) -> Any:
         if self not in self._server.rooms:
             raise Problem("This room is closed.", "Your work is kept: call explore again.")
-        return self._server.process.ask(question, workspace_id=self._workspace)
+        return self._server.process.ask(question, workspace_id=self._workspace, **arguments)
 
     @property
     def _is_open(self) -> bool:

@@ -3,11 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from analysis.dataset import Ints
+from analysis.dataset import Dataset, Ints
 from analysis.pipeline.result import Result
+from analysis.prediction.intervals import on_original_scale
+from analysis.prediction.new_cases import conformed
 from analysis.preparation.prepared import prepared
 from reports.history import change_texts
 from reports.model_tables import CASE_HEADINGS
+from reports.prediction_tables import FIGURES as PREDICTED
+from reports.prediction_tables import remark
 from workspace.access import Workspace
 from workspace.history.steps import spec_of, steps_of, visible_spec, whole_specs_of
 from workspace.storage.datasets import dataset_of
@@ -37,6 +41,16 @@ def cases_frame(fit: Result, positions: Ints, rows: int) -> pd.DataFrame:
     numbers = pd.Series(np.arange(1, len(positions) + 1), positions)
     table.insert(0, "case", numbers if len(numbers) == rows else numbers.astype("Int64"))
     return table
+
+
+def predictions_frame(fit: Result, new: Dataset) -> pd.DataFrame:
+    """In the response's own units, as the page gives them."""
+    shown = on_original_scale(fit, fit.predict(conformed(fit, new)))
+    table = pd.DataFrame({name: getattr(shown, name) for name in PREDICTED})
+    table.attrs["scale"] = f"median {shown.scale}" if shown.median else shown.scale
+    return table.assign(
+        extrapolated=shown.extrapolated, remark=[remark(shown, row) for row in range(len(new))]
+    )
 
 
 def history_frame(store: Store, workspace: Workspace) -> pd.DataFrame:

@@ -51,14 +51,15 @@ def with_response(spec: ModelSpec, response: Expression, dataset: Dataset) -> Mo
 
 
 def with_family(spec: ModelSpec, family: Family, dataset: Dataset) -> ModelSpec:
-    """An offset is on the scale of the coefficients, so it does not follow to another link."""
+    """An offset is on the scale of the coefficients, so it follows to another link only as a log to logs."""
     assert spec.response
     response, column = spec.response, evaluate(spec.response, dataset)
     if isinstance(family, Binomial) and column.kind == "number" and response_kind(column) == "two values":
         low, high = np.nanmin(column.values), float(np.nanmax(column.values))
         if (low, high) != (0, 1):
             response = call("==", response, high)
-    offsets = spec.offsets if family.link == spec.family.link else ()
+    logs = tuple(own for own in spec.offsets if isinstance(own, Call) and own.function == "log")
+    offsets = spec.offsets if family.link == spec.family.link else logs if family.link == "log" else ()
     return replace(spec, response=response, family=family, offsets=offsets)
 
 

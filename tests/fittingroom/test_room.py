@@ -1,6 +1,7 @@
 """`fittingroom.explore`, with its real server. round_trip.ipynb tries it from the wheel, in a kernel."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -96,6 +97,19 @@ def test_the_same_frame_and_formula_lead_back_to_the_work(explore):
     assert explore(sites(4), "y ~ x", fresh=True).formula == explore(sites(5), "y ~ x").formula == "y ~ x"
 
 
+def test_new_cases_are_predicted_from_their_raw_columns_and_never_by_position(explore):
+    frame, new = sites(8).assign(y=lambda own: np.exp(own.y)), sites(9).head(6).astype({"g": str})
+    room = explore(frame, "log(y) ~ x + g")
+    theirs = smf.ols("np.log(y) ~ x + g", frame).fit().get_prediction(new.dropna()).summary_frame()
+    ours, fit = room.predict(new), room.fit()
+    assert ours.index.equals(new.index) and ours.remark.iloc[4]
+    assert_allclose(ours[["fit", "pi_high"]].dropna(), np.exp(theirs[["mean", "obs_ci_upper"]]))
+    with pytest.raises(fittingroom.Problem, match=r"room\.predict"):
+        fit.predict(new[["y", "x", "z"]])
+    columns = fit.model.data.orig_exog
+    assert_allclose(pickle.loads(pickle.dumps(fit)).predict(columns.iloc[:, ::-1]), fit.fittedvalues)
+
+
 def test_polars(explore):
     frame = sites(6).reset_index(drop=True)
     room = explore(pl.from_pandas(frame), "y ~ x")
@@ -171,3 +185,11 @@ except KeyboardInterrupt:
             kernel.kill()
     assert started
     eventually(lambda: all(map(has_ended, started)))
+
+
+def test_an_exposure_in_the_formula_is_kept_when_the_page_makes_it_a_count(explore):
+    frame = sites(10).assign(count=np.arange(40) % 7, days=1 + np.arange(40) % 3)
+    room = explore(frame, "count ~ z + offset(log(days))")
+    RoomPage(room.url).send("SetFamily", family="poisson")
+    expected = smf.poisson("count ~ z", frame, exposure=frame.days).fit(disp=0)
+    assert_allclose(room.fit().params, expected.params, rtol=1e-6)
