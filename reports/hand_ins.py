@@ -130,10 +130,8 @@ def _with_note(choice: Choice, hand_in: HandIn) -> Choice:
     if composition := choice.composition:
         formula = choice.models[hand_in.step].short_formula
         said = f"Step {hand_in.step} was handed in: {formula}\n\n{hand_in.note}"
-        return replace(
-            choice,
-            composition=replace(composition, sections=(Section(0, "text", text=said), *composition.sections)),
-        )
+        opening = Section(0, "text", hand_in.step, text=said)  # So that a section on another step says so.
+        return replace(choice, composition=replace(composition, sections=(opening, *composition.sections)))
     steps, place = list(choice.steps), hand_in.step - 1
     steps[place] = replace(steps[place], note="\n".join(filter(None, [hand_in.note, steps[place].note])))
     return replace(choice, steps=steps)

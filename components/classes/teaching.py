@@ -90,7 +90,7 @@ def holding(visit: Visit, workspace: Workspace | None) -> list[Node]:
 def class_fields(visit: Visit, source: Node, *held: Node) -> list[Node]:
     start = note(
         "Each student starts from the workspace’s current model. Its other steps, its notes and your "
-        "reasons for flagging or omitting cases stay yours."
+        "reasons for correcting, flagging or omitting cases stay yours."
     )
     return [*description_fields(), source, start, *held, hidden(window=visit.request.window)]
 

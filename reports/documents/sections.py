@@ -57,7 +57,7 @@ def section_blocks(section: Section, sources: Sources, names_step: bool) -> list
     blocks: list[Block] = []
     try:
         contents = list(_contents(section, sources))
-        if names_step and sources.steps[section.step - 1].n:
+        if names_step and section.kind != "text" and sources.steps[section.step - 1].n:
             blocks.append(
                 Paragraph(f"Step {section.step}: {sources.fit_at(section.step).spec.short_formula}", "note")
             )

@@ -147,15 +147,16 @@ def test_beginning_again_loses_no_words_and_a_reader_changes_nothing(site):
 
 def test_a_hand_in_keeps_the_report_as_it_was(site):
     taught = create_class(site.store, make_workspace(site.store, host_person(site.store)), "Regression 1", "")
-    page = window_on(site, handing_in(site.store, taught, "Student 1", "y ~ x + z"))
+    page = window_on(site, handing_in(site.store, taught, "Student 1", "y ~ x + z")).send("GoToStep", step=2)
     assert add_card(page, "Inference", "Analysis of variance") is None
     for words in ("First draft", "Second draft"):
         page.send("ChangeSection", number=2, text=words).send(
             "HandIn", step=2, note="Here it is", report=True
         )
-    page.send("ChangeSection", number=2, text="Too late")
+    page.send("ChangeSection", number=2, text="Too late").send("HandIn", step=1, note="", report=True)
     reports = ZipFile(io.BytesIO(downloaded(site.host(), f"/c/{taught.id}/versions.zip").data))
-    _, first, second = (reports.read(name).decode() for name in reports.namelist())
+    _, first, second, other = (reports.read(name).decode() for name in reports.namelist())
+    assert ["Step 2: " in own.partition("What was modelled")[0] for own in (second, other)] == [False, True]
     assert ("First draft" in first, "Second draft" in second, "Too late" in first + second) == (
         True,
         True,

@@ -111,7 +111,10 @@ def join_class(store: Store, person: Person, key: str, name: str, network: str =
         lists = StoredLists(store, row.dataset)
         dataset = cached_view(store, row.dataset, row.label, holdout_in(row, lists))
         # Without the instructor's reasons, and with no mark on a held-out case.
-        first = replace(within(from_json(ModelSpec, row.spec, lists), dataset), reasons=())
+        first = within(from_json(ModelSpec, row.spec, lists), dataset)
+        first = replace(
+            first, reasons=(), corrections=tuple(replace(own, reason="") for own in first.corrections)
+        )
         figures = figures_of(dataset, first)
         # A write, to lock the class: those who join together are checked one at a time.
         lock = classes.update().where(classes.c.id == row.id).values(key=classes.c.key)

@@ -124,6 +124,8 @@ def test_students_get_neither_the_instructor_s_reasons_nor_marks_on_held_out_cas
     marks, window = [("FlagCases", range(1, 13)), ("OmitCases", range(13, 25))], room.see(room.host, path)
     for name, cases in marks:
         window.send(name, cases=[*cases], reason="THE ANSWER")
+    for case in range(25, 35):
+        window.send("CorrectCell", case=case, column="y", value="99", reason="THE ANSWER")
     assert "THE ANSWER" in window.text
     taught = create_class(store, open_workspace(store, room.host, prepared.id), "Regression 2", "", 0.5)
     theirs = room.join("Student 1", taught)
