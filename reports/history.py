@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from analysis.case_list import NO_CASES
 from analysis.dataset import Dataset
@@ -56,6 +57,10 @@ class StepWords:
     reason: str = ""  # Given for the cases that it flagged or omitted.
 
 
+# Every click lists the nearby steps again. A step's edit never changes, and a hold-out makes another dataset.
+_WORDS: WeakKeyDictionary[Dataset, dict[tuple[str, int, float], StepWords]] = WeakKeyDictionary()
+
+
 def change_texts(
     store: Store, workspace: Workspace, steps: Sequence[Step], labelled: Dataset | None = None
 ) -> dict[int, str]:
@@ -69,14 +74,17 @@ def step_words(
 
     `labelled` is the data as some step prepared them, whose labels then name the cases.
     """
+    dataset = labelled or dataset_of(store, workspace)
+    known = _WORDS.setdefault(dataset, {})
+    keys = {step.number: (workspace.id, step.number, step.time) for step in steps}
     # Old words may name a case that has since been held out, which only the edit can tell.
     unworded = [step for step in steps if workspace.holdout or not step.origin.words]
-    edits, dataset = edits_of(store, workspace, unworded), labelled or dataset_of(store, workspace)
-    words = {step.number: StepWords(step.origin.words) for step in steps}
-    for step in unworded:
+    new = [step for step in unworded if keys[step.number] not in known]
+    edits = edits_of(store, workspace, new) if new else {}
+    for step in new:
         edit = edits[step.number]
-        words[step.number] = StepWords(_change_text(step, edit, dataset), _reason_text(edit, dataset))
-    return words
+        known[keys[step.number]] = StepWords(_change_text(step, edit, dataset), _reason_text(edit, dataset))
+    return {step.number: known.get(keys[step.number]) or StepWords(step.origin.words) for step in steps}
 
 
 def _reason_text(edit: Difference, dataset: Dataset) -> str:

@@ -212,10 +212,14 @@ def _stacked(r: Floats, block: Floats) -> Floats:
 def cholesky(products: Floats) -> Floats | None:
     """The same R from the cross products, several times sooner; None unless it is sure to be accurate."""
     scale = np.sqrt(products.diagonal())
-    if not (np.isfinite(scale) & (scale > 0)).all():
+    if not np.isfinite(scale).all():
         return None
+    # A column of zeros, such as an empty cell's, stands as a unit vector until its scale removes it.
+    divisor = np.where(scale > 0, scale, 1.0)
+    correlations = products / divisor / divisor[:, None]
+    np.fill_diagonal(correlations, 1.0)
     try:
-        scaled = np.asarray(np.linalg.cholesky(products / scale / scale[:, None], upper=True), np.float64)
+        scaled = np.asarray(np.linalg.cholesky(correlations, upper=True), np.float64)
     except np.linalg.LinAlgError:
         return None
     if not lengths(_inverse(scaled)[0]).max() <= WELL_CONDITIONED:

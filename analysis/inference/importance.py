@@ -19,10 +19,7 @@ SPREAD_OF = 5_000  # Evenly spaced cases, which are enough to size a bar.
 
 def _added(fit: Fit, term: Term) -> SumOfSquares | None:
     """Type II, in the fit's last least-squares problem."""
-    if (key := (_added, term)) not in fit.memo:
-        fit.memo[key] = added_last(fit, term, containing_terms(fit)[term])
-    added: SumOfSquares | None = fit.memo[key]
-    return added
+    return added_last(fit, term, containing_terms(fit)[term])
 
 
 @analysis(compact=True)

@@ -77,6 +77,13 @@ def added_last(fit: Fit, term: Term, without: Iterable[Term] = ()) -> SumOfSquar
 
 def _supplied_only_by(fit: Fit, terms: list[Term]) -> tuple[Floats, int]:
     """The part of the effects that is lost when some terms are dropped, and its degrees of freedom."""
+    if (key := (_supplied_only_by, frozenset(terms))) not in fit.memo:
+        fit.memo[key] = _projected(fit, terms)
+    supplied: tuple[Floats, int] = fit.memo[key]
+    return supplied
+
+
+def _projected(fit: Fit, terms: list[Term]) -> tuple[Floats, int]:
     solution, places = fit.solution, fit.places
     # These rows of R⁻¹ are at right angles to every other kept column.
     basis = np.vstack([solution.inverse[places[term]] for term in terms])

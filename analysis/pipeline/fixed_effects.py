@@ -37,12 +37,19 @@ def within_r_squared(fit: Result, category: Term) -> float | None:
 
     Flagged cases are left out. None where nothing varies within a level.
     """
-    levels, response = (
-        fit.sample.variables[category.variables[0]].values[fit.core],
-        fit.sample.response[fit.core] - fit.sample.offsets(fit.core),
-    )
-    weights = np.ones(len(levels)) if fit.sample.weights is None else fit.sample.weights[fit.core]
-    response = response - response.mean()
-    means = np.bincount(levels, weights * response)[levels] / np.bincount(levels, weights)[levels]
-    within = float(weights @ (response - means) ** 2)
+    if (key := (_squares_within, category)) not in fit.memo:
+        fit.memo[key] = _squares_within(fit, category)
+    within: float = fit.memo[key]
     return max(1 - fit.model.rss / within, 0.0) if within > 1e-20 * fit.model.tss else None
+
+
+def _squares_within(fit: Result, category: Term) -> float:
+    sample = fit.sample
+    rows = slice(None) if len(fit.core) == len(fit.dataset) else fit.core
+    levels = sample.variables[category.variables[0]].values[rows].astype(np.intp)
+    response, weights = sample.response[rows] - sample.offsets(rows), sample.weights_of(rows)
+    response -= response.mean()
+    totals = np.bincount(levels, weights)
+    sums = np.bincount(levels, response if weights is None else weights * response)
+    response -= (sums / np.where(totals > 0, totals, 1))[levels]
+    return float(response @ (response if weights is None else weights * response))

@@ -64,7 +64,7 @@ def lines_of(fit: Result) -> Lines | None:
             for variable in predictors[::-1]
             if len(predictors) > 1
             and fit.encoding.is_plain_number(variable)
-            and two_valued(variables[variable].values[fit.core])
+            and all(two_valued(variables[variable].values[rows]) for rows in (fit.core[:50], fit.core))
         ][:1]
     )
     numbers = [variable for variable in predictors if variable not in grouping]

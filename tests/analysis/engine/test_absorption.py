@@ -168,3 +168,18 @@ def test_a_category_may_have_more_levels_than_a_model_may_have_columns():
         fit(dataset, "y ~ x * factor(firm)")
     with pytest.raises(Problem, match="a column for each level"):
         linear_hypothesis(model, "Intercept = 0")
+
+
+@pytest.mark.parametrize(
+    ("formula", "same"), [("y ~ x + nought + z", "y ~ x + z"), ("y ~ x + a * b", "y ~ x + cell")]
+)
+def test_columns_of_zeros_in_a_large_fit_leave_the_rest_as_statsmodels_has_it(formula, same):
+    random = np.random.default_rng(4)
+    frame = pd.DataFrame(random.normal(size=(6000, 3)), columns=[*"yxz"]).assign(nought=0.0)
+    frame["a"], frame["b"] = random.choice([*"pqrstuv"], (2, len(frame)))
+    frame = frame[(frame.a != "q") | (frame.b != "r")].reset_index(drop=True)
+    twin, model = smf.ols(same, frame.assign(cell=frame.a + frame.b)).fit(), fit(dataset_of(frame), formula)
+    assert sum(row.estimate is None for row in model.per_coefficient) == 1
+    assert (model.model.rss, model.model.df_residual) == pytest.approx((twin.ssr, twin.df_resid))
+    assert model.coefficients.se.iloc[1] == pytest.approx(twin.bse["x"])
+    assert model.per_case.leverage == pytest.approx(twin.get_influence().hat_matrix_diag)
