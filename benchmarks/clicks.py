@@ -11,6 +11,7 @@ from benchmarks.measuring import Row, formula_of, print_rows, require_r, write_c
 from benchmarks.stopwatch import (
     LONGEST_MS,
     REDRAWN,
+    SECOND_PASS_DRAWN,
     running_browser,
     running_server,
     scratch_folder,
@@ -49,6 +50,8 @@ def rows(
             ours, peak = _ours(User(browser), file, predictors)
             shiny = _shiny(User(browser), file, predictors) if compared else None
             yield Row("Click to redrawn page", size, "ms", ours, shiny, "Shiny" if compared else "")
+            both, _ = _ours(User(browser), file, predictors, redrawn=SECOND_PASS_DRAWN)
+            yield Row("  With its gains and findings", size, "ms", both)
             if predictors > MAX_PREDICTORS_FOR_SHINY and peak:
                 yield Row("The server’s peak memory", size, "MB", peak)
         for size, columns, steps in crowded:
@@ -74,7 +77,9 @@ def _median_click(user: User, predictors: int, redrawn: str) -> float:
     return statistics.median(times[WARMING:])
 
 
-def _ours(user: User, file: Path, predictors: int, steps: int = 0) -> tuple[float, float | None]:
+def _ours(
+    user: User, file: Path, predictors: int, steps: int = 0, redrawn: str = REDRAWN
+) -> tuple[float, float | None]:
     """Milliseconds, and peak megabytes where Linux tells them."""
     with running_server(file, "--model", formula_of(predictors)) as server:
         user.open(server.host_link).page.wait_for_timeout(3_000)  # The server starts a worker meanwhile.
@@ -82,7 +87,7 @@ def _ours(user: User, file: Path, predictors: int, steps: int = 0) -> tuple[floa
             filters = [f"x1 < {100 + step}" for step in range(steps - 1)]
             user.page.evaluate(SET_FILTERS, [*filters, ""])
             user.page.wait_for_selector('main[aria-busy="false"]', timeout=LONGEST_MS)
-        milliseconds = _median_click(user, predictors, REDRAWN)
+        milliseconds = _median_click(user, predictors, redrawn)
         status = Path(f"/proc/{server.process.pid}/status")
         peak = status.exists() and re.search(r"VmHWM:\s*(\d+)", status.read_text())
     return milliseconds, int(peak[1]) * 1024 / 1e6 if peak else None

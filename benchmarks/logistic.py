@@ -18,7 +18,8 @@ from analysis.inference.terms import variance_inflation
 from analysis.model.edits import SetFormula
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.fitting import fit_model
-from benchmarks.measuring import Row, numbers_from, print_rows, random_columns, require_r
+from benchmarks.measuring import Row, formula_of, numbers_from, print_rows, random_columns, require_r
+from benchmarks.stopwatch import click_rows
 
 SHAPES = ((200, 6), (10_000, 10), (100_000, 20), (1_000_000, 20))  # Cases and predictors.
 ROUNDS = 5
@@ -56,7 +57,10 @@ def rows(shapes: Sequence[tuple[int, int]] = SHAPES) -> Iterator[Row]:
                 theirs, slope = numbers_from(*command, file, repeats, ROUNDS)
                 if not np.isclose(ours(dataset), slope, rtol=1e-2):  # glum stops at about three digits.
                     raise AssertionError(f"{peer} finds another slope at {size}.")
-                yield Row(work, size, "ms", 1000 * _seconds(ours, dataset, repeats), 1000 * theirs, peer)
+                row = Row(work, size, "ms", 1000 * _seconds(ours, dataset, repeats), 1000 * theirs, peer)
+                yield row
+            model = ("--model", formula_of(predictors), "--family", "binomial")
+            yield from click_rows(row, ["x1", "x2", "x3", "x4", "x5"], file, *model)
 
 
 def yes_or_no_columns(cases: int, predictors: int) -> dict[str, np.ndarray]:

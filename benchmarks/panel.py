@@ -19,7 +19,8 @@ from analysis.model.edits import SetFormula
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import Clustered
 from analysis.pipeline.fitting import fit_model
-from benchmarks.measuring import Row, numbers_from, print_rows, random_columns, require_r
+from benchmarks.measuring import Row, formula_of, numbers_from, print_rows, random_columns, require_r
+from benchmarks.stopwatch import click_rows
 
 SHAPES = ((10_000, 500), (100_000, 1_000), (1_000_000, 1_000), (1_000_000, 100_000))  # Cases and firms.
 YEARS, NUMBERS, ROUNDS = 20, 5, 5
@@ -56,9 +57,10 @@ def rows(shapes: Sequence[tuple[int, int]] = SHAPES) -> Iterator[Row]:
                     times.append(time.perf_counter() - start)
             if not (ours and np.isclose(ours, error, rtol=1e-5)):
                 raise AssertionError(f"fixest finds another standard error at {size}.")
-            yield Row(
-                "Panel, clustered", size, "ms", 1000 * statistics.median(times), 1000 * theirs, "fixest"
-            )
+            milliseconds = 1000 * statistics.median(times)
+            yield (row := Row("Panel, clustered", size, "ms", milliseconds, 1000 * theirs, "fixest"))
+            model = f"{formula_of(NUMBERS)} + factor(firm) + factor(year)"
+            yield from click_rows(row, ["x1", "x2", "x3", "x4"], file, "--model", model, "--cluster", "firm")
 
 
 def panel_columns(cases: int, firms: int) -> dict[str, np.ndarray]:
