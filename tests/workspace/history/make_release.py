@@ -36,7 +36,7 @@ from workspace.storage.datasets import dataset_of, read_upload, store_upload
 from workspace.storage.store import DATABASE_FILE, Store
 from workspace.workspaces import create_workspace
 
-SAVED = ("Replayed twice", "Sealed", "Many omitted")
+SAVED = ("Replayed twice", "Sealed", "Many omitted", "Prepared")
 
 
 def busy_workspaces(store):
@@ -47,11 +47,12 @@ def busy_workspaces(store):
         return read_upload(store, host, upload)
 
     def work_in(workspace):
-        page.first = workspace
+        page.first, page.browser = workspace, page.site.browser(workspace.person)
         page.reload()
 
-    def send(name, **arguments):
-        assert page.send(name, **arguments) is None, name
+    def send(name, /, **arguments):
+        problem = page.send(name, **arguments)
+        assert problem is None, (name, problem)
 
     crime = statecrime.load_pandas().data.reset_index().rename(columns={"violent": "Search: flu"})
     crime["size"] = np.select([crime.urban > 60, crime.urban > 40], ["urban", "mixed"], "rural")
@@ -64,10 +65,9 @@ def busy_workspaces(store):
     send("Annotate", step=6, note="Two lines,\nboth mine.", starred=True)
     send("SetBaseline", variable="size", level="urban")
     send("SetErrors", kind="hc3")
-    send("SetOptions", confidence=0.9)
     send("SetFilter", condition="white > 30")
     offered = ["poverty", "size", "single", "white", "hs_grad"]
-    send("StartSearch", method="backward", criterion="p", alpha=0.1, offered=offered)
+    send("StartSearch", method="backward", criterion="p", alpha="0.1", offered=offered)
     page.finished("search")
     search = LAST_SEARCH.of(store, page.workspace).made
     send("OmitCases", cases=[5])
@@ -107,6 +107,38 @@ def busy_workspaces(store):
     send("SetFormula", formula="y ~ x")
     send("OmitCases", cases=cases[cases % 4 > 0].tolist(), reason="A pilot")
     send("FlagCases", cases=[1], reason="Odd")
+    yield page.workspace
+
+    months = pd.period_range("2019-01", periods=30, freq="M").astype(str)
+    shops = pd.DataFrame({"month": [*months] * 4, "shop": np.repeat([*"abcd"], 30), "area": cases[:120] % 17})
+    shops = shops.assign(sales=cases[:120] ** 2 % 23 + 1, rating=cases[:120] % 3 + 1, staff=cases[:120] % 7)
+    work_in(create_workspace(store, host, "Prepared", stored(shops.assign(won=shops.sales % 2))))
+    send("SetFormula", formula="sales ~ area + shop")
+    send("CorrectCell", case=5, column="area", value="6", reason="A slip")
+    send("SetMissingCodes", column="staff", codes=["0"])
+    send("NameColumn", column="area", name="Floor space", unit="m²")
+    send("SetKind", column="rating", kind="category")
+    send("SetLevels", column="rating", levels=["3", "1", "2"], names=["good", "poor", "poor"])
+    send("DefineVariable", name="half", expression="`Floor space` / 2", unit="m²")
+    send("SetOrder", time="month", panel="shop")
+    send("SetLabel", column="shop")
+    send("SetFormula", formula="sales ~ ns(half, 3) + fill(staff) + rating + lag(sales) + quarter(month)")
+    send("SetErrors", lags="2")
+    send("SetErrors", cluster="shop")
+    send("SetFormula", formula="sales ~ half + rating + offset(log(half + 1))")
+    send("SetFamily", family="quasipoisson")
+    send("SetOptions", confidence=0.9)
+    send("SetFormula", formula="won ~ half + rating")
+    send("SetFamily", family="binomial")
+    send("HoldOutCases", percent=20, kind="last", by="month")
+    send("ScoreSteps", steps=[2, 3])
+    send("AddTableColumn", step=2)
+    send("AddTableColumn", step=3)
+    send("ChangeTableColumn", place=2, step=3, name="By rating", by="rating")
+    send("SetTableOption", title="Sales", stars=True)
+    send("BeginReport", point="homework")
+    send("ChangeSection", number=1, text="In my own words.")
+    send("AddTableToReport", kind="table")
     yield page.workspace
 
 

@@ -1,6 +1,6 @@
 """A busy home and its saved workspaces, as each release wrote them. Never remake one; see make_release.py.
 
-Oracle: shown.json, which is what that release showed of each step. All but one table are statsmodels'
+Oracle: shown.json, which is what that release showed of each step. All but two tables are statsmodels'
 statecrime set (Statistical Abstract of the United States, data for 2009).
 """
 
@@ -13,7 +13,9 @@ import sqlalchemy as sa
 from alembic import command, config
 
 from components.tabs.compare.jobs import LAST_SEARCH
+from reports.documents.composition import REPORT
 from reports.history import change_texts, remarks_on
+from reports.journal.design import TABLE_OF_MODELS, TableColumn
 from server.opening import open_file
 from workspace.access import open_workspace
 from workspace.classroom.classes import taught_by
@@ -24,6 +26,7 @@ from workspace.history.archive import packing_of, write_archive
 from workspace.history.fits import fit_of
 from workspace.history.holdout import Holdout
 from workspace.history.models_tried import change_holdout, follows_search, models_tried
+from workspace.history.scores import scorings_of
 from workspace.history.steps import spec_of, steps_of
 from workspace.storage import schema
 from workspace.storage.datasets import dataset_of
@@ -65,6 +68,15 @@ def assert_as_shown(release, store, workspace):
         assert (remarks_on(step), spec.formula, step.n, step.figures.sigma) == (note, formula, n, sigma)
         assert not n or fit_of(store, workspace, spec).model.sigma == pytest.approx(sigma)
     assert (workspace.step, len(dataset_of(store, workspace))) == (shown["step"], shown["visible"])
+    if workspace.name == "Prepared":
+        table, report = TABLE_OF_MODELS.of(store, workspace), REPORT.of(store, workspace)
+        assert (table.title, table.stars, table.columns[2]) == (
+            "Sales",
+            True,
+            TableColumn(3, "By rating", "rating"),
+        )
+        assert (report.sections[0].text, report.sections[-1].table) == ("In my own words.", table)
+        assert [(own.steps, own.held) for own in scorings_of(store, workspace)] == [((2, 3), 24)]
     searched = bool(shown["by_search"])
     # Release 0.1 took the response “Search: flu” for a search, and so did not count that model.
     missed = int(searched and release.name == "release-0.1")
@@ -114,7 +126,7 @@ def test_the_home_opens_whole(release, tmp_path, open_store, database_url):
 @RELEASES
 def test_its_saved_workspaces_open_whole_and_can_be_saved_again(release, tmp_path, open_store):
     store, files = open_store(), sorted(release.glob("*.fittingroom"))
-    assert len(files) == 3
+    assert len(files) >= 3
     for file in files:
         assert_as_shown(release, store, workspace := open_file(store, file, None))
         write_archive(lambda *_: None, packing_of(store, workspace), tmp_path / file.name)
