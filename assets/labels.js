@@ -18,20 +18,55 @@ fittingroom.labels = (() => {
     return size;
   }
 
+  const everyNth = (list, step) => list.filter((_, index) => index % step === 0);
+
+  // The names of levels: level, slanted or upright as their room allows, and only then fewer.
+  function levelTicks({ levels }, letter, length, height, family) {
+    const room = length / levels.length;
+    const widest = Math.max(...levels.map((name) => widthOf(name, 11.5, family)));
+    const level = letter === "y" || widest * 0.82 + 5 <= room;
+    if (!level && widest * 0.87 > 0.3 * height) return { automargin: true };
+    const step = Math.ceil(11 / room);
+    const size = letter === "x" && level ? Math.min(11.5, (11.5 * (room - 5)) / widest) : room < 30 ? 10 : 11.5;
+    const marks = { tickvals: everyNth([...levels.keys()], step), ticktext: everyNth(levels, step) };
+    return { ...marks, tickangle: level ? 0 : room >= 16 ? -45 : -90, tickfont: { size }, automargin: true };
+  }
+
+  // Marks along the bottom that the figure chose, less those that would touch.
+  function spacedTicks({ tickvals, ticktext, range }, length, size, family) {
+    const room = (length * Math.abs(tickvals[1] - tickvals[0])) / Math.abs(range[1] - range[0]);
+    const widths = ticktext.map((text) => widthOf(text, size, family));
+    const step = Math.ceil((Math.max(...widths.slice(1).map((own, index) => (own + widths[index]) / 2)) + 4) / room);
+    return { tickvals: everyNth(tickvals, step), ticktext: everyNth(ticktext, step) };
+  }
+
   // Large numbers read best as 2M and small ones as 2e−6. The margins grow to hold them, and a long title shrinks.
-  function fitAxes(layout, data, height, family) {
+  function fitAxes(layout, data, width, height, family) {
     const several = "xaxis2" in layout;
+    const small = !several && (height < 200 || width < 300);
+    const type = small ? 10.5 : 11.5;
+    if (small) layout.margin = { l: 30, r: 8, t: 6, b: 32, ...layout.margin };
     for (const name of new Set(["xaxis", "yaxis", ...Object.keys(layout).filter((key) => /^[xy]axis\d+$/.test(key))])) {
       const [given, letter] = [layout[name] ?? {}, name[0]];
       const size = largest(data, letter, name.slice(5));
+      const [from, to] = given.domain ?? [0, 1];
+      const length = (to - from) * (letter === "x" ? width - 60 : height - 44);
       const numeric = size > 0 && !given.ticktext && !given.type;
       // Plotly measures every label to choose an angle, which numbers never need.
       const fitted = numeric && { tickangle: 0, ...(several && size >= 20_000 && { minexponent: 3 }) };
-      layout[name] = { exponentformat: size < 1 ? "e" : "B", ...fitted, ...given };
-      if (!numeric || name.length > 5 || given.visible === false || given.showticklabels === false) continue;
-      const longest = size >= 1e6 || size < 0.05 ? "−0.0005" : `−${Math.round(size).toLocaleString("en")}`;
-      const width = widthOf(fitted.minexponent ? "−500k" : longest, 11.5, family);
-      const [side, usual, needed] = letter === "y" ? ["l", 50, width + 26] : ["r", 12, width / 2 - 6];
+      const axis = { exponentformat: size < 1 ? "e" : "B", tickfont: { size: type }, ...fitted, ...given };
+      layout[name] = axis;
+      if (small && axis.title) axis.title = { standoff: 3, font: { size: 11 }, ...axis.title };
+      if (axis.visible === false || axis.showticklabels === false) continue;
+      if (axis.levels) Object.assign(axis, levelTicks(axis, letter, length, several ? 0 : height, family));
+      else if (axis.thinned && axis.tickvals.length > 1) Object.assign(axis, spacedTicks(axis, length, type, family));
+      if (!numeric) continue;
+      const brief = size >= 10 ** ((axis.minexponent ?? 5) + 1);
+      const longest = brief ? "−500k" : size < 0.05 ? "−0.0005" : size < 4 ? "−0.5" : `−${Math.round(size).toLocaleString("en")}`;
+      const label = widthOf(longest, axis.tickfont.size, family);
+      if (letter === "x" && length < 5 * label) axis.nticks = Math.min(axis.nticks ?? 9, Math.max(Math.floor(length / label), 3));
+      if (name.length > 5) continue;
+      const [side, usual, needed] = letter === "y" ? ["l", 50, label + (!axis.title?.text ? 4 : small ? 20 : 26)] : ["r", 12, label / 2 - 4];
       layout.margin = { ...layout.margin, [side]: Math.max(layout.margin?.[side] ?? usual, Math.ceil(needed)) };
     }
     const { title } = layout.yaxis;
@@ -64,21 +99,24 @@ fittingroom.labels = (() => {
 
   const overlap = (one, other) => one[0] < other[2] && other[0] < one[2] && one[1] < other[3] && other[1] < one[3];
 
-  // A guide that a name cannot avoid is broken behind it.
-  function gapFor([left, top, right, bottom], fill) {
-    const gap = document.createElementNS("http://www.w3.org/2000/svg", "rect");
-    const look = { class: "name-gap", x: left, y: top - 1, width: right - left, height: bottom - top + 2, fill };
-    for (const [name, value] of Object.entries(look)) gap.setAttribute(name, value);
-    return gap;
+  function mark(tag, look) {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries({ class: "name-mark", ...look })) made.setAttribute(name, value);
+    return made;
   }
 
-  // Each name in turn goes where it covers least. One with no room inside the plot is left to hover.
+  // A guide that a name cannot avoid is broken behind it, and a ring shows which case is meant.
+  const gapFor = ([left, top, right, bottom], fill) => mark("rect", { x: left, y: top - 1, width: right - left, height: bottom - top + 2, fill });
+  const ringFor = (cx, cy, stroke) => mark("circle", { cx, cy, r: 4, fill: "none", stroke, "stroke-width": 0.8 });
+
+  // Each name in turn goes where it covers least. One with no room is left to hover, and so is any but the first that would hide cases.
   function placeNames(element) {
     const layout = element._fullLayout;
-    for (const gap of element.querySelectorAll(".name-gap")) gap.remove();
+    for (const old of element.querySelectorAll(".name-mark")) old.remove();
     for (const trace of element._fullData.filter(({ meta, x }) => meta === "names" && x?.length)) {
       const [x, y] = [trace.xaxis, trace.yaxis].map((id) => layout[`${id[0]}axis${id.slice(1)}`]);
       const [{ strokes, dots, bars }, taken] = [obstacles(element, x, y), []];
+      const crowded = dots.length > 150 && element._fullData.every(({ marker }) => !marker?.size?.length);
       for (const text of element.querySelectorAll(`.trace${trace.uid} .textpoint text`)) {
         const { x: across, y: up, tp: wanted } = text.__data__;
         const [left, top, width] = [x.c2p(across), y.c2p(up), widthOf(text.textContent.trim(), trace.textfont.size, layout.font.family)];
@@ -92,8 +130,9 @@ fittingroom.labels = (() => {
           const covered = 50 * bars.filter((bar) => crosses(box, bar)).length + dots.filter(([dx, dy]) => overlap(box, [dx - 3, dy - 3, dx + 3, dy + 3])).length;
           const crossed = strokes.filter((stroke) => crosses(box, stroke)).length;
           const cost = 3 * Math.min(crossed, 2) + Math.sqrt(covered) + 0.2 * (lift !== "middle") + 0.1 * (wanted !== `${lift} ${side}`);
-          if (cost < best.cost) best = { cost, box, breaks: crossed && !covered };
+          if (cost < best.cost) best = { cost, box, covered, breaks: crossed && !covered };
         }
+        if (taken.length && best.covered > 2) best = {};
         text.style.visibility = best.box ? "" : "hidden";
         if (!best.box) continue;
         taken.push(best.box);
@@ -101,6 +140,7 @@ fittingroom.labels = (() => {
         const place = { x: (best.box[0] + best.box[2]) / 2, y: best.box[3] - 1.5, "text-anchor": "middle" };
         for (const [name, value] of Object.entries(place)) text.setAttribute(name, value);
         if (best.breaks) text.before(gapFor(best.box, layout.plot_bgcolor));
+        if (crowded && dots.some(([dx, dy]) => Math.hypot(dx - left, dy - top) < 0.5)) text.before(ringFor(left, top, layout.font.color));
       }
     }
   }

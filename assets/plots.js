@@ -33,7 +33,7 @@ fittingroom.plots = (() => {
         plot_bgcolor: paper,
         margin: { l: 50, r: 12, t: 8, b: 40 },
         xaxis: axis,
-        yaxis: axis,
+        yaxis: { ...axis, ticklabelstandoff: 3 },
         scene: { xaxis: wall, yaxis: wall, zaxis: wall },
         hovermode: "closest",
         hoverlabel: { bgcolor: "#22303c", bordercolor: "#22303c", font: { color: "#fff", size: 12 } },
@@ -79,7 +79,7 @@ fittingroom.plots = (() => {
     Object.assign(plot, { stamp: properties.stamp, look, selected, template });
     const linked = plot.data.some((trace) => ["cases", "bins", "cells"].includes(trace.meta));
     const data = plot.data.map((trace) => ({ ...trace, selectedpoints: marked(trace) }));
-    const given = fittingroom.labels.fitAxes(structuredClone(properties.figure.layout), data, height, template.layout.font.family);
+    const given = fittingroom.labels.fitAxes(structuredClone(properties.figure.layout), data, width, height, template.layout.font.family);
     // A zoom lasts until the figure changes; the outline of a drag goes at once.
     const lasting = { uirevision: properties.stamp, selectionrevision: Math.random(), selections: [] };
     const layout = { dragmode: linked ? tool : false, ...lasting, ...given, template, width, height };

@@ -35,7 +35,7 @@ def layout() -> Component:
 def file_input(label: Children, address: str, color: str = "light", **more: Any) -> Component:
     """The route answers with the id of an "upload", an "address" to go to, or "options" to set."""
     chooser = dense.Input(type="file", className="visually-hidden", **attributes(data_upload=address), **more)
-    return html.Label([chooser, html.Span(label)], className=f"btn btn-{color}")
+    return html.Label([chooser, html.Span(label, className="contents")], className=f"btn btn-{color}")
 
 
 def register_callbacks(app: Dashboard) -> None:

@@ -39,6 +39,8 @@ def register_callbacks(app: Dashboard) -> None:
         classes = ["workbench", f"showing-{view.visit.option('sidebar', 'neither')}"]
         if view.visit.option("cases.open", False):
             classes.append("with-cases")
+        if len(view.selected):
+            classes.append("with-selection")
         if view.projected:  # A student may have put their own name in the workspace's.
             return " ".join([*classes, "projecting"]), "Projector", view.number
         return " ".join(classes), view.workspace.name, view.number

@@ -105,7 +105,7 @@ def _profile_axis(fit: Result, along: Input, at: float, most: int) -> dict[str, 
     if not options["tickangle"] and len(options["tickvals"]) == len(along.choices):
         return options
     name = escaped(along.text(along.choices[int(at)]), most)
-    return options | {"tickvals": [at], "ticktext": [name], "tickangle": 0}
+    return options | {"tickvals": [at], "ticktext": [name], "tickangle": 0, "levels": None}
 
 
 def _behind(fit: Result, held: Held, along: Input, rows: Ints) -> Floats:

@@ -28,7 +28,7 @@ from figures.cells import (
     ticked,
 )
 from figures.figure import Figure, Trace, axis, escaped, short_labels, words
-from figures.names import two_lines
+from figures.names import short_name, two_lines
 from figures.points import NO_ROWS, SAMPLED, Drawn, choose_drawn
 from figures.scatter import pair_figure
 
@@ -197,21 +197,26 @@ def _labels(
     extent: tuple[float, float],
     below: tuple[list[float], list[float], list[str]],
 ) -> Trace:
-    """The names on the diagonal, as large as the longest word allows, and the correlations below it."""
+    """The names on the diagonal, each as large as its longest word allows, and the correlations below it."""
     names = [scale.column.name for scale in scales]
-    longest = max(len(word) for name in names for word in name.replace("_", " _").split() or [name])
-    size = min(max(cell.width / (0.57 * max(longest, 1)), 9), 12.5)
-    letters = max(int(cell.width / (0.57 * size) + 0.01), 3)
-    if cell.height < 2.4 * size:
-        texts = short_labels(names, letters)
-    else:
-        texts = ["<br>".join(map(escaped, two_lines(name, letters, names))) for name in names]
-    if 0.7 * size * longest < cell.width and max(map(len, names)) <= 0.8 * letters:
+    texts, sizes = [], []
+    for name in names:
+        longest = max(map(len, name.replace("_", " _").split()), default=1)
+        size = min(max(cell.width / (0.6 * longest), 9), 11.5 if cell.width < 90 else 12.5)
+        letters = max(int(cell.width / (0.57 * size) + 0.01), 3)
+        lines = (
+            [short_name(name, letters, names)]
+            if cell.height < 2.4 * size
+            else two_lines(name, letters, names)
+        )
+        texts.append("<br>".join(map(escaped, lines)))
+        sizes.append(size)
+    if 0.72 * 12.5 * max(map(len, names)) < cell.width:
         texts = [f"<b>{text}</b>" for text in texts]
     x, y, numbers = below
     across, up = (
         [k + extent[0] / 2 for k in range(len(names))],
         [extent[1] / 2 - k - 1 for k in range(len(names))],
     )
-    sizes = [size] * len(names) + [min(max(cell.width / 5.5, 9), 13)] * len(numbers)
+    sizes += [min(max(cell.width / 5.5, 9), 13)] * len(numbers)
     return words(across + x, up + y, texts + numbers, textfont={"size": sizes}, uid="ink")

@@ -43,7 +43,9 @@ def two_lines(name: str, width: int, among: Sequence[str]) -> list[str]:
             word.start() for word in WORD.finditer(short) if len(short) - width <= word.start() <= width
         ]
         if len(short) > width and breaks:
-            return [short[: breaks[-1]], short[breaks[-1] :].lstrip()]
+            at = next((at for at in breaks[::-1] if short[at:].startswith((" ", ", "))), breaks[-1])
+            at += short[at] == ","
+            return [short[:at], short[at:].lstrip()]
     return [short_name(name, width, among)]
 
 

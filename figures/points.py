@@ -36,6 +36,7 @@ SAMPLED = 2_000
 MAX_UNUSUAL = 100  # By residual, and as many by leverage.
 MAX_MARKED = 2_000  # Flagged, omitted or selected, each.
 LABEL_CHARACTERS = 20
+MAX_NAMED_LEVELS = 60
 MISSING = "#c3c9d0"
 NO_ROWS = np.empty(0, np.int64)
 # Much the same cases are drawn from one model to the next.
@@ -297,6 +298,8 @@ def variable_axis(column: Column, most: int = ACROSS, among: Iterable[str] = ())
             "showgrid": False,
             "tickangle": 0 if sum(map(len, texts)) <= most else -35,
         }
+        if len(column.levels) <= MAX_NAMED_LEVELS:  # assets/labels.js shows as many as have room.
+            options["levels"] = short_labels(column.levels, 16)
     elif column.kind == "date":
         options |= date_ticks(float(np.nanmin(column.values)), float(np.nanmax(column.values)), 4)
     return options

@@ -14,7 +14,7 @@ from figures.figure import ALERT, Cloud, Figure, axis, guide
 from figures.points import Drawn, case_traces, named_cases, positions_of, variable_axis
 from problems import Problem
 
-MAX_NAMED = 5
+MAX_NAMED, NAMED_IF_SMALL = 5, 2
 MIN_BINNED = 100  # Counts.
 
 
@@ -50,30 +50,33 @@ def require_studentized(fit: Result) -> None:
 
 
 def studentized_figure(
-    drawn: Drawn, colour_by: Column | None = None, against: Column | None = None, most_named: int = MAX_NAMED
+    drawn: Drawn, colour_by: Column | None = None, against: Column | None = None, small: bool = False
 ) -> Figure:
+    """A small one has fewer names and a briefer caption."""
     fit = drawn.fit
     require_studentized(fit)
     x, y = studentized_positions(fit)
     x = x if against is None else positions_of(against)
     sizes = np.abs(fit.per_case.studentized[drawn.ordinary])
-    extreme, limit = drawn.ordinary[largest(sizes, most_named, above=2)], outlier_limit(fit)
+    extreme = drawn.ordinary[largest(sizes, NAMED_IF_SMALL if small else MAX_NAMED, above=2)]
+    limit = outlier_limit(fit)
     shapes = [guide("y", 0, "solid"), guide("y", 2), guide("y", -2)]
     # The limit is drawn only on a side where a case comes near it; otherwise it would squash the plot.
-    near = [side for side in (1, -1) if (side * y[extreme] > 0.8 * limit).any()]
+    near = [side for side in (1, -1) if (side * y[drawn.ordinary] > 0.8 * limit).any()]
     shapes += [guide("y", side * limit, "dash", ALERT) for side in near]
-    remarks = [f"Dashed: Bonferroni 5% limit, ±{fixed(limit)}."] if near else []
+    dashed = "Dashed: outlier limit." if small else f"Dashed: Bonferroni 5% limit, ±{fixed(limit)}."
+    remarks = [dashed] if near else []
     remarks += ["◆ flagged: fitted exactly."] if len(drawn.flagged) else []
     remarks += ["○ omitted: prediction error."] if len(drawn.omitted) else []
     if undefined := int(np.isnan(sizes).sum()):
         why = "separated, or leverage 1" if len(fit.separated) else "leverage 1, or the only misfit"
-        remarks.append(f"Undefined for {undefined:,}: {why}.")
+        remarks.append(f"{undefined:,} undefined." if small else f"Undefined for {undefined:,}: {why}.")
     traces = case_traces(drawn, x, y, colour_by=colour_by)
     # A single yes or no, or a small count, shows no bend. Their bins do, on the same scale.
     binning = fit.supports(Feature.DEVIANCE) and (fit.sample.yes_or_no or len(fit.core) >= MIN_BINNED)
     if binning and against is None and len((bins := bins_by_prediction(fit)).cases) > 1:
         traces.append(bin_marks(bins, bins.expected, bins.z))
-        remarks.insert(0, "■ binned: the mean of like cases, in standard errors.")
+        remarks.insert(0, "■ binned." if small else "■ binned: the mean of like cases, in standard errors.")
     named = zip(fit.dataset.labels(extreme), y[extreme], strict=True)
     return Figure(
         "Studentized residuals",

@@ -133,7 +133,9 @@ def _movement(row: Coefficient, before: Coefficient | None, comparable: bool) ->
     if abs(change) <= 1e-9 * abs(earlier):
         return Cell("same", tone="muted")
     if row.estimate * earlier < 0:
-        return Cell("⇅ " + signed(number(change, 2)), f"The sign changed. {was}", "alert")
+        return Cell(
+            "⇅ " + signed(number(change, 2)), f"The sign changed. {was}", "alert" if row.term else "muted"
+        )
     return Cell(signed(number(change, 2)), was, "muted")
 
 

@@ -20,8 +20,7 @@ class Distribution:
 
 def distribution_of(values: Floats) -> Distribution:
     """NaN is ignored; at least one value is finite."""
-    ordered = np.sort(values)
-    ordered = ordered[: np.searchsorted(ordered, np.inf)]
+    ordered = _ordered(values)
     low, high = float(ordered[0]), float(ordered[-1])
     # Values that differ only by rounding, as in a balanced design, belong in one bin.
     span = high - low if high - low > 1e-9 * abs(high) else abs(high) * 4 or 1.0
@@ -31,7 +30,22 @@ def distribution_of(values: Floats) -> Distribution:
         width = max(math.floor(width), 1)
     slack, whole = 1e-9 * width, integral and width == 1
     steps = np.arange(math.floor((low + slack) / width), math.floor((high + slack) / width) + 2)
-    edges = steps * width - (0.5 if whole else slack)
+    return _between(ordered, steps * width - (0.5 if whole else slack), slack, whole)
+
+
+def by_ratio(values: Floats, bins: int) -> Distribution:
+    """Of positive values that differ, with each bin's edges in the same ratio. NaN is ignored."""
+    ordered = _ordered(values)
+    edges = np.geomspace(ordered[0] * (1 - 1e-6), ordered[-1] * (1 + 1e-6), bins + 1)
+    return _between(ordered, edges, 1e-9 * float(edges[0]))
+
+
+def _ordered(values: Floats) -> Floats:
+    ordered = np.sort(values)
+    return ordered[: np.searchsorted(ordered, np.inf)]
+
+
+def _between(ordered: Floats, edges: Floats, slack: float, whole: bool = False) -> Distribution:
     first, median, third = quartiles_of(ordered)
     reach = 1.5 * (third - first) + slack
     lowest, highest = np.searchsorted(ordered, [first - reach, third + reach])

@@ -93,14 +93,14 @@ def _moves(fit: Result, rows: Ints) -> Node:
 
 
 def _values(view: View, rows: Ints) -> list[Node]:
-    """The model's columns, then the others from the most unusual."""
+    """The unusual values, then the model's columns, then the others from the most unusual."""
     dataset, modelled = view.dataset, view.spec.columns_used
     columns = [own for own in dataset.columns.values() if own.name != dataset.label]
     standings = {own.name: standing_of(own, int(rows[0])) for own in columns}
 
-    def order(column: Column) -> tuple[bool, float]:
+    def order(column: Column) -> tuple[bool, bool, float]:
         own = standings[column.name]
-        return column.name not in modelled, own.tail if own else math.inf
+        return not (own and own.unusual), column.name not in modelled, own.tail if own else math.inf
 
     shown, sample = sorted(columns, key=order)[:MAX_LISTED], sampled_rows(np.arange(len(dataset)), SAMPLED)
     lines = []
@@ -118,7 +118,7 @@ def _values(view: View, rows: Ints) -> list[Node]:
     summary = f"Unusual in {unusual:,} of {counted(len(columns), 'column')}, marked in red."
     remarks = [
         summary if unusual else "No value is unusual on its own.",
-        "The model's columns come first." if modelled else "",
+        "The model's columns are in bold." if modelled else "",
         KEY,
     ]
     if len(columns) > len(shown):

@@ -14,8 +14,11 @@ from analysis.prediction.lines import deletion_of, heights_of, lines_of
 from components.framework.dense import Plot
 from figures.cells import Scale, Size
 from figures.fitted_line import BANDS, fitted_line_figure
+from figures.leverage import leverage_figure
 from figures.matrix import matrix_figure, response_figure
 from figures.points import NO_ROWS, choose_drawn, positions_of
+from figures.regions import rows_between
+from figures.studentized import studentized_figure
 from reports.by_term import PAGE, folds_of, term_rows
 from tests.awkward import awkward_data, awkward_fit
 from tests.builders import dataset_of, fit
@@ -39,6 +42,26 @@ def figure(text):
 def by_term(model, page=0, room=99):
     table = term_rows(model, None, dict.fromkeys(folds_of(model, room, room), page))
     return {row.cells[0].text: row for row in table.rows}
+
+
+def test_a_long_tail_of_leverages_is_spread_on_a_log_scale(frame):
+    skewed = frame.assign(x=np.exp(1.3 * frame.z))
+    leverage = smf.ols("y ~ x", skewed).fit().get_influence().hat_matrix_diag
+    drawn = leverage_figure(choose_drawn(fit(dataset_of(skewed), "y ~ x")))
+    bins = next(trace for trace in drawn.data if trace.get("meta") == "bins")
+    assert "log" in drawn.layout["xaxis"]["title"]["text"] and sum(drawn.data[0]["y"]) == len(frame)
+    for (low, high), count in zip(bins["customdata"], drawn.data[0]["y"], strict=True):
+        within = np.flatnonzero((leverage >= 10**low) & (leverage < 10**high))
+        assert rows_between(drawn, low, high).tolist() == within.tolist() and len(within) == count
+    ticks = drawn.layout["xaxis"]
+    assert [*map(figure, ticks["ticktext"])] == pytest.approx(10 ** np.array(ticks["tickvals"]))
+
+
+def test_the_outlier_limit_is_drawn_on_each_side_that_a_case_passes(frame):
+    wild = frame.assign(y=frame.y + np.append([-14, -13, 9], np.zeros(len(frame) - 3)))
+    shapes = studentized_figure(choose_drawn(fit(dataset_of(wild), "y ~ x")), small=True).layout["shapes"]
+    limit = stats.t.isf(0.025 / len(frame), len(frame) - 3)
+    assert [own["y0"] for own in shapes if own["line"]["dash"] == "dash"] == pytest.approx([limit, -limit])
 
 
 def test_two_categories_fill_their_cell_evenly():

@@ -25,9 +25,9 @@ def collinearity_tab(view: View) -> Node:
     each = "Each term regressed on all the others. The response plays no part."
     pairs = "Pairs only: three predictors can be collinear with no strong pair among them."
     cards = [
+        card("What it comes to", panel(remarks, view)),
         card("Overlap among the terms", panel(lambda: html_table(overlap_table(view.fit))), each),
         card("Correlations", panel(lambda: correlation_figure(view.fit)), pairs),
-        card("What it comes to", panel(remarks, view)),
         _against_the_others(view),
     ]
     crowded = len(fit.spec.terms) > 8

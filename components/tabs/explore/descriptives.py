@@ -1,8 +1,11 @@
 """Descriptives: the usual summaries of each variable, in all the cases and by group."""
 
+from dataclasses import replace
+
 import numpy as np
 from dash import NoUpdate, html, no_update
 
+from analysis.building.circularity import outcome_columns
 from analysis.dataset import Column, Ints
 from analysis.describing.descriptives import ALL, Rows
 from analysis.describing.grouping import Ordered, grouped, level_name, split
@@ -34,6 +37,8 @@ def descriptives_tab(view: View) -> Node:
         one_of(visit, CASES, scopes),
     )
     names = [own.name for own in chosen_columns(view, DESCRIBED) if own.kind != "text" and own.name != by]
+    outcomes, modelled = outcome_columns(spec), spec.columns_used
+    names.sort(key=lambda name: (name not in outcomes, name not in modelled))
     size = min(max(PAGE_CELLS // len(dataset), PAGE_VARIABLES[0]), PAGE_VARIABLES[1])
     page = max(min(visit.option(PAGE, 0), (len(names) - 1) // size), 0)
     shown = names[page * size :][:size]
@@ -64,6 +69,7 @@ def _tables(view: View, names: list[str], by: str, scope: str, layout: str) -> C
     columns, groups = [*map(dataset.column, names)], _groups(view, by, scope)
     if layout == LAYOUTS[1]:
         table = first_table(columns, groups, len(dataset))
+        table = replace(table, title=f"{table.title}, by {by}") if by else table
         return card(table.title, html_table(table), EXPLANATION, className="first-table")
     kinds = ([own for own in columns if own.kind == kind] for kind in ("number", "date", "category"))
     tables = (

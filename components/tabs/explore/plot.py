@@ -87,32 +87,43 @@ def _kind(view: View, up: str, across: str) -> str:
     y = variable_named(view, up)
     if not across:
         return "counts" if y.kind == "category" else "histogram"
-    x = _as_shown(variable_named(view, across))
+    return pair_kind(view, y, variable_named(view, across))
+
+
+def pair_kind(view: View, y: Column, x: Column) -> str:
+    x = _as_shown(x)
     if x.kind == "category":
         return "shares" if _as_shown(y).kind == "category" else "boxes"
     if y.kind == "category" and len(y.levels) != 2:
         return "boxes"
-    return "series" if x.kind == "date" or across == f"column {view.dataset.time}" else "scatter"
+    return "series" if x.kind == "date" or x.name == view.dataset.time else "scatter"
 
 
 def _figure(
     view: View, kind: str, up: str, across: str, facet: str, look: Any, ordered: bool
 ) -> Figure | NoUpdate:
-    dataset = view.dataset
-    if len(dataset) > AT_ONCE_UP_TO and not view.visit.second_pass():
+    if len(view.dataset) > AT_ONCE_UP_TO and not view.visit.second_pass():
         return no_update
+    scene, y = scene_of(view, kind, facet), variable_named(view, up)
+    if not across:
+        return counts_figure(scene, y, ordered) if kind == "counts" else histogram_figure(scene, y)
+    return pair_figure(scene, kind, y, variable_named(view, across), look, ordered)
+
+
+def scene_of(view: View, kind: str, facet: str = "") -> Scene:
+    dataset = view.dataset
     counted, omitted = passing_rows(view)
     flagged = np.intersect1d(dataset.rows_of(view.spec.flagged), counted, assume_unique=True)
     # The browser marks selected points itself, but not bars, nor cases that a sample leaves out.
     marks_itself = kind in ("scatter", "series", "boxes") and len(dataset) <= ALL_DRAWN_UP_TO
     facets = grouped(dataset.column(facet), MAX_FACETS - 1) if facet else None
-    scene = Scene(
+    return Scene(
         dataset, counted, flagged, omitted, NO_ROWS if marks_itself else view.selected, view.colour_by, facets
     )
-    y = variable_named(view, up)
-    if not across:
-        return counts_figure(scene, y, ordered) if kind == "counts" else histogram_figure(scene, y)
-    x = _as_shown(variable_named(view, across))
+
+
+def pair_figure(scene: Scene, kind: str, y: Column, x: Column, look: Any, ordered: bool = False) -> Figure:
+    x = _as_shown(x)
     if kind == "shares":
         return shares_figure(scene, x, _as_shown(y), ordered)
     if kind == "boxes":

@@ -87,7 +87,7 @@ def first_variables(view: View, offered: dict[str, str]) -> tuple[str, str]:
 def _dullness(column: Column) -> int:
     """A number that only rises probably counts the cases, and one with few values makes a poor plot."""
     some = column.values[:200]
-    return 2 if (np.diff(some) > 0).all() else int(len(np.unique(some)) <= min(12, len(some) // 2))
+    return 2 if (np.diff(some) > 0).all() else int(len(np.unique(some)) <= min(20, len(some) // 2))
 
 
 def passing_rows(view: View) -> tuple[Ints, Ints]:

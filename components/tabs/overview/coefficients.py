@@ -14,7 +14,7 @@ from figures.names import cut, short_names
 from reports.by_term import PAGE, Fold, Row, folds_of, term_rows
 from reports.table import Cell, Heading
 
-NAME_CHARACTERS = 24
+NAME_CHARACTERS, IF_NARROW = 30, 24
 BAR = (
     "The estimate and its interval, with all terms on one scale: for two standard deviations of a number, or "
     "the step to a level. Grey intervals include 0."
@@ -30,12 +30,12 @@ def _option(fold: Fold) -> str:
     return f"unfolded.{fold.term or ''}"
 
 
-def coefficients(view: View, comfortable: int, most: int) -> Node:
+def coefficients(view: View, comfortable: int, most: int, narrow: bool) -> Node:
     pages = open_pages(view, comfortable, most)
     table = term_rows(view.fit, view.previous_fit, pages)
     rows, titles = table.rows[:MAX_TABLE_ROWS], [heading.text for heading in table.headings]
     split, bar = titles.index("VIF"), _bars(rows, view.spec.level, titles.index("VIF"))
-    names = short_names([_own_name(row) for row in rows], NAME_CHARACTERS)
+    names = short_names([_own_name(row) for row in rows], IF_NARROW if narrow else NAME_CHARACTERS)
     body = [
         dense.Tr(
             [
@@ -48,7 +48,7 @@ def coefficients(view: View, comfortable: int, most: int) -> Node:
         )
         for row, name in zip(rows, names, strict=True)
     ]
-    headings = [_heading(heading, titles) for heading in table.headings]
+    headings = [_heading(heading, titles, len(view.spec.terms) == 1) for heading in table.headings]
     hidden = dense.Span(" and sign", className="visually-hidden")  # It also keeps the column from a copy.
     size = {"data-column": "Size", "data-rank": 5}
     headings.insert(split, dense.Th([explained("Size", BAR), hidden], scope="col", className="bar", **size))
@@ -58,13 +58,21 @@ def coefficients(view: View, comfortable: int, most: int) -> Node:
     return dense.Fragment([whole, menu, *pagers, *map(note, _notes(view, table.notes))])
 
 
-def _heading(heading: Heading, titles: list[str]) -> Node:
+def _heading(heading: Heading, titles: list[str], one_term: bool) -> Node:
     """assets/columns.js leaves out those that do not fit, from the highest rank down."""
     label = explained(heading.text, heading.explanation)
     if not heading.numeric:
         return dense.Th(label, scope="col")
     ratios = titles[5].endswith("ratio")
-    ranks = {"Estimate": 0, "p": 1, "SE": 2, "t": 3, "z": 6, "VIF": 7, "Change": 8}
+    ranks = {
+        "Estimate": 0,
+        "p": 1,
+        "SE": 2,
+        "t": 3,
+        "z": 6,
+        "VIF": 11 if one_term else 7,
+        "Change": 10 if one_term else 8,
+    }
     interval = heading.text.endswith(("low", "high"))
     name = "Interval" if interval else heading.text
     rank = (4 if ratios else 9) if interval else ranks.get(name, 0)

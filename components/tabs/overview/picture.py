@@ -161,5 +161,5 @@ def _choosing_tools(predictors: tuple[Expression, ...], chosen: tuple[Expression
     ]
     return [
         dbc.DropdownMenu(items, label="Choose", color="link", align_end=True),
-        dbc.Button("Whole matrix", color="light", **WHOLE_MATRIX),
+        dbc.Button("Whole matrix", color="light", class_name="whole-matrix", **WHOLE_MATRIX),
     ]

@@ -56,12 +56,16 @@ class Room:
     def height(self) -> float:
         return max(self.window.height - BARS, 380)
 
+    @property
+    def is_narrow(self) -> bool:
+        return self.width + 24 < NARROW
+
     def rows_over(self, height: float) -> float:
         """The rows of a table that leaves this much beneath it. A high window has wider rows."""
         return (self.height - height - TABLE_FRAME) / (ROW + 2 * (self.window.height >= 820))
 
     def arrangement(self, rows: float, picture: Shape) -> Arrangement:
-        if self.width + 24 < NARROW:
+        if self.is_narrow:
             return "column"
         if self.window.height > self.window.width:
             return "upright"

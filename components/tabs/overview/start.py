@@ -6,6 +6,7 @@ import dash_bootstrap_components as dbc
 import numpy as np
 
 from analysis.building.shapes import TickColumn
+from analysis.dataset import Column
 from analysis.pipeline.outcome import event_text
 from analysis.search.previews import gains
 from analysis.wording.formats import number, percent
@@ -15,12 +16,14 @@ from components.framework.controls import icon
 from components.framework.tables import fitted_names
 from components.framework.wiring import labelled, sends
 from components.previews import gains_shown
+from components.tabs.explore.plot import pair_figure, pair_kind, scene_of
 from figures.figure import ALERT, Figure, axis, escaped, guide
 from figures.histogram import histogram_figure
-from figures.scatter import column_in, scatter_figure
+from figures.scatter import column_in, resized
 from problems import Problem
 
-CANDIDATES = 4
+CANDIDATES, MAX_NAMED_LEVELS = 4, 8
+KEY = "Lines follow the mean. Crowded values are jittered."
 SMALL = {"title": {"text": ""}, "nticks": 5, "tickfont": {"size": 10}, "minexponent": 4}
 
 
@@ -53,22 +56,32 @@ def candidates(view: View) -> Node:
     if not best:
         raise Problem("No variable accounts for any of the response by itself.", "Tick one to see it anyway.")
     tiles = [_candidate(view, *named) for named in zip(best, fitted_names(best, 18), strict=True)]
-    sample = note(view.drawn.caption) if view.drawn.sampled else None
-    return dense.Fragment([dense.Div(tiles, className="best-candidates"), sample])
+    sample = " The points are a sample." if view.drawn.sampled else ""
+    return dense.Fragment([dense.Div(tiles, className="best-candidates"), note(f"{KEY}{sample}")])
+
+
+def _small_plot(view: View, response: Column, candidate: Column) -> Figure:
+    """As Explore draws the pair."""
+    kind = pair_kind(view, response, candidate)
+    look = "points" if kind == "boxes" else "smoother"
+    figure = pair_figure(scene_of(view, kind), kind, response, candidate, look)
+    across, up = (figure.layout[name] | SMALL for name in ("xaxis", "yaxis"))
+    if len(names := across.get("ticktext", ())) > MAX_NAMED_LEVELS and candidate.kind == "category":
+        across |= {
+            "tickvals": [(len(names) - 1) / 2],
+            "ticktext": [f"{len(candidate.levels):,} levels"],
+            "tickangle": 0,
+        }
+    layout = figure.layout | {"xaxis": across, "yaxis": up, "margin": {"l": 20, "r": 8, "t": 4, "b": 20}}
+    return replace(
+        figure, name=f"Candidate {candidate.name}", data=resized(figure.data, 0.8), layout=layout, caption=""
+    )
 
 
 def _candidate(view: View, name: str, fitted: Node) -> Node:
     fit, shown = view.fit, gains_shown(view)[name]
     assert fit.spec.response
-    response = column_in(fit, fit.spec.response)
-    figure = scatter_figure(view.drawn, response, view.dataset.column(name), view.colour_by, 0.75)
-    layout = {axis: figure.layout[axis] | SMALL for axis in ("xaxis", "yaxis")}
-    if len(view.dataset.column(name).dictionary or ()) > 8:
-        layout["xaxis"] |= {"showticklabels": False}
-    else:
-        layout["xaxis"] |= {"automargin": True}
-    layout["margin"] = {"l": 40, "r": 8, "t": 4, "b": 20}
-    plot = dense.Plot(replace(figure, name=f"Candidate {name}", layout=layout, caption=""))
+    plot = dense.Plot(_small_plot(view, column_in(fit, fit.spec.response), view.dataset.column(name)))
     adding = sends(TickColumn(name)) | labelled(f"Add {name}")
     add = dbc.Button([icon("plus-lg"), "Add"], color="light", **adding) if view.can_edit else None
     lost = f", loses {shown.lost:,}" if shown.lost else ""

@@ -15,16 +15,18 @@ from figures.figure import Figure, axis
 from figures.leverage import leverage_figure
 from figures.points import Drawn
 from figures.scatter import resized
-from figures.studentized import MAX_NAMED, studentized_figure
+from figures.studentized import NAMED_IF_SMALL, studentized_figure
 from problems import Problem
 from reports.by_term import count_rows
 
-NAMED_IF_SMALL = 2
 COEFFICIENTS = "Each predictor's association with the response, after allowing for the others."
 RESPONSE = "The variation that the model is to account for."
 CANDIDATES = "The variables that would account for most of the response, each by itself."
-RESIDUALS = "Each miss in standard errors. Look for bends, a fan, and cases far beyond ±2."
-LEVERAGE = "How unusual each case's predictors are. 2p/n is twice the mean."
+RESIDUALS = (
+    "Each miss in standard errors. Look for bends, a fan, and cases far beyond ±2. The dashed limit is "
+    "Bonferroni's, at 5%. A case with leverage 1 has no residual to show."
+)
+LEVERAGE = "How unusual each case's predictors are. 2p/n is twice the mean. ▲ marks a very low bar."
 
 
 def overview(view: View) -> Node:
@@ -32,7 +34,7 @@ def overview(view: View) -> Node:
         raise Problem("Choose a response to begin.", "It is the variable to explain. Then tick predictors.")
     room = Room.of(view)
     limits = int(room.rows_over(LOW_PLOT)) - 1, int(room.rows_over(0)) - 2  # Less the notes.
-    table = card("Coefficients", panel(coefficients, view, *limits), COEFFICIENTS)
+    table = card("Coefficients", panel(coefficients, view, *limits, room.is_narrow), COEFFICIENTS)
     rows = _table_rows(view, *limits)
     arrangement = room.arrangement(rows, picture_shape(view))
     if not view.spec.terms:
@@ -52,7 +54,7 @@ def overview(view: View) -> Node:
 
 def residuals(drawn: Drawn, small: bool, colour_by: Column | None) -> Figure:
     """Its axes are brief. A small one has smaller points and fewer names."""
-    figure = studentized_figure(drawn, colour_by, most_named=NAMED_IF_SMALL if small else MAX_NAMED)
+    figure = studentized_figure(drawn, colour_by, small=small)
     axes = {"xaxis": figure.layout["xaxis"] | {"minexponent": 4}, "yaxis": axis("Studentized")}
     return replace(figure, data=resized(figure.data, 0.75 if small else 1), layout=figure.layout | axes)
 

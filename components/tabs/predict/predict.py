@@ -114,6 +114,7 @@ def _intervals(fit: Result, shown: Predictions) -> Node:
     places = (100 * (ends - finite.min()) / span).clip(0, 100).tolist() if span else [math.nan] * 5
     centre = "median" if shown.median else "mean"
     subjects = f"The {centre} of all such cases", "One new case"
+    both = not np.isnan(ends[[0, 2]]).any()  # A bar alone would only fill the width.
     parts = []
     for index, (subject, (_, name)) in enumerate(zip(subjects, interval_names(fit, shown), strict=False)):
         (low, high), (left, right) = texts[2 * index :][:2], places[2 * index :][:2]
@@ -124,7 +125,7 @@ def _intervals(fit: Result, shown: Predictions) -> Node:
             html.I(style={"left": f"{places[4]:.1f}%"}),
         ]
         words = [html.Span([subject, " ", html.Small(name)]), html.B(f"{low} to {high}")]
-        bar = html.Div(marks, className="interval-bar") if span else None
+        bar = html.Div(marks, className="interval-bar") if span and both else None
         line = html.Div(words, className="apart")
         parts.append(html.Div([line, bar], className="interval", role="group", **labelled(name)))
     return html.Div(parts)
