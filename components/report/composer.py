@@ -10,7 +10,7 @@ from components.framework import Dashboard, Node, View, dense
 from components.framework.arranging import move_buttons, text_field
 from components.framework.cards import dialog, note
 from components.framework.controls import checkbox, icon, icon_button, row, select
-from components.framework.wiring import STAYS, asks, labelled, sends
+from components.framework.wiring import STAYS, asks, attributes, labelled, sends
 from components.report.card_edits import MoveSectionsHere
 from components.report.edits import (
     AddSection,
@@ -129,4 +129,5 @@ def _section(section: Section, composition: Composition) -> Node:
     writing = html.Label([html.Span(f"Text of {which}", className="visually-hidden"), text], **change())
     steps = ", ".join(map(str, section.steps))
     tie = dense.Span(f"Step{'s' if section.steps[1:] else ''} {steps}", className="hint") if steps else None
-    return html.Li([row(heading, *buttons), row(writing, tie)], key=str(section.number))
+    number = str(section.number)
+    return html.Li([row(heading, *buttons), row(writing, tie)], key=number, **attributes(data_section=number))

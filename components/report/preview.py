@@ -10,7 +10,7 @@ from components.framework import Children, Node, View, dense, panel
 from components.framework.cards import waiting
 from components.framework.journal import html_journal_table
 from components.framework.tables import html_table
-from components.framework.wiring import labelled
+from components.framework.wiring import attributes, labelled
 from components.report.redrawing import card_contents
 from reports.documents.composition import Composition, Section
 from reports.documents.document import Block, Paragraph, Picture, Pictures, Title
@@ -38,7 +38,8 @@ def preview(view: View, composition: Composition) -> Node:
             scorings if section.kind in ("summary", "validation") else [],
         )
         view.visit.path = view.visit.path.rpartition("/")[0]
-        parts.append(html.Div([_nodes(own_words(section)), rest], key=str(section.number)))
+        words = html.Div(_nodes(own_words(section)), **attributes(data_words=str(section.number)))
+        parts.append(html.Div([words, rest], key=str(section.number)))
     parts.append(panel(_closing, view, composition.steps, composition.history))
     return html.Div(
         html.Div(parts, className="page"),

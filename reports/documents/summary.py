@@ -21,6 +21,7 @@ from analysis.prediction.profiles import drawn_inputs, predictor_inputs
 from analysis.wording.formats import DASH, fixed, number, p_value, percent, short_number, signed
 from analysis.wording.phrases import cases_text, counted, listed
 from figures.main_effect import CURRENCIES, main_effect_figures
+from problems import Problem
 from reports.documents.checks import doubts_of, is_dependent
 from reports.documents.disclosures import DISCLOSURES
 from reports.documents.document import Block, Paragraph
@@ -117,7 +118,10 @@ def _share(fit: Result) -> str:
     if len(fit.sample.flagged):
         rest = fit.sample.used.copy()
         rest[fit.sample.flagged] = False
-        fit, among = fit_model(fit.dataset, fit.spec, rest), ", among the cases that are not flagged"
+        try:
+            fit, among = fit_model(fit.dataset, fit.spec, rest), ", among the cases that are not flagged"
+        except Problem:
+            among = ", with the help of its flags"
     if fit.supports(Feature.DEVIANCE):
         return f"The model accounts for {percent(fit.model.d_squared, 0)} of the deviance{among}."
     about = f"the variation in {fit.scale}" + ("" if fit.spec.intercept else " about 0")

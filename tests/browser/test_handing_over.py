@@ -3,6 +3,8 @@
 import json
 import re
 
+from playwright.sync_api import expect
+
 from tests.browser.test_export import download
 from tests.printing import latex_pages, word_pages
 
@@ -81,6 +83,7 @@ def test_a_clients_report_on_ames_has_at_most_six_pages(new_user, server, shared
     assert "Size & quality <b>matter</b> most." in user.text(".report-preview")
 
     user.page.get_by_label("Text of section 5").fill("Typed last.")
+    expect(user.page.locator('.report-preview [data-draft="Typed last."]')).to_be_in_viewport()
     pages = word_pages(need, saved(user, "Word: your report", tmp_path / "ames.docx"))
     first, whole = " ".join(pages[0].split()), " ".join(" ".join(pages).split())
     assert len(pages) <= 6

@@ -7,6 +7,7 @@ from dash import html
 
 from analysis.comparing.by_group import grouping_columns
 from analysis.grammar.expression import display_name
+from analysis.pipeline.covariance import Clustered
 from components.framework import Node, View, dense
 from components.framework.arranging import move_buttons, text_field
 from components.framework.cards import dialog, note
@@ -101,6 +102,10 @@ def rows_dialog(view: View) -> Node:
     responses = {display_name(own): own for fit in fits if (own := fit.spec.response)}
     lines = {key: (variable_label(plain, own), 1) for key, own in responses.items()}
     lines |= {term.name: (term_label(plain, term), width) for term, width in term_widths(fits).items()}
+    errors = [fit.spec.covariance for fit in fits]
+    clusters = [display_name(own.by) for own in errors if isinstance(own, Clustered)]
+    for grouping in (*(column.by for column in design.columns if column.by), *clusters):
+        lines.setdefault(grouping, (design.name_for(grouping) or grouping, 1))
     rows = []
     for variable, (label, width) in list(lines.items())[:MAX_NAMED_TERMS]:
         chosen = design.choice_for(variable)
