@@ -101,10 +101,6 @@ def find_job(store: Store, *conditions: Any) -> Job | None:
     return Job(row.id, row.kind, state, row.fraction, row.text, result, problem, row.created)
 
 
-def job_of(store: Store, workspace: Workspace, job_id: str) -> Job | None:
-    return find_job(store, jobs.c.workspace == workspace.id, jobs.c.id == job_id)
-
-
 def latest_job(store: Store, workspace: Workspace, kind: str) -> Job | None:
     return find_job(store, jobs.c.workspace == workspace.id, jobs.c.kind == kind)
 

@@ -12,7 +12,8 @@ from tests.workspace.jobs import job_functions
 from tests.workspace.stores import make_workspace
 from workspace.access import open_workspace
 from workspace.jobs import runner as jobs
-from workspace.jobs.runner import cancel_job, job_of, latest_job, start_job
+from workspace.jobs.runner import cancel_job, find_job, latest_job, start_job
+from workspace.storage import tables
 from workspace.workspaces import count_searched
 
 
@@ -22,6 +23,10 @@ def eventually(look):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return found
+
+
+def job_of(store, workspace, job_id):
+    return find_job(store, tables.jobs.c.workspace == workspace.id, tables.jobs.c.id == job_id)
 
 
 def finished(store, workspace, job_id):
