@@ -33,7 +33,7 @@ from figures.names import short_names
 
 ALL_DRAWN_UP_TO = 3_000
 SAMPLED = 2_000
-MAX_UNUSUAL = 100  # By residual, and as many by leverage.
+EXTREMES = 25  # Are all drawn: so many by residual, and as many by leverage.
 MAX_MARKED = 2_000  # Flagged, omitted or selected, each.
 LABEL_CHARACTERS = 20
 MAX_NAMED_LEVELS = 60
@@ -107,9 +107,10 @@ def choose_drawn(fit: Result, selected: Ints = NO_ROWS, sample_size: int | None 
     sample = fit.sample
     rows, size = sample.rows, sample_size or SAMPLED
     if len(rows) > size * ALL_DRAWN_UP_TO / SAMPLED:
-        unusual = _unusual(fit)[:, : max(size * MAX_UNUSUAL // SAMPLED, 25)].ravel()
+        stride = max(SAMPLED // size, 1)
+        unusual = [part for own in _unusual(fit) for part in (own[:EXTREMES], own[::stride])]
         chosen = spread_out(selected[sample.used[selected]], MAX_MARKED)
-        rows = np.unique(np.concatenate([_fixed_sample(fit, size), unusual[unusual >= 0], chosen]))
+        rows = np.unique(np.concatenate([_fixed_sample(fit, size), *unusual, chosen]))
     if len(sample.flagged):
         rows = np.setdiff1d(rows, sample.flagged, assume_unique=True)
     return Drawn(
@@ -135,18 +136,24 @@ def _shuffled(count: int) -> Ints:
 
 
 @per_fit
-def _unusual(fit: Result) -> Ints:
-    """The rows with the largest residuals and the largest leverages, padded with -1."""
-    table, found = fit.per_case, np.full((2, MAX_UNUSUAL), -1)
+def _unusual(fit: Result) -> list[Ints]:
+    """The rows with the largest residuals, and those with the largest leverages.
+
+    Past the extremes they thin out to the sample's own density. A sharp cut would draw a ring around it.
+    """
+    table, found = fit.per_case, []
+    thinning = max(len(fit.sample.rows) / SAMPLED, 1.0)
+    later = EXTREMES * np.exp(np.arange(0, np.log(thinning), 1 / EXTREMES))
+    ranks = np.concatenate([np.arange(EXTREMES), later.round().astype(np.intp)])
     leverage = table.leverage.copy()
     leverage[fit.sample.flagged] = np.nan
-    for index, values in enumerate([np.abs(table.standardized), leverage]):
+    for values in (np.abs(table.standardized), leverage):
         # The sample's 90th percentile spares sorting the bulk.
         floor = np.sort(np.nan_to_num(values[_fixed_sample(fit, SAMPLED)]))[
             -min(SAMPLED, len(fit.core)) // 10
         ]
-        rows = largest(values, MAX_UNUSUAL, floor)
-        found[index, : len(rows)] = rows
+        rows = largest(values, ranks[-1] + 1, floor)
+        found.append(rows[ranks[ranks < len(rows)]])
     return found
 
 

@@ -25,7 +25,12 @@ def unsettled(user):
 def violations(user):
     if not user.page.evaluate("'axe' in window"):
         user.page.evaluate(AXE.read_text(encoding="utf-8"))
-    found = user.page.evaluate("axe.run({resultTypes: ['violations']}).then(result => result.violations)")
+    # A theme changes only colours.
+    dark = user.page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
+    options = {"resultTypes": ["violations"]} | (
+        {"runOnly": ["color-contrast", "link-in-text-block"]} if dark else {}
+    )
+    found = user.page.evaluate("options => axe.run(options).then(result => result.violations)", options)
     serious = [one for one in found if one["impact"] in ("serious", "critical")]
     return [f"{one['id']}: {one['nodes'][0]['html'][:200]}" for one in serious]
 

@@ -158,3 +158,11 @@ def test_an_awkward_model_has_its_table_and_its_pictures(seed):
         for at, text in scale.ticks(size.width) if scale.column.kind == "number" else ():
             value = figure(re.sub("[kMBT]", lambda unit: f"e{3 + 3 * 'kMBT'.index(unit[0])}", text))
             assert scale.share(value) == pytest.approx(at, abs=0.01)
+
+
+def test_a_sample_keeps_the_extremes_and_draws_no_clump_in_the_tails():
+    x, y = np.random.default_rng(0).normal(size=(2, 300_000))
+    rows = choose_drawn(fit(dataset_of(pd.DataFrame({"x": x, "y": y})), "y ~ x")).rows
+    assert set(np.argsort(-np.abs(x - x.mean()))[:25]) <= set(rows)
+    counts, _ = np.histogram(np.abs(x[rows]), np.arange(2.4, 4.4, 0.4))
+    assert counts.max() < 2 * counts[:3].min()
