@@ -6,7 +6,9 @@ from components.framework import View
 from components.report.edits import AddFromThePage, ReportEdit, fitted_step, with_section
 from components.report.redrawing import drawn_card, place_on_the_page
 from components.sheet import VIEWS
-from reports.documents.composition import Composition, Section
+from problems import Problem
+from reports.documents.composition import CardPlace, Composition, Section
+from workspace.refusals import Unavailable
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,17 @@ class MoveSectionsHere(ReportEdit):
         here = fitted_step(view)
         for section in composition.sections:
             if section.step == self.step:
-                card = section.card and drawn_card(view.workspace, here, section.card)[0]
+                card = section.card and _card_at(view, section.card)
                 composition = with_section(composition, replace(section, step=here, card=card))
         return composition
+
+
+def _card_at(view: View, card: CardPlace) -> CardPlace:
+    try:
+        return drawn_card(view.workspace, view.number, card)[0]
+    except Unavailable:
+        raise
+    except Problem:
+        raise Problem(
+            f"Step {view.number} cannot show “{card.title}”.", "Remove that section, then move the rest."
+        ) from None

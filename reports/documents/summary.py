@@ -66,7 +66,9 @@ def _on_hold_out(fit: Result, scoring: Scoring) -> str:
     if score.rmse is None:
         return ""
     if score.auc is None:
-        figure = f"root mean square error was {_amount(fit, scores.response, score.rmse)}"
+        figure = (
+            f"root mean square error in {scores.response} was {_amount(fit, scores.response, score.rmse)}"
+        )
     else:
         figure = f"AUC was {fixed(score.auc)}"
     text = f" Scored on {counted(scores.shared, 'held-out case')}, its {figure}"
@@ -104,7 +106,8 @@ def _modelled(fit: Result, held: str) -> str:
 def _amount(fit: Result, scale: str, value: float, digits: int = 3) -> str:
     """Rounded as one would say it, with the unit that the response has been given."""
     if fit.sample.yes_or_no or fit.supports(Feature.PROBABILITIES):
-        return percent(value, digits - 2)
+        zeros = int(np.clip(-np.floor(np.log10(100 * value)), 0, 4)) if value > 0 else 0  # Of a rare event.
+        return percent(value, digits - 2 + zeros)
     column = fit.dataset.columns.get(scale)
     unit, text = column.unit if column else "", number(float(f"{value:.{digits}g}"), digits)
     if unit in CURRENCIES:
@@ -135,10 +138,11 @@ def _accuracy(fit: Result) -> str:
         events, fitted = fit.sample.response[rows] == 1, fit.per_case.fitted[rows]
         if events.all() or not events.any():
             return share
+        given, others = (_amount(fit, "", float(fitted[own].mean()), 2) for own in (events, ~events))
         return (
-            f"On average it gives a probability of {percent(float(fitted[events].mean()), 0)} to the "
+            f"On average it gives a probability of {given} to the "
             f"{cases_text(int(events.sum()))} where {event_text(fit.sample.outcome)}, and of "
-            f"{percent(float(fitted[~events].mean()), 0)} to the other {np.count_nonzero(~events):,}. {share}"
+            f"{others} to the other {np.count_nonzero(~events):,}. {share}"
         )
     if not (misses := misses_of(fit)):
         return share

@@ -101,6 +101,16 @@ def test_a_card_keeps_its_step_and_options_and_follows_the_data(site):
     assert REPORT.of(site.store, workspace).steps == [2]
 
 
+def test_sections_stay_together_when_a_card_cannot_follow_them(site):
+    page = window_on(site, workspace := make_workspace(site.store, formula="y ~ x", csv=CSV))
+    add_card(page, "Inference", "Analysis of variance")
+    refusal = (
+        page.send("SetFormula", formula="answer ~ x").send("MoveSectionsHere", step=1).receipt["problem"]
+    )
+    assert refusal["problem"] == "Step 2 cannot show “Analysis of variance”."
+    assert REPORT.of(site.store, workspace).steps == [1]
+
+
 def test_whatever_is_chosen_the_cases_and_doubts_are_stated(site):
     frame = counts().assign(wave=lambda own: own.index // 15 % 2 * 9 + own.z)
     frame.loc[4, "x"] = None
@@ -122,7 +132,9 @@ def test_the_first_page_gives_the_error_on_held_out_cases(site):
     held = frame[frame.g == "a"]
     errors = held.z - smf.ols("z ~ x", frame.drop(held.index)).fit().predict(held)
     text = exported(page.send("ScoreSteps", steps=[1])).text_content()
-    found = re.search(rf"Scored on {len(held)} held-out cases, its root mean square error was (\S+\d)", text)
+    found = re.search(
+        rf"Scored on {len(held)} held-out cases, its root mean square error in z was (\S+\d)", text
+    )
     assert float(found[1]) == pytest.approx((errors**2).mean() ** 0.5, rel=0.005)
 
 

@@ -73,6 +73,13 @@ def test_a_flag_is_given_no_credit_for_the_variation_of_its_case():
     assert f"{share:.0%} of the variation in y, among the cases that are not flagged" in accuracy.text
 
 
+def test_the_probability_of_a_rare_event_never_reads_as_zero():
+    frame = pd.DataFrame({"g": ["a", "b"] * 10_000, "y": ["yes"] * 4 + ["no", "yes"] + ["no"] * 19_994})
+    blocks = summary_blocks(fit(dataset_of(frame), "y ~ g"))
+    table = next(own for own in blocks if hasattr(own, "cells"))
+    assert "from 0.020% to 0.030%" in table.cells[0][1].text
+
+
 def test_a_number_with_equal_quartiles_is_not_compared_at_a_freak_value():
     frame = FRAME.assign(children=[0] * 34 + [1] * 3 + [2] * 3 + [9])
     assert main_effects(fit(dataset_of(frame), "y ~ children"))[0].ends == (0, 2)
