@@ -6,11 +6,13 @@ from dataclasses import replace
 from flask import current_app
 
 from analysis.model.as_json import from_json
+from problems import Problem
 from reports.documents.composition import Composition, Section
 from reports.documents.report import Choice, choice_of
 from reports.documents.sections import Shown
 from workspace.access import Workspace
 from workspace.classroom.students import Student, handed_document
+from workspace.jobs.turns import Waiting
 from workspace.storage.store import Store
 
 DRAW_CARD = "fittingroom.draw_card"  # Among Flask's extensions, where components/report/ puts it.
@@ -23,7 +25,10 @@ def composed_choice(
     """`more` are steps to account for, though no section shows them."""
     draw: DrawCard = current_app.extensions[DRAW_CARD]
     choice = choice_of(store, workspace, [*composition.steps, *more])
-    cards = {own.number: draw(workspace, own) for own in composition.sections if own.card}
+    try:
+        cards = {own.number: draw(workspace, own) for own in composition.sections if own.card}
+    except Waiting:
+        raise Problem("A large model in the report is not fitted yet.", "Try again in a moment.") from None
     return replace(choice, composition=composition, cards=cards)
 
 

@@ -24,6 +24,7 @@ from server.context import workspace_address
 from server.predictions import VALUE_PREFIX
 from workspace.access import Workspace
 from workspace.history.windows import Window
+from workspace.jobs.turns import Waiting
 from workspace.refusals import Unavailable
 
 MAX_OPTION_CHARACTERS = 20_000
@@ -57,8 +58,10 @@ def _window_of_its_own(workspace: Workspace, step: int, options: dict[str, Any])
     finally:
         del flask.g.visit, flask.g.view
         vars(flask.g).update(outer)
-        if visit.kept_waiting and "visit" in outer:
-            outer["visit"].wait(visit.kept_waiting)
+        if visit.kept_waiting:  # Whatever the card made of that, it is not the card's content.
+            if "visit" in outer:
+                outer["visit"].wait(visit.kept_waiting)
+            raise visit.kept_waiting
 
 
 def _body_of(tree: Children, title: str) -> Component | None:
@@ -121,7 +124,7 @@ def card_contents(workspace: Workspace, section: Section) -> list[Shown]:
     assert section.card
     try:
         return drawn_card(workspace, section.step, section.card)[1]
-    except Unavailable:
+    except (Unavailable, Waiting):
         raise
     except Exception as error:
         problem = explained(error, f"The card {section.card.title}")

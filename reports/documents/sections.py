@@ -28,6 +28,7 @@ from reports.validation import folds_table, scoring_table
 from workspace.history.models_tried import follows_search
 from workspace.history.scores import Scoring
 from workspace.history.step import Step
+from workspace.jobs.turns import Waiting
 
 MAX_FOLDS_WORK = 10.0  # In seconds, roughly. Past that a report has no cross-validation.
 Shown = Table | Figure | Paragraph  # A part of a card.
@@ -61,6 +62,8 @@ def section_blocks(section: Section, sources: Sources, names_step: bool) -> list
             blocks.append(
                 Paragraph(f"Step {section.step}: {sources.fit_at(section.step).spec.short_formula}", "note")
             )
+    except Waiting:
+        raise
     except Exception as error:  # One section's failure spares the rest.
         problem = explained(error, f"The section {section.kind}")
         contents = [Paragraph(f"This section cannot be drawn. {problem.problem}")]

@@ -24,6 +24,7 @@ from workspace.classroom.classes import create_class
 from workspace.classroom.people import host_person, new_person
 from workspace.history.holdout import Holdout
 from workspace.jobs.calls import visible_part
+from workspace.jobs.turns import Waiting
 from workspace.sharing import become_reader, share, share_key
 from workspace.workspaces import set_holdout
 
@@ -109,6 +110,16 @@ def test_sections_stay_together_when_a_card_cannot_follow_them(site):
     )
     assert refusal["problem"] == "Step 2 cannot show “Analysis of variance”."
     assert REPORT.of(site.store, workspace).steps == [1]
+
+
+def test_a_model_that_waits_its_turn_leaves_no_hole_in_the_file(site):
+    page = window_on(site, make_workspace(site.store, formula="y ~ x", csv=CSV))
+    add_card(page, "Inference", "Analysis of variance")
+    page.options["dialog"] = "report"
+    with patch("components.framework.view.fit_in_turn", side_effect=Waiting("It waits.", "")):
+        assert "not fitted yet" in page.browser.post(f"{page.path}/export.html?of=report").text
+        assert "cannot be drawn" not in page.redraw().text
+    assert "Main effects" in page.redraw().text
 
 
 def test_whatever_is_chosen_the_cases_and_doubts_are_stated(site):
