@@ -16,6 +16,7 @@ from worker import Worker
 ServeToo = Callable[[object, Settings, int], None]
 
 CROWD = 24  # Open connections. A browser has up to six.
+BACKLOG = 3  # Requests in hand at once.
 MAX_PROCESSES = 8  # Enough for a class of the largest size.
 LOOK_SECONDS, RESTART_SECONDS = 0.5, 5
 
@@ -25,6 +26,11 @@ def process_count(settings: Settings) -> int:
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return settings.processes or min(cores, MAX_PROCESSES)
+
+
+def is_behind(server: Any) -> bool:
+    """Such a process closes the connections that it answers, so that a freer one can take them."""
+    return len(server.active_channels) >= CROWD and server.task_dispatcher.active_count > BACKLOG
 
 
 def spread_when_crowded(server: Any, listener: socket, settings: Settings, serve_too: ServeToo) -> None:

@@ -19,7 +19,7 @@ from waitress.channel import HTTPChannel
 
 from problems import Problem
 from server.origin import EVERY_ADDRESS, is_loopback, origin_in
-from server.processes import ServeToo, spread_when_crowded
+from server.processes import ServeToo, is_behind, spread_when_crowded
 from settings import Settings
 from workspace.classroom.people import host_person
 from workspace.jobs.calls import warm_up
@@ -36,7 +36,7 @@ class Connection(HTTPChannel):  # type: ignore[misc]
     def service(self) -> None:
         """Requests that were sent ahead of an answer are left for the client to repeat, as HTTP allows."""
         with self.requests_lock:
-            if len(self.requests) > 1:
+            if len(self.requests) > 1 or is_behind(self.server):
                 self.requests[0].headers["CONNECTION"] = "close"
         super().service()
 

@@ -1,7 +1,10 @@
 """A heavy model is one person's wait."""
 
+import math
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from unittest.mock import Mock
 
 import numpy as np
@@ -11,10 +14,13 @@ import pytest
 from analysis.pipeline import fitting
 from analysis.pipeline.fitting import fit_model
 from problems import NO_MEMORY
+from tests.components.window import Window
+from tests.server.site import Site
 from tests.workspace.jobs.test_jobs import eventually
 from workspace.history import fits
 from workspace.jobs import turns
 from workspace.jobs.turns import Turns, Waiting
+from workspace.storage.store import Store
 
 WAITS = "waits for its turn"
 
@@ -96,6 +102,22 @@ def test_a_cancelled_fit_stops_and_leaves_no_step(page, gate, monkeypatch):
     eventually(lambda: not (page.store.turns.fittings or page.store.turns.holders))
     assert "being fitted" not in page.text()
     assert page.workspace.step_count == steps
+
+
+def test_a_fit_goes_on_while_another_process_is_asked_for_it(page, gate):
+    with pytest.raises(AssertionError, match="being fitted"):
+        page.opened().redraw(ADD_G)
+    (going,) = page.store.turns.fittings.values()
+    elsewhere = Store(page.store.settings)
+    elsewhere.turns.holders.add(0)
+    os.utime(going.mark, (0, 0))
+    window = Window(Site(elsewhere).browser(page.first.person), f"/w/{page.first.id}")
+    with closing(elsewhere), pytest.raises(AssertionError, match=WAITS):
+        window.redraw(ADD_G)
+    going.asked = -math.inf
+    assert going.wanted
+    os.utime(going.mark, (0, 0))
+    eventually(lambda: not page.store.turns.fittings)
 
 
 def test_a_workspace_opens_while_its_step_is_being_fitted(page, gate, monkeypatch):

@@ -1,5 +1,6 @@
 """Recent fits, kept so that going back, or a class fitting the same model, costs nothing."""
 
+import zlib
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import partial
@@ -37,7 +38,10 @@ def fit_in_turn(store: Store, workspace: Workspace, spec: ModelSpec, who: Hashab
         if is_heavy(spec, fit.sample, fit.encoding):
             take_turn()
         return fit
-    return store.turns.fit_apart(who, key, lambda: store.fits.get(key, lambda: _fit_whole(dataset, spec)))
+    mark = store.spool / f"fitting.{zlib.crc32(f'{workspace.dataset_id} {spec.formula}'.encode())}"
+    return store.turns.fit_apart(
+        who, key, mark, lambda: store.fits.get(key, lambda: _fit_whole(dataset, spec))
+    )
 
 
 def _key(workspace: Workspace, dataset: Dataset, spec: ModelSpec) -> Hashable:

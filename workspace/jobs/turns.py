@@ -4,8 +4,10 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from contextvars import Context
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from analysis.pipeline.result import Result
 from analysis.progress import WATCHER
@@ -29,6 +31,7 @@ class Abandoned(BaseException):
 class Fitting:
     """A fit in a thread of its own."""
 
+    mark: Path  # Touched by whoever asks for it, since they may be asking another process.
     outcome: Future[Result] = field(default_factory=Future)
     collected: threading.Event = field(default_factory=threading.Event)
     asked: float = field(default_factory=time.monotonic)
@@ -37,6 +40,9 @@ class Fitting:
 
     @property
     def wanted(self) -> bool:
+        with suppress(OSError):
+            if time.time() - self.mark.stat().st_mtime < PLACE_KEPT_SECONDS:
+                return True
         return time.monotonic() - self.asked < PLACE_KEPT_SECONDS
 
     def watch(self, share: float) -> None:
@@ -74,12 +80,14 @@ class Turns:
         with self.lock:
             self.holders.discard(threading.get_ident())
 
-    def fit_apart(self, who: Hashable, key: Hashable, make: Callable[[], Result]) -> Result:
+    def fit_apart(self, who: Hashable, key: Hashable, mark: Path, make: Callable[[], Result]) -> Result:
         """Starts `make` in a turn, or looks in on it. Whoever collects the fit has its turn."""
+        with suppress(OSError):
+            mark.touch()
         with self.lock:
             if key not in self.fittings:
                 self.take(who)
-                self.fittings[key] = Fitting()
+                self.fittings[key] = Fitting(mark)
                 self._hand_over(threading.get_ident(), self.fittings[key])
                 threading.Thread(target=Context().run, args=[self._run, key, make], daemon=True).start()
             fitting = self.fittings[key]
