@@ -22,7 +22,7 @@ from analysis.pipeline.result import Result
 from analysis.prediction.intervals import on_original_scale
 
 SIZES = (100, 300, 3_000)
-FIRST_SEED = 1_000_000  # The rules were chosen on seeds below 1,000.
+FIRST_SEED = 2_000_000  # The rules were chosen on seeds below 1,000.
 MAX_STEPS, NEW_CASES = 6, 4_000
 LEAST, MOST = 0.88, 0.995
 PLACES = (0.05, 0.5, 0.95)  # Quantiles of a predictor.
@@ -76,6 +76,15 @@ TRUTHS = {
     "two bends, two spreads": Truth(
         lambda x, z, g, e: 25 * np.log(x) + 0.03 * (z - 50) ** 2 + g + (1 + 0.3 * x) * 1.6**g * e,
         grouped=True,
+    ),
+    "a curve for each group": Truth(
+        lambda x, z, g, e: 40 + 0.8 * (g - 1) * (x - 5) ** 2 + 2 * x + 0.5 * z + 3 * e, grouped=True
+    ),
+    "multiplicative, spread": Truth(lambda x, z, g, e: np.exp(1 + 0.3 * x + 0.02 * z + 0.05 * (1 + x) * e)),
+    "reciprocal, spread": Truth(lambda x, z, g, e: 10 + 60 / x + 0.5 * z + (0.5 + 8 / x) * e),
+    "mild spread": Truth(lambda x, z, g, e: 20 + 2 * x + 0.5 * z + (3 + 0.35 * x) * e),
+    "wide in the middle": Truth(
+        lambda x, z, g, e: 30 + 2 * x + 0.5 * z + (1 + 5 * np.exp(-((x - 5.5) ** 2) / 4)) * e
     ),
 }
 

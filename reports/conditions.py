@@ -28,6 +28,8 @@ from analysis.wording.phrases import cases_text, p_phrase
 
 Verdict = Literal["Doubtful", "Plausible", "Slight", "Borderline", "Unclear", "Allowed for", "Not tested"]
 LEVEL = 0.05
+PLAIN_LEVEL = 0.005  # A smaller p-value cannot be put down to the number of checks.
+SEEN_BY_USUAL_TESTS = ("autocorrelation", "skew", "heavy tails")
 MANY_CASES = 300  # With so many, a departure that the diagnosis passes over is a small one.
 MIN_SPREAD_SHARE = 0.02  # Of the variation in the squared residuals.
 
@@ -45,9 +47,10 @@ def _judged(
     """Doubtful just where there is a finding. Otherwise a small p-value is accounted for, never ticked."""
     diagnosis = diagnosis_of(fit)
     if doubts := diagnosis.doubts(condition):
-        # Where the usual test misses it, the finding's own evidence comes first.
-        found = doubts[0].headline + (f" {doubts[0].evidence}" if p is not None and p >= LEVEL else "")
-        return Check("Doubtful", f"{found} {evidence}", doubts[0].advice or advice)
+        # The usual test looks for one kind of departure, and may well miss the one that was found.
+        agrees = p is not None and p < LEVEL and doubts[0].kind in SEEN_BY_USUAL_TESTS
+        grounds = evidence if agrees else doubts[0].evidence
+        return Check("Doubtful", f"{doubts[0].headline} {grounds}", doubts[0].advice or advice)
     if p is None or p >= LEVEL:
         return Check("Not tested" if p is None else "Plausible", evidence, advice)
     if slight:
@@ -58,6 +61,12 @@ def _judged(
         return Check(
             "Unclear", evidence, f"Another finding may cause this, so settle it first. {causes[0].headline}"
         )
+    if condition != "independent" and fit.spec.covariance.correlated:
+        return Check(
+            "Unclear", evidence, "This test takes the errors to be independent, so judge by the plot."
+        )
+    if p < PLAIN_LEVEL:
+        return Check("Unclear", evidence, "No remedy that was tried is plainly better, so judge by the plot.")
     return Check(
         "Borderline", evidence, "No remedy is plainly better, and among many checks one may fail by chance."
     )
@@ -173,7 +182,7 @@ def normality(fit: Result) -> Check:
     outside = f"{cases_text(quantiles.outside)} outside" if quantiles.outside else "All inside"
     evidence = f"{outside} the envelope; skewness {fixed(quantiles.skewness)}."
     slight = fit.model.n >= MANY_CASES and not any(own.condition for own in diagnosis_of(fit).findings)
-    return _judged(fit, "normal", 0.0 if quantiles.outside else 1.0, slight, evidence, advice)
+    return _judged(fit, "normal", LEVEL / 2 if quantiles.outside else 1.0, slight, evidence, advice)
 
 
 def nothing_found(fit: Result) -> str:

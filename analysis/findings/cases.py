@@ -1,13 +1,18 @@
 """Findings about single cases: outliers, and cases that steer the fit."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
 from analysis.dataset import Floats, Ints, largest, sampled_rows, two_valued
 from analysis.diagnostics.residuals import judged_rows
+from analysis.findings.curves import plain
 from analysis.findings.finding import Finding, Remedy
 from analysis.findings.plan import Plan
-from analysis.findings.tails import FEW_CASES, beyond_a_gap
+from analysis.findings.tails import FEW_CASES, LEVEL, beyond_a_gap
+from analysis.grammar.expression import Name
+from analysis.grammar.variables import evaluate
 from analysis.influence.outliers import mean_leverage, outlier_limit, outlier_p
 from analysis.influence.without import fit_without
 from analysis.model.edits import FlagCases
@@ -144,8 +149,38 @@ def influence_finding(fit: Result, plan: Plan | None) -> Finding | None:
             return None
     cases, pull = (int(fit.dataset.cases[rows[0]]),), _pull(fit, _without(fit, rows[:1]))
     evidence = f"Cook’s distance {fixed(own)}" + (f"; without it, {pull}" if pull else ".")
-    remedy = Remedy("Flag it", FlagCases(cases, "Influential"))
-    return Finding("influence", f"{fit.dataset.labels(rows[:1])[0]} is influential.", evidence, remedy, cases)
+    finding = Finding("influence", f"{fit.dataset.labels(rows)[0]} is influential.", evidence, cases=cases)
+    if _ends_a_curve(fit, row) and outlier_p(fit, fit.per_case.studentized[row]) > LEVEL:
+        trust = "It ends a curve, so flagging it would only bring the next. Distrust predictions near it."
+        return replace(finding, trust=trust)
+    return replace(finding, remedy=Remedy("Flag it", FlagCases(cases, "Influential")))
+
+
+def _ends_a_curve(fit: Result, row: int) -> bool:
+    curved = {plain(variable) for variable in fit.spec.predictors if plain(variable) != variable}
+    numbers = (evaluate(number, fit.dataset).values for number in curved)
+    return any(values[row] in (values[fit.core].min(), values[fit.core].max()) for values in numbers)
+
+
+def lone_case_finding(fit: Result) -> Finding | None:
+    """One case that differs from all the others in a measured number. An indicator is meant to do that."""
+    alone = fit.core[fit.per_case.leverage[fit.core] == 1][:MAX_NAMED]
+    for variable in fit.spec.predictors if len(alone) else ():
+        column = fit.sample.variables[variable]
+        if not isinstance(variable, Name) or column.kind != "number":
+            continue
+        values = column.values[fit.core]
+        for row in alone:
+            others = values[fit.core != row]
+            if not np.ptp(others) and {others[0], column.values[row]} != {0, 1}:
+                return Finding(
+                    "leverage",
+                    f"{fit.dataset.labels(np.array([row]))[0]} alone sets the slope of {variable.column}.",
+                    "Every other case has the same value, so nothing can check it.",
+                    cases=(int(fit.dataset.cases[row]),),
+                    trust="Only predictions at that value hold.",
+                )
+    return None
 
 
 def leverage_finding(fit: Result) -> Finding | None:

@@ -76,6 +76,13 @@ def numbers_in(study: Study, spec: ModelSpec) -> dict[Expression, Expression]:
     return found
 
 
+def centre_for(study: Study, form: Expression) -> float:
+    """For its powers."""
+    values = study.column(form).values
+    mean = rounded_mean(values)
+    return centre_of(form) or (mean if abs(mean) > FAR_FROM_ZERO * values.std() else 0.0)
+
+
 def curves_for(study: Study, base: Expression) -> Iterator[Curve]:
     """The simplest first. None of them loses a case."""
     present = form_in(study.fit.spec, base)
@@ -87,17 +94,17 @@ def curves_for(study: Study, base: Expression) -> Iterator[Curve]:
         others: list[Expression] = [base]
         if 0 < low < high / 2:
             others += [on_rung(base, power) for power in (0.0, 0.5, -1.0)]
-        elif low == 0:
+        elif low == 0 and high > 3:  # Over a shorter range, log1p is all but straight.
             others += [call("log1p", base), on_rung(base, 0.5)]
+        elif low == 0:
+            others += [on_rung(base, 0.5)]
         others = [with_filling(form, base, is_filled(present)) for form in others]
         forms += [form for form in others if form != uncentred(forms[0])]
         logged = others[1] if len(others) > 1 and others[1] != forms[0] and high > 10 * low else None
     yield from map(Curve, forms)
     for form in filter(None, (forms[0], logged)):
-        column = study.column(form)
-        distinct, mean = study.distinct(form), rounded_mean(column.values)
-        centre = centre_of(form) or (mean if abs(mean) > FAR_FROM_ZERO * column.values.std() else 0.0)
-        if column.kind != "date":
+        distinct, centre = study.distinct(form), centre_for(study, form)
+        if study.column(form).kind != "date":
             yield from (Curve(form, degree, centre) for degree in (2, 3) if degree < distinct)
         for df in SPLINE_DFS[: 3 if form == logged else None]:
             if df < distinct and df * CASES_FOR_EACH_DF <= len(study.rows):

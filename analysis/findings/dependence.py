@@ -11,7 +11,7 @@ from scipy import special
 from analysis.building.circularity import outcome_columns
 from analysis.building.shapes import AddLag
 from analysis.building.standard_errors import SetErrors
-from analysis.dataset import Column, Dataset, Floats, Ints
+from analysis.dataset import Column, Dataset, Floats, Ints, two_valued
 from analysis.diagnostics.residuals import judged_rows
 from analysis.findings.finding import Finding, Remedy
 from analysis.findings.study import Study, lag_correlation
@@ -36,6 +36,7 @@ MAX_CASES, MAX_COLUMNS = 20_000, 100  # The first so many are looked at.
 MIN_CORRELATION = 0.2  # From one time to the next. Standard errors are then up to a fifth too small.
 MIN_WITHIN, MIN_DESIGN_EFFECT = 0.05, 1.25
 MIN_CLUSTERS, MIN_NAMED_GROUPS = 20, 8
+MAX_LOST = 0.05  # The share of the cases that adding a column may cost.
 GROUPING = ("number", "category")
 REFITTED_UP_TO = 2_000_000  # Cells of the design.
 TIME_NAME = re.compile(r"(?i)(.*[\W_])?(t|time|year|yr|quarter|month|week|day|date|period|hour)s?")
@@ -252,6 +253,25 @@ def _waves(fit: Result, end: Trial | None, correlation: float, p: float) -> Find
     if has_lagged_response(spec):
         trust = "With a lagged response this biases the coefficients, so use the model only to forecast."
         return replace(finding, trust=trust)
+    if not (time or panel):
+        if sorter := _sorter(fit):
+            name, coded = (
+                Name(sorter.name),
+                sorter.kind == "number" and not two_valued(sorter.values[fit.core]),
+            )
+            effect = "most of the pattern is a difference between its groups."
+            remedy = Remedy(
+                f"Add {sorter.name}", AddTerms(str(call("factor", name) if coded else name)), effect
+            )
+            evidence += f" The file seems to be arranged by {sorter.name}."
+            return replace(finding, evidence=evidence, remedy=remedy, group=sorter.name)
+        if correlation < 0:
+            return replace(
+                finding, trust="The file may alternate between two kinds of case. Look for what they are."
+            )
+        finding = replace(
+            finding, evidence=f"{evidence} Either that order is time, or a predictor is missing."
+        )
     edit: Edit
     if (
         panel
@@ -272,6 +292,23 @@ def _waves(fit: Result, end: Trial | None, correlation: float, p: float) -> Find
     return replace(
         finding, remedy=Remedy(label, edit, _errors_effect(fit, edit, "the standard errors allow for it."))
     )
+
+
+def _sorter(fit: Result) -> Column | None:
+    """An unused column of a few groups, with whose means the waves in a file's order go."""
+    rows, found = judged_rows(fit)[:MAX_CASES], list[tuple[float, Column]]()
+    residuals, own = _residuals(fit, rows), {*outcome_columns(fit.spec), *fit.spec.predictor_columns}
+    for column in list(fit.dataset.columns.values())[:MAX_COLUMNS]:
+        if column.name in own or column.kind not in GROUPING:
+            continue
+        if column.missing is not None and column.missing[rows].mean() > MAX_LOST:
+            continue
+        codes = pd.factorize(column.values[rows], use_na_sentinel=False)[0]
+        if 0 < codes.max() < min(MIN_NAMED_GROUPS, len(rows) // 5):
+            means = np.bincount(codes, residuals) / np.bincount(codes)
+            found.append((lag_correlation(residuals - means[codes]), column))
+    left, best = min(found, key=lambda pair: abs(pair[0]), default=(1.0, None))
+    return best if abs(left) < abs(lag_correlation(residuals)) / 2 else None
 
 
 def _lag(end: Trial, time: Column) -> Remedy | None:

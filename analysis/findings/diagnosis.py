@@ -8,6 +8,7 @@ from analysis.findings.cases import (
     influence_finding,
     influential_row,
     leverage_finding,
+    lone_case_finding,
     outlier_finding,
     outlier_rows,
     share_held,
@@ -25,11 +26,13 @@ from analysis.findings.setting_up import (
     two_values_finding,
 )
 from analysis.findings.study import study_of
+from analysis.findings.tails import FEW_CASES
 from analysis.findings.trial import trial_of
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result, per_fit
 
-GROSS_SHARE = 0.7  # Outliers that hold this much of the residual variation blur all else, so they go first.
+# Outliers that hold this much of the residual variation blur all else, so they go first.
+GROSS_SHARE, GROSS_AMONG_FEW = 0.4, 0.7
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,12 @@ def diagnosis_of(fit: Result) -> Diagnosis:
         cases = [outlier_finding(fit, outliers)] if len(outliers) else []
         for other in (
             influence_finding(fit, best),
-            fit.supports(Feature.SUMS_OF_SQUARES) and leverage_finding(fit),
+            fit.supports(Feature.SUMS_OF_SQUARES) and (lone_case_finding(fit) or leverage_finding(fit)),
         ):
             if other and not any(other.cases[0] in finding.cases for finding in cases):
                 cases.insert(0 if other.kind == "influence" else len(cases), other)
-        gross = len(outliers) > 0 and share_held(fit, outliers) > GROSS_SHARE
+        most = GROSS_AMONG_FEW if fit.model.n < FEW_CASES else GROSS_SHARE
+        gross = len(outliers) > 0 and share_held(fit, outliers) > most
         dependence = dependence_finding(fit, best.end if best else None)
         found = [
             *(finding for finding in own if finding.kind == "separation"),

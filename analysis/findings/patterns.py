@@ -31,6 +31,7 @@ from problems import Problem
 
 MIN_SPREAD_RATIO = 1.6  # From the narrowest part to the widest, where no weights were found.
 MAX_LABEL = 34
+MIN_FALL = 0.005  # In s or the deviance.
 ONLY_AVERAGES = (
     "No remedy that was tried mends it. Read the slopes as averages, and distrust predictions at the ends."
 )
@@ -38,8 +39,10 @@ ONLY_AVERAGES = (
 
 def pattern_findings(plan: Plan, other: Plan | None) -> list[Finding]:
     """Shape, then spread, then tails. `other` is a better plan on another scale, which answers them all."""
-    lacks = sorted(plan.lacks, key=lambda lack: lack.kind != "season")
-    found = [_lack(plan, lack, _meeting(plan, lack)) for lack in lacks]
+    meetings = {lack: _meeting(plan, lack) for lack in plan.lacks}
+    # A remedy that does little until others are applied comes after them.
+    lacks = sorted(plan.lacks, key=lambda lack: (meetings[lack][1] < MIN_FALL, lack.kind != "season"))
+    found = [_lack(plan, lack, meetings[lack][0]) for lack in lacks]
     if plan.unmet and plan.unmet.key not in [lack.key for lack in lacks]:
         found.append(replace(_lack(plan, plan.unmet, None), trust=ONLY_AVERAGES))
     if plan.start.study.fit.supports(Feature.NORMAL_ERRORS):
@@ -68,6 +71,7 @@ def _lack(plan: Plan, lack: Lack, remedy: Remedy | None) -> Finding:
         headline = f"The residuals bend against {names[0] if names else 'the predicted values'}."
         return Finding("bend", headline, f"A curve accounts for {share}", remedy, variable=variable)
     subject = "effect" if variable in plan.start.study.fit.encoding.levels else "slope"
+    subject = "curve" if lack.bowed else subject
     group = variables[1].column if isinstance(variables[1], Name) else ""
     headline = f"The {subject} of {names[0]} differs by {names[1]}."
     evidence = f"The interaction accounts for {share}"
@@ -84,18 +88,21 @@ def _edit(start: Trial, lacks: list[Lack]) -> tuple[Remodel, Trial]:
         forms=tuple(str(curve.form) for curve in curves.values()),
         degrees=tuple(curve.degree for curve in curves.values()),
         centres=tuple(curve.centre for curve in curves.values()),
-        terms=" + ".join(str(lack.term_in(spec)) for lack in lacks if not lack.curve),
+        terms=" + ".join(str(term) for lack in lacks if not lack.curve for term in lack.terms_in(spec)),
     )
     return edit, start.with_terms_of(spec)
 
 
-def _meeting(plan: Plan, lack: Lack) -> Remedy | None:
+def _meeting(plan: Plan, lack: Lack) -> tuple[Remedy | None, float]:
+    """With the share by which it lessens the misfit."""
     start = plan.start.keeping(plan.end.kept)
     try:
         edit, after = _edit(start, [lack])
     except Problem:
-        return None
-    if lack.curve is None:
+        return None, 0.0
+    if lack.bowed:
+        label = "Give each its own curve"
+    elif lack.curve is None:
         label = f"Add {lack.term_in(start.spec).name}" if lack.kind == "season" else "Add the interaction"
     elif lack.curve.degree > 1 and lack.curve.form == form_in(start.spec, lack.subjects[0]):
         added = {(2, 1): "its square", (3, 1): "its cube", (3, 2): "its square and cube"}
@@ -106,8 +113,10 @@ def _meeting(plan: Plan, lack: Lack) -> Remedy | None:
         name, fall = "the deviance", 1 - after.misfit / start.misfit
     else:
         name, fall = "s", 1 - (after.rss / after.df / (start.rss / start.df)) ** 0.5
-    effect = f"{name} falls by {percent(fall, 0)}." if fall >= 0.005 else "it helps once the rest is mended."
-    return Remedy(label, edit, effect)
+    effect = (
+        f"{name} falls by {percent(fall, 0)}." if fall >= MIN_FALL else "it helps once the rest is mended."
+    )
+    return Remedy(label, edit, effect), fall
 
 
 def _rescaling(plan: Plan, other: Plan) -> Remedy:
@@ -138,7 +147,7 @@ def _rescaling(plan: Plan, other: Plan) -> Remedy:
         "evens the spread": plan.reweighted and not other.weighted,
         "makes the residuals more nearly Normal": plan.tails.skewed() and not other.tails.skewed(),
     }
-    gains = listed([words for words, done in mended.items() if done]) or "leads to a likelier model"
+    gains = listed([words for words, done in mended.items() if done]) or "leaves less to mend"
     effect = f"it {gains}. The model becomes {after.spec.short_formula}"
     return Remedy(label, edit, effect + (", without the weights." if edit.weights is not None else "."))
 
@@ -154,11 +163,16 @@ def _spread(plan: Plan) -> Finding | None:
     found = next((own for own in suspects if own.along and own.p < LEVEL), suspects[0])
     if found.p > max(suspects[0].p, 1e-300) ** 0.6:
         found = suspects[0]
+    if plan.reweighted and plan.weighted and plan.end.spec.weights:  # It names what the remedy follows.
+        followed = set(columns_in(plan.end.spec.weights))
+        named = (own for own in suspects if own.along and followed >= set(columns_in(own.along)))
+        if len(followed) == 1 or (found.along and not followed >= set(columns_in(found.along))):
+            found = next((own for own in named if own.p < 0.05), found)
     spreads = spreads_in(trial, parts_of(trial, found))
     if np.count_nonzero(spreads > 0) < 2:
         return None
     ratio = float(np.nanmax(spreads) / np.nanmin(spreads[spreads > 0]))
-    if not plan.reweighted and (found.p * found.tried >= LEVEL / 5 or ratio < MIN_SPREAD_RATIO):
+    if not plan.reweighted and (found.p * found.tried >= LEVEL / 10 or ratio < MIN_SPREAD_RATIO):
         return None
     wide, narrow = int(np.nanargmax(spreads)), int(np.argmin(np.where(spreads > 0, spreads, np.inf)))
     places = _places(trial, found, len(spreads))

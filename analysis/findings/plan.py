@@ -23,6 +23,7 @@ DECISIVE = 0.5  # A gain for each case that makes prediction intervals a fifth n
 MAX_CHANGES, MANY_SLOPES = 6, 6
 MIN_GAIN, PLAIN_GAIN = 3.0, 20.0  # In twice the log likelihood, after the charges.
 DOUBT = 4.0  # A further charge for each outlier, where a wide end would explain it too.
+MIN_SLACK = 0.15  # One less the leverage.
 MIN_UNMET_SHARE = 0.03  # A slighter bend that no curve is worth adding for is not worth a word.
 # For each scale of the response, what it is charged for being harder to read, in columns.
 SCALES = {1.0: 0.0, 0.0: 0.0, 0.5: 1.5, -1.0: 2.5}
@@ -91,6 +92,12 @@ def _met(trial: Trial, lack: Lack) -> tuple[Lack, Trial]:
     return lack, trial.with_terms_of(lack.met_in(trial.spec))
 
 
+def _absorbs_outlier(before: Trial, after: Trial) -> bool:
+    """A curve can be bent through one far case, such as a typing error, but that is no evidence of a bend."""
+    aside = ~before.kept & after.kept
+    return bool(((after.slack[aside] < MIN_SLACK) | ~after.judged[aside]).any())
+
+
 def plan_from(start: Trial, seasons: list[Expression], most: int = MAX_CHANGES) -> Plan:
     """On the response's present scale: the change that gains most, until none is needed."""
     end, met = _settled(start), dict[object, Lack]()
@@ -106,7 +113,7 @@ def plan_from(start: Trial, seasons: list[Expression], most: int = MAX_CHANGES) 
         for trial, suspect in suspects:
             with suppress(Problem):
                 lack, tried = _met(trial, suspect)
-                if tried.spec.terms != end.spec.terms:
+                if tried.spec.terms != end.spec.terms and not _absorbs_outlier(end, tried):
                     options.append((_gain(trial, tried), lack, tried))
         if not options:
             break
@@ -177,7 +184,7 @@ def rescaled(plan: Plan, seasons: list[Expression]) -> Plan | None:
     ):
         return None
     low, charge = study.limits(base)[0], column_charge(count)
-    best, least = None, _score(plan.end) + charge * (2 * plan.burden + SCALES.get(present, 0.0))
+    best, least = None, _score(plan.end) + charge * (plan.burden + SCALES.get(present, 0.0))
     beyond = False
     for power, oddness in list(SCALES.items())[: None if _is_small(start) else 2]:
         if power == present or not (low > 0 or power == 1 or (low == 0 and power == 0.5)):
@@ -188,7 +195,7 @@ def rescaled(plan: Plan, seasons: list[Expression]) -> Plan | None:
             trial = start.with_response(on_rung(base, power)).weighted(given_weights(spec))
             other = plan_from(trial, seasons, min(len(plan.lacks) + 2, MAX_CHANGES))
             beyond = beyond or (power == 0 and _score(other.end) < _score(plan.end) + 2 * charge)
-            own = _score(other.end) + charge * (2 * other.burden + oddness)
+            own = _score(other.end) + charge * (other.burden + oddness)
             if own < least - 2 and other.end.testable and _is_sounder(other, plan):
                 best, least = other, own
     return best

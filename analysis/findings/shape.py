@@ -13,9 +13,9 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from analysis.building.forms import form_in, power_parts
+from analysis.building.forms import Power, form_in, power_parts, powers_in, uncentred
 from analysis.dataset import Floats
-from analysis.findings.curves import Curve, curves_for, numbers_in, plain, with_curve
+from analysis.findings.curves import Curve, centre_for, curves_for, numbers_in, plain, with_curve
 from analysis.findings.study import Study
 from analysis.findings.trial import Trial
 from analysis.grammar.expression import Expression, cases_in
@@ -26,6 +26,7 @@ LEVEL = 0.01  # Of each kind.
 MIN_SHARE = 0.02  # Of the residual sum of squares.
 MAX_LEVELS, MAX_NUMBERS, MAX_CROSSED, MAX_COLUMNS = 12, 24, 7, 100
 WAVES = 10
+MAX_BOWED, CASES_FOR_EACH_BOW = 4, 25
 
 Kind = Literal["bend", "non-parallel", "season"]
 
@@ -39,19 +40,31 @@ class Lack:
     p: float = 1.0
     share: float = 0.0
     curve: Curve | None = None
+    bowed: bool = False  # Each group has a parabola of its own, about `centre`.
+    centre: float = 0.0
 
     @property
-    def key(self) -> tuple[Kind, tuple[Expression, ...]]:
-        return self.kind, self.subjects
+    def key(self) -> tuple[Kind, tuple[Expression, ...], bool]:
+        return self.kind, self.subjects, self.bowed
 
     def term_in(self, spec: ModelSpec) -> Term:
         return Term(
             tuple(own if self.kind == "season" else form_in(spec, own) or own for own in self.subjects)
         )
 
+    def terms_in(self, spec: ModelSpec) -> tuple[Term, ...]:
+        """What an interaction or a season adds."""
+        term = self.term_in(spec)
+        if not self.bowed:
+            return (term,)
+        number, group = term.variables
+        squares = (own for own, power in powers_in(spec, number).items() if power.degree == 2)
+        square = next(squares, Power(uncentred(number), 2, self.centre).variable)
+        return term, Term((square,)), Term((square, group))
+
     def met_in(self, spec: ModelSpec) -> ModelSpec:
         if self.kind != "bend":
-            return replace(spec, terms=(*spec.terms, self.term_in(spec)))
+            return replace(spec, terms=(*spec.terms, *self.terms_in(spec)))
         return with_curve(spec, self.subjects[0], self.curve) if self.curve else spec
 
 
@@ -129,6 +142,16 @@ def _interactions(trial: Trial, numbers: dict[Expression, Expression]) -> Iterat
                 yield lack, columns, [slice(None)]
             if (width := width + len(columns)) > MAX_COLUMNS:
                 return
+    # Curves that bend opposite ways in two groups cancel, and would pass for uneven spread.
+    for base, group in list(product(strongest, groups))[:MAX_BOWED]:
+        form, count = numbers[base], study.distinct(group)
+        column = study.column(form)
+        if column.parts or column.kind == "date" or trial.df < CASES_FOR_EACH_BOW * count:
+            continue
+        lack = Lack("non-parallel", (base, group), bowed=True, centre=centre_for(study, form))
+        if lack.terms_in(spec)[-1] not in spec.terms:
+            members, values = study.columns_of(Term((group,))), _centred(column.values, True)
+            yield lack, np.vstack([members * values, members * values**2, values[None] ** 2]), [slice(None)]
 
 
 def _probes(trial: Trial, seasons: list[Expression]) -> Iterator[Probe]:
@@ -162,8 +185,10 @@ def lacks_in(trial: Trial, seasons: list[Expression]) -> list[Lack]:
             p, merit, share = min(tests)
             tested.append((replace(lack, p=p, share=share), merit))
     tested.sort(key=lambda pair: (max(pair[0].p, 1e-12), pair[1]))
-    found = (replace(lack, p=lack.p * tries[lack.kind]) for lack, _ in tested)
-    return [lack for lack in found if lack.p < LEVEL]
+    adjusted = (replace(lack, p=lack.p * tries[lack.kind]) for lack, _ in tested)
+    found = [lack for lack in adjusted if lack.p < LEVEL]
+    # A curve for each group holds both a bend and an interaction, so it waits until those are met.
+    return [lack for lack in found if not lack.bowed] or found
 
 
 def _tested(trial: Trial, left: Floats, products: Floats, sums: Floats) -> tuple[float, float, float] | None:
@@ -207,7 +232,8 @@ def with_best_curve(trial: Trial, lack: Lack) -> tuple[Lack, Trial]:
                 and score(last[2]) > score(last[1])
             ):
                 passed.append(plain(curve.form))
-    if not tried:
+    # One that fits no better would only undo an earlier remedy.
+    if not (tried := [(curve, own) for curve, own in tried if own.misfit < trial.misfit - 1]):
         return lack, trial
     best = min((own for _, own in tried), key=score)
     inflation = study.inflation((best.fitted - trial.fitted) * best.roots, best.residual)

@@ -19,8 +19,9 @@ from analysis.grammar.expression import Call, Expression, Name, call, columns_in
 from analysis.model.spec import ModelSpec
 from problems import Problem
 
-LEVEL, FURTHER_LEVEL = 0.01, 0.03
+LEVEL, FURTHER_LEVEL = 0.02, 0.04
 MAX_FACTORS = 3
+MANY_GROUPS, CASES_FOR_EACH_GROUP = 6, 20  # A weight for each of many small groups is mostly chance.
 MIN_DF = 18  # Fewer residuals cannot say what the weights should be.
 # A 95% interval covers 90% where the spread is this many times what the model says.
 MIN_RATIO = 1.19
@@ -109,6 +110,8 @@ def unevenness_in(trial: Trial) -> list[Unevenness]:
     if len(spec.predictor_columns) > 1 or (spec.terms and study.absorbed):
         tests.append((None, along_ranks(_ranks(trial, None)), False))
     for group in groups_in(study, spec)[:MAX_NUMBERS]:
+        if MANY_GROUPS < study.distinct(group) > count / CASES_FOR_EACH_GROUP:
+            continue
         codes = np.unique(study.column(group).values, return_inverse=True)[1]
         means = np.bincount(codes, sizes) / np.bincount(codes, judged).clip(1)
         tests.append((group, chance(means[codes] * judged, int(codes.max())), True))
@@ -151,7 +154,7 @@ def evened(trial: Trial) -> Trial:
     return best if _gain(present, best) > 6 + charge and _matters(present, best) else present
 
 
-def _suspects(trial: Trial, level: float = 2.5 * LEVEL) -> list[Unevenness]:
+def _suspects(trial: Trial, level: float = 2 * LEVEL) -> list[Unevenness]:
     if trial.df < MIN_DF:
         return []
     few = trial.count < FEW_CASES
@@ -188,7 +191,11 @@ def _followed(
 ) -> tuple[Trial, dict[Unevenness, Expression], int]:
     """Fits the new factor and the mean in turn, and the earlier factors again. The last is its df."""
     study, factors, df = trial.study, dict(factors), 1
+    steady = None  # The factor that came out as it was, if nothing has changed since.
     for found in (new, new, *factors, new):
+        if found == steady:
+            continue
+        earlier = factors.get(found)
         others = _product(given, *(factor for own, factor in factors.items() if own != found))
         squares = np.minimum(trial.standardized**2, MAX_SQUARE) / trial.weights
         squares *= study.column(others).values if others else 1.0
@@ -197,6 +204,7 @@ def _followed(
             factors[found], df = weights_by_group(trial, found.along, squares)
         else:
             factors[found], df = weights_along(trial, found.along or prediction_as_variable(trial), squares)
+        steady = found if factors[found] == earlier else None
         trial = trial.weighted(_product(given, *factors.values()))
     return trial, factors, df
 

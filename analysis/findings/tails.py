@@ -16,6 +16,7 @@ LEVEL = 0.01
 GROUP_LEVEL = 0.05  # Bonferroni over every set of cases is far stricter than its level.
 FEW_CASES = 60  # Too few to show the shape of a tail.
 MAX_AMONG_FEW, MAX_OUTLIERS = 5, 50
+MIN_GAP = 1.2  # Before many outliers. Far along a tail, a gap may be improbable and yet too narrow to see.
 NEXT_IN_TAIL = 30  # The cases that show how quickly a tail thins.
 
 
@@ -64,9 +65,12 @@ def beyond_a_gap(residuals: Floats) -> Ints:
     for size in range(most, 0, -1):
         if chances[size - 1] >= (LEVEL if size == 1 else 0.2) or chances[:size].min() >= LEVEL:
             continue
+        if size > MAX_AMONG_FEW and sizes[size - 1] < MIN_GAP * sizes[size]:
+            continue
         gap = gap_p(sizes, size)
         if gap < (LEVEL if size == 1 else 0.002 / size):
             return order[:size]
+        gap *= max(size / 3, 1.0) ** 2  # Of so many sizes, some large one has a gap by chance.
         # The more nearly Normal the others are, the narrower a gap will do.
         if size == 1 or gap < 0.03:
             others = tails_of(np.delete(residuals, order[:size]))

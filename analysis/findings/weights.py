@@ -18,6 +18,8 @@ from problems import Problem
 EDGES = special.ndtr(np.linspace(-3.2, 3.2, 65))  # Of the bins, as quantiles. They narrow towards the ends.
 SLOPES = np.concatenate([-np.geomspace(0.2, 12, 50), np.geomspace(0.2, 12, 50)])
 MAX_LOG_RATIO = 16.0  # From the least weight to the greatest.
+# An interval that is too narrow is the worse error, and likeliest at an end, so that is charged for.
+CAUTION, AMPLE_CASES = 4.0, 300
 MAX_WRITTEN = 8  # Coefficients in a written prediction.
 UNWRITABLE = "The weights cannot be written out.", "Use robust errors."
 
@@ -41,7 +43,7 @@ def _forms(x: Expression, values: Floats, low: float, high: float) -> Iterator[F
             [(float(power),) for power in powers],
             lambda v, k: k * np.log(v),
             lambda k: call("^", x, k),
-            np.select([powers == -2, powers == 2, powers == -1], [-3.5, -2.0, -1.0], 0.0),
+            np.select([powers == -2, powers == 2, powers == -1], [-3.0, -1.5, -1.0], 0.0),
         )
     distances = span * np.geomspace(0.01, 4, 30)
     below = {rounded_within(low - distance, distance) for distance in distances}
@@ -88,32 +90,55 @@ def _forms(x: Expression, values: Floats, low: float, high: float) -> Iterator[F
     )
 
 
-def weights_along(trial: Trial, variable: Expression, squares: Floats) -> tuple[Expression, int]:
-    """Those under which the squared errors are likeliest, and how many settings they have."""
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Every setting of every form, worked out once for the bins of a predictor."""
+
+    bins: Ints  # Of each judged case.
+    choices: list[tuple[Form, tuple[float, ...]]]
+    weights: Floats  # Choices × bins.
+    costs: Floats  # Of each choice: its part of the misfit that is the same for any errors.
+    charges: Floats
+    narrowest: Floats  # The log of the weight near whichever end has the greater.
+
+
+def _grid(trial: Trial, variable: Expression) -> Grid:
     study = trial.study
-    values, squares = study.column(variable).values[trial.judged], squares[trial.judged]
+    values = study.column(variable).values[trial.judged]
     if len(columns_in(variable)) == 1 or not study.sampled:
         low, high = study.limits(variable)
     else:  # The cases outside the sample reach further.
         low, high = values.min() - np.ptp(values) / 4, values.max() + np.ptp(values) / 4
-    if not low < high or not squares.any():
+    if not low < high:
         raise Problem(*UNWRITABLE)
     bins = np.unique(np.searchsorted(np.quantile(values, EDGES), values), return_inverse=True)[1]
-    counts, sums = np.bincount(bins), np.bincount(bins, squares)
+    counts = np.bincount(bins)
     at = np.append(np.bincount(bins, values) / counts, [low, high])
-    if (key := ("forms", variable)) not in study.memo:
-        study.memo[key] = [
-            (form, np.array(form.settings).T[..., None]) for form in _forms(variable, values, low, high)
-        ]
-    best, strictness = [], min(max(len(values) / 600, 1.0), 4.0)  # With many cases a gain must also matter.
-    for form, settings in study.memo[key]:
-        logs = form.log_weights(at, *settings)
-        usable = np.ptp(logs, axis=1) < MAX_LOG_RATIO
-        logs = (logs - logs.max(axis=1, keepdims=True))[:, :-2]
-        misfits = np.where(usable, len(values) * np.log(np.exp(logs) @ sums) - logs @ counts, np.inf)
-        misfits = misfits / trial.tail_weight + np.maximum(form.charge, form.charge * strictness)
-        best.append((misfits.min(), form, form.settings[misfits.argmin()]))
-    _, form, chosen = min(best, key=lambda found: found[0])
+    forms = list(_forms(variable, values, low, high))
+    logs = np.vstack([form.log_weights(at, *np.array(form.settings).T[..., None]) for form in forms])
+    charges = np.concatenate([np.broadcast_to(form.charge, len(form.settings)) for form in forms])
+    strictness = min(max(len(values) / 600, 1.0), 4.0)  # With many cases a gain must also matter.
+    charges = np.where(
+        np.ptp(logs, axis=1) < MAX_LOG_RATIO, np.maximum(charges, charges * strictness), np.inf
+    )
+    logs = (logs - logs.max(axis=1, keepdims=True))[:, :-2].clip(-MAX_LOG_RATIO)
+    ends = np.searchsorted(np.cumsum(counts) / len(values), [0.04, 0.96])
+    choices = [(form, setting) for form in forms for setting in form.settings]
+    return Grid(bins, choices, np.exp(logs), -logs @ counts, charges, logs[:, ends].max(axis=1))
+
+
+def weights_along(trial: Trial, variable: Expression, squares: Floats) -> tuple[Expression, int]:
+    """Those under which the squared errors are likeliest, and how many settings they have."""
+    memo, squares = trial.study.memo, squares[trial.judged]
+    if not squares.any():
+        raise Problem(*UNWRITABLE)
+    if (key := ("grid", variable, np.packbits(trial.judged).tobytes())) not in memo:
+        memo[key] = _grid(trial, variable)
+    grid: Grid = memo[key]
+    scales = np.log(grid.weights @ np.bincount(grid.bins, squares))
+    misfits = (len(squares) * scales + grid.costs) / trial.tail_weight + grid.charges
+    caution = CAUTION * min(len(squares) / AMPLE_CASES, 1.0) ** 2  # With few cases it would flatten them.
+    form, chosen = grid.choices[np.argmin(misfits + caution * (grid.narrowest - scales))]
     return form.written(*chosen), 2 * len(chosen) - 1
 
 

@@ -39,6 +39,7 @@ def to_the_end(model):
         ("power law", "log(y) ~ log(x) + z"),
         ("spread by group", "y ~ x + z + g"),
         ("heavy tails", "y ~ x + z"),
+        ("a curve for each group", "y ~ x + z + g + I(x^2) + x:g + I(x^2):g"),
         ("square, spread, outliers", "y ~ x + z + I(x^2)"),
     ],
 )
@@ -106,6 +107,37 @@ def test_a_significant_trifle_is_slight_and_heavy_tails_are_said_once():
         "Slight",
         "Doubtful",
     ]
+
+
+def test_a_typing_error_in_a_predictor_is_flagged_and_no_curve_is_bent_through_it():
+    random = np.random.default_rng(0)
+    height = random.normal(170, 9, 200)
+    weight = 0.8 * height - 70 + random.normal(0, 7, 200)
+    height[11], weight[11] = weight[11], height[11]
+    kinds, last = to_the_end(fit(dataset_of({"height": height, "weight": weight}), "weight ~ height"))
+    assert (kinds, list(last.spec.flagged)) == (["outlier"], [12])
+
+
+def test_waves_in_a_sorted_file_lead_to_what_it_is_sorted_by():
+    table = planted("row counter")
+    group = np.arange(240) // 60
+    table = {"x": table["x"], "y": table["y"] + 3 * (group % 2), "site": [f"s{own}" for own in group]}
+    assert to_the_end(fit(dataset_of(table), "y ~ x"))[1].spec.formula == "y ~ x + site"
+
+
+def test_the_case_that_alone_sets_a_slope_is_named():
+    # Anscombe's fourth set.
+    y = [6.58, 5.76, 7.71, 8.84, 8.47, 7.04, 5.25, 12.5, 5.56, 7.91, 6.89]
+    [finding] = worth_a_look(fit(dataset_of({"x": [8] * 7 + [19] + [8] * 3, "y": y}), "y ~ x"))
+    assert finding.headline == "Case 8 alone sets the slope of x."
+
+
+def test_a_doubt_is_not_set_beside_a_test_that_misses_it():
+    random = np.random.default_rng(0)
+    x = np.tile(np.linspace(-1, 1, 100), 3)
+    model = fit(dataset_of({"x": x, "y": x**3 + random.normal(0, 0.1, 300)}), "y ~ x")
+    bend = worth_a_look(model)[0]
+    assert straightness(model).evidence == f"{bend.headline} {bend.evidence}"
 
 
 def test_the_textbook_cases_are_named(shared_data):
