@@ -64,7 +64,7 @@ fittingroom.labels = (() => {
       const brief = size >= 10 ** ((axis.minexponent ?? 5) + 1);
       const longest = brief ? "−500k" : size < 0.05 ? "−0.0005" : size < 4 ? "−0.5" : `−${Math.round(size).toLocaleString("en")}`;
       const label = widthOf(longest, axis.tickfont.size, family);
-      if (letter === "x" && length < 5 * label) axis.nticks = Math.min(axis.nticks ?? 9, Math.max(Math.floor(length / label), 3));
+      if (letter === "x" && length < 5 * label) axis.nticks = Math.min(axis.nticks ?? 9, Math.max(Math.floor(length / label), 4));
       if (name.length > 5) continue;
       const [side, usual, needed] = letter === "y" ? ["l", 50, label + (!axis.title?.text ? 4 : small ? 20 : 26)] : ["r", 12, label / 2 - 4];
       layout.margin = { ...layout.margin, [side]: Math.max(layout.margin?.[side] ?? usual, Math.ceil(needed)) };

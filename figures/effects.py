@@ -228,7 +228,10 @@ def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> 
                 band(own.values, own.predictions.ci_low, own.predictions.ci_high, colour, FAR_OPACITY)
             )
         named = {"name": escaped(groups.levels[index], 24), "showlegend": True} if bare else {}
-        lines.append(line(own.values, own.predictions.fit, colour, 2.2) | named)
+        if len(group.choices) > len(GROUPS) and colour == GROUPS[-1]:  # Those that share it lie beneath.
+            lines.insert(0, line(own.values, own.predictions.fit, colour, 0.8) | named)
+        else:
+            lines.append(line(own.values, own.predictions.fit, colour, 2.2) | named)
     if all(np.isfinite(trace["y"]).sum() < 2 for trace in lines if "fill" not in trace):
         raise Problem(
             f"The model cannot predict along {along.name} while the other predictors are held.",
@@ -248,7 +251,7 @@ def group_lines_figure(drawn: Drawn, held: Held, along: Input, group: Input) -> 
     ]
     return Figure(
         "Lines by group",
-        [*lines, *(trace | {"showlegend": "name" in trace} for trace in cases)],
+        [*(trace | {"showlegend": "name" in trace} for trace in cases), *lines],
         {"xaxis": input_axis(fit, along), "yaxis": axis(fit.scale), "margin": {"l": 62, "t": 28}},
         f"{fit.scale} against {along.name}, with the fitted line for each level of {group.name}.",
         " ".join(filter(None, remarks)),

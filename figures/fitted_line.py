@@ -17,7 +17,7 @@ from figures.points import NO_ROWS, Drawn
 from figures.scatter import column_in, correlation_text, scatter_figure
 from problems import Problem
 
-BANDS = {"Confidence": 0.2, "Prediction": 0.08}  # With their opacities.
+BANDS = {"Confidence": 0.2, "Prediction": 0.11}  # With their opacities.
 MAX_FOLLOWED = 32  # Coefficients, in a model whose line follows a drag.
 
 

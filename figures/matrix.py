@@ -201,7 +201,9 @@ def _labels(
     names = [scale.column.name for scale in scales]
     texts, sizes = [], []
     for name in names:
-        longest = max(map(len, name.replace("_", " _").split()), default=1)
+        longest = max(map(len, name.split()), default=1)
+        if 0.6 * 9.5 * longest > cell.width:
+            longest = max(map(len, name.replace("_", " _").split()))
         size = min(max(cell.width / (0.6 * longest), 9), 11.5 if cell.width < 90 else 12.5)
         letters = max(int(cell.width / (0.57 * size) + 0.01), 3)
         lines = (

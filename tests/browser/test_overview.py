@@ -1,5 +1,6 @@
 """The Overview on real models and real laptops, and the room around it."""
 
+from functools import partial
 from pathlib import Path
 from pprint import pformat
 
@@ -57,6 +58,26 @@ def resized(user, width, height):
     return user.settle()
 
 
+def lasting(user, faults):
+    """A plot takes its new size a moment after its card does."""
+    for _ in range(10):
+        if not (found := faults(user)):
+            break
+        user.page.wait_for_timeout(200)
+    return found
+
+
+def illegible(user):
+    return user.page.evaluate(ILLEGIBLE)
+
+
+def incomplete(count, user):
+    seen = user.page.evaluate(MEASURES)
+    found = illegible(user) + [f"{box} scrolls" for box in seen["scrolling"]]
+    found += ["A plot is missing or too small"] if seen["plots"] < 3 else []
+    return found + (["A term is out of sight"] if terms_in(seen["rows"]) < count else [])
+
+
 def terms_in(rows):
     return len({without_levels(name) for name in rows} - {"Intercept"})
 
@@ -76,10 +97,8 @@ def test_every_overview_is_whole_on_every_screen(new_user, server, shared_data, 
             theme = ("light", "dark")[(turn + place) % 2]
             user.page.emulate_media(color_scheme=theme)
             name = f"overview-{response}-{count}-{width}-{theme}"
-            seen = resized(user, width, height).finished().screenshot(name).page.evaluate(MEASURES)
-            found = user.page.evaluate(ILLEGIBLE) + [f"{box} scrolls" for box in seen["scrolling"]]
-            found += ["A plot is missing or too small"] if seen["plots"] < 3 else []
-            found += ["A term is out of sight"] if terms_in(seen["rows"]) < count else []
+            resized(user, width, height).finished().screenshot(name)
+            found = lasting(user, partial(incomplete, count))
             faults |= {name: found} if found else {}
     assert not faults, pformat(faults, width=200)
 
@@ -91,14 +110,20 @@ def test_no_tab_cuts_or_overlaps_its_text(new_user, server, shared_data):
         user.enter("Formula", f"{response} ~ {' + '.join(terms.split(' + ')[:count])}")
     faults = {}
     for name in (name for name, draw in VIEWS.items() if LeastSquares().offers(draw)):
-        found = user.tab(name).finished().screenshot(f"laptop-{name.lower()}").page.evaluate(ILLEGIBLE)
+        found = lasting(user.tab(name).finished().screenshot(f"laptop-{name.lower()}"), illegible)
         faults |= {name: found} if found else {}
+    user.enter("Formula", "`Central Air` ~ `Year Built` + `Overall Qual` + `Bldg Type`")
+    for name in ("Overview", "Inference", "Residuals", "Classify"):
+        found = lasting(user.tab(name).finished().screenshot(f"laptop-logistic-{name.lower()}"), illegible)
+        faults |= {f"Logistic {name}": found} if found else {}
+    user.enter("Formula", "SalePrice ~ Neighborhood").tab("Overview").finished()
+    expect(user.plot("Scatterplot").locator(".xtick")).to_have_count(28)
     assert not faults, pformat(faults, width=200)
 
     # The check can fail.
     user.tab("Overview").page.add_style_tag(content=".coefficients td.words { max-width: 2em; }")
     user.page.add_style_tag(content=".headline b { margin-left: -30px; }")
-    assert {fault.partition(":")[0] for fault in user.page.evaluate(ILLEGIBLE)} == {"Cut off", "Overlapping"}
+    assert {fault.partition(":")[0] for fault in illegible(user)} == {"Cut off", "Overlapping"}
 
 
 @pytest.fixture

@@ -35,7 +35,10 @@ def distribution(view: View) -> Figure:
     figure, used = histogram_figure(name, values, view.selected), sample.response[sample.rows]
     if sample.yes_or_no:
         event = event_text(sample.outcome)
-        ticks = {"tickvals": [0, 1], "ticktext": ["Otherwise", escaped(event, 30)], "range": [-1, 2]}
+        other = "Otherwise"
+        if len(column.levels) == 2 and not used.all():
+            other = f"{column.name} = {column.levels[column.values[sample.rows[used.argmin()]]]}"
+        ticks = {"tickvals": [0, 1], "ticktext": [escaped(other, 30), escaped(event, 30)], "range": [-1, 2]}
         layout = figure.layout | {"xaxis": axis("", showgrid=False) | ticks}
         return replace(figure, layout=layout, caption=f"{event} in {percent(used.mean())} of the cases.")
     spread = f", SD {number(used.std(ddof=1))}" if len(used) > 1 else ""

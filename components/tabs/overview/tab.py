@@ -40,14 +40,18 @@ def overview(view: View) -> Node:
     if not view.spec.terms:
         response = card("The response", panel(distribution, view), RESPONSE)
         best = card("Best candidates", panel(candidates, view), CANDIDATES)
-        look = "overview column" if arrangement == "column" else "overview bare"
+        look = "overview bare column" if arrangement == "column" else "overview bare"
         return html.Div([table, response, best], className=look)
     small = room.diagnostics_are_small(arrangement, rows)
     cards = [
         table,
         picture_card(view, room, arrangement),
         points_card(view, "Studentized residuals", RESIDUALS, residuals, small),
-        card("Leverage", panel(leverage, view, small), LEVERAGE),
+        card(
+            "Leverage",
+            panel(leverage, view, small or (arrangement == "beside" and room.width < 1_300)),
+            LEVERAGE,
+        ),
     ]
     return html.Div(cards, className=f"overview {arrangement}")
 

@@ -23,7 +23,7 @@ from components.framework.panels import message
 from components.framework.wiring import binds, one_of, sends, sets
 from components.tabs.predict.held import held_control, held_values, reset_button
 from figures.effects import group_lines_figure, profiler_figure, surface_figure
-from figures.figure import Figure
+from figures.figure import GROUPS, Figure
 from figures.points import NO_ROWS, SAMPLED, choose_drawn
 from problems import Problem
 from reports.prediction_tables import figure_texts, interval_names, prediction_notes, remark
@@ -123,7 +123,9 @@ def _lines(view: View, held: Held) -> Picture:
         )
     along, across = _chooser(view, "Along", numeric)
     others = [*groups, *(own for own in numeric if own is not along)]
-    others.sort(key=lambda own: not crossing_terms(view.spec, along.name, own.name))
+    others.sort(
+        key=lambda own: (not crossing_terms(view.spec, along.name, own.name), len(own.choices) > len(GROUPS))
+    )
     group, by = _chooser(view, "Groups", others)
     names, asked = (along.name, group.name), view.visit.option("effects.test", False)
     plot = panel(lambda: group_lines_figure(view.drawn, held, *_inputs(view, *names)))
