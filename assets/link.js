@@ -126,6 +126,14 @@ fittingroom.link = (() => {
     else if (pause) timer = setTimeout(refresh, 1000 * pause);
   }
 
+  // Dash reports an answer that never comes, but waits for ever on one that is cut short. So it gets each whole.
+  const fetchHeaders = window.fetch;
+  window.fetch = async (address, ...settings) => {
+    const answer = await fetchHeaders(address, ...settings);
+    if (String(address).includes("_dash-update-component")) await answer.clone().arrayBuffer();
+    return answer;
+  };
+
   addEventListener("click", (event) => event.target.closest?.("[data-give-up]") && giveUp());
   addEventListener("beforeunload", (event) => own.commands.length && failures && event.preventDefault());
   addEventListener("pageshow", (event) => event.persisted && refresh());

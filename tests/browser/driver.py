@@ -77,7 +77,7 @@ class User:
         if not tour:
             self.context.add_init_script("try { localStorage.setItem('toured', 'yes') } catch {}")
         self.faults = []
-        self.context.on("weberror", lambda error: self.faults.append(str(error.error)))
+        self.context.on("weberror", lambda error: self.faults.append(error.error.stack or str(error.error)))
         self.context.on("console", self._logged)
         self.context.on("request", self._requested)
         self.page = self.context.new_page()

@@ -40,7 +40,7 @@ def test_a_weight_that_the_new_case_determines(command_json, edge_file):
 
 
 def test_the_dashboard_opens_with_the_model_options(command, edge_file, tmp_path, monkeypatch):
-    def opened(_server, store, landing, open_browser):
+    def opened(_server, store, _serve_too, landing, open_browser):
         workspace = open_workspace(store, host_person(store), landing.removeprefix("w/"))
         specs.append(spec_of(store, workspace, 1))
 

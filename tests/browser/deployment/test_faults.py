@@ -102,6 +102,25 @@ def test_a_server_killed_while_it_reads_an_upload(user, own_server, tmp_path):
     assert "1,000,000 cases" in user.upload(own_server, file).text(".headline")
 
 
+CUT_THE_FIRST_UNDO_SHORT = """{
+  const whole = window.fetch;
+  window.fetch = async (address, settings) => {
+    const answer = await whole(address, settings);
+    if (window.cut || !String(settings?.body).includes("Undo")) return answer;
+    window.cut = true;
+    return new Response(new ReadableStream({ pull: (body) => body.error(new TypeError("Cut short")) }));
+  };
+}"""
+
+
+def test_an_answer_cut_short_is_asked_for_again(user, server):
+    user.context.add_init_script(CUT_THE_FIRST_UNDO_SHORT)
+    begin(user, server)
+    edit_without_waiting(user)
+    assert user.settle().page.evaluate("window.cut")
+    assert_each_edit_counted_once(user)
+
+
 def test_one_of_two_replicas_killed(user, cluster):
     begin(user, cluster)
     stored = fail_before_answering(user, cluster.replicas[0].kill)
