@@ -56,7 +56,8 @@ fittingroom.labels = (() => {
       const fitted = numeric && { tickangle: 0, ...(several && size >= 20_000 && { minexponent: 3 }) };
       const axis = { exponentformat: size < 1 ? "e" : "B", tickfont: { size: type }, ...fitted, ...given };
       layout[name] = axis;
-      if (small && axis.title) axis.title = { standoff: 3, font: { size: 11 }, ...axis.title };
+      // Given a standoff, Plotly measures every label, even on an axis with no title.
+      if (axis.title?.text) axis.title = { standoff: small ? 3 : 6, font: { size: small ? 11 : 12 }, ...axis.title };
       if (axis.visible === false || axis.showticklabels === false) continue;
       if (axis.levels) Object.assign(axis, levelTicks(axis, letter, length, several ? 0 : height, family));
       else if (axis.thinned && axis.tickvals.length > 1) Object.assign(axis, spacedTicks(axis, length, type, family));

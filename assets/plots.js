@@ -24,7 +24,7 @@ fittingroom.plots = (() => {
   function themed(colours) {
     const style = getComputedStyle(document.body);
     const [color, gridcolor, paper] = colours ?? ["--ink-soft", "--grid", "--paper"].map((name) => style.getPropertyValue(name));
-    const axis = { gridcolor, linecolor: gridcolor, zeroline: false, title: { standoff: 6, font: { size: 12 } }, minexponent: 5, ticklabeloverflow: "allow" };
+    const axis = { gridcolor, linecolor: gridcolor, zeroline: false, title: { font: { size: 12 } }, minexponent: 5, ticklabeloverflow: "allow" };
     const wall = { gridcolor, zeroline: false };
     return {
       layout: {

@@ -23,7 +23,7 @@ MAX_LEVEL_MEANS = 50_000_000  # An absorbed category's levels, times the other c
 Setting = tuple[Expression, str | None]  # A category and a level, a spline and a part, or a number and None.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class DesignColumn:
     name: str
     term: Term | None  # None for the intercept.
@@ -115,7 +115,7 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
                 + (f" beside {absorbed.name}." if absorbed else "."),
                 "Drop a term, or merge the levels of a category.",
             )
-        columns += [_design_column(term, choice[::-1]) for choice in product(*shown[::-1])]
+        columns += _design_columns(term, shown)
     return Encoding(tuple(columns), spans, levels, baselines, frozenset(every_level), parts, absorbed)
 
 
@@ -130,12 +130,14 @@ def _absorbed(spec: ModelSpec, levels: dict[Expression, list[str]]) -> Term | No
     return Term((largest,)) if sum(largest in term.members for term in spec.terms) == 1 else None
 
 
-def _design_column(term: Term, levels: tuple[str | None, ...]) -> DesignColumn:
-    parts = (
-        display_name(variable) + ("" if level is None else f"[{level}]")
-        for variable, level in zip(term.variables, levels, strict=True)
-    )
-    return DesignColumn(":".join(parts), term, levels)
+def _design_columns(term: Term, shown: list[list[str | None]]) -> list[DesignColumn]:
+    """One for each choice of a level from each variable. The first variable's levels change fastest."""
+    names = [
+        [name if level is None else f"{name}[{level}]" for level in levels]
+        for name, levels in zip(map(display_name, term.variables), shown, strict=True)
+    ]
+    choices = zip(product(*names[::-1]), product(*shown[::-1]), strict=True)
+    return [DesignColumn(":".join(parts[::-1]), term, levels[::-1]) for parts, levels in choices]
 
 
 def _parts_needed(

@@ -49,7 +49,7 @@ ALL_SEPARATED = "The model predicts every case perfectly, so no coefficient has 
 EXACT = "The fit is exact: every residual is zero, so there is nothing to test against."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Coefficient:
     name: str
     term: Term | None  # None for the intercept and for a flagged case.
