@@ -1,11 +1,11 @@
 """The cases in order: the period, each case's series and its place in that, and the gaps."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache import cached_property
 
 from analysis.dataset import Column, Dataset, Floats, Ints
 from problems import Problem

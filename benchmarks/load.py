@@ -107,7 +107,8 @@ class Classroom:
         return total / 1e6
 
     def processor_seconds(self) -> float:
-        return sum(self.process.cpu_times()[:2])
+        processes = [self.process, *self.process.children(recursive=True)]
+        return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
 def wait_until(due: float) -> None:

@@ -4,10 +4,11 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Column, Dataset, Floats, Ints, largest
 from analysis.describing.grouping import Ordered

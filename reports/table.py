@@ -3,7 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache import cached_property
 
 from analysis.wording.formats import DASH
 

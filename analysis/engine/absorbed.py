@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Dataset, Floats, Ints
 from analysis.engine.coefficients import coefficient_rows, why_no_error

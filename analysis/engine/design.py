@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from propcache import cached_property
 
 from analysis.dataset import Column, Floats, Ints
 from analysis.engine.group_sums import Category, Split

@@ -3,10 +3,11 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Floats, Ints
 from analysis.engine.design import Matrix, Values

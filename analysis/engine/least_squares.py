@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Dataset, Floats, Ints
 from analysis.engine.absorbed import AbsorbedResult

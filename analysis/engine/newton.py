@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Floats, Mask, sampled_rows
 from analysis.engine.likelihood import Likelihood

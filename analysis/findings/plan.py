@@ -5,9 +5,9 @@ Each remedy is a step towards it, so that one cannot undo another, and following
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.building.forms import base_of, on_rung
 from analysis.findings.shape import Lack, column_charge, lacks_in, score, with_best_curve

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+from propcache import cached_property
 from scipy import sparse
 
 from analysis.dataset import Column, Dataset, Floats, Ints, sampled_rows

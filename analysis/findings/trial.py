@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.building.forms import LADDER, base_of, on_rung
 from analysis.dataset import Floats, Mask

@@ -4,7 +4,8 @@ import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache import cached_property
 
 from analysis.dataset import number_text
 

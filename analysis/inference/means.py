@@ -5,9 +5,9 @@ values of a number that has only two.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Dataset, Floats, Ints, two_valued

@@ -1,9 +1,9 @@
 """Which cases a model uses, and why it loses the others."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
 from analysis.grammar.expression import Expression, Name, calls_in, display_name

@@ -1,7 +1,8 @@
 """What the tabs of a class's page read: its students, under their own names or hidden ones."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+
+from propcache import cached_property
 
 from components.framework import Visit
 from components.framework.visit import current_visit

@@ -1,12 +1,12 @@
 """A table's rows as they stand in the file, and what each is taken for."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import get_args
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from propcache import cached_property
 
 from analysis.dataset import Column, Floats, Ints, Mask, number_text
 from analysis.provenance import Role

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Floats, Ints, Mask
 from data.rows.sums import CERTAIN, EXACT, Numbers, running_totals, tally_of

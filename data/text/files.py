@@ -5,8 +5,9 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import IO, NamedTuple
+
+from propcache import cached_property
 
 from data.limits import MEGABYTE
 from data.notes import quoted

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Ints
 from analysis.provenance import Answer, Question

@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Column, Floats, Ints, Kind, number_text
 from analysis.provenance import Answer, DateOrder, Decimal, Question

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
+from propcache import cached_property
 
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask, sampled_rows
 from analysis.describing.grouping import Ordered, level_name, split

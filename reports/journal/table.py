@@ -4,7 +4,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
+
+from propcache import cached_property
 
 from analysis.building.circularity import circular_notes
 from analysis.diagnostics.separation import separation_of

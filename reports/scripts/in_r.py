@@ -1,7 +1,8 @@
 """The R script, in base R."""
 
-from functools import cached_property
 from typing import ClassVar
+
+from propcache import cached_property
 
 from analysis.grammar.expression import Expression
 from analysis.pipeline.encoding import DesignColumn

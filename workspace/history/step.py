@@ -1,7 +1,8 @@
 """What a step records beside its model and its edit. It is all data; reports/history.py puts it in words."""
 
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache import cached_property
 
 from analysis.pipeline.records import ModelSummary
 from analysis.search.run import Rule
