@@ -22,7 +22,7 @@ from analysis.pipeline.result import Result
 from analysis.prediction.intervals import on_original_scale
 
 SIZES = (100, 300, 3_000)
-FIRST_SEED = 2_000_000  # The rules were chosen on seeds below 1,000.
+FIRST_SEED = 3_000_000  # The rules were chosen on seeds below 1,000.
 MAX_STEPS, NEW_CASES = 6, 4_000
 LEAST, MOST = 0.88, 0.995
 PLACES = (0.05, 0.5, 0.95)  # Quantiles of a predictor.

@@ -88,6 +88,22 @@ def _forms(x: Expression, values: Floats, low: float, high: float) -> Iterator[F
         lambda c, w: call("ifelse", call(">", x, c), w, 1.0),
         9.0,
     )
+    yield Form(  # A hump in a spread that is level on either side.
+        list(
+            product(
+                places[::2],
+                (rounded(own / span**2) for own in (8, 13, 20, 32, 50)),
+                (1.0, 2.0, 3.0, 5.0, 8.0),
+            )
+        ),
+        lambda v, c, k, h: -2 * np.log1p(h * np.exp(-k * (v - c) ** 2)),
+        lambda c, k, h: call("^", call("+", 1.0, call("*", h, _bell(x, c, k))), -2.0),
+        10.0,
+    )
+
+
+def _bell(x: Expression, centre: float, narrowness: float) -> Expression:
+    return call("exp", call("*", -narrowness, call("^", centred(x, centre), 2.0)))
 
 
 @dataclass(frozen=True, eq=False)
