@@ -21,6 +21,7 @@ DONE = """() => document.querySelector('main[aria-busy="false"]')
     && !fittingroom.panels.waiting() && !document.querySelector(".job")"""
 SELECTED = """() => document.querySelector(".selection.active")"""
 SEND = "commands => commands.forEach(command => fittingroom.link.send(...command))"
+UNTIMED = ("ipynb", "tex", "md")  # A notebook takes small data, and the Table view is timed by itself.
 
 Timing = tuple[str, Callable[[], float]]
 
@@ -59,7 +60,7 @@ class Sweep:
         yield "Go back to an earlier step", self.click(".steps .go >> nth=1")
         press("Export")()
         for kind in [*EXPORTS, SUFFIX.lstrip(".")]:
-            if kind != "ipynb" and (kind != "xlsx" or self.shape.in_excel):  # A notebook takes small data.
+            if kind not in UNTIMED and (kind != "xlsx" or self.shape.in_excel):
                 yield f"Export .{kind}", wall(self.download, kind)
         yield "Command line: describe", self.command("describe")
         yield "Command line: fit", self.command("fit", self.shape.formula)
