@@ -43,10 +43,11 @@ def download(workspace: Workspace) -> ResponseReturnValue:
     fit = fit_of(store, workspace, spec_of(store, workspace, step if 0 < step < 2**31 else 0))
     if "table" in query:
         table = new_table(store, current_person(), query["table"])[1]
+        new = conformed(fit, table)
     else:
         given = {key.removeprefix(VALUE_PREFIX): query[key] for key in query if key.startswith(VALUE_PREFIX)}
-        table = typed_cases(fit, [given])
-    predictions = on_original_scale(fit, fit.predict(conformed(fit, table)))
+        new = table = typed_cases(fit, [given])
+    predictions = on_original_scale(fit, fit.predict(new))
     file = TemporaryFile(dir=store.folder)  # noqa: SIM115 - the response closes it
     write_csv(prediction_columns(fit, table, predictions), file)
     file.seek(0)

@@ -21,7 +21,7 @@ from analysis.findings.spread import (
     widths,
 )
 from analysis.findings.trial import Trial
-from analysis.grammar.expression import Name, columns_in, display_name
+from analysis.grammar.expression import Call, Name, columns_in, display_name
 from analysis.grammar.variables import evaluate
 from analysis.pipeline.covariance import HC3
 from analysis.pipeline.features import Feature
@@ -176,7 +176,10 @@ def _spread(plan: Plan) -> Finding | None:
         return None
     wide, narrow = int(np.nanargmax(spreads)), int(np.argmin(np.where(spreads > 0, spreads, np.inf)))
     places = _places(trial, found, len(spreads))
-    name = display_name(found.along) if found.along else "the predicted value"
+    along = found.along
+    if isinstance(along, Call) and along.function == "ifelse" and along not in fit.spec.predictors:
+        along = along.arguments[-1]  # A filled number, as weights write it.
+    name = display_name(along) if along else "the predicted value"
     headline = f"The spread {'differs by' if found.grouped else 'changes with'} {name}."
     evidence = f"It is {fixed(ratio, 1)} times as wide {places[wide]} as {places[narrow]}"
     evidence += f" {_in_sample(plan, found.p)}."

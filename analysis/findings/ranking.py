@@ -1,5 +1,7 @@
 """Worth a look: the diagnosis, after anything that the last edit did amiss."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from analysis.building.circularity import circular_terms
@@ -9,6 +11,8 @@ from analysis.model.edits import DropColumn, DropTerms
 from analysis.pipeline.result import Result
 from analysis.wording.phrases import cases_text, listed
 
+FEW_LOST = 0.01  # A smaller share of the cases is not worth a predictor, and is mentioned last.
+
 
 def worth_a_look(fit: Result, previous: Result | None = None) -> list[Finding]:
     """Lost cases come first: they are what the last edit did. Nothing else counts in a circular model."""
@@ -17,7 +21,11 @@ def worth_a_look(fit: Result, previous: Result | None = None) -> list[Finding]:
         remedy = Remedy("Drop it", DropTerms(str(circular[0])))
         return [Finding("circular", headline, "So the fit flatters the model.", remedy)]
     lost = previous and _lost_cases(fit, previous)
-    return [*([lost] if lost else []), *diagnosis_of(fit).findings]
+    if not (previous and lost):
+        return list(diagnosis_of(fit).findings)
+    if np.count_nonzero(previous.sample.used & ~fit.sample.used) < FEW_LOST * previous.model.n:
+        return [*diagnosis_of(fit).findings, replace(lost, remedy=None)]
+    return [lost, *diagnosis_of(fit).findings]
 
 
 def _lost_cases(fit: Result, previous: Result) -> Finding | None:

@@ -12,7 +12,7 @@ import numpy as np
 from analysis.dataset import Column, Dataset, Ints, date_days, number_text, two_valued
 from analysis.grammar.expression import Call, calls_in, columns_in, display_name
 from analysis.grammar.formula import parse_variable
-from analysis.grammar.functions.categories import factor
+from analysis.grammar.functions.categories import factor, regrouped
 from analysis.grammar.operands import category
 from analysis.grammar.variables import can_evaluate, evaluate, inputs_in
 from analysis.pipeline.result import Result, per_fit
@@ -25,6 +25,7 @@ from analysis.prediction.inputs import (
 )
 from analysis.preparation.kinds import of_kind
 from analysis.preparation.parts import Recoding
+from analysis.preparation.prepared import column_before_levels
 from analysis.wording.numerals import typed_number
 from analysis.wording.phrases import listed
 from problems import Problem, did_you_mean
@@ -128,7 +129,9 @@ def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
             columns[name] = replace(category(name, codes, levels), kind=own.kind)
     for case in cases:
         stated = {name: column for name, column in columns.items() if case.get(name, "").strip()}
-        if absent := _absent(fit, stated | {name: columns[name] for name in _filled(fit) if name in case}):
+        if absent := _absent(
+            fit, stated | {name: columns[name] for name in filled_inputs(fit) if name in case}
+        ):
             raise Problem(
                 f"A prediction needs a value of {', '.join(absent)}.", "Give one for each predictor."
             )
@@ -156,7 +159,7 @@ def _absent(fit: Result, columns: dict[str, Column]) -> list[str]:
     return [name for name, own in predictor_variables(fit).items() if not can_evaluate(own, new, fit.dataset)]
 
 
-def _filled(fit: Result) -> list[str]:
+def filled_inputs(fit: Result) -> list[str]:
     """The inputs that may be left empty."""
     filled = (own for variable in fit.spec.predictors for own in calls_in(variable) if own.function == "fill")
     return [display_name(part) for own in filled for part in inputs_in(own)]
@@ -195,7 +198,8 @@ def _prepared_like(fit: Result, own: Column, given: Column) -> Column:
     decimal = fit.dataset.provenance.decimal
     if recoding.scored and set(factor(given).levels).isdisjoint(recoding.new_names):
         return of_kind(given, "number", decimal)
-    if recoding.scored and own.name in _filled(fit):  # Otherwise the row is withheld.
+    given = _in_file_words(fit, recoding, given)
+    if recoding.scored and own.name in filled_inputs(fit):  # Otherwise the row is withheld.
         words = factor(replace(recoding, levels=()).recoded(given, decimal)).without_unused_levels()
         if unscored := [f"“{level}”" for level in words.levels if level not in recoding.new_names]:
             raise Problem(
@@ -205,6 +209,28 @@ def _prepared_like(fit: Result, own: Column, given: Column) -> Column:
     if own.kind == "category" and given.dictionary is not None:
         given = _respelt(category(own.name, given.values[:0], list(recoding.new_names) or own.levels), given)
     return _like(own, recoding.recoded(given, decimal))
+
+
+def _in_file_words(fit: Result, recoding: Recoding, given: Column) -> Column:
+    """A table is taken to use the file's levels, unless it has a name or a score that only the step gives."""
+    if not recoding.levels:
+        return given
+    shown = {level.name: level for level in recoding.levels}
+    shown |= {number_text(level.score): level for level in recoding.levels if level.score is not None}
+    words, before = (
+        factor(given).without_unused_levels(),
+        column_before_levels(fit.dataset, fit.spec, str(recoding)),
+    )
+    used, in_file = set(words.levels), {*factor(before).levels, *recoding.new_names}
+    if not (used & shown.keys()) - in_file:
+        return given
+    doubled = sorted(word for word in used & in_file & shown.keys() if word not in shown[word].members)
+    if doubled and (used & recoding.new_names.keys()) - shown.keys():
+        raise Problem(
+            f"In the table, {recoding} has the file's levels and yours. “{doubled[0]}” could be either.",
+            "Use only one kind, and upload it again.",
+        )
+    return regrouped(words, {word: level.members[0] for word, level in shown.items()}, [])
 
 
 def _like(own: Column, given: Column) -> Column:

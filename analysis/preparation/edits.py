@@ -126,7 +126,12 @@ class CorrectCell(Edit):
         for level in recoding.levels:
             shown = level.name if level.score is None else number_text(level.score)
             if text == shown and text not in recoding.new_names:
-                return level.members[0]
+                if len(level.members) == 1:
+                    return level.members[0]
+                if recoding.scored:
+                    problem = f"Several levels of {self.column} have the score {text}."
+                    raise Problem(problem, f"Give one of {listed(list(level.members), 8)}.")
+                return text  # Which of the merged levels it is, nobody has said.
         if recoding.scored and text and text not in recoding.new_names:
             raise Problem(f"{self.column} has no level or score “{text[:40]}”.", "Give one of its levels.")
         if recoding.kind not in ("number", "date") or recoding.levels:

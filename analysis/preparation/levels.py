@@ -54,6 +54,8 @@ class SetLevels(Edit):
             predecessors[now[level]].add(was[level])
         moved = {name: after.copy().pop() for name, after in successors.items() if len(after) == 1}
         renamings = {name: after for name, after in moved.items() if len(predecessors[after]) == 1}
+        regrouped = [name for name in successors if name not in renamings and name in predecessors]
+        _require_unnamed(spec, new.column, regrouped)
         spec = with_named(with_recoding(spec, new), partial(_with_level_names, new.column, renamings))
 
         baselines = {
@@ -108,6 +110,16 @@ def _with_absent(levels: tuple[Level, ...], old: tuple[Level, ...], present: set
         elif absent == level.members and (level.score is None) == (levels[0].score is None):
             named[level.name] = level
     return tuple(named.values())
+
+
+def _require_unnamed(spec: ModelSpec, column: Name, levels: list[str]) -> None:
+    """These keep their names but not their cases, so whatever names one would change in silence."""
+    for level in levels:
+        if with_named(spec, partial(_with_level_names, column, {level: f"{level} "})) != spec:
+            raise Problem(
+                f"A variable, term or filter names the level {level}, whose cases this would change.",
+                "Change or remove that first.",
+            )
 
 
 def _with_level_names(column: Name, names: dict[str, str], expression: Any) -> Any:

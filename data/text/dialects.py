@@ -149,4 +149,7 @@ def guess_separator(outline: str) -> str:
     dialect = Detector().detect(sample, delimiters=[*SEPARATOR_NAMES], method="consistency")
     if dialect is None:
         raise UnclearTable("It is not clear what separates the cells of this file.", "Choose the separator.")
+    rows = sample.partition("\n")[2]
+    if dialect.delimiter == " " and rows and " " not in rows:  # One column, whose name has a space.
+        return NO_SEPARATOR
     return dialect.delimiter or NO_SEPARATOR

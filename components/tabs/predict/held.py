@@ -64,14 +64,16 @@ def held_values(view: View) -> tuple[dict[str, float], dict[str, Problem]]:
     return held, unread
 
 
-def value_field(view: View, own: Input) -> Component:
+def value_field(view: View, own: Input, if_empty: str = "") -> Component:
     """Its accessible name differs from that of the predictor's checkbox."""
     binding = binds(VALUE_PREFIX + own.name) | labelled(f"Value of {own.name}")
     if own.choices:
         return select(map(own.text, own.choices), typed_text(view, own), **binding)
     typical = own.text(own.typical)
     shown = view.visit.given(VALUE_PREFIX + own.name)
-    return dbc.Input(value=typical if shown is None else str(shown), placeholder=typical, **binding)
+    return dbc.Input(
+        value=typical if shown is None else str(shown), placeholder=if_empty or typical, **binding
+    )
 
 
 def held_control(view: View, own: Input, value: float, problem: Problem | None) -> Node:

@@ -12,7 +12,7 @@ from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
 from analysis.prediction.extrapolation import range_text
 from analysis.prediction.intervals import on_original_scale, weight_columns
-from analysis.prediction.new_cases import Input, conformed, inputs_of, typed_cases
+from analysis.prediction.new_cases import Input, conformed, filled_inputs, inputs_of, typed_cases
 from analysis.wording.formats import number
 from analysis.wording.phrases import listed
 from components.framework import Action, Children, Node, View, panel
@@ -43,6 +43,7 @@ class ForgetNewTable(Action):
 def predict_tab(view: View) -> Node:
     inputs, table_id = inputs_of(view.fit), view.visit.option(TABLE_OPTION, "")
     values = {name: typed_text(view, own) for name, own in inputs.items()}
+    values |= {own.name: "" for own in inputs.values() if _is_left_missing(view, own)}
     fields = [_field(view, own) for own in inputs.values()]
     address = f"{view.address}/new-cases?{urlencode({'replaces': table_id})}"
     tools = [file_input([icon("upload"), "Upload a table"], address, **labelled("Upload a table"))]
@@ -70,11 +71,21 @@ def predict_tab(view: View) -> Node:
     return html.Div(cards, className="cards predict")
 
 
+def _may_be_missing(view: View, own: Input) -> bool:
+    return not own.choices and own.name in filled_inputs(view.fit)
+
+
+def _is_left_missing(view: View, own: Input) -> bool:
+    typed = view.visit.given(VALUE_PREFIX + own.name)
+    return _may_be_missing(view, own) and typed is not None and not str(typed).strip()
+
+
 def _field(view: View, own: Input) -> Node:
     name = fitted_name(own.name, short_name(own.name, 20, view.dataset.columns))
     caption = [name, " (weight)" if own.name in weight_columns(view.fit) else None]
     span = None if own.choices else note(f"Data: {range_text(own.column, own.low, own.high)}")
-    return html.Div([captioned(caption, value_field(view, own)), span], key=own.name)
+    field = value_field(view, own, "missing" if _may_be_missing(view, own) else "")
+    return html.Div([captioned(caption, field), span], key=own.name)
 
 
 def _download(view: View, query: dict[str, str]) -> Node:

@@ -271,6 +271,36 @@ def test_new_cases_go_through_the_same_preparation():
     assert list(inputs_of(fitted(DefineVariable("square", "x^2"), SetFormula("y ~ x + square")))) == ["x"]
 
 
+def test_a_table_is_in_the_files_words_unless_it_shows_otherwise():
+    def predicted(model, *words):
+        return model.predict(conformed(model, dataset_of({"k": list(words)}))).fit
+
+    p, q, r = (np.mean(Y[start::3]) for start in range(3))
+    shifted = fitted(SetLevels("k", ("p", "q", "r"), ("q", "r", "s")), SetFormula("y ~ k"))
+    assert predicted(shifted, "p", "q", "r") == pytest.approx([p, q, r])
+    assert predicted(shifted, "q", "r", "s") == pytest.approx([p, q, r])
+    with pytest.raises(Problem, match="“q” could be either"):
+        predicted(shifted, "p", "q", "s")
+    scored = fitted(SetLevels("k", ("p", "q", "r"), scores=("1", "5", "9")), SetFormula("y ~ k"))
+    line = np.polyfit([1, 5, 9] * 2 + [1, 5], Y, 1)
+    assert predicted(scored, "5", "r", "z") == pytest.approx(np.polyval(line, [5, 9, np.nan]), nan_ok=True)
+
+
+def test_a_correction_to_a_merged_level_invents_none_of_its_parts():
+    edits = SetLevels("k", ("p", "r"), ("a", "a")), CorrectCell(2, "k", "a")
+    assert cells(DATA, "k", *edits) == list("aaaaqaaq")
+    assert cells(DATA, "k", *edits, SetLevels("k")) == list("parpqrpq")
+    with pytest.raises(Problem, match="Several levels of k have the score 1"):
+        edited(DATA, SetLevels("k", ("p", "r", "q"), ("a", "a"), ("1", "1", "2")), CorrectCell(2, "k", "1"))
+
+
+@pytest.mark.parametrize("naming", [DefineVariable("top", 'ifelse(k == "p", 1, 0)'), SetFilter('k != "p"')])
+def test_a_merge_cannot_change_what_names_its_level(naming):
+    with pytest.raises(Problem, match="names the level p"):
+        edited(DATA, SetFormula("y ~ x"), naming, SetLevels("k", ("p", "q"), ("p", "p")))
+    assert edited(DATA, SetFormula("y ~ x"), naming, SetLevels("k", ("q", "r"), ("q", "q"))).recodings
+
+
 def test_a_typed_case_may_use_the_files_words():
     scoring = SetLevels("k", ("p", "q", "r"), scores=("1", "5", "9"))
     model = fitted(SetMissingCodes("x", ("8",)), scoring, SetFormula("y ~ fill(x) + k"))

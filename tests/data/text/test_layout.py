@@ -214,3 +214,8 @@ def test_a_valid_file_with_any_text_in_its_cells_reads_back_exactly(read, table)
 
 def test_apostrophes_quote_only_where_they_do_so_throughout(read, table):
     assert table(read("'name','x'\n'Ash, red',1\n'Elm',2\n")) == {"name": ["Ash, red", "Elm"], "x": [1, 2]}
+
+
+def test_one_column_may_have_a_space_in_its_name(read):
+    dataset = read(b"Kitchen Qual\nEx\nGd\nTA\nFa\n")
+    assert (list(dataset.columns), len(dataset)) == (["Kitchen Qual"], 4)
