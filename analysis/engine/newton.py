@@ -166,7 +166,7 @@ def _stepped(here: Iterate) -> tuple[Iterate, Floats]:
     likelihood = here.likelihood
     there = _at(likelihood, here.coefficients + here.step)
     moved, share = there.linear - here.linear, 1.0
-    reach = float(np.maximum(moved.max(), -moved.min()))
+    reach = float(np.abs(moved).max())
     if not math.isfinite(reach):
         raise NoConvergence
     while share * reach > SAFE_MOVE and not likelihood.deviance(here.linear + share * moved) <= here.deviance:

@@ -127,11 +127,10 @@ def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
             levels = [text for text in dict.fromkeys(texts) if text]
             codes = np.array([levels.index(text) if text else -1 for text in texts])
             columns[name] = replace(category(name, codes, levels), kind=own.kind)
+    filled = filled_inputs(fit)
     for case in cases:
         stated = {name: column for name, column in columns.items() if case.get(name, "").strip()}
-        if absent := _absent(
-            fit, stated | {name: columns[name] for name in filled_inputs(fit) if name in case}
-        ):
+        if absent := _absent(fit, stated | {name: columns[name] for name in filled if name in case}):
             raise Problem(
                 f"A prediction needs a value of {', '.join(absent)}.", "Give one for each predictor."
             )
@@ -217,10 +216,8 @@ def _in_file_words(fit: Result, recoding: Recoding, given: Column) -> Column:
         return given
     shown = {level.name: level for level in recoding.levels}
     shown |= {number_text(level.score): level for level in recoding.levels if level.score is not None}
-    words, before = (
-        factor(given).without_unused_levels(),
-        column_before_levels(fit.dataset, fit.spec, str(recoding)),
-    )
+    words = factor(given).without_unused_levels()
+    before = column_before_levels(fit.dataset, fit.spec, str(recoding))
     used, in_file = set(words.levels), {*factor(before).levels, *recoding.new_names}
     if not (used & shown.keys()) - in_file:
         return given

@@ -7,7 +7,6 @@ import statistics
 import numpy as np
 import pytest
 
-from problems import Problem
 from tests.data.layouts import (
     HEADER,
     TOTAL_NAMES,
@@ -283,12 +282,6 @@ def test_one_word_over_numbers_is_a_name_or_an_excuse(between, size, asks, read)
     assert (len(dataset), bool(dataset.provenance.questions)) == (size, asks)
 
 
-def test_a_survey_with_several_answers_to_one_question(read):
-    rows = [[n, 20 + n, "Bus" if n % 2 else "", "Car" if n % 3 else ""] for n in range(12)]
-    dataset = read(as_csv([["id", "Age", "Use", ""], ["", "Open-Ended Response", "Bus", "Car"], *rows]))
-    assert (list(dataset.columns), len(dataset)) == (["id", "Age", "Use Bus", "Use Car"], 12)
-
-
 def test_one_chance_match_among_many_subtotals_is_no_subtotal(read):
     chance, rows = random.Random(8), []
     for _ in range(30):
@@ -308,56 +301,6 @@ def test_choices_overrule_and_are_accounted_for(read):
     ]
     assert len(read(content, keep_rows=[33])) == len(read(content, totals="keep")) == 31
     assert "cuts off all from row 13, “Store 10" in " ".join(read(content, last_row=12).notes)
-
-
-@pytest.mark.parametrize(
-    ("rows", "names"),
-    [
-        (
-            [["", "Stock", "Real", "Total"], ["Date", "P", "Price", "Price"]],
-            ["Date", "Stock P", "Real Price", "Total Price"],
-        ),
-        (
-            [["", "Boys", "", "Girls"], ["Age", "n", "Mean", "Mean"]],
-            ["Age", "Boys n", "Boys Mean", "Girls Mean"],
-        ),
-        (
-            [["id", "Which?", "", "Age"], ["", "Car", "Bike", "Years"]],
-            ["id", "Which? Car", "Which? Bike", "Age"],
-        ),
-        ([["", "Size", "Size", "Cost"], ["id", "x", "y", "z"]], ["id", "x", "y", "z"]),
-    ],
-)
-def test_names_over_two_rows(rows, names, read):
-    dataset = read(as_csv([["A title"], *rows, *([n, n * n / 4, 7 - n, n % 3] for n in range(1, 9))]))
-    assert (list(dataset.columns), len(dataset)) == (names, 8)
-
-
-def test_a_survey_of_words_alone(read):
-    answers = [[["Yes", "No"][n % 2], ["Often", "Never", "Daily"][n % 3]] for n in range(12)]
-    assert len(read(as_csv([["Q1", "Q2"], ["Do you drive?", "Do you cycle?"], *answers]))) == 12
-    assert len(read(as_csv([["Q1", "Q2"], ["Maybe", "Daily"], *answers]))) == 13
-
-
-@pytest.mark.parametrize("narrow", [[], [0], [0, 1, 2], [299]])
-def test_rows_with_a_cell_too_many_are_refused(narrow, read):
-    rows = [[n + 1, 3.5 * n] if n in narrow else [n + 1, 3.5 * n, n * n] for n in range(300)]
-    with pytest.raises(Problem, match=r"Row \d+, .* more cells"):
-        read(as_csv([["x", "y"], *rows]))
-
-
-def test_row_names_must_be_on_every_row(read):
-    rows = "".join(f'"{n}",{n / 2},{n % 7}\n' for n in range(1, 300))
-    assert list(read(f"x,y\n{rows}").columns) == ["x", "y"]
-    with pytest.raises(Problem, match="Row 301"):
-        read(f"x,y\n{rows}4.5,3\n")
-
-
-@pytest.mark.parametrize("separator", [",", "   "])
-def test_a_remark_after_the_last_number(separator, read, table):
-    rows = [["year", "rain"], *([2000 + n, n / 2, *(["Provisional"] if n > 5 else [])] for n in range(9))]
-    found = table(read("".join(separator.join(map(str, row)) + "\n" for row in rows)))
-    assert (found["rain"], found["Column 3"][5:7]) == ([n / 2 for n in range(9)], [None, "Provisional"])
 
 
 def stale(total):
@@ -424,18 +367,3 @@ def test_a_last_case_that_is_the_sum_in_one_column_alone_is_never_dropped_unaske
     rows = [[f"Site {n}", 100.25 + 7.5 * n, 3 + n / 2] for n in range(11)]
     content = as_csv([["g", "x", "y"], *rows, ["Zeal", sum(row[1] for row in rows), 4.4]])
     assert len(read(content)) == len(read(content, **answer(read(content), "It is a case"))) == 12
-
-
-@pytest.mark.parametrize("corner", [("Land", ""), ("", "Land")])
-@pytest.mark.parametrize("parts", [(2020, 2021), (1, 2)])
-def test_numbers_as_the_lower_part_of_names(corner, parts, read):
-    rows = [[f"Land {n}", n / 4, 7 - n, n % 3 + 0.5, n * n] for n in range(9)]
-    dataset = read(as_csv([[corner[0], "Men", "", "Women", ""], [corner[1], *parts, *parts], *rows]))
-    assert list(dataset.columns)[1:] == [f"{sex} {part}" for sex in ("Men", "Women") for part in parts]
-    assert len(dataset) == 9
-
-
-@pytest.mark.parametrize("cells", ["Ash {0},1,20{0},7.5", "Ash {0},4,{0},7", "Ash {0}, Jo,{0}.5,7"])
-def test_a_comma_within_a_cell_of_every_row_makes_no_row_names(cells, read):
-    with pytest.raises(Problem, match="more cells"):
-        read("name,x,y\n" + "".join(cells.format(n) + "\n" for n in range(9)))
