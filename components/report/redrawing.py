@@ -1,6 +1,6 @@
 """A card drawn again away from its window: at a section's step, with its options, and nothing selected."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -10,12 +10,13 @@ import orjson
 from dash.development.base_component import Component
 
 from analysis.model.spec import ModelSpec
-from analysis.prediction.new_cases import held_inputs, inputs_of
+from analysis.prediction.new_cases import Input, held_inputs, inputs_of
 from components.framework import Children, View, Visit
 from components.framework.visit import Request
 from components.report.reading_cards import children_of, shown_in, tag_of, text_of
 from components.sheet import VIEWS
 from components.tabs.predict.held import typed_text
+from components.tabs.predict.predict import new_case_text, predict_tab
 from problems import Problem, explained
 from reports.documents.composition import CardPlace, Option, Section
 from reports.documents.document import Paragraph
@@ -97,20 +98,20 @@ def drawn_card(workspace: Workspace, step: int, place: CardPlace) -> tuple[CardP
             )
         if not (shown := shown_in(body)):
             raise Problem("This card shows no result yet.", "Add it once it has one.")
-        shown += _held_values(view)
+        shown += _held_values(view, new_case_text if draw is predict_tab else typed_text)
     read = tuple(own for own in place.options if f"option {own.name}" in view.visit.reads)
     if sum(len(own.value) for own in read) > MAX_OPTION_CHARACTERS:
         raise Problem("This card has too many choices to keep.", "Show less in it.")
     return replace(place, options=read, steps=tuple(sorted(view.shown_steps))), shown
 
 
-def _held_values(view: View) -> list[Shown]:
+def _held_values(view: View, text_of_input: Callable[[View, Input], str]) -> list[Shown]:
     """On the page they stand in another card."""
     if not any(name.startswith(f"option {VALUE_PREFIX}") for name in view.visit.reads):
         return []
     inputs = (held_inputs(view.fit) | inputs_of(view.fit)).items()
     read = [(name, own) for name, own in inputs if f"option {VALUE_PREFIX}{name}" in view.visit.reads]
-    values = "; ".join(f"{name} = {typed_text(view, own)}" for name, own in read)
+    values = "; ".join(f"{name} = {text_of_input(view, own) or 'missing'}" for name, own in read)
     return [Paragraph(f"The predictors, except where they vary: {values}.", "note")]
 
 

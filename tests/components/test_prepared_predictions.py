@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.components.test_report import add_card, exported
+
 
 def test_an_emptied_field_of_a_filled_variable_is_missing(open_page):
     frame = pd.DataFrame({"y": [1, 2, 4, 5, 7, 770, 784], "x": [1, 2, 3, 4, 5, None, None]})
@@ -28,3 +30,11 @@ def test_one_lost_case_in_hundreds_is_no_reason_to_drop_a_predictor(open_page):
     page = open_page(pd.DataFrame({"y": x + z + error, "x": x, "z": [None, *z[1:]]}), "y ~ x")
     assert not page.send("AddTerms", terms="z")
     assert "This step lost 1 case" in (text := page.text()) and "Drop z" not in text
+
+
+def test_a_report_says_that_an_emptied_field_is_missing(open_page):
+    frame = pd.DataFrame({"y": [1, 2, 4, 5, 7, 770, 784], "x": [1, 2, 3, 4, 5, None, None]})
+    window = open_page(frame, "y ~ fill(x)").opened(**{"at.x": ""}).open()
+    add_card(window, "Predict", "Prediction")
+    report = exported(window).text_content()
+    assert "777" in report and "x = missing" in report

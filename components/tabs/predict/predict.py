@@ -42,8 +42,7 @@ class ForgetNewTable(Action):
 
 def predict_tab(view: View) -> Node:
     inputs, table_id = inputs_of(view.fit), view.visit.option(TABLE_OPTION, "")
-    values = {name: typed_text(view, own) for name, own in inputs.items()}
-    values |= {own.name: "" for own in inputs.values() if _is_left_missing(view, own)}
+    values = {name: new_case_text(view, own) for name, own in inputs.items()}
     fields = [_field(view, own) for own in inputs.values()]
     address = f"{view.address}/new-cases?{urlencode({'replaces': table_id})}"
     tools = [file_input([icon("upload"), "Upload a table"], address, **labelled("Upload a table"))]
@@ -75,9 +74,11 @@ def _may_be_missing(view: View, own: Input) -> bool:
     return not own.choices and own.name in filled_inputs(view.fit)
 
 
-def _is_left_missing(view: View, own: Input) -> bool:
+def new_case_text(view: View, own: Input) -> str:
+    """Empty, for missing, where the field of a filled variable was emptied."""
     typed = view.visit.given(VALUE_PREFIX + own.name)
-    return _may_be_missing(view, own) and typed is not None and not str(typed).strip()
+    emptied = typed is not None and not str(typed).strip()
+    return "" if emptied and _may_be_missing(view, own) else typed_text(view, own)
 
 
 def _field(view: View, own: Input) -> Node:
