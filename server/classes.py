@@ -29,6 +29,7 @@ from workspace.classroom.classes import (
 from workspace.classroom.joining import keyed_hash, new_recovery_key
 from workspace.classroom.students import every_version, remove_student, students_of
 from workspace.jobs.calls import on_dataset
+from workspace.storage.datasets import data_file
 
 routes = Blueprint("classes", __name__)
 
@@ -147,7 +148,7 @@ def work(taught: Class, which: str, kind: str) -> ResponseReturnValue:
     """The latest hand-ins, every version of them, or the current models."""
     store, handed_in = current_store(), which != "models"
     models = every_version(store, taught) if which == "versions" else students_of(store, taught, handed_in)
-    path, holdout = store.folder / taught.dataset_id, taught.holdout
+    path, holdout = data_file(store, taught.dataset_id), taught.holdout
     visible = (path, taught.label, holdout)
     if kind != "zip":
         scoring = Scoring(path, holdout, taught.scored) if holdout and holdout.spent else None

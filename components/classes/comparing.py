@@ -20,7 +20,7 @@ from reports.hand_ins import is_late
 from workspace.classroom.classes import OPEN_EXAMPLE, is_example
 from workspace.classroom.students import Student
 from workspace.jobs.calls import on_dataset
-from workspace.storage.datasets import run_on_file
+from workspace.storage.datasets import data_file, run_on_file
 
 WHICH = {"models": "Current models", "hand-ins": "Handed-in models"}
 
@@ -83,7 +83,7 @@ def _tables(roster: Roster, choice: Choice) -> Children:
     if not students:
         doing = "hand them in" if choice.which == "hand-ins" else "fit them"
         raise Problem("There are no models yet.", f"They appear as students {doing}.")
-    file = store.folder / taught.dataset_id
+    file = data_file(store, taught.dataset_id)
     call = (compared_tables, students, bool(choice.ticked))
     scoring = (scored_tables, students, file, taught.holdout)
     work = call if choice.tab == "Compare" else scoring

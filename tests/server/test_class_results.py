@@ -157,3 +157,8 @@ def test_the_downloads_list_everyone_and_keep_text_as_text(site, lesson):
     reports = ZipFile(io.BytesIO(downloaded(host, f"{address}.zip").data))
     assert reports.namelist() == ["001 .. Student 2 v1.html", "002 =1+1 v1.html", "003 Student 3 v1.html"]
     assert "@&lt;b&gt;Why" in reports.read("002 =1+1 v1.html").decode()
+
+
+def test_lost_data_are_read_again_for_the_table(site, lesson):
+    lesson.path.unlink()
+    assert b"y ~ x + z" in downloaded(site.host(), f"/c/{lesson.taught.id}/hand-ins.csv").data

@@ -32,7 +32,7 @@ from workspace.history.step import Step
 from workspace.history.steps import checked_note, restore_history, steps_of, visible_spec, whole_specs_of
 from workspace.jobs.calls import visible_part
 from workspace.jobs.pool import Progress
-from workspace.storage.datasets import new_file, record, run_on_file, source_of
+from workspace.storage.datasets import data_file, new_file, record, run_on_file, source_of
 from workspace.storage.store import MEGABYTE, Store
 from workspace.storage.tables import datasets, uploads
 from workspace.workspaces import insert_workspace
@@ -132,7 +132,7 @@ def packing_of(store: Store, workspace: Workspace, with_original: bool = False) 
         models=to_json(specs, lists),
         documents=documents_of(store, workspace),
     )
-    data = store.folder / workspace.dataset_id
+    data = data_file(store, workspace.dataset_id)
     return Packing(manifest, lists.members(), data, upload.path if upload else None, None if own else holdout)
 
 

@@ -215,3 +215,9 @@ def test_a_closed_server_promises_no_access_that_it_refuses(room):
     assert all(promises())
     set_closed(room.store, True)
     assert not any(promises())
+
+
+def test_lost_data_are_read_again_to_compare_the_models(room):
+    room.join("Student 1")
+    (room.store.folder / room.taught.dataset_id).unlink()
+    assert "AIC" in room.tab("Compare").text

@@ -192,3 +192,10 @@ def test_a_bad_file_gets_a_message_and_stores_nothing(open_store, tmp_path):
             open_archive(there, person, tmp_path / "bad")
         assert words in str(refusal.value), name
         assert (recent_workspaces(there, person), list(there.folder.iterdir())) == ([], []), name
+
+
+def test_lost_data_are_read_again_to_be_saved(open_store, tmp_path):
+    workspace = make_workspace(store := open_store())
+    (store.folder / workspace.dataset_id).unlink()
+    opened = open_archive(store, workspace.person, save(store, workspace, tmp_path / "saved"))
+    assert opened.rows == workspace.rows
