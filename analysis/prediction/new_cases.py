@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analysis.dataset import Column, Dataset, Ints, date_days, number_text, two_valued
+from analysis.dataset import Column, Dataset, Ints, number_text, two_valued
 from analysis.grammar.expression import Call, calls_in, columns_in, display_name
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.functions.categories import factor, regrouped
@@ -26,7 +26,7 @@ from analysis.prediction.inputs import (
 from analysis.preparation.kinds import of_kind
 from analysis.preparation.parts import Recoding
 from analysis.preparation.prepared import column_before_levels
-from analysis.wording.numerals import typed_number
+from analysis.wording.numerals import typed_in_column
 from analysis.wording.phrases import listed
 from problems import Problem, did_you_mean
 from settings import MAX_LEVELS
@@ -103,11 +103,7 @@ def _input(column: Column, rows: Ints, as_levels: bool) -> Input:
 def typed_value(dataset: Dataset, name: str, text: str) -> float:
     """For one of its columns, or a lag of one: a number, or a date in days."""
     column = dataset.columns.get(name) or evaluate(parse_variable(name), dataset)
-    if column.kind == "date":
-        if (days := date_days(text)) is None:
-            raise Problem(f"{column.name} needs a date, not “{text[:40]}”.", "Write it as 2020-01-31.")
-        return days
-    return typed_number(text, name, dataset.provenance.decimal, column.values)
+    return typed_in_column(text, column, dataset.provenance.decimal)
 
 
 def typed_cases(fit: Result, cases: Sequence[Mapping[str, str]]) -> Dataset:
@@ -143,14 +139,7 @@ def _as_prepared(text: str, own: Column, recoding: Recoding) -> str:
         return text
     if recoding.scored and re.fullmatch(r"[-\d.,]+", text):
         return text
-    if text.strip() in recoding.missing:
-        return ""
-    for level in recoding.levels:
-        if level.score is None and text in level.members:
-            return level.name
-        if level.score is not None and text in (level.name, *level.members):
-            return number_text(level.score)
-    return text
+    return "" if text.strip() in recoding.missing else recoding.shown(text)
 
 
 def _absent(fit: Result, columns: dict[str, Column]) -> list[str]:
@@ -214,20 +203,18 @@ def _in_file_words(fit: Result, recoding: Recoding, given: Column) -> Column:
     """A table is taken to use the file's levels, unless it has a name or a score that only the step gives."""
     if not recoding.levels:
         return given
-    shown = {level.name: level for level in recoding.levels}
-    shown |= {number_text(level.score): level for level in recoding.levels if level.score is not None}
-    words = factor(given).without_unused_levels()
+    shown, words = recoding.file_levels, factor(given).without_unused_levels()
     before = column_before_levels(fit.dataset, fit.spec, str(recoding))
     used, in_file = set(words.levels), {*factor(before).levels, *recoding.new_names}
     if not (used & shown.keys()) - in_file:
         return given
-    doubled = sorted(word for word in used & in_file & shown.keys() if word not in shown[word].members)
+    doubled = sorted(word for word in used & in_file & shown.keys() if word not in shown[word])
     if doubled and (used & recoding.new_names.keys()) - shown.keys():
         raise Problem(
             f"In the table, {recoding} has the file's levels and yours. “{doubled[0]}” could be either.",
             "Use only one kind, and upload it again.",
         )
-    return regrouped(words, {word: level.members[0] for word, level in shown.items()}, [])
+    return regrouped(words, {word: members[0] for word, members in shown.items()})
 
 
 def _like(own: Column, given: Column) -> Column:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from analysis.case_list import CaseList
-from analysis.dataset import Column, Dataset, Kind, date_days, date_text, number_text
+from analysis.dataset import Column, Dataset, Kind, date_text, number_text
 from analysis.grammar.expression import Name, abbreviated, columns_in
 from analysis.grammar.formula import parse_variable
 from analysis.grammar.variables import evaluate, looks_back
@@ -25,7 +25,7 @@ from analysis.preparation.parts import (
 )
 from analysis.preparation.prepared import column_as_read, column_before_levels, prepared
 from analysis.timeline import timeline_of
-from analysis.wording.numerals import typed_number
+from analysis.wording.numerals import typed_in_column
 from analysis.wording.phrases import listed
 from problems import Problem
 
@@ -84,11 +84,8 @@ def typed_cell(column: Column, text: str, dataset: Dataset) -> str:
         raise Problem("The value is too long.", f"Keep it to {MAX_CELL_CHARACTERS:,} characters.")
     if not text or column.dictionary is not None:
         return text
-    if column.kind == "number":
-        return number_text(typed_number(text, column.name, dataset.provenance.decimal, column.values))
-    if (days := date_days(text)) is None:
-        raise Problem(f"{column.name} needs a date, not “{text[:40]}”.", "Write it as 2020-01-31.")
-    return date_text(days)
+    value = typed_in_column(text, column, dataset.provenance.decimal)
+    return date_text(value) if column.kind == "date" else number_text(value)
 
 
 @dataclass(frozen=True)
@@ -123,21 +120,19 @@ class CorrectCell(Edit):
     def _as_in_file(self, spec: ModelSpec, dataset: Dataset, read: Column) -> str:
         """It may be typed as the page now shows the column: under a level's new name, or as another kind."""
         recoding, text = spec.recoding_of(self.column), self.value.strip()
-        for level in recoding.levels:
-            shown = level.name if level.score is None else number_text(level.score)
-            if text == shown and text not in recoding.new_names:
-                if len(level.members) == 1:
-                    return level.members[0]
-                if recoding.scored:
-                    problem = f"Several levels of {self.column} have the score {text}."
-                    raise Problem(problem, f"Give one of {listed(list(level.members), 8)}.")
-                return text  # Which of the merged levels it is, nobody has said.
+        if text not in recoding.new_names and (members := recoding.file_levels.get(text)):
+            if len(members) == 1:
+                return members[0]
+            if recoding.scored:
+                problem = f"Several levels of {self.column} have the score {recoding.shown(text)}."
+                raise Problem(problem, f"Give one of {listed(members, 8)}.")
+            return text  # Which of the merged levels it is, nobody has said.
         if recoding.scored and text and text not in recoding.new_names:
             raise Problem(f"{self.column} has no level or score “{text[:40]}”.", "Give one of its levels.")
-        if recoding.kind not in ("number", "date") or recoding.levels:
+        if recoding.kind not in ("number", "date") or recoding.kind == read.kind or recoding.levels:
             return typed_cell(read, text, dataset)
         text = typed_cell(dataset.columns[self.column], text, dataset)
-        if read.kind == "number":
+        if read.kind == "number":  # Dates that the file writes as 20200131.
             return text.replace("-", "")
         return text.replace(".", dataset.provenance.decimal or ".")
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.case_list import CaseList
-from analysis.dataset import Column, Dataset, Kind, date_days, shared
+from analysis.dataset import Column, Dataset, Kind, date_days, number_text, shared
 from analysis.grammar.expression import Call, Expression, Name, abbreviated
 from analysis.grammar.functions.categories import factor, regrouped
 from analysis.grammar.variables import evaluate
@@ -108,6 +108,11 @@ class Level:
     members: tuple[str, ...]
     score: float | None = None
 
+    @property
+    def shown(self) -> str:
+        """As the recoded column writes it."""
+        return self.name if self.score is None else number_text(self.score)
+
 
 @dataclass(frozen=True)
 class Recoding(AppliesToData):
@@ -129,6 +134,21 @@ class Recoding(AppliesToData):
     @property
     def new_names(self) -> dict[str, str]:
         return {member: level.name for level in self.levels for member in level.members}
+
+    @property
+    def file_levels(self) -> dict[str, list[str]]:
+        """The file's levels that each new name or score stands for. A word that is both is a score."""
+        by_shown: dict[str, list[str]] = defaultdict(list)
+        for level in self.levels:
+            by_shown[level.shown] += level.members
+        return {level.name: list(level.members) for level in self.levels} | by_shown
+
+    def shown(self, word: str) -> str:
+        """As the recoded column writes one of the file's levels, or the name of a scored one."""
+        for level in self.levels:
+            if word in level.members or (level.score is not None and word == level.name):
+                return level.shown
+        return word
 
     def applied_to(self, dataset: Dataset) -> Dataset:
         return _with_column(
@@ -232,9 +252,8 @@ def name_taken(name: str) -> Problem:
 def number_in(column: Column, text: str) -> float:
     """The value of a column of numbers or dates that `Column.texts` writes so."""
     with suppress(ValueError):
-        if (value := date_days(text) if column.kind == "date" else float(text)) is not None and np.isfinite(
-            value
-        ):
+        value = date_days(text) if column.kind == "date" else float(text)
+        if value is not None and np.isfinite(value):
             return value
     raise Problem(
         f"{column.name} holds {column.kind}s, and “{text[:40]}” is not one.", "Change its kind first."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.dataset import Floats
+from analysis.dataset import Column, Floats, date_days
 from analysis.provenance import Decimal
 from problems import Problem
 
@@ -88,6 +88,15 @@ def typed_number(
     if as_written == as_share:
         raise _either(text, subject, value, share)
     return share if as_share < as_written else value
+
+
+def typed_in_column(text: str, column: Column, decimal: Decimal | None) -> float:
+    """What someone typed as a value of a column of numbers, or of dates, which are in days."""
+    if column.kind != "date":
+        return typed_number(text, column.name, decimal, column.values)
+    if (days := date_days(text)) is None:
+        raise Problem(f"{column.name} needs a date, not “{text[:40]}”.", "Write it as 2020-01-31.")
+    return days
 
 
 def _either(text: str, subject: str, one: float, other: float) -> Problem:

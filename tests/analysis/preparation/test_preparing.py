@@ -286,6 +286,23 @@ def test_a_table_is_in_the_files_words_unless_it_shows_otherwise():
     assert predicted(scored, "5", "r", "z") == pytest.approx(np.polyval(line, [5, 9, np.nan]), nan_ok=True)
 
 
+def test_a_correction_keeps_its_sign_once_the_file_itself_holds_numbers():
+    # The kind was set while a stray word made the column text; then the data were replaced.
+    spec = edited(dataset_of({"x": ["1", "2", "three", "4"]}), SetKind("x", "number"))
+    assert spec.recoding_of("x").kind == "number"
+    clean = dataset_of({"x": [1, 2, 3, 4]})
+    spec = CorrectCell(2, "x", "-5").apply(spec, clean)
+    assert prepared(clean, spec).columns["x"].values.tolist() == [1, -5, 3, 4]
+
+
+def test_a_correction_by_score_picks_no_level_among_those_that_share_it():
+    scoring = SetLevels("k", ("p", "q", "r"), ("", "", "High"), ("1", "1", "9"))
+    with pytest.raises(Problem, match="Several levels of k have the score 1"):
+        edited(DATA, scoring, CorrectCell(3, "k", "1"))
+    for typed in ("9", "High", "r"):
+        assert [own.new for own in edited(DATA, scoring, CorrectCell(1, "k", typed)).corrections] == ["r"]
+
+
 def test_a_correction_to_a_merged_level_invents_none_of_its_parts():
     edits = SetLevels("k", ("p", "r"), ("a", "a")), CorrectCell(2, "k", "a")
     assert cells(DATA, "k", *edits) == list("aaaaqaaq")
