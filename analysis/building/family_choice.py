@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from analysis.dataset import Column, Dataset, level_text, two_valued
+from analysis.describing.column_profile import present_values
 from analysis.grammar.expression import Call, Constant, Expression, call
 from analysis.grammar.variables import evaluate, is_condition
 from analysis.model.spec import ModelSpec
@@ -26,7 +27,7 @@ SUITED: dict[ResponseKind, list[Family]] = {
 def response_kind(column: Column) -> ResponseKind:
     if column.kind != "number":
         return "two values" if column.kind == "category" and len(levels_of(column)) == 2 else "other"
-    values = column.values if column.missing is None else column.values[~column.missing]
+    values = present_values(column)
     if not len(values) or (low := values.min()) == (high := values.max()):
         return "other"
     if two_valued(values[:1000]) and two_valued(values):

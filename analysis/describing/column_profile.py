@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Column, Floats
+from analysis.describing.descriptives import level_counts
 from analysis.wording.formats import short_number
 from analysis.wording.phrases import counted
 
@@ -42,7 +43,7 @@ def bars_of(column: Column) -> Bars:
     if column.kind == "text" or not len(values):
         return Bars([], [])
     if column.kind == "category":
-        counts = np.bincount(values.astype(np.intp), minlength=len(column.levels))
+        counts, _ = level_counts(column)
         shown = np.sort(np.argsort(-counts, kind="stable")[:BARS]).tolist()
         return Bars(counts[shown].tolist(), [column.levels[level] for level in shown])
     low, high = values.min() / 2, values.max() / 2

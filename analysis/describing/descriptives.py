@@ -34,9 +34,14 @@ def summary_of(column: Column, rows: Rows = ALL) -> Summary:
     return summary
 
 
-def _summary(values: Floats) -> Summary:
+def ascending(values: Floats) -> Floats:
+    """Without NaN or +∞, which sort last."""
     ordered = np.sort(values)
-    ordered = ordered[: np.searchsorted(ordered, np.inf)]
+    return ordered[: np.searchsorted(ordered, np.inf)]
+
+
+def _summary(values: Floats) -> Summary:
+    ordered = ascending(values)
     n, missing = len(ordered), len(values) - len(ordered)
     if not n:
         return Summary(n, missing)

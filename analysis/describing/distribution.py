@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Floats, Ints
-from analysis.describing.descriptives import quartiles_of
+from analysis.describing.descriptives import ascending, quartiles_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Distribution:
 
 def distribution_of(values: Floats) -> Distribution:
     """NaN is ignored; at least one value is finite."""
-    ordered = _ordered(values)
+    ordered = ascending(values)
     low, high = float(ordered[0]), float(ordered[-1])
     # Values that differ only by rounding, as in a balanced design, belong in one bin.
     span = high - low if high - low > 1e-9 * abs(high) else abs(high) * 4 or 1.0
@@ -35,14 +35,9 @@ def distribution_of(values: Floats) -> Distribution:
 
 def by_ratio(values: Floats, bins: int) -> Distribution:
     """Of positive values that differ, with each bin's edges in the same ratio. NaN is ignored."""
-    ordered = _ordered(values)
+    ordered = ascending(values)
     edges = np.geomspace(ordered[0] * (1 - 1e-6), ordered[-1] * (1 + 1e-6), bins + 1)
     return _between(ordered, edges, 1e-9 * float(edges[0]))
-
-
-def _ordered(values: Floats) -> Floats:
-    ordered = np.sort(values)
-    return ordered[: np.searchsorted(ordered, np.inf)]
 
 
 def _between(ordered: Floats, edges: Floats, slack: float, whole: bool = False) -> Distribution:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from analysis.dataset import Column, Floats, Ints, date_text
 from analysis.describing.column_profile import present_values
+from analysis.describing.descriptives import level_counts
 from analysis.wording.formats import short_number
 
 OTHER_LEVELS = "other levels"
@@ -55,7 +56,7 @@ def level_name(groups: Column, code: int) -> str:
 
 def _commonest(column: Column, most: int) -> Column:
     assert column.dictionary is not None
-    counts = np.bincount(column.values + 1, minlength=len(column.dictionary) + 1)[1:]
+    counts, _ = level_counts(column)
     kept = np.sort(np.argsort(-counts, kind="stable")[: most - 1])
     codes = np.append(np.full(len(counts), len(kept)), -1).astype(np.int32)
     codes[kept] = np.arange(len(kept))

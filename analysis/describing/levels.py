@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.dataset import Column, Floats
-from analysis.grammar.functions.categories import level_counts
+from analysis.describing.descriptives import level_counts
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,8 @@ def level_figures(category: Column, response: Floats | None) -> dict[str, LevelF
         known = ~np.isnan(response) & (category.values >= 0)
         counts, sums = (np.bincount(category.values[known], own, size) for own in (None, response[known]))
         np.divide(sums, counts, out=means, where=counts > 0)
+    cases, _ = level_counts(category)
     return {
         level: LevelFigures(count, mean if mean == mean else None)
-        for level, count, mean in zip(
-            category.levels, level_counts(category).tolist(), means.tolist(), strict=True
-        )
+        for level, count, mean in zip(category.levels, cases.tolist(), means.tolist(), strict=True)
     }

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from analysis.dataset import Column, Dataset, date_text, number_text
+from analysis.describing.column_profile import missing_count
+from analysis.describing.descriptives import level_counts
 from analysis.grammar.expression import LIST, Call, Expression, abbreviated, calls_in, display_name
 from analysis.grammar.functions.categories import OTHER, factor
 from analysis.grammar.functions.shapes import MISSING_LEVEL
@@ -147,7 +147,7 @@ def _learnt_fact(call: Call, dataset: Dataset) -> str:
     def values(own: list[float]) -> str:
         return listed([_value_text(value, column) for value in own], 50)
 
-    gaps = cases_text(0 if column.missing is None else int(column.missing.sum()))
+    gaps = cases_text(missing_count(column))
     found: Any = learnt(call, dataset)
     match call.function, found:
         case "fill", [median]:
@@ -185,7 +185,7 @@ def _recoding_facts(recoding: Recoding) -> Iterator[str]:
 def unscored_text(recoding: Recoding, before: Column) -> str:
     """Of levels that came after the scores were given, with new data or with cases that were held out."""
     words = factor(before)
-    counts = np.bincount(words.values + 1, minlength=len(words.levels) + 1)[1:].tolist()
+    counts = level_counts(words)[0].tolist()
     scored = recoding.new_names
     lost = {level: count for level, count in zip(words.levels, counts, strict=True) if level not in scored}
     if not (count := sum(lost.values())):

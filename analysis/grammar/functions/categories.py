@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from analysis.dataset import Column, Ints, date_text, number_text
+from analysis.dataset import Column, date_text, number_text
+from analysis.describing.descriptives import level_counts
 from analysis.grammar.operands import (
     MANY,
     PAIR,
@@ -58,10 +59,6 @@ def regrouped(column: Column, names: Mapping[str, str], first: Sequence[str] = (
     return replace(column, kind="category", values=codes, dictionary=pa.array(levels, pa.string()))
 
 
-def level_counts(column: Column) -> Ints:
-    return np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:]
-
-
 def _merge(operand: Operand, *merged: Operand) -> Column:
     members = dict.fromkeys(map(level_of, merged))
     return regrouped(factor(operand), dict.fromkeys(members, " + ".join(members)))
@@ -69,7 +66,8 @@ def _merge(operand: Operand, *merged: Operand) -> Column:
 
 def _common_levels(operand: Operand, fewest: Operand) -> Learnt:
     column, least = factor(operand), whole_number(fewest, "The count in lump()", 10**9)
-    return [[column.levels[code] for code in np.flatnonzero(level_counts(column) >= least)]]
+    counts, _ = level_counts(column)
+    return [[column.levels[code] for code in np.flatnonzero(counts >= least)]]
 
 
 def _lump(operand: Operand, _: Operand, common: Sequence[str]) -> Column:
