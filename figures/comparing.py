@@ -10,6 +10,7 @@ from analysis.search.run import Findings
 from analysis.search.shuffles import NoiseCheck
 from analysis.wording.formats import number, percent
 from figures.figure import ALERT, GROUPS, GUIDE, POINT, Figure, Trace, axis, escaped, guide, line, named_rows
+from figures.intervals import on_its_side, strokes
 from problems import Problem
 
 MAX_INTERVALS, MAX_TERMS_PICTURED = 30, 60
@@ -37,7 +38,7 @@ def intervals_figure(
         alike = [response == responses[place] for response in responses]
         reach = np.nan_to_num(np.abs(ends[:, alike])).max(axis=(1, 2))
         low, middle, high = (ends[:, place] / np.where(reach > 0, reach, 1)[:, None]).T
-        y, gap = np.arange(len(shown)) + 0.7 * ((place + 0.5) / count - 0.5), np.full(len(shown), np.nan)
+        y = np.arange(len(shown), dtype=np.float64) + 0.7 * ((place + 0.5) / count - 0.5)
         colour = GROUPS[place % len(GROUPS)]
         texts = [
             f"{escaped(name)}, {escaped(term)}<br>{number(b)} ({number(lower)} to {number(upper)})"
@@ -45,7 +46,7 @@ def intervals_figure(
         ]
         marker = {"color": colour, "size": 7, "symbol": SYMBOLS[place % len(SYMBOLS)]}
         traces += [
-            line(np.column_stack([low, high, gap]).ravel(), np.repeat(y, 3), colour),
+            on_its_side(strokes(y, low, high, colour)),
             {"type": "scatter", "mode": "markers", "x": middle.copy(), "y": y, "marker": marker}
             | {"name": escaped(name, 30), "showlegend": True, "hovertext": texts, "hoverinfo": "text"},
         ]

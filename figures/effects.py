@@ -41,10 +41,9 @@ from figures.figure import (
     line,
     on_axes,
 )
+from figures.intervals import FAR_OPACITY, NEAR_OPACITY, band, strokes
 from figures.points import Drawn, case_traces, points, positions_of, styled_groups, variable_axis
 from problems import Problem
-
-NEAR_OPACITY, FAR_OPACITY = 0.32, 0.16
 
 
 def profiler_figure(
@@ -153,15 +152,6 @@ def _ends(own: Profile) -> tuple[Floats, Floats, Floats, Floats]:
     return own.predictions.ci_low, own.predictions.ci_high, own.predictions.pi_low, own.predictions.pi_high
 
 
-def band(x: Floats, low: Floats, high: Floats, colour: str, opacity: float) -> Trace:
-    """A closed outline for each stretch where the interval exists."""
-    places = np.flatnonzero(np.isfinite(low + high))
-    runs = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
-    across = np.concatenate([np.r_[x[run], x[run[::-1]], np.nan] for run in runs])
-    up = np.concatenate([np.r_[low[run], high[run[::-1]], np.nan] for run in runs])
-    return line(across, up, colour, 0, fill="toself", fillcolor=colour, opacity=opacity)
-
-
 def _hover(own: Profile) -> dict[str, Any]:
     across = (
         " at %{text}" if own.along.choices else "" if own.along.column.kind == "date" else " at %{x:.4~g}"
@@ -184,16 +174,12 @@ def _bars(own: Profile) -> list[Trace]:
     x, (ci_low, ci_high, pi_low, pi_high) = np.arange(len(own.values), dtype=float), _ends(own)
     width = max(min(14, 120 // len(x)), 1)
 
-    def strokes(low: Floats, high: Floats, opacity: float) -> Trace:
-        up = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
-        return line(np.repeat(x, 3), up, POINT, width, opacity=opacity)
-
     hollow: Mask = own.predictions.extrapolated
     marker = {"color": POINT, "size": 7, "symbol": np.where(hollow, "circle-open", "circle").tolist()}
     centres = {"type": "scatter", "mode": "markers", "x": x, "y": own.predictions.fit, "marker": marker}
     return [
-        strokes(pi_low, pi_high, FAR_OPACITY),
-        strokes(ci_low, ci_high, NEAR_OPACITY),
+        strokes(x, pi_low, pi_high, POINT, width, opacity=FAR_OPACITY),
+        strokes(x, ci_low, ci_high, POINT, width, opacity=NEAR_OPACITY),
         centres | _hover(own) | {"text": [escaped(own.along.text(choice)) for choice in own.along.choices]},
     ]
 

@@ -17,8 +17,9 @@ from analysis.prediction.inputs import inputs_behind
 from analysis.prediction.new_cases import Input
 from analysis.prediction.profiles import CURVE_POINTS, drawn_inputs, predictor_inputs, profile
 from figures.diagnostics.binned import bin_marks
-from figures.effects import FAR_OPACITY, band, input_axis, levels_in_fit
+from figures.effects import input_axis, levels_in_fit
 from figures.figure import ALERT, UP, Cloud, Figure, Trace, axis, line
+from figures.intervals import FAR_OPACITY, band, strokes
 from figures.points import Drawn, case_traces, jitter, positions_of, variable_axis
 from problems import Problem
 
@@ -55,10 +56,9 @@ def _along_input(drawn: Drawn, along: Input, colour_by: Column | None) -> Figure
     curve, values = profile(fit, held, along), along.column.values
     predictions, remarks = curve.predictions, [f"{fit.spec.level} interval."]
     if along.choices:
-        places, gaps = np.arange(len(along.choices), dtype=float), np.full(len(along.choices), np.nan)
-        ends = np.column_stack([predictions.ci_low, predictions.ci_high, gaps]).ravel()
+        places = np.arange(len(along.choices), dtype=float)
         over = [
-            line(np.repeat(places, 3), ends, ALERT, 2),
+            strokes(places, predictions.ci_low, predictions.ci_high, ALERT, 2),
             line(places, predictions.fit, ALERT, mode="markers", marker={"color": ALERT, "size": 9}),
         ]
         across = partial(positions_of, levels_in_fit(along))

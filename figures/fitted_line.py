@@ -11,8 +11,8 @@ from analysis.influence.without import fit_without
 from analysis.pipeline.features import Feature, needs
 from analysis.prediction.lines import Heights, Lines, deletion_of, heights_of, lines_of
 from analysis.wording.formats import number
-from figures.effects import band
 from figures.figure import ALERT, GROUPS, SELECTED, Figure, Trace, line
+from figures.intervals import band
 from figures.points import NO_ROWS, Drawn
 from figures.scatter import column_in, correlation_text, scatter_figure
 from problems import Problem

@@ -8,8 +8,9 @@ from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
 from analysis.prediction.main_effects import effect_curve
 from analysis.prediction.new_cases import Input
-from figures.effects import NEAR_OPACITY, band, input_axis
+from figures.effects import input_axis
 from figures.figure import POINT, Figure, Trace, axis, line, short_labels
+from figures.intervals import NEAR_OPACITY, band, strokes
 from figures.names import cut
 
 MAX_NAMED_LEVELS = 10
@@ -46,9 +47,8 @@ def _figure(fit: Result, along: Input, x: Floats, own: Predictions, limits: list
     else:
         order, title = _levels_shown(along, own.fit)
         places, names = np.arange(len(order), dtype=float), [along.text(x[at]) for at in order]
-        strokes = np.column_stack([low[order], high[order], np.full(len(order), np.nan)]).ravel()
         points = {"type": "scatter", "mode": "markers", "x": places, "y": own.fit[order]}
-        traces = [line(np.repeat(places, 3), strokes, POINT, 5, opacity=NEAR_OPACITY)]
+        traces = [strokes(places, low[order], high[order], POINT, 5, opacity=NEAR_OPACITY)]
         traces.append(points | {"marker": {"color": POINT, "size": 6}})
         every = 1 + (len(order) - 1) // (MAX_NAMED_LEVELS + 2)
         labels = short_labels(names, 12)[::every]

@@ -8,7 +8,8 @@ from analysis.dataset import Floats
 from analysis.inference.means import AdjustedMeans
 from analysis.pipeline.result import Result
 from analysis.wording.formats import number
-from figures.figure import ALERT, POINT, Figure, Trace, axis, escaped, guide, line, named_rows
+from figures.figure import ALERT, POINT, Figure, Trace, axis, escaped, guide, named_rows
+from figures.intervals import on_its_side, strokes
 from problems import Problem
 
 MAX_ROWS = 30
@@ -25,9 +26,7 @@ def _intervals(names: list[str], ends: Floats, marked: Any = False) -> list[Trac
             for row, own, bottom, top in zip(y, middle, low, high, strict=True)
         ]
         traces += [
-            line(
-                np.column_stack([low, high, np.full(len(y), np.nan)]).ravel(), np.repeat(y, 3) * 1.0, colour
-            ),
+            on_its_side(strokes(y.astype(float), low, high, colour)),
             {"type": "scatter", "mode": "markers", "x": middle.copy(), "y": y * 1.0}
             | {"marker": {"color": colour, "size": 8}, "hovertext": texts, "hoverinfo": "text"},
         ]

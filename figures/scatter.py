@@ -59,4 +59,5 @@ def pair_figure(
 
 def correlation_text(fit: Result, one: Expression, other: Expression) -> str:
     r = correlations(fit).between(one, other)
-    return "" if np.isnan(r) else f"{'Weighted c' if fit.spec.weights else 'C'}orrelation {fixed(r)}."
+    name = "Weighted correlation" if fit.spec.weights else "Correlation"
+    return "" if np.isnan(r) else f"{name} {fixed(r)}."

@@ -15,16 +15,15 @@ from figures.figure import ALERT, POINT, Figure, line
 def shape_figure(name: str, fit: Result, along: Input) -> Figure:
     """With the other predictors at typical values."""
     held, values = {key: own.typical for key, own in held_inputs(fit).items()}, grid(along, 200)
-    shown = curve = predict_at(fit, held, {along.name: values}).fit
-    traces = [line(values, curve, ALERT, 2.2)]
-    if fit.spec.family.offers(adjusted_response):
-        rows = sampled_rows(fit.core, PREVIEWED_CASES)
-        x, y = along.column.values[rows], adjusted_response(fit, held, (along,), rows)[rows]
-        shown = np.append(curve, np.quantile(y, [0.03, 0.97]))  # A few far cases would flatten the curve.
-        marker = {"color": POINT, "size": 5 if len(rows) < 120 else 3.5, "opacity": 0.45}
-        traces.insert(
-            0, {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"}
-        )
+    curve = predict_at(fit, held, {along.name: values}).fit
+    rows = sampled_rows(fit.core, PREVIEWED_CASES)
+    x, y = along.column.values[rows], adjusted_response(fit, held, (along,), rows)[rows]
+    marker = {"color": POINT, "size": 5 if len(rows) < 120 else 3.5, "opacity": 0.45}
+    traces = [
+        {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"},
+        line(values, curve, ALERT, 2.2),
+    ]
+    shown = np.append(curve, np.quantile(y, [0.03, 0.97]))  # A few far cases would flatten the curve.
     low, high = np.fmin.reduce(shown), np.fmax.reduce(shown)
     ends = [low - (high - low) / 8, high + (high - low) / 8] if high > low else None
     bare: dict[str, Any] = {"showgrid": False, "fixedrange": True, "zeroline": False}

@@ -14,6 +14,7 @@ from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number, percent
 from analysis.wording.phrases import cases_text, counted, p_phrase
 from figures.figure import ALERT, GUIDE, POINT, UP, Figure, Trace, axis, escaped, guide, line
+from figures.intervals import strokes
 from figures.points import variable_axis
 from problems import Problem
 
@@ -41,11 +42,6 @@ def _require_bins(fit: Result, bins: Bins) -> None:
         )
 
 
-def _strokes(x: Floats, low: Floats, high: Floats, colour: str, width: float, **options: Any) -> Trace:
-    ends = np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
-    return line(np.repeat(x, 3), ends, colour, width, **options)
-
-
 @needs(Feature.DEVIANCE)
 def binned_figure(fit: Result, against: Column | None = None) -> Figure:
     """Against the predicted values, or any column (Gelman and Hill 2007)."""
@@ -66,7 +62,7 @@ def binned_figure(fit: Result, against: Column | None = None) -> Figure:
         across, up = np.append(x, x[::-1]), np.append(reach, -reach[::-1])
         traces = [line(across, up, GUIDE, 0, fill="toself", fillcolor=GUIDE, opacity=0.2)]
     else:
-        traces = [_strokes(x, -reach, reach, GUIDE, min(18, 240 // len(x) + 1), opacity=0.25)]
+        traces = [strokes(x, -reach, reach, GUIDE, min(18, 240 // len(x) + 1), opacity=0.25)]
     for places, colour in ((np.flatnonzero(~outside), BINNED), (np.flatnonzero(outside), ALERT)):
         traces.append(bin_marks(_some(bins, places), x[places], y[places], colour))
     summary = f"{outside.sum() or 'None'} of {counted(len(x), 'bin')} outside"
@@ -97,7 +93,7 @@ def calibration_figure(fit: Result) -> Figure:
         "Calibration",
         [
             line([0, top], [0, top], GUIDE, 1, dash="dash"),
-            _strokes(x, middle - reach, middle + reach, BINNED, 1.5),
+            strokes(x, middle - reach, middle + reach, BINNED, 1.5),
             bin_marks(bins, x, y),
         ],
         {"xaxis": axis(f"Predicted {fit.scale}", **ends), "yaxis": axis("Observed share", UP, **ends)},

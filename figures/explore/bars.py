@@ -7,7 +7,7 @@ from analysis.describing.descriptives import summary_of
 from analysis.describing.distribution import distribution_of, round_width
 from analysis.describing.grouping import grouped, split
 from analysis.wording.formats import number, percent
-from figures.explore.scene import Axis, Scene, caption
+from figures.explore.scene import Axis, Scene, caption, level_positions
 from figures.figure import GROUPS, SELECTED, Figure, Trace, escaped, on_axes, short_labels, words
 from figures.histogram import bar_traces, bin_names, count_range, thin_remark
 from figures.points import colour_groups, level_colour
@@ -45,10 +45,8 @@ def _levels(scene: Scene, column: Column, by_count: bool) -> tuple[Column, list[
     groups = grouped(column, scene.max_levels(False))
     counts = np.bincount(groups.values[scene.counted], minlength=len(groups.levels))
     order = np.argsort(-counts, kind="stable") if by_count else np.arange(len(counts))
-    codes = order[counts[order] > 0]
-    places = np.full(len(counts) + 1, np.nan)
-    places[codes] = np.arange(len(codes))
-    return groups, codes.tolist(), places[groups.values]
+    codes = order[counts[order] > 0].tolist()
+    return groups, codes, level_positions(groups, codes)
 
 
 def _counts(

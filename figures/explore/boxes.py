@@ -10,8 +10,9 @@ from analysis.describing.distribution import distribution_of
 from analysis.describing.grouping import grouped, level_name, split
 from analysis.wording.formats import number
 from analysis.wording.phrases import cases_text
-from figures.explore.scene import Scene, caption, choose_dots, ends_of
+from figures.explore.scene import Scene, caption, choose_dots, ends_of, level_positions
 from figures.figure import ALERT, Figure, Trace, escaped, line, on_axes
+from figures.intervals import on_its_side
 from figures.points import jitter, level_colour
 
 Look = Literal["both", "boxes", "points"]
@@ -43,14 +44,14 @@ def boxes_figure(
     groups = grouped(category, scene.max_levels(lying))
     levels = split(scene.counted, groups)
     codes = sorted(levels, key=lambda code: np.median(values[levels[code]])) if by_median else list(levels)
-    places = _positions(groups, codes)
+    places = level_positions(groups, codes)
     shades = list(split(scene.counted, scene.colour))
     apart = scene.colour if scene.colour and scene.colour.name != category.name else None
     if len(shades) * len(codes) * scene.grid[lying] > MAX_BOXES:
         apart = None
     width = min(SLOT / len(shades) if apart else SLOT, 0.2 * len(codes))
     if apart:
-        places += (_positions(apart, shades) - (len(shades) - 1) / 2) * width
+        places += (level_positions(apart, shades) - (len(shades) - 1) / 2) * width
 
     marks, beyond, boxes = list[Trace](), list[Ints](), list[Box]()
     for facet in scene.facets:
@@ -74,7 +75,7 @@ def boxes_figure(
     ]
     x, y, across, up = (values, places, measure, category) if lying else (places, values, category, measure)
     if lying:
-        marks, axes = [one | {"x": one["y"], "y": one["x"]} for one in marks], axes[::-1]
+        marks, axes = [on_its_side(one) for one in marks], axes[::-1]
     write = date_text if measure.kind == "date" else number
     return Figure(
         f"{up.name} against {across.name}",
@@ -84,14 +85,6 @@ def boxes_figure(
         caption(scene.count_remark(), *KEYS[look], *dots.remarks),
         scene.clouds(x, y),
     )
-
-
-def _positions(groups: Column, codes: list[int]) -> Floats:
-    """For each row, where its level stands among these; NaN for any other."""
-    places = np.full(len(groups.levels) + 1, np.nan)
-    places[codes] = np.arange(len(codes))
-    positions: Floats = places[groups.values]
-    return positions
 
 
 def _box(name: str, place: float, values: Floats) -> Box:

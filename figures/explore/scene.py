@@ -278,6 +278,14 @@ def _hover(rows: Ints, note: str, axes: list[tuple[str, Floats, Column]]) -> Tra
     return {"hovertemplate": "<br>".join([*parts, "%{hovertext}<extra></extra>"]), "hovertext": texts}
 
 
+def level_positions(groups: Column, codes: list[int]) -> Floats:
+    """For each row, where its level stands among these; NaN for any other."""
+    places = np.full(len(groups.levels) + 1, np.nan)
+    places[codes] = np.arange(len(codes))
+    positions: Floats = places[groups.values]
+    return positions
+
+
 def ends_of(values: Floats, *rows: Ints) -> tuple[float, float]:
     own = values[np.concatenate(rows)]
     return float(own.min()), float(own.max())
