@@ -88,10 +88,8 @@ def with_filling(variable: Expression, base: Expression, filled: bool) -> Expres
     if variable.function == "is.na":
         return variable
     if len(variable.columns) > 1 and base in inputs_in(variable) and not power_parts(variable):
-        whole = variable.arguments[0] if variable.function == "fill" else variable
-        return (
-            call("fill", whole) if filled else whole
-        )  # A ratio has one indicator, whichever side is missing.
+        # A ratio has one indicator, whichever side is missing.
+        return call("fill", variable) if filled else variable
     if variable.function in SEASONS and filled:
         return call("fill", variable) if variable.arguments == (base,) else variable
     return Call(variable.function, tuple(with_filling(part, base, filled) for part in variable.arguments))

@@ -56,14 +56,8 @@ def ladder_of(
         edit = ReexpressResponse(str(form)) if response else ChangeForm(str(form), str(base))
         try:
             fit = fit_of(edit.apply(present.spec, present.dataset))
-            found.append(
-                (
-                    power,
-                    form,
-                    edit,
-                    _preview(present, fit, values, power, None if response else form_in(fit.spec, base)),
-                )
-            )
+            predictor = None if response else form_in(fit.spec, base)
+            found.append((power, form, edit, _preview(present, fit, values, power, predictor)))
         except Problem as problem:
             found.append((power, form, edit, problem))
     previews = {power: preview for power, _, _, preview in found if isinstance(preview, Preview)}

@@ -131,10 +131,12 @@ def _link(step: Call, place: int, x: Floats) -> Link | None:
     function = step.function
     if function in LOG_BASES:
         return Link("log", scale=1 / math.log(LOG_BASES[function]))
-    if function in ("exp", "negative", "sqrt", "abs"):
-        return {"exp": Link("exp"), "negative": Link(scale=-1.0)}.get(function) or _power(
-            x, 0.5 if function == "sqrt" else 1.0, even=True
-        )
+    if function == "exp":
+        return Link("exp")
+    if function == "negative":
+        return Link(scale=-1.0)
+    if function in ("sqrt", "abs"):
+        return _power(x, 0.5 if function == "sqrt" else 1.0, even=True)
     if function not in ("+", "-", "*", "/", "^"):
         return None
     k = _constant(step.arguments[1 - place])

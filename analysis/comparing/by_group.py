@@ -11,6 +11,7 @@ from analysis.grammar.variables import evaluate, looks_back
 from analysis.model.spec import ModelSpec, Term
 from analysis.pipeline.fitting import fit_model
 from analysis.pipeline.result import Result
+from analysis.wording.phrases import counted
 from problems import Problem
 
 MAX_GROUPS = 12
@@ -49,7 +50,7 @@ def fit_by_group(fit: Result, name: str) -> Groups:
     codes = [code for code in np.unique(column.values[fit.sample.rows]).tolist() if code >= 0]
     if not 1 < len(codes) <= MAX_GROUPS:
         raise Problem(
-            f"{name} has {len(codes):,} value{'' if len(codes) == 1 else 's'} among the model's cases.",
+            f"{name} has {counted(len(codes), 'value')} among the model's cases.",
             f"Fit by a column that has from 2 to {MAX_GROUPS}.",
         )
     spec, fits = _without(fit.spec, name), {}

@@ -14,7 +14,7 @@ from analysis.building.family_choice import event_of
 from analysis.building.reexpression import reexpression_of
 from analysis.comparing.alike import OTHER_VALUES, named_alike, same_outcomes, why_other_data
 from analysis.comparing.nesting import spans, wald_between
-from analysis.dataset import Floats
+from analysis.dataset import Floats, Ints
 from analysis.engine.fit import inside
 from analysis.inference.wald import why_no_test
 from analysis.pipeline.features import Feature
@@ -193,9 +193,7 @@ def _left_out_errors(fits: list[Result], scale: str | None, weighted: bool) -> t
     actual = (fits[0].dataset.columns[scale].values if scale else sample.response)[rows]
     errors = np.empty((len(fits), len(rows)))
     for fit, own in zip(fits, errors, strict=True):
-        table = fit.per_case
-        slack = 1 - table.leverage[rows]
-        own[:] = table.residual[rows] / np.where(slack > 0, slack, np.nan)
+        own[:] = errors_when_left_out(fit, rows)
         if scale:
             own[:] = actual - back_to_scale(fit, scale)(fit.sample.response[rows] - own)
     if weighted:
@@ -203,6 +201,12 @@ def _left_out_errors(fits: list[Result], scale: str | None, weighted: bool) -> t
     errors = errors[:, ~np.isnan(errors).any(axis=0)]
     count = errors.shape[1]
     return [root_mean_square(own) if count else NONE_LEFT_OUT for own in errors], count
+
+
+def errors_when_left_out(fit: Result, rows: Ints) -> Floats:
+    """By least squares, each row's error when the others predict it. NaN at leverage 1."""
+    slack = 1 - fit.per_case.leverage[rows]
+    return fit.per_case.residual[rows] / np.where(slack > 0, slack, np.nan)
 
 
 def root_mean_square(errors: Floats) -> float:

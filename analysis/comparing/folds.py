@@ -12,7 +12,7 @@ from analysis.comparing.holdout import Scores, scores_of, scoring_scale, trial_o
 from analysis.dataset import Dataset, Ints
 from analysis.grammar.expression import Expression, Name, call, columns_in, display_name
 from analysis.grammar.variables import evaluate
-from analysis.lags import has_lags
+from analysis.lags import is_ordered
 from analysis.model.as_json import to_json
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import Classical, Clustered
@@ -56,7 +56,7 @@ def foldings_for(fits: Sequence[Result]) -> list[Folding]:
     for fit in fits:  # Nobody has said that a date orders the cases, but it is likely.
         dates = (name for name in fit.spec.predictor_columns if fit.dataset.columns[name].kind == "date")
         found += [Folding("time", Name(name)) for name in dates]
-    if not orders and any(spec.covariance.ordered or has_lags(spec) for spec in specs):
+    if not orders and any(map(is_ordered, specs)):
         found.append(Folding("time"))
 
     def hopeless(folding: Folding) -> bool:

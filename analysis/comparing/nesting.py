@@ -16,7 +16,7 @@ from analysis.pipeline.result import Result
 
 
 def spans(wider: Result, narrower: Result) -> bool:
-    """Whether every column of `smaller`, its flags' indicators too, is a combination of `larger`'s.
+    """Whether every column of `narrower`, its flags' indicators too, is a combination of `wider`'s.
 
     So must the difference between their offsets be. The two are fitted to the same cases.
     Names do not decide it: y ~ I(a + b) lies within y ~ a + b.

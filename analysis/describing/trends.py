@@ -36,6 +36,5 @@ def means_in_turn(times: Floats, y: Floats) -> tuple[Floats, Floats]:
         places = ((times - distinct[0]) / np.ptp(distinct) * (MAX_TIMES - 1)).astype(np.intp)
     counts = np.bincount(places)
     filled = counts > 0
-    return np.bincount(places, times)[filled] / counts[filled], np.bincount(places, y)[filled] / counts[
-        filled
-    ]
+    mean_times, means = (np.bincount(places, own)[filled] / counts[filled] for own in (times, y))
+    return mean_times, means

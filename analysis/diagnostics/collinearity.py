@@ -79,16 +79,8 @@ def overlaps(fit: Fit, terms: list[Term] | None = None) -> list[Overlap]:
         columns = _closest_columns(r, own, target, worst) if worst >= NOTABLE_VIF else []
         partners = tuple(dict.fromkeys(owners[column] for column in columns))
         with np.errstate(over="ignore"):
-            found.append(
-                Overlap(
-                    term,
-                    len(span) + fit.hidden_df(term),
-                    worst,
-                    1 - 1 / worst,
-                    float(np.prod(factors)),
-                    partners,
-                )
-            )
+            gvif = float(np.prod(factors))
+        found.append(Overlap(term, len(span) + fit.hidden_df(term), worst, 1 - 1 / worst, gvif, partners))
     return found
 
 

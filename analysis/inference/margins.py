@@ -67,12 +67,11 @@ def left_out(fit: Result) -> list[str]:
 
 def _tied(variable: Expression, other: Expression) -> list[Margin]:
     why = f"It cannot move apart from {display_name(other)}."
-    return [Margin(_row(display_name(variable), None, why_undefined=why), "")]
+    return [Margin(_untested(display_name(variable), why), "")]
 
 
-def _row(name: str, *figures: float | None, why_undefined: str = "") -> Coefficient:
-    estimate, se, t, p, low, high = [*figures, *[None] * 5][:6]
-    return Coefficient(name, None, None, name, estimate, se, t, p, low, high, why_undefined)
+def _untested(name: str, why: str, estimate: float | None = None) -> Coefficient:
+    return Coefficient(name, None, None, name, estimate, why_undefined=why)
 
 
 def _changes(fit: GlmFit, variable: Expression) -> Iterator[Margin]:
@@ -95,7 +94,7 @@ def _slope(fit: GlmFit, source: Expression, users: list[Expression]) -> Margin:
     column, name = evaluate(source, fit.dataset), display_name(source)
     used = column.values[fit.core]
     if np.isnan(used).all():
-        return Margin(_row(name, None, why_undefined="No case in the fit has a value of it."), "")
+        return Margin(_untested(name, "No case in the fit has a value of it."), "")
     spread = float(np.nanstd(used)) or 1.0
     # Near zero a positive number takes smaller steps, since its log may be in the model.
     step = STEP * (column.values.clip(1e-5 * spread, spread) if np.nanmin(used) > 0 else spread)
@@ -120,7 +119,7 @@ def _slope(fit: GlmFit, source: Expression, users: list[Expression]) -> Margin:
 def _effect(fit: GlmFit, name: str, before: Values, after: Values, scale: Floats | float) -> Coefficient:
     solution, sample = fit.solution, fit.sample
     if fit.model.all_separated:
-        return _row(name, None, why_undefined=fit.model.why_untestable)
+        return _untested(name, fit.model.why_untestable)
     weights = np.broadcast_to(scale * sample.root_weights(slice(None)) ** 2, len(fit.dataset))
     total, gradient = 0.0, np.zeros(len(fit.matrix.centre))
     passes = (replace(fit.matrix, values=own).blocks(fit.core, weighted=False) for own in (before, after))
@@ -129,7 +128,7 @@ def _effect(fit: GlmFit, name: str, before: Values, after: Values, scale: Floats
         # A case that is separated either way keeps its response, and so shows no effect.
         certain = np.isnan(fit.per_case.leverage[rows]) & ~known[0] & ~known[1]
         if not (certain | (known[0] & known[1])).all():
-            return _row(name, None, why_undefined=NOT_ESTIMABLE)
+            return _untested(name, NOT_ESTIMABLE)
         for sign, block in ((-1, first), (1, second)):
             own = np.where(certain, 0.0, sign * weights[rows])
             block[-1] = 0.0
@@ -140,6 +139,7 @@ def _effect(fit: GlmFit, name: str, before: Values, after: Values, scale: Floats
     estimate = float(total / count)
     se = float(standard_errors(fit, solution.directions(gradient[:, None] / count).T)[0])
     if not se > 0:
-        return _row(name, estimate, why_undefined=why_no_error(fit))
+        return _untested(name, why_no_error(fit), estimate)
     p, margin = 2 * float(special.stdtr(fit.df, -abs(estimate / se))), t_quantile(fit) * se
-    return _row(name, estimate, se, estimate / se, p, estimate - margin, estimate + margin)
+    low, high = estimate - margin, estimate + margin
+    return Coefficient(name, None, None, name, estimate, se, estimate / se, p, low, high)

@@ -131,6 +131,10 @@ def _moves(spec: ModelSpec, variable: Expression, term: Term) -> bool:
     )
 
 
+def _moved_terms(spec: ModelSpec, variable: Expression) -> set[Term]:
+    return {term for term in spec.terms if _moves(spec, variable, term)}
+
+
 def _tie(
     spec: ModelSpec, variable: Expression, among: tuple[Expression, ...]
 ) -> tuple[Expression, Expression] | None:
@@ -146,9 +150,7 @@ def spline_rises(fit: Result) -> dict[Term, Rise]:
     rises, rows = {}, fit.sample.rows
     for variable, names in fit.encoding.parts.items():
         term, column = Term((variable,)), fit.sample.variables[variable]
-        if column.is_one_number or [own for own in fit.spec.terms if _moves(fit.spec, variable, own)] != [
-            term
-        ]:
+        if column.is_one_number or _moved_terms(fit.spec, variable) != {term}:
             continue
         assert column.parts
         estimates = [fit.per_coefficient[index].estimate for index in fit.encoding.spans[term]]
@@ -175,14 +177,10 @@ def parabolas(fit: Result) -> dict[Term, Parabola]:
             continue
         shifted = centred(power.base, power.centre)
         pair = [Term((shifted if shifted in fit.spec.predictors else power.base,)), Term((square,))]
-        if {term for term in fit.spec.terms if _moves(fit.spec, square, term)} != set(pair):
+        if _moved_terms(fit.spec, square) != set(pair):
             continue
         slope, curvature = (table[fit.encoding.spans[term].start].estimate for term in pair)
         if slope is not None and curvature is not None:
-            found |= dict.fromkeys(
-                pair,
-                Parabola(
-                    pair[0].variables[0], power.centre - centre_of(pair[0].variables[0]), slope, curvature
-                ),
-            )
+            linear = pair[0].variables[0]
+            found |= dict.fromkeys(pair, Parabola(linear, power.centre - centre_of(linear), slope, curvature))
     return found

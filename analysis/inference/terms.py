@@ -137,14 +137,6 @@ def term_table(fit: Fit) -> list[TermRow]:
             # With an empty cell the Type III hypothesis depends on which column happened to be dropped.
             type3 = added_last(summed, term) if incomplete.isdisjoint(containing) else None
         type1 = _sequential(fit.whole, fit.encoding.spans[term], fit.hidden_df(term))
-        table.append(
-            TermRow(
-                term,
-                place.stop - place.start + fit.hidden_df(term),
-                type1,
-                type2,
-                type3,
-                variance_inflation(fit)[term],
-            )
-        )
+        df = place.stop - place.start + fit.hidden_df(term)
+        table.append(TermRow(term, df, type1, type2, type3, variance_inflation(fit)[term]))
     return table

@@ -38,10 +38,10 @@ def outlier_p(fit: Result, studentized: float) -> float:
     return min(1.0, _tested(fit) * 2 * float(special.stdtr(_df(fit), -abs(studentized))))
 
 
-def outlier_limit(fit: Result, level: float = 0.05) -> float:
-    """The Studentized residual whose adjusted p-value is `level`; NaN where there are none."""
+def outlier_limit(fit: Result) -> float:
+    """The Studentized residual whose adjusted p-value is 0.05; NaN where there are none."""
     tested = _tested(fit)
-    return -float(special.stdtrit(_df(fit), level / 2 / tested)) if tested else math.nan
+    return -float(special.stdtrit(_df(fit), 0.05 / 2 / tested)) if tested else math.nan
 
 
 @per_fit

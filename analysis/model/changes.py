@@ -114,10 +114,8 @@ def _reshaping(before: ModelSpec, after: ModelSpec) -> str:
     new, gone = {*after.predictors} - {*before.predictors}, {*before.predictors} - {*after.predictors}
     if len(new) != 1 or not gone or replace(before, terms=after.terms) != after:
         return ""
-    (form,), others = (
-        new,
-        [[own for own in spec.terms if {*own.variables}.isdisjoint(new | gone)] for spec in (before, after)],
-    )
+    (form,) = new
+    others = [[own for own in spec.terms if own.members.isdisjoint(new | gone)] for spec in (before, after)]
     if others[0] != others[1] or any(columns_in(own) != columns_in(form) for own in gone):
         return ""
     match with_filling(form, base_of(form), False):

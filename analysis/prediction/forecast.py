@@ -18,7 +18,7 @@ from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
 from analysis.prediction.future import UNKNOWN, Future, level_of_response
-from analysis.prediction.intervals import carried_back, on_original_scale
+from analysis.prediction.intervals import carried_back, centred_block, on_original_scale
 from analysis.wording.phrases import listed
 from problems import Problem
 
@@ -77,10 +77,7 @@ def _recursive(fit: Fit, future: Future, way: Reexpression) -> Predictions:
         return values
 
     def design(new: Dataset) -> Floats:
-        block, variables = np.zeros((len(fit.matrix.centre), horizon)), spec.predictors
-        values = fit.matrix.design.values({own: evaluate(own, new, fit.dataset) for own in variables})
-        fit.matrix.design.fill(values, slice(None), block)
-        return block - fit.matrix.centre[:, None]
+        return centred_block(fit, {own: evaluate(own, new, fit.dataset) for own in spec.predictors}, horizon)
 
     def errors(levels: Floats) -> Floats:
         """What each period's error would be. It rises one for one with that period's level."""

@@ -104,10 +104,8 @@ def future_of(fit: Result, horizon: int, typed: Mapping[str, str], series: str =
         column = dataset.columns[name]
         continued = _continued(column, past, timeline.positions[past] - timeline.positions[last], ahead)
         if typed.get(name, "").strip():
-            sources[name], columns[name] = (
-                TYPED,
-                replace(column, values=_read(dataset, name, typed[name], horizon)),
-            )
+            columns[name] = replace(column, values=_read(dataset, name, typed[name], horizon))
+            sources[name] = TYPED
         elif column.at(later).missing is None or continued is None:
             columns[name] = column.at(later)
             sources[name] = IN_FILE if columns[name].missing is None else UNKNOWN

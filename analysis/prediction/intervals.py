@@ -30,6 +30,14 @@ def weight_columns(fit: Result) -> tuple[str, ...]:
     return tuple(weight_variables(fit))
 
 
+def centred_block(fit: Fit, predictors: dict[Expression, Column], size: int) -> Floats:
+    """The design's columns × some new cases, centred as the fit's own are."""
+    design, block = fit.matrix.design, np.zeros((len(fit.matrix.centre), size))
+    design.fill(design.values(predictors), slice(None), block)
+    centred: Floats = block - fit.matrix.centre[:, None]
+    return centred
+
+
 def predict(fit: Fit, new: Dataset, numbered: bool = False) -> Predictions:
     """Of the linear predictor. `Result.predict` says what the arguments are."""
     size, solution, design = len(new), fit.solution, fit.matrix.design

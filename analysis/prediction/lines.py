@@ -11,6 +11,7 @@ from analysis.grammar.expression import Expression, columns_in, display_name
 from analysis.grammar.variables import evaluate, inputs_in
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result, per_fit
+from analysis.prediction.intervals import centred_block
 
 MAX_GROUPS, MAX_COLUMNS = 8, 4
 CURVE_POINTS = 61
@@ -111,17 +112,10 @@ def has_prediction_band(fit: Result) -> bool:
     return fit.supports(Feature.NORMAL_ERRORS) and not fit.spec.weights
 
 
-def _block(fit: Fit, lines: Lines) -> Floats:
-    design, block = fit.matrix.design, np.zeros((len(fit.matrix.centre), len(lines.x)))
-    design.fill(design.values(lines.predictors), slice(None), block)
-    centred: Floats = block - fit.matrix.centre[:, None]
-    return centred
-
-
 @analysis(Feature.LINEAR_MEAN, compact=True)
 def heights_of(fit: Fit, lines: Lines) -> Heights:
     """The lines may be those of the same model on more cases."""
-    solution, block = fit.solution, _block(fit, lines)
+    solution, block = fit.solution, centred_block(fit, lines.predictors, len(lines.x))
     estimable = solution.estimable(block)
     block = np.nan_to_num(block)
     mean = solution.slopes @ block[solution.kept] + fit.matrix.centre[-1]
@@ -134,5 +128,6 @@ def heights_of(fit: Fit, lines: Lines) -> Heights:
 @analysis(Feature.LINEAR_MEAN)
 def deletion_of(fit: Fit, lines: Lines, rows: Ints) -> Deletion:
     """For some core rows. Cook and Weisberg (1982), Residuals and Influence in Regression, section 3.6."""
-    points, cases = (fit.solution.directions(own).T for own in (_block(fit, lines), fit.matrix.block(rows)))
+    blocks = centred_block(fit, lines.predictors, len(lines.x)), fit.matrix.block(rows)
+    points, cases = (fit.solution.directions(own).T for own in blocks)
     return Deletion(points, cases, fit.working_residuals(rows))

@@ -27,9 +27,7 @@ class MainEffect:
     # A number's quartiles, or further out if those are equal; or the levels of lowest and highest prediction.
     ends: tuple[float, float]
     predicted: Predictions  # At the two ends, on the original scale.
-    spread: (
-        float  # The standard deviation of the prediction, as this predictor varies as it does in the data.
-    )
+    spread: float  # The standard deviation of the prediction, as this predictor varies in the data.
     turns: bool  # Between the 5th and 95th percentiles it both rises and falls.
     partners: list[str]  # The predictors that it interacts with.
     terms: list[Term]

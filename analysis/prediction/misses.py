@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.building.reexpression import reexpression_of
-from analysis.comparing.comparison import root_mean_square
+from analysis.comparing.comparison import errors_when_left_out, root_mean_square
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result
 
@@ -28,8 +28,7 @@ def misses_of(fit: Result) -> Misses | None:
     rows, left_out = fit.core, fit.supports(Feature.SUMS_OF_SQUARES)
     actual, predicted, scale = fit.sample.response[rows], fit.per_case.fitted[rows], fit.scale
     if left_out:
-        slack = 1 - fit.per_case.leverage[rows]
-        predicted = actual - fit.per_case.residual[rows] / np.where(slack > 0, slack, np.nan)
+        predicted = actual - errors_when_left_out(fit, rows)
     if (way := reexpression_of(fit)) and way.links:
         actual, predicted = fit.dataset.columns[way.column].values[rows], way.inverse(predicted)
         scale = way.column

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from analysis.pipeline.records import ModelSummary
@@ -96,8 +96,8 @@ def search(
         moves = sorted(position.moves, key=lambda move: move is not position.taken)[:MAX_MOVES_KEPT]
         models.append(Found(list(members(position.subset)), model, pool.cp(model), moves))
     chosen = positions.index(choose(pool, rule, positions))
-    findings = Findings(models, chosen, tried(), finished, pool_warnings(pool), [])
-    return replace(findings, notes=_notes(pool, rule, finished, seconds))
+    notes = _notes(pool, rule, finished, seconds)
+    return Findings(models, chosen, tried(), finished, pool_warnings(pool), notes)
 
 
 def explore(

@@ -5,16 +5,12 @@ import math
 DASH = "–"
 
 
-def is_defined(value: float | None) -> bool:
-    return value is not None and math.isfinite(value)
-
-
 def number(value: float | None, digits: int = 4) -> str:
     """To some significant digits, keeping every digit before the point; a dash where undefined.
 
     With an exponent, the usual four digits become three, to keep the width.
     """
-    if value is None or not is_defined(value):
+    if value is None or not math.isfinite(value):
         return DASH
     if value == 0:
         return "0"
@@ -32,14 +28,14 @@ def short_number(value: float) -> str:
 
 
 def fixed(value: float | None, decimals: int = 2) -> str:
-    if value is None or not is_defined(value):
+    if value is None or not math.isfinite(value):
         return DASH
     return number(value) if abs(value) >= 1e9 else f"{value:z,.{decimals}f}".replace("-", "−")
 
 
 def percent(fraction: float | None, decimals: int = 1) -> str:
     """Never rounds up to 100%, which would claim an exact fit."""
-    if fraction is None or not is_defined(fraction):
+    if fraction is None or not math.isfinite(fraction):
         return DASH
     if fraction < 1 and round(100 * fraction, decimals) == 100:
         return f"> {100 - 10.0**-decimals:.{decimals}f}%"
