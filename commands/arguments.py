@@ -17,7 +17,7 @@ from analysis.pipeline.glm_families import FAMILIES
 from analysis.preparation.prepared import prepared
 from analysis.wording.phrases import listed
 from commands.preparation import add_preparation_arguments, preparing_spec
-from commands.reading import add_reading_arguments, dataset_from
+from commands.reading import add_reading_arguments, dataset_as_read, require_settled_rows
 from problems import Problem, did_you_mean
 
 
@@ -52,8 +52,9 @@ def has_model_options(arguments: Namespace) -> bool:
 
 def labelled_dataset(arguments: Namespace) -> Dataset:
     """Only --label names the cases: a guessed label would change what a script's --flag 8 means."""
-    dataset = dataset_from(arguments)
-    return replace(dataset, label=arguments.label and dataset.column(arguments.label).name)
+    dataset = dataset_as_read(arguments)
+    require_settled_rows(dataset)
+    return replace(dataset, label=arguments.label or None)
 
 
 def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec:
@@ -77,7 +78,7 @@ def spec_from(arguments: Namespace, formula: str, dataset: Dataset) -> ModelSpec
 
 
 def _case(text: str, dataset: Dataset) -> int:
-    if dataset.label is None:
+    if not dataset.label:
         if text.isdecimal() and len(text) < 20 and 1 <= int(text) <= len(dataset):
             return int(text)
         raise Problem(

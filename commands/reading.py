@@ -89,9 +89,3 @@ def require_settled_rows(dataset: Dataset) -> None:
         if not question.columns and not question.optional:
             ways = (f"{answer.label}: {flag_for(answer)}" for answer in question.answers)
             raise Problem(question.text, f"Say which. {'. '.join(ways)}")
-
-
-def dataset_from(arguments: Namespace) -> Dataset:
-    dataset = dataset_as_read(arguments)
-    require_settled_rows(dataset)
-    return dataset

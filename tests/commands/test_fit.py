@@ -64,6 +64,11 @@ def test_a_numeric_label_is_not_a_case_number(command_json, edge_file):
     assert row["estimate"] == approx(9.257143)
 
 
+def test_a_blank_label_leaves_the_cases_their_numbers(command_json, edge_file):
+    row = command_json("fit", edge_file(), "y ~ x", "--label", "", "--flag", "8")["coefficients"][2]
+    assert (row["name"], row["estimate"]) == ("Case 8", approx(9.257143))
+
+
 def test_weights_stay_out_of_the_dot(command_json, edge_file):
     result = command_json("fit", edge_file(), "y ~ . - g - k", "--weights", "z")
     assert result["model"]["formula"] == "y ~ x"
