@@ -5,6 +5,8 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
+import numpy as np
+
 from analysis.findings.finding import Finding
 from analysis.findings.ranking import worth_a_look
 from analysis.grammar.expression import Expression, Name
@@ -12,7 +14,7 @@ from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import Clustered, NeweyWest
 from analysis.pipeline.families import LeastSquares
 from analysis.pipeline.result import Result
-from commands.preparation import FORMS
+from commands.preparation import FORMS, option_parts
 from commands.reading import add_reading_options
 from reports.conditions import nothing_found
 
@@ -75,13 +77,14 @@ def _case_options(fit: Result, spec: ModelSpec, arguments: Namespace) -> Options
     numbers = {option: list(cases) for option, cases in marked.items()}
     if not arguments.label or not any(marked.values()):
         return numbers
-    texts = dataset.columns[arguments.label].texts(dataset.rows_of(dataset.cases.tolist()))
+    texts = dataset.columns[arguments.label].texts(np.arange(len(dataset)))
     labels, uses = dict(zip(dataset.cases.tolist(), texts, strict=True)), Counter(texts)
     if all(labels[case] and uses[labels[case]] == 1 for cases in numbers.values() for case in cases):
         return {option: [labels[case] for case in cases] for option, cases in numbers.items()}
     number_of = {text: case for case, text in labels.items()}
-    cells = (text.partition(":") for text in arguments.set)
-    return numbers | {"label": None, "set": [f"{number_of[case.strip()]}:{rest}" for case, _, rest in cells]}
+    cells = (option_parts("set", text, fit.dataset) for text in arguments.set)
+    corrections = [f"{number_of[case]}:{column}={value}" for case, column, value in cells]
+    return numbers | {"label": None, "set": corrections}
 
 
 def _words(name: str, value: Any) -> list[str]:

@@ -41,7 +41,7 @@ def preparing_spec(arguments: Namespace, dataset: Dataset, case_of: Callable[[st
 
     def given(option: str) -> Iterator[tuple[str, ...]]:
         for text in getattr(arguments, option.replace("-", "_")):
-            yield _parts(option, text, dataset)
+            yield option_parts(option, text, dataset)
 
     def edits() -> Iterator[Edit]:
         yield from (NameColumn(*parts) for parts in given("rename"))
@@ -68,7 +68,7 @@ def preparing_spec(arguments: Namespace, dataset: Dataset, case_of: Callable[[st
     return spec
 
 
-def _parts(option: str, text: str, dataset: Dataset) -> tuple[str, ...]:
+def option_parts(option: str, text: str, dataset: Dataset) -> tuple[str, ...]:
     """Names may hold colons and equals signs, so COLUMN is the longest name that the data have."""
     form = FORMS[option][0]
     names = "|".join(map(re.escape, sorted(dataset.columns, key=len, reverse=True)))

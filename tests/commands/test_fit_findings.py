@@ -44,3 +44,13 @@ def test_the_text_prints_the_command(command, table, tmp_path):
     first = lines.index("Worth a look") + 1
     assert lines[first].startswith("1. The residuals bend against x.")
     assert shlex.split(lines[first + 1]) == ["fittingroom", "fit", str(path), "y ~ x + I(x^2)", "--findings"]
+
+
+def test_a_corrected_case_whose_label_has_a_colon_is_renumbered_with_the_rest(command_json, table, tmp_path):
+    table.loc[[2, 8], "name"] = ["10:30", "n7"]
+    table.to_csv(path := tmp_path / "t.csv", index=False)
+    words = ["y ~ x + I(x^2)", "--weights", "x^-2", "--label", "name", "--set", "10:30:firm=4"]
+    findings = command_json("fit", path, *words, "--findings")["findings"]
+    following = next(finding["next"] for finding in findings if finding["kind"] == "outlier")
+    options = dict(zip(following[1::2], following[2::2], strict=True))
+    assert (options["--flag"], options["--set"]) == ("8", "3:firm=4")
