@@ -20,7 +20,7 @@ from analysis.prediction.inputs import useful_variables
 from analysis.prediction.intervals import on_original_scale
 from analysis.prediction.new_cases import typed_cases
 from commands.arguments import add_model_arguments, labelled_dataset, spec_from
-from commands.fit_estimates import add_estimate_arguments, estimates_for
+from commands.fit_estimates import COEFFICIENT_KEYS, add_estimate_arguments, estimates_for
 from commands.fit_findings import findings_json, findings_text
 from commands.output import print_json, print_text
 from problems import Problem
@@ -28,8 +28,6 @@ from reports.glm_tables import confusion_table, margins_table, term_tests_table
 from reports.inference_tables import terms_table
 from reports.model_tables import CASE_HEADINGS, cases_table, coefficients_table
 from reports.prediction_tables import FIGURES, case_remarks, prediction_notes, predictions_table
-
-COEFFICIENT_KEYS = ["name", "estimate", "se", "t", "p", "ci_low", "ci_high"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:

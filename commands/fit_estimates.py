@@ -18,6 +18,8 @@ from reports.forecasts import forecast_table
 from reports.prediction_tables import FIGURES
 from reports.table import Table, table_notes
 
+COEFFICIENT_KEYS = ["name", "estimate", "se", "t", "p", "ci_low", "ci_high"]
+
 
 @dataclass(frozen=True)
 class Estimated:
@@ -75,10 +77,10 @@ def _means(fit: Result, text: str) -> Iterator[Estimated]:
 
 
 def _hypothesis(fit: Result, text: str) -> Estimated:
-    hypothesis, keys = linear_hypothesis(fit, text), ("name", "estimate", "se", "t", "p", "ci_low", "ci_high")
+    hypothesis = linear_hypothesis(fit, text)
     joint = hypothesis.joint
     value = {
-        "combinations": [{key: getattr(row, key) for key in keys} for row in hypothesis.rows],
+        "combinations": [{key: getattr(row, key) for key in COEFFICIENT_KEYS} for row in hypothesis.rows],
         "joint": joint and {"f": joint.f, "df1": joint.df, "df2": fit.df, "p": joint.p},
     }
     return Estimated("hypothesis", value, hypothesis_table(fit, hypothesis))
