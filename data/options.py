@@ -9,13 +9,13 @@ from problems import Problem
 
 NO_HEADER = 0
 SEPARATOR_NAMES = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
-LISTS = ("missing", "not_missing", "keep_rows", "skip_rows")
 OPPOSITES = {
     "missing": "not_missing",
     "not_missing": "missing",
     "keep_rows": "skip_rows",
     "skip_rows": "keep_rows",
 }
+LISTS = tuple(OPPOSITES)
 
 
 class UnclearTable(Problem):

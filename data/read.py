@@ -82,11 +82,9 @@ def dataset_from(columns: list[Column], rows: list[FileRow], typer: ColumnTyper)
 def reading_faults(name: str) -> Iterator[None]:
     try:
         yield
-    except (csv.Error, EOFError, zlib.error, gzip.BadGzipFile, UnicodeError):
-        raise damaged(name) from None
     except MemoryError:
         raise Problem(f"There is not enough memory to read {quoted(name)}.", "Use a part of it.") from None
-    except pa.ArrowException:
+    except (csv.Error, EOFError, zlib.error, gzip.BadGzipFile, UnicodeError, pa.ArrowException):
         raise damaged(name) from None
     except OSError as error:
         raise Problem(

@@ -38,7 +38,8 @@ def column_of(name: str, values: pa.ChunkedArray, labels: dict[Any, str], typer:
         if types.is_floating(kind) or not (np.abs(numbers) >= EXACT_BELOW).any():
             return labelled_numbers(name, numbers, labels, typer)
     elif types.is_date(kind) or types.is_timestamp(kind):
-        return moments(name, days_in(values.cast(pa.timestamp("us"), safe=False)), typer)
+        days = values.cast(pa.timestamp("us"), safe=False).cast(pa.int64()).to_numpy() / MICROSECONDS
+        return moments(name, days, typer)
     elif types.is_duration(kind) or types.is_time(kind):
         unit = pa.duration("us") if types.is_duration(kind) else pa.time64("us")
         if types.is_duration(kind) or typer.options.kinds.get(name) == "number":
@@ -69,11 +70,6 @@ def numbers_of(values: pa.ChunkedArray) -> Floats:
         shortest = values.cast(pa.string()).cast(pa.float64()).to_numpy()
         return np.where(numbers == np.floor(numbers), numbers, shortest)
     return values.to_numpy().astype(str).astype(float) if values.type == pa.float16() else numbers
-
-
-def days_in(stamps: pa.ChunkedArray) -> Floats:
-    days: Floats = stamps.cast(pa.int64()).to_numpy() / MICROSECONDS
-    return days
 
 
 def moments(name: str, days: Floats, typer: ColumnTyper) -> Column:

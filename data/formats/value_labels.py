@@ -64,8 +64,8 @@ def labelled_numbers(name: str, values: Floats, labels: dict[Any, str], typer: C
     for code in codes:
         level = labels.get(code, "").strip() or number_text(code)
         levels[f"{level} ({number_text(code)})" if level in levels else level] = None
-    positions = np.where(np.isnan(values), -1, np.searchsorted(codes, values)).astype(np.int32)
-    return stored_levels(name, Cells(strings(levels), positions), [*levels], typer)
+    cells = Cells(strings(levels), Cells.of_numbers(values, codes).codes)
+    return stored_levels(name, cells, [*levels], typer)
 
 
 def quantity(
@@ -81,11 +81,10 @@ def quantity(
     ordinary = [code for code in codes if code not in labels]
     special = [code for code in labels if code not in missing and is_special(code, labels[code], ordinary)]
     if special and not choice and name not in typer.options.kinds:
-        distinct = Cells(strings(map(number_text, codes)), np.searchsorted(codes, values).astype(np.int32))
-        distinct.codes[np.isnan(values)] = -1
         doubt = Question(f"The labelled {meanings(special)} could be a code, not a quantity.", ANSWERS)
-        return typer.in_doubt(name, distinct, doubt)
-    missing = [] if choice == "numbers" else missing + special if choice else missing
+        return typer.in_doubt(name, Cells.of_numbers(values, codes), doubt)
+    if choice:
+        missing = missing + special if choice == "missing" else []
     if missing:
         typer.notes.lost(name, f"read the labelled {meanings(missing)} as missing.")
     if (kept := [code for code in labels if code not in missing]) and name not in typer.options.kinds:

@@ -23,8 +23,6 @@ def has_values(row: Line) -> bool:
 
 @dataclass(frozen=True)
 class Pattern:
-    """What the cases of a table look like."""
-
     values: dict[int, Kind]  # The columns that hold numbers or dates.
     words: frozenset[int]
     has_years: bool

@@ -54,10 +54,8 @@ class Table:
     def likeliest_total(self, tolerance: float) -> Trial:
         rows, groups = self.loners
         evidence = self.evidence(rows, groups, tolerance)
-        for marks, worth in (
-            (self.named, 2.5),
-            (self.lacking, 2),
-        ):  # A mark is worth less where many have it.
+        # A mark is worth less where many have it.
+        for marks, worth in ((self.named, 2.5), (self.lacking, 2)):
             evidence += marks[rows] * max(worth - np.log10(np.count_nonzero(marks) or 1), 0)
         marked = self.marked[rows]
         evidence[~marked & (rows > 0) & (rows < len(self) - 1)] -= 1.5

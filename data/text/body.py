@@ -198,7 +198,6 @@ def joined(parts: dict[int, pa.Array], size: int) -> Cells:
     if len(cells.codes) == size:
         return cells
     codes: Ints = np.full(size, -1, np.int8 if len(cells.texts) < 100 else np.int32)
-    codes[np.concatenate([np.arange(start, start + len(part)) for start, part in parts.items()])] = (
-        cells.codes
-    )
+    rows = np.concatenate([np.arange(start, start + len(part)) for start, part in parts.items()])
+    codes[rows] = cells.codes
     return Cells(cells.texts, codes)

@@ -48,8 +48,7 @@ class Text:
         return any(b'"NA"' in block for block in self.blocks(0, MEGABYTE))
 
     def split(self, lines: Iterable[str]) -> Iterator[list[str]]:
-        padded = self.separator != " "
-        return csv.reader(lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=padded)
+        return csv.reader(lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=True)
 
     def rows(self) -> Iterator[Row]:
         start = end = 0

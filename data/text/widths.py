@@ -22,11 +22,8 @@ def has_row_names(text: Text, top: Top, sample: list[Line]) -> bool:
     firsts = {row[0] for row in sample}
     if len(firsts) < len(sample) or not any(row[-1] for row in sample):
         return False
-    numbered, quoted_first = (
-        any(cell_kind(own) == "number" for own in firsts),
-        f'"{sample[0][0]}"' in text.head,
-    )
-    if numbered:
+    quoted_first = f'"{sample[0][0]}"' in text.head
+    if any(cell_kind(own) == "number" for own in firsts):
         return (quoted_first or text.separator == "\t") and all(map(str.isdecimal, firsts))
     return quoted_first or text.separator != "," or not could_be_split(sample)
 

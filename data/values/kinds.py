@@ -64,10 +64,8 @@ class ColumnTyper:
             return self.empty(name, len(values))
         if kind == "number":
             return Column(name, "number", values)
-        present = ~np.isnan(values)
-        distinct = np.unique(values[present]) + 0.0
-        codes = np.where(present, np.searchsorted(distinct, values), -1).astype(np.int32)
-        cells = Cells(strings(map(number_text, distinct.tolist())), codes)
+        distinct = np.unique(values[~np.isnan(values)]) + 0.0
+        cells = Cells.of_numbers(values, distinct)
         if kind == "date":
             return self.converted(name, cells, dates_from_numbers(distinct), "date")
         return word_column(name, cells, kind, self.notes, ordered=True)

@@ -4,14 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from analysis.dataset import Column, Ints, Kind, Mask
+from analysis.dataset import Column, Floats, Ints, Kind, Mask, number_text
 from analysis.wording.phrases import listed
 from data.notes import Notes, quoted
 from problems import Problem
@@ -43,6 +43,12 @@ class Cells:
         if not mask(pc.string_is_ascii(tidy)).all():
             tidy = strings(map(normalized, tidy.to_pylist()))
         return cells if tidy.equals(cells.texts) else cells.respelled(tidy)
+
+    @classmethod
+    def of_numbers(cls, values: Floats, distinct: Floats | list[float]) -> "Cells":
+        """`distinct` has each of the values once, in ascending order."""
+        codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values)).astype(np.int32)
+        return cls(strings(map(number_text, distinct)), codes)
 
     def respelled(self, texts: pa.Array) -> "Cells":
         merged = texts.dictionary_encode()
@@ -92,9 +98,8 @@ def mask(truths: pa.Array) -> Mask:
 
 def normalized(text: str) -> str:
     """Accents join their letters, and no-break spaces and full-width numbers become ordinary ones."""
-    return unicodedata.normalize("NFKC" if FULL_WIDTH_NUMBER.fullmatch(text) else "NFC", text).replace(
-        "\xa0", " "
-    )
+    form: Literal["NFKC", "NFC"] = "NFKC" if FULL_WIDTH_NUMBER.fullmatch(text) else "NFC"
+    return unicodedata.normalize(form, text).replace("\xa0", " ")
 
 
 def collation_key(text: str) -> tuple[str, str, str]:
@@ -112,12 +117,11 @@ def word_column(name: str, cells: Cells, kind: Kind | None, notes: Notes, ordere
     """`ordered` keeps the levels as the file stores them."""
     counts = cells.counts()
     if kind != "text" and not ordered and len(cells.texts) <= 2 * MAX_LEVELS:
-        trial = Notes()
-        merged = merge_spellings(name, cells, counts, trial)
+        merged, remarks = merge_spellings(cells, counts)
         if kind or groups_cases(len(merged.texts), int(counts.sum())):
             cells, kind = in_sorted_order(merged), "category"
-            for note in trial.columns_with:
-                notes.about(name, note)
+            for remark in remarks:
+                notes.about(name, remark)
     if kind == "category" and len(cells.texts) > MAX_LEVELS:
         problem = f"{quoted(name)} has {len(cells.texts):,} different values, too many for a category."
         raise Problem(problem, f"A category has at most {MAX_LEVELS:,} levels.")
@@ -130,14 +134,14 @@ def in_sorted_order(cells: Cells) -> Cells:
     return cells.in_order(np.array(order, np.int32))
 
 
-def merge_spellings(name: str, cells: Cells, counts: Ints, notes: Notes) -> Cells:
-    """Levels that differ only in how they were typed take the commonest spelling."""
+def merge_spellings(cells: Cells, counts: Ints) -> tuple[Cells, list[str]]:
+    """Levels that differ only in how they were typed take the commonest spelling. The remarks say which."""
     texts: list[str] = cells.texts.to_pylist()
     alike: dict[str, list[int]] = {}
     for at in np.argsort(-counts, kind="stable").tolist():
         plain = texts[at].translate(FULL_WIDTH).casefold().removesuffix(".")
         alike.setdefault(" ".join(plain.split()), []).append(at)
-    merged, apart = [], []
+    merged, apart, remarks = [], [], []
     for usual, *others in alike.values():
         for other in others:
             if capitals_matter(texts[usual], texts[other]):
@@ -146,10 +150,10 @@ def merge_spellings(name: str, cells: Cells, counts: Ints, notes: Notes) -> Cell
                 merged.append(f"{quoted(texts[other])} as {quoted(texts[usual])}")
                 texts[other] = texts[usual]
     if merged:
-        notes.about(name, f"read {listed(merged)}, since only capitals, spaces or a full stop differ.")
+        remarks.append(f"read {listed(merged)}, since only capitals, spaces or a full stop differ.")
     if apart:
-        notes.about(name, f"kept {listed(apart)} apart, though they differ only by capitals.")
-    return cells.respelled(strings(texts)) if merged else cells
+        remarks.append(f"kept {listed(apart)} apart, though they differ only by capitals.")
+    return (cells.respelled(strings(texts)) if merged else cells), remarks
 
 
 def capitals_matter(one: str, other: str) -> bool:
