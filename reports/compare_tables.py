@@ -1,7 +1,6 @@
 """The tables that set models side by side. `names` gives each model its heading, such as "Step 3"."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -17,6 +16,7 @@ from analysis.pipeline.records import Coefficient
 from analysis.wording.formats import DASH, fixed, number, p_value, percent, signed
 from analysis.wording.phrases import listed
 from reports.model_tables import FIT_HEADINGS
+from reports.shared_notes import said_once
 from reports.table import Cell, Heading, Table, figure_cell
 
 HEADINGS = FIT_HEADINGS | {
@@ -48,10 +48,8 @@ def _cell(figure: Figure, write: Write) -> Cell:
 
 def ranked_cells(figures: Sequence[Figure], write: Write, best: Best | None) -> list[Cell]:
     """The best is in bold, unless all tie. Ties are judged as shown, so that rounding noise breaks none."""
-    cells, known = (
-        [_cell(own, write) for own in figures],
-        [own for own in figures if not isinstance(own, str)],
-    )
+    cells = [_cell(own, write) for own in figures]
+    known = [own for own in figures if not isinstance(own, str)]
     if best is None or len(set(map(write, known))) < 2:
         return cells
     winner = write(best(known))
@@ -161,16 +159,9 @@ def side_by_side_table(comparison: Comparison, names: Sequence[str]) -> Table:
             levels = fit.encoding.levels[term.variables[0]] if term in fit.encoding.spans else []
             cells += [Cell(f"{len(levels):,} levels" if levels else "", tone="muted"), Cell("")]
         rows.append(cells)
-    notes = [*_meaning_notes(comparison), *_errors_notes(comparison, names)]
+    errors = [(name, errors_notes(model.fit)) for name, model in zip(names, comparison.models, strict=True)]
+    notes = [*_meaning_notes(comparison), *said_once(errors, listed)]
     return Table("Coefficients side by side", headings, rows, notes)
-
-
-def _errors_notes(comparison: Comparison, names: Sequence[str]) -> list[str]:
-    users = defaultdict(list)
-    for name, model in zip(names, comparison.models, strict=True):
-        for note in errors_notes(model.fit):
-            users[note].append(name)
-    return [note if len(own) == len(names) else f"{listed(own)}: {note}" for note, own in users.items()]
 
 
 def _meaning_notes(comparison: Comparison) -> list[str]:

@@ -1,6 +1,5 @@
 """What every report states, whatever its author chose: cases, doubts, and how many models were tried."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
@@ -16,6 +15,7 @@ from analysis.wording.phrases import cases_text, counted, listed
 from reports.documents.checks import doubts_of, measured_in_turn, other_notes, spoken
 from reports.documents.document import Block, Paragraph, Title
 from reports.models_tried import account_sentences
+from reports.shared_notes import said_once
 from workspace.history.models_tried import ModelsTried
 
 DISCLOSURES = "Cases, doubts and models tried"
@@ -37,7 +37,7 @@ def disclosures(fits: Mapping[int, Result], account: ModelsTried | None, searche
         "Also note.": lambda fit: [*([IN_TURN] if measured_in_turn(fit) else []), *other_notes(fit)],
     }
     for lead, statements in topics.items():
-        said = _gathered(fits, statements)
+        said = said_once([(str(step), statements(fit)) for step, fit in fits.items()], _steps_text)
         if len(said) == 1:
             yield Paragraph(said[0], lead=lead)
         elif said:
@@ -50,18 +50,8 @@ def disclosures(fits: Mapping[int, Result], account: ModelsTried | None, searche
     yield Paragraph(" ".join([*tried, *([FOLLOWS_SEARCH] if searched else [])]), lead="Models tried.")
 
 
-def _gathered(fits: Mapping[int, Result], statements: Callable[[Result], list[str]]) -> list[str]:
-    about = defaultdict(list)
-    for step, fit in fits.items():
-        for statement in dict.fromkeys(statements(fit)):
-            about[statement].append(str(step))
-
-    def whose(steps: list[str]) -> str:
-        return (
-            f"Step{'s' if steps[1:] else ''} {listed(steps, len(steps))}: " if len(steps) < len(fits) else ""
-        )
-
-    return [whose(steps) + statement for statement, steps in about.items()]
+def _steps_text(steps: list[str]) -> str:
+    return f"Step{'s' if steps[1:] else ''} {listed(steps, len(steps))}"
 
 
 def _cases(fit: Result) -> list[str]:

@@ -1,8 +1,7 @@
 """The table of models: estimates above, and below them what each model is and how well it fits."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -19,13 +18,14 @@ from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.outcome import event_text
 from analysis.pipeline.result import Result
 from analysis.search.run import FOLLOWS_SEARCH
-from analysis.wording.formats import DASH, fixed
+from analysis.wording.formats import fixed
 from analysis.wording.phrases import listed
 from problems import Problem
 from reports.journal.design import TableDesign
 from reports.journal.estimates import FIGURE, STARS, at_the_point, ratio_of, row_cells, usual_decimals
 from reports.journal.lineup import Entry, Lineup
 from reports.journal.rows import baseline_notes, coefficient_rows, folded_terms, term_label, variable_label
+from reports.shared_notes import said_once
 from reports.table import Cell, Heading, Table, continued, table_notes
 
 TITLE = "Regression models"
@@ -143,7 +143,7 @@ def _facts() -> Iterator[tuple[str, Callable[[Entry], str]]]:
     """A row that would be blank is dropped later."""
 
     def share(value: float | None, fit: Result, feature: Feature) -> str:
-        return "" if not fit.supports(feature) else DASH if value is None else fixed(value, 3)
+        return fixed(value, 3) if fit.supports(feature) else ""
 
     def count(value: int) -> str:
         return f"{value:,}" if value else ""
@@ -235,14 +235,9 @@ def _cautions(design: TableDesign, lineup: Lineup) -> list[str]:
             yield separation.headline
         yield from circular_notes(spec)
 
-    return _of_columns(lineup, lambda fit: list(notes(fit)))
+    return _of_columns(lineup, notes)
 
 
-def _of_columns(lineup: Lineup, notes: Callable[[Result], list[str]]) -> list[str]:
-    """Each note once, with the columns that it is about unless it is about them all."""
-    about = defaultdict(list)
-    for entry in lineup.entries:
-        for note in notes(entry.fit):
-            about[note].append(f"({entry.number})")
-    every = len(lineup.entries)
-    return [note if len(own) == every else f"{listed(own, every)}: {note}" for note, own in about.items()]
+def _of_columns(lineup: Lineup, notes: Callable[[Result], Iterable[str]]) -> list[str]:
+    columns = [(f"({entry.number})", notes(entry.fit)) for entry in lineup.entries]
+    return said_once(columns, partial(listed, most=len(columns)))
