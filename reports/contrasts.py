@@ -13,14 +13,14 @@ from analysis.pipeline.notes import errors_notes
 from analysis.pipeline.result import Result
 from analysis.wording.formats import fixed, number, p_value, short_number
 from analysis.wording.phrases import listed, p_phrase
+from reports.prediction_tables import interval_headings
 from reports.table import Cell, Heading, Table, figure_cell
 
 SE = Heading("SE", "Standard error.")
 
 
 def _interval_headings(fit: Result, kind: str = "confidence interval") -> list[Heading]:
-    level = fit.spec.level
-    return [Heading(f"{level} {end}", f"The {end} end of the {level} {kind}.") for end in ("low", "high")]
+    return interval_headings(fit.spec.level, f"{fit.spec.level} {kind}")
 
 
 def _figures(means: AdjustedMeans, estimates: Estimates, row: int) -> list[Cell]:
@@ -83,10 +83,8 @@ def pairs_table(fit: Result, means: AdjustedMeans, most: int | None = None) -> T
             "Tukey p", "The chance that some pair would differ this clearly if all the true means were equal."
         ),
     ]
-    pairs, notes = (
-        np.arange(len(means.p)),
-        [f"Tukey's method allows for comparing {len(means.levels):,} means."],
-    )
+    pairs = np.arange(len(means.p))
+    notes = [f"Tukey's method allows for comparing {len(means.levels):,} means."]
     if most and len(pairs) > most:
         pairs = np.argsort(means.p, kind="stable")[:most]
         notes.append(f"The {most:,} clearest of {len(means.p):,} pairs.")

@@ -13,7 +13,7 @@ from analysis.prediction.future import CONTINUED, IN_FILE, TYPED, UNKNOWN, Futur
 from analysis.prediction.new_cases import inputs_of
 from analysis.wording.formats import DASH, fixed, number
 from analysis.wording.phrases import listed
-from reports.prediction_tables import figure_texts, interval_names
+from reports.prediction_tables import figure_texts, interval_headings, interval_names
 from reports.table import Cell, Heading, Table, figure_cell
 
 SOURCES = {
@@ -31,7 +31,7 @@ def forecast_table(fit: Result, future: Future, predictions: Predictions) -> Tab
     if len(intervals) > 1:
         starts = {fit.spec.level: intervals[0][1], **dict(intervals[1:])}
     for start, name in starts.items():
-        headings += [Heading(f"{start} {end}", f"The {end} end of the {name}.") for end in ("low", "high")]
+        headings += interval_headings(start, name)
     given = [future.cases.columns[name] for name, source in future.sources.items() if source != UNKNOWN]
     headings += [Heading(column.name, numeric=column.dictionary is None) for column in given]
     rows = []
@@ -53,11 +53,9 @@ def _given_texts(column: Column) -> list[str]:
 
 
 def forecast_notes(fit: Result, future: Future, predictions: Predictions) -> list[str]:
-    notes = (
-        [f"Carried back to {predictions.scale}, so each is a median, not a mean."]
-        if predictions.median
-        else []
-    )
+    notes = []
+    if predictions.median:
+        notes.append(f"Carried back to {predictions.scale}, so each is a median, not a mean.")
     notes += [
         f"{words}: {listed(names, 8)}."
         for source, words in SOURCES.items()

@@ -7,11 +7,11 @@ import numpy as np
 
 from analysis.building.reexpression import reexpression_of
 from analysis.dataset import Column, Dataset
-from analysis.grammar.operands import category
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions
 from analysis.pipeline.result import Result
 from analysis.wording.formats import DASH, fixed, number
+from reports.spreadsheets import column_of
 from reports.table import Cell, Heading, Table, figure_cell
 
 FIGURES = ("fit", "ci_low", "ci_high", "pi_low", "pi_high")
@@ -39,6 +39,10 @@ def interval_names(fit: Result, predictions: Predictions) -> list[tuple[str, str
     if fit.supports(Feature.NORMAL_ERRORS):
         names.append(("New case", f"{fit.spec.level} prediction interval"))
     return names
+
+
+def interval_headings(start: str, name: str) -> list[Heading]:
+    return [Heading(f"{start} {end}", f"The {end} end of the {name}.") for end in ("low", "high")]
 
 
 def prediction_notes(fit: Result, predictions: Predictions) -> list[str]:
@@ -72,7 +76,7 @@ def predictions_table(fit: Result, new: Dataset, predictions: Predictions, most:
     rows = np.arange(min(len(new), most or len(new)))
     headings = [Heading("Row"), Heading(f"Predicted {predictions.scale}")]
     for subject, name in interval_names(fit, predictions):
-        headings += [Heading(f"{subject} {end}", f"The {end} end of the {name}.") for end in ("low", "high")]
+        headings += interval_headings(subject, name)
     headings.append(Heading("Warning", numeric=False))
     headings += [Heading(name, numeric=column.dictionary is None) for name, column in new.columns.items()]
     ends = 2 * len(interval_names(fit, predictions))
@@ -101,9 +105,7 @@ def prediction_columns(fit: Result, table: Dataset, predictions: Predictions) ->
         for name, figure in zip(names, FIGURES, strict=False)
     ]
     for name, texts in (("Extrapolation", predictions.extrapolation), ("Remark", predictions.why)):
-        codes = {"": -1}
-        places = np.array([codes.setdefault(text, len(codes) - 1) for text in texts.tolist()])
-        added.append(category(name, places, list(codes)[1:]))
+        added.append(column_of(name, [text or None for text in texts.tolist()]))
     return [*table.columns.values(), *(replace(own, name=_unused(own.name, table)) for own in added)]
 
 

@@ -12,13 +12,13 @@ import pyarrow as pa
 
 from analysis.dataset import Column
 from analysis.grammar.operands import category
+from data.values.dates import SPREADSHEET_DAY_OF_1970
 from problems import Problem
 
 Advance = Callable[[float], None]  # Told what share of the work is done.
 
 BLOCK_CELLS = 200_000
 XLSX_ROWS, XLSX_COLUMNS = 1_048_575, 16_384  # Below the header row.
-XLSX_EPOCH = 25_569  # 1 January 1970, as a spreadsheet counts.
 XLSX_DAYS = (-25_508, 2_932_897)  # It has no sound dates before March 1900.
 # A plain signed number is no formula. Leading apostrophes count, so that distinct texts stay distinct.
 FORMULA = re.compile(r"(?![-+][\d.,]+\Z)'*(\s*[-=+@＝＋－＠]|[\t\r])")
@@ -130,7 +130,7 @@ def _cell_writer(book: Any, sheet: Any, column: Column) -> Callable[[int, int, A
 
     def write_date(line: int, place: int, days: float) -> None:
         if XLSX_DAYS[0] <= days < XLSX_DAYS[1]:
-            sheet.write_number(line, place, days + XLSX_EPOCH, style)
+            sheet.write_number(line, place, days + SPREADSHEET_DAY_OF_1970, style)
         else:
             sheet.write_string(line, place, column.texts(np.array([line - 1]))[0])
 
