@@ -91,10 +91,8 @@ def compared_tables(
     """One student's narrow filter must not decide the cases for a whole class, unless they were ticked."""
     fits = _fits(dataset, students, "Tick fewer in the gallery.")
     together = overlapping(fits, 0 if ticked else LEAST_SHARED)
-    comparison, names = (
-        compare_models([*compress(fits, together)]),
-        [s.name for s in compress(students, together)],
-    )
+    comparison = compare_models([*compress(fits, together)])
+    names = [student.name for student in compress(students, together)]
     table = fit_table(comparison, names)
     rows = [
         [row[0], _described(model.fit.spec), *row[2:], f"{model.own_n:,}"]

@@ -84,11 +84,9 @@ def _is_slight(fit: Result, test: Test | None) -> bool:
 
 
 def _f_text(test: Test) -> str:
-    return (
-        "makes the fit exact"
-        if test.statistic == float("inf")
-        else f"has F = {number(test.statistic, 3)}, {p_phrase(test.p)}"
-    )
+    if test.statistic == float("inf"):
+        return "makes the fit exact"
+    return f"has F = {number(test.statistic, 3)}, {p_phrase(test.p)}"
 
 
 def straightness(fit: Result, variable: Expression | None = None) -> Check:
@@ -127,20 +125,16 @@ def independence(fit: Result, by: Column | None = None) -> Check:
         return _judged(fit, "independent", None, False, "Too few cases can be put in order.", advice)
     if not has_lagged_response(fit.spec):
         test = durbin_watson(fit, series)
-        evidence, p = (
-            f"Durbin-Watson {fixed(test.statistic)}" + (f" by {by.name}" if by and not asked else ""),
-            test.p,
-        )
+        evidence = f"Durbin-Watson {fixed(test.statistic)}" + (f" by {by.name}" if by and not asked else "")
+        p = test.p
         if not (by or fit.spec.order) and abs(test.statistic - 2) > 0.5:
             advice += " A sorted file makes waves too."
     elif fit.dataset.panel and fixed_effects(fit.spec, fit.encoding):
         evidence, p = "No test holds with both fixed effects and a lagged response", None
     else:
         lagged = breusch_godfrey(fit, series)
-        evidence, p = (
-            f"Breusch-Godfrey {number(lagged.statistic if lagged else None, 3)}",
-            lagged.p if lagged else None,
-        )
+        evidence = f"Breusch-Godfrey {number(lagged.statistic if lagged else None, 3)}"
+        p = lagged.p if lagged else None
         advice = (
             "With a lagged response, correlated errors bias the coefficients: add a longer lag or a season."
         )
@@ -189,8 +183,6 @@ def nothing_found(fit: Result) -> str:
     """It claims no more than was looked for."""
     if fit.model.why_untestable:
         return fit.model.why_untestable
-    return (
-        "Nothing stands out."
-        if diagnosis_of(fit).searched
-        else "Nothing stands out, but bends and spread were not searched."
-    )
+    if diagnosis_of(fit).searched:
+        return "Nothing stands out."
+    return "Nothing stands out, but bends and spread were not searched."

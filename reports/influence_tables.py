@@ -11,6 +11,7 @@ from reports.model_tables import CASE_HEADINGS, coefficients_table
 from reports.table import Cell, Heading, Table, figure_cell
 
 MAX_LISTED = 8
+GONE = "Without them it is not in the fit."
 
 
 def most_influential(fit: Result) -> Ints:
@@ -48,15 +49,8 @@ def without_table(whole: Result, rest: Result) -> Table:
     after = {row.name: (row, move) for row, move in zip(rest.per_coefficient, moves, strict=True)}
     rows: list[list[Cell | str]] = []
     for row in whole.per_coefficient:
-        gone = Coefficient(
-            row.name,
-            row.term,
-            row.case,
-            row.identity,
-            None,
-            why_undefined="Without them it is not in the fit.",
-        )
-        other, move = after.get(row.name, (gone, Cell(DASH, gone.why_undefined)))
+        gone = Coefficient(row.name, row.term, row.case, row.identity, None, why_undefined=GONE)
+        other, move = after.get(row.name, (gone, Cell(DASH, GONE)))
         crossed = None not in (row.p, other.p) and is_significant(whole, row) != is_significant(rest, other)
         rows.append([row.name, *_estimate(row), *_estimate(other, "alert" if crossed else ""), move])
     rows.append([Cell("Cases", tone="muted"), f"{whole.model.n:,}", "", f"{rest.model.n:,}", "", ""])

@@ -47,18 +47,11 @@ def _figures(found: Found, chosen: bool) -> list[Cell]:
 
 
 def subsets_table(findings: Findings, rule: Rule, names: Sequence[str]) -> Table:
-    rows = [
-        [
-            Cell(str(len(found.terms))),
-            *_figures(found, chosen := index == findings.chosen),
-            Cell(
-                ("★ " if chosen else "") + (terms := terms_text(found, names)),
-                terms,
-                "strong" if chosen else "",
-            ),
-        ]
-        for index, found in enumerate(findings.models)
-    ]
+    rows = []
+    for index, found in enumerate(findings.models):
+        terms, chosen = terms_text(found, names), index == findings.chosen
+        last = Cell(f"★ {terms}", terms, "strong") if chosen else Cell(terms, terms)
+        rows.append([Cell(str(len(found.terms))), *_figures(found, chosen), last])
     headings = [
         Heading("Size", "The number of terms."),
         *_headings(findings),

@@ -91,7 +91,12 @@ def coefficient_sentence(fit: Result, index: int) -> str:
     if len(meaning.changed) > 2:
         return f"{NONE_TRUE}: it tells how an interaction itself varies with another variable."
     where = _where(fit, meaning)
-    sentence = [_level, _effect, _interaction][len(meaning.changed)](fit, meaning, row.estimate)
+    if not meaning.changed:
+        sentence = level_text(fit, row.estimate)
+    elif len(meaning.changed) == 1:
+        sentence = _effect(fit, meaning, row.estimate)
+    else:
+        sentence = _interaction(fit, meaning, row.estimate)
     text = f"{where}, {sentence}" if where else sentence
     return f"{text[0].upper()}{text[1:]}{_allowing(fit, meaning)}.{_beyond(fit, meaning)}"
 
@@ -130,10 +135,6 @@ def _gap(fit: Result, variable: Expression, meaning: Meaning, estimate: float) -
         f"The predicted {difference(fit, estimate).stated} where {spoken_name(filled)} is missing than where "
         f"it is at its median{_allowing(fit, meaning)}."
     )
-
-
-def _level(fit: Result, meaning: Meaning, estimate: float) -> str:
-    return level_text(fit, estimate)
 
 
 def _contrast(fit: Result, setting: Setting) -> tuple[str, str] | None:

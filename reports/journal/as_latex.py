@@ -60,9 +60,7 @@ def _table(table: JournalTable, long: bool) -> str:
             rows[place] += "*"  # No page ends between an estimate and its error.
             rows[place + 1] += "" if place + 1 in table.rules else "[2pt]"
     caption, setting = rf"\caption{{{escaped(table.title)}}}", size + r"\setlength{\tabcolsep}{2pt}"
-    notes = (
-        [r"\par\smallskip\raggedright\footnotesize"] if size == r"\small" else [r"\par\smallskip\raggedright"]
-    )
+    notes = [r"\par\smallskip\raggedright" + (r"\footnotesize" if size == r"\small" else "")]
     notes += [f"{escaped(note)}\\par" for note in table.notes]
     if long:
         top = [r"\toprule", *rows[: head + 1], r"\midrule"]

@@ -1,7 +1,6 @@
 """An estimate and what stands beneath it, to steady decimals."""
 
 import math
-import re
 from collections.abc import Sequence
 from statistics import median
 
@@ -78,5 +77,5 @@ def _cells(design: TableDesign, row: Coefficient, ratio: str, decimals: int) -> 
 
 def at_the_point(text: str) -> tuple[str, str]:
     """A figure in two parts, of which the first ends with its units' digit."""
-    found = re.match(r"[(<−]*[\d,]*", text)
-    return text[: found.end() if found else 0], text[found.end() if found else 0 :]
+    rest = text.lstrip("(<−").lstrip("0123456789,")
+    return text.removesuffix(rest), rest

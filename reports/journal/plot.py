@@ -14,9 +14,6 @@ PLOT = "Coefficients across the models"
 def coefficients_figure(design: TableDesign, lineup: Lineup) -> Figure:
     rows = {row.label: row.coefficients for row in coefficient_rows(design, lineup.fits)}
     figure = intervals_figure(lineup.fits, rows, [entry.heading for entry in lineup.entries])
-    logs = (
-        " Ratios are drawn as their logs."
-        if any(fit.family.link != "identity" for fit in lineup.fits)
-        else ""
-    )
+    has_ratios = any(fit.family.link != "identity" for fit in lineup.fits)
+    logs = " Ratios are drawn as their logs." if has_ratios else ""
     return replace(figure, name=PLOT, caption=figure.caption + logs)

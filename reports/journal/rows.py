@@ -84,9 +84,8 @@ def coefficient_rows(design: TableDesign, fits: Sequence[Result]) -> list[Row]:
     # A category with one level in some model has a dash there, in whichever row the others have for it.
     for place, column, coefficient in unestimated:
         key = next((own for own in rows if own[1] == column.identity), (column.term, column.identity, ""))
-        rows.setdefault(key, Row(coefficient_label(design, column), [None] * len(fits))).coefficients[
-            place
-        ] = coefficient
+        row = Row(coefficient_label(design, column), [None] * len(fits))
+        rows.setdefault(key, row).coefficients[place] = coefficient
     places = {term: place for place, term in enumerate([*term_widths(fits), None])}
     ordered = [rows[key] for key in sorted(rows, key=lambda key: places[key[0]])]
     return _told_apart(ordered)

@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from analysis.grammar.expression import (
-    Call,
-    Expression,
-    Name,
-)
+from analysis.grammar.expression import Call, Expression, Name
 from analysis.grammar.functions.shapes import MISSING_PART
 from analysis.grammar.variables import looks_back
 from analysis.preparation.parts import Order, codes_in

@@ -1,13 +1,10 @@
 """What the two scripts share: the columns of the design, the tests, and the figures that they check."""
 
 import math
-from abc import ABC, abstractmethod
 from itertools import compress
 
 from analysis.diagnostics.conditioning import estimate_noise, rounding_error, wald_error
-from analysis.grammar.expression import (
-    Expression,
-)
+from analysis.grammar.expression import Expression
 from analysis.pipeline.encoding import DesignColumn
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Coefficient
@@ -16,11 +13,7 @@ from analysis.preparation.parts import Order
 from analysis.wording.phrases import listed
 from reports.scripts.data_file import DATA_FILE, Source
 from reports.scripts.preparation import Preparer
-from reports.scripts.translation import (
-    literal,
-    string_literal,
-    wrapped,
-)
+from reports.scripts.translation import literal, string_literal, wrapped
 
 FIGURE_NAMES = {
     **{"df_model": "model df", "df_residual": "residual df", "sigma": "s"},
@@ -29,7 +22,7 @@ FIGURE_NAMES = {
 MAX_DOUBT = 1e-3
 
 
-class Script(Preparer, ABC):
+class Script(Preparer):
     SOURCE = DATA_FILE
 
     def __init__(self, fit: Result, names: dict[Source, str]) -> None:
@@ -45,9 +38,6 @@ class Script(Preparer, ABC):
         self.tested = not fit.model.why_untestable  # Otherwise the errors are rounding noise.
         self.noise = dict(zip((row.identity for row in rows), estimate_noise(fit).tolist(), strict=True))
         self.tolerance = float(f"{max(1e-6, rounding_error(fit)):.0e}")
-
-    @abstractmethod
-    def text(self) -> str: ...
 
     def product(self, column: DesignColumn) -> str:
         """One column of the design matrix, written out."""
@@ -110,11 +100,8 @@ class Script(Preparer, ABC):
         covariance, order = self.spec.covariance, self.spec.order or Order()
         of_data = self.PATTERNS["of data"].format
         options: dict[str, object] = {"time": of_data("case"), "series": 1}
-        for name, option in {
-            "time": order.time,
-            "series": order.panel,
-            **covariance.options(self.fit),
-        }.items():
+        given = {"time": order.time, "series": order.panel, **covariance.options(self.fit)}
+        for name, option in given.items():
             if option is not None:
                 options[name] = of_data(self.names[option]) if isinstance(option, Expression) else option
         scores = [self.written(self.spec.family.scores)] if covariance.robust else []
