@@ -12,7 +12,6 @@ from components.tabs.compare.steps import MAX_LISTED, chosen_steps, step_chooser
 from reports.documents.report import MAX_CHOSEN_STEPS
 from reports.history import figure_names
 from server.exports import ORIGINAL, STEPS
-from workspace.history.archive import owns_data
 from workspace.history.step import Step
 from workspace.storage.datasets import source_of
 
@@ -79,7 +78,7 @@ def _offer(title: str, contents: str, *buttons: Node, choice: Node = None) -> No
 
 def _original_choice(view: View) -> Node:
     upload = source_of(view.store, view.workspace)[0]
-    if not (upload and owns_data(view.workspace)):
+    if not (upload and view.workspace.owns_data):
         return None
     contents = "It has every sheet and row, even hidden ones. Reading the data again needs it."
     ticked = view.visit.option(ORIGINAL, False)
@@ -90,7 +89,7 @@ def _original_choice(view: View) -> Node:
 def _holdout_note(view: View) -> Node:
     if not view.workspace.holdout:
         return None
-    if owns_data(view.workspace):
+    if view.workspace.owns_data:
         return note("Held-out cases are left out, except from the whole workspace, where they stay held out.")
     return note("Held-out cases are left out of every export.")
 

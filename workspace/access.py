@@ -37,6 +37,11 @@ class Workspace:
     role: Literal["owner", "instructor", "reader"]
     can_edit: bool  # The owner can, unless its class is closed.
 
+    @property
+    def owns_data(self) -> bool:
+        """Only such a person gets the held-out cases, and the original file with its other sheets."""
+        return self.role == "owner" and not self.class_id and (not self.holdout or self.holdout.may_open)
+
     def require(self, need: Need) -> None:
         if need != "read" and self.role != "owner":
             raise Forbidden("This workspace is read-only.", "Fork it to have a copy that you can change.")

@@ -51,11 +51,7 @@ def register_callbacks(app: Dashboard) -> None:
     def show_source(_options: object) -> tuple[list[dict[str, str]], str, Node]:
         visit = current_visit()
         recent = recent_workspaces(visit.store, visit.person, MAX_OFFERED)
-        own = {
-            one.id: one
-            for one in recent
-            if not one.class_id and (one.holdout is None or one.holdout.may_open)
-        }
+        own = {one.id: one for one in recent if one.owns_data}
         names = {key: workspace.name for key, workspace in own.items()}
         names |= {name: f"Example: {example.title}" for name, example in EXAMPLES.items()}
         chosen = one_of(visit, "class.source", names)
@@ -104,14 +100,14 @@ def new_class_dialog(view: View) -> Node:
 
 def hosting(visit: Visit) -> list[Node]:
     store, closed = visit.store, is_closed(visit.store)
-    links = {key: link_to("joining.offer_invitation", key=key) for key in open_invitations(store)}
     shut_out = " This server is closed, so they will lose their way to their workspaces." if closed else ""
     others = []
     for one in instructors(store):
         sure = f"Remove {one.name} as an instructor? Their classes will pass to you.{shut_out}"
         remove = post_button("Remove", url_for("people.remove"), sure, person=one.id)
         others.append(setting_row(html.B(one.name), remove))
-    for key, link in links.items():
+    for key in open_invitations(store):
+        link = link_to("joining.offer_invitation", key=key)
         withdraw = post_button("Withdraw", url_for("people.withdraw"), key=key)
         others.append(setting_row(link_box(link, "Invitation link"), withdraw))
     if closed:

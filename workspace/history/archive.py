@@ -103,15 +103,9 @@ class Packing:
     withheld: Holdout | None  # Its cases are not this person's to see.
 
 
-def owns_data(workspace: Workspace) -> bool:
-    """Only such a person gets the held-out cases, and the original file with its other sheets."""
-    holdout = workspace.holdout
-    return workspace.role == "owner" and not workspace.class_id and (not holdout or holdout.may_open)
-
-
 def packing_of(store: Store, workspace: Workspace, with_original: bool = False) -> Packing:
     holdout, (upload, options) = workspace.holdout, source_of(store, workspace)
-    own = owns_data(workspace)
+    own = workspace.owns_data
     upload = upload if own and with_original else None
     steps, lists = steps_of(store, workspace), ZippedLists()
     specs = whole_specs_of(store, workspace)[: len(steps)]

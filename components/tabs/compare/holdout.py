@@ -44,9 +44,8 @@ def holdout_card(view: View, steps: list[int]) -> Node:
 
 
 def _holdout(view: View, steps: list[int]) -> Children:
-    workspace, tried = view.workspace, models_tried(view.store, view.workspace, view.steps)
-    holdout = workspace.holdout
-    own = view.can_edit and not workspace.class_id and (holdout is None or holdout.may_open)
+    holdout, own = view.workspace.holdout, view.workspace.owns_data
+    tried = models_tried(view.store, view.workspace, view.steps)
     if holdout is None and own:
         late = "Models have already been fitted to these cases, and the report will say so."
         return [*_choosing(view, steps), note(late) if tried.models else None]
