@@ -21,6 +21,7 @@ from components.framework.cards import note, tip
 from components.framework.controls import checkbox, icon, icon_button, page_button, search_field, tick
 from components.framework.tables import fitted_names, scrolling_table
 from components.framework.wiring import attributes, binds, labelled, sends, sets
+from components.paging import paged
 from reports.table import Heading
 from workspace.history.windows import Window
 
@@ -88,16 +89,8 @@ def _columns(view: View) -> list[Column]:
 def _column_page(view: View, columns: list[Column]) -> tuple[list[Column], Node]:
     """Those to show, with the label on every page, and the buttons that turn to the others."""
     label, others = (columns[:1], columns[1:]) if view.dataset.label else ([], columns)
-    if len(others) <= COLUMNS_A_PAGE:
-        return columns, None
-    page = min(max(view.visit.option(COLUMN_PAGE, 0), 0), (len(others) - 1) // COLUMNS_A_PAGE)
-    start, end = page * COLUMNS_A_PAGE, min((page + 1) * COLUMNS_A_PAGE, len(others))
-    pager: list[Node] = [
-        page_button("left", "Earlier columns", COLUMN_PAGE, page - 1, not page),
-        f"{start + 1:,}–{end:,}",
-        page_button("right", "Later columns", COLUMN_PAGE, page + 1, end == len(others)),
-    ]
-    return [*label, *others[start:end]], html.Div(pager, className="column-pages")
+    shown, pager = paged(view, COLUMN_PAGE, others, COLUMNS_A_PAGE, "columns", with_total=False)
+    return [*label, *shown], html.Div(pager, className="column-pages") if pager else None
 
 
 def _table(view: View, rows: Ints, figures: dict[str, Floats], columns: list[Column], only: bool) -> Node:

@@ -14,9 +14,10 @@ from analysis.preparation.words import preparation_list
 from analysis.wording.phrases import counted
 from components.framework import Children, Node, View, dense, panel
 from components.framework.cards import card, note, tip
-from components.framework.controls import icon, page_button, search_field, select
+from components.framework.controls import icon, search_field, select
 from components.framework.tables import html_table
 from components.framework.wiring import labelled, opens, sends, sets
+from components.paging import paged
 from components.tabs.data.reading import PENDING, SetColumnKind, chosen_options
 from components.tabs.data.rows import rows_card
 from components.terms.fields import page_option
@@ -33,16 +34,11 @@ def column_cards(view: View) -> Children:
     wanted = view.visit.option(SEARCH, "").strip().casefold()
     columns = view.dataset.columns.values()
     found = [column for column in columns if wanted in f"{column.name} {column.description}".casefold()]
-    page = max(0, min(view.visit.option(PAGE, 0), (len(found) - 1) // PAGE_COLUMNS))
-    shown = found[page * PAGE_COLUMNS :][:PAGE_COLUMNS]
+    shown, pager = paged(view, PAGE, found, PAGE_COLUMNS, "columns")
     search = search_field(SEARCH, view.visit.option(SEARCH, ""), "Find a column", **sets({PAGE: None}))
     naming = dbc.Button([icon("plus-lg"), "Name a variable"], color="light", **opens("define"))
     order = dbc.Button([icon("sort-numeric-down"), "Order the cases"], color="light", **opens("order"))
-    tools = [
-        *([naming, order] if view.can_edit else []),
-        search if len(columns) > 12 else None,
-        *pager(page, len(found)),
-    ]
+    tools = [*([naming, order] if view.can_edit else []), search if len(columns) > 12 else None, *pager]
     waiting = chosen_options(view).kinds if view.visit.option(PENDING, "") else {}
     body = panel(columns_table, view, [column.name for column in shown], waiting)
     described = card("Columns", body, KINDS_EXPLAINED, tools, className="data-columns")
@@ -61,17 +57,6 @@ def preparation_card(view: View) -> Node:
         "The uploaded file itself never changes.",
         className="data-prepared",
     )
-
-
-def pager(page: int, count: int) -> list[Node]:
-    if count <= PAGE_COLUMNS:
-        return []
-    end = min((page + 1) * PAGE_COLUMNS, count)
-    return [
-        page_button("left", "Earlier columns", PAGE, page - 1, not page),
-        html.Span(f"{page * PAGE_COLUMNS + 1:,}–{end:,} of {count:,}"),
-        page_button("right", "Later columns", PAGE, page + 1, end == count),
-    ]
 
 
 def columns_table(view: View, names: list[str], waiting: Mapping[str, str]) -> Node:

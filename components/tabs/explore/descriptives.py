@@ -12,9 +12,10 @@ from analysis.describing.grouping import Ordered, grouped, level_name, split
 from components.column_chooser import DESCRIBED, chooser_button, chosen_columns
 from components.framework import Children, Node, View, panel
 from components.framework.cards import card, note
-from components.framework.controls import captioned, page_button, select, switch
+from components.framework.controls import captioned, select, switch
 from components.framework.tables import html_table
 from components.framework.wiring import binds, one_of
+from components.paging import paged
 from components.tabs.explore.variables import passing_rows
 from reports.descriptives import first_table, levels_table, numbers_table
 
@@ -40,22 +41,14 @@ def descriptives_tab(view: View) -> Node:
     outcomes, modelled = outcome_columns(spec), spec.columns_used
     names.sort(key=lambda name: (name not in outcomes, name not in modelled))
     size = min(max(PAGE_CELLS // len(dataset), PAGE_VARIABLES[0]), PAGE_VARIABLES[1])
-    page = max(min(visit.option(PAGE, 0), (len(names) - 1) // size), 0)
-    shown = names[page * size :][:size]
+    shown, pager = paged(view, PAGE, names, size, "variables")
     controls = [
         switch("Layout", LAYOUT, LAYOUTS, layout),
         captioned("By", select(groupings, by, 24, **binds(BY)), True),
         captioned("Cases", select(scopes, scope, **binds(CASES)), True) if len(scopes) > 1 else None,
         chooser_button(view, DESCRIBED, "Variables"),
+        html.Div(pager, className="pager") if pager else None,
     ]
-    if len(names) > size:
-        end = page * size + len(shown)
-        pager: list[Node] = [
-            page_button("left", "Earlier variables", PAGE, page - 1, not page),
-            f"{page * size + 1:,}–{end:,} of {len(names):,}",
-            page_button("right", "Later variables", PAGE, page + 1, end == len(names)),
-        ]
-        controls.append(html.Div(pager, className="pager"))
     tables = panel(_tables, view, shown, by, scope, layout)
     return html.Div([html.Div(controls, className="row-of"), tables], className="described")
 
