@@ -13,9 +13,9 @@ from components.framework.cards import banner, dialog, note
 from components.framework.controls import captioned, checkbox, icon, link_button
 from components.framework.wiring import opens, sends
 from components.history import GoToStep
+from components.report.edits import composition_of
 from components.sharing import fork_button, replay_controls
 from reports.class_tables import conditions_text
-from reports.documents.composition import REPORT
 from server.context import workspace_address
 from workspace.classroom.students import Assignment, assignment_of, hand_in
 
@@ -30,8 +30,8 @@ class HandIn(Action):
     report: bool = False
 
     def run(self, view: View) -> None:
-        composition = REPORT.of(view.store, view.workspace) if self.report else None
-        document = to_json(composition) if composition and composition.sections else None
+        composition = composition_of(view)
+        document = to_json(composition) if self.report and composition.sections else None
         hand_in(view.store, view.workspace, self.step, self.note, document)
 
 
@@ -113,8 +113,8 @@ def _afterwards(assignment: Assignment) -> str:
 
 
 def _report_choice(view: View) -> Node:
-    composition = REPORT.of(view.store, view.workspace)
-    if not (composition and composition.sections):
+    composition = composition_of(view)
+    if not composition.sections:
         return note("To hand in a report too, first press Export, then Compose.")
     steps = sorted(composition.steps)
     about = f", on step{'s' if steps[1:] else ''} {listed(list(map(str, steps)))}" if steps else ""

@@ -7,7 +7,7 @@ from typing import Literal
 from dash import set_props
 
 from components.framework import Action, View
-from components.tabs.compare.table_edits import checked_name, design_of
+from components.tabs.compare.table_edits import checked_name, design_of, fitted_lineup
 from problems import Problem
 from reports.documents.composition import (
     HEADINGS,
@@ -21,7 +21,6 @@ from reports.documents.composition import (
     started,
 )
 from reports.documents.report import MAX_CHOSEN_STEPS
-from reports.journal.lineup import lineup_of
 from reports.journal.plot import PLOT
 from reports.journal.table import TITLE
 from workspace.history.steps import checked_note
@@ -113,7 +112,7 @@ class AddTableToReport(AddFromThePage):
 
     def section(self, view: View) -> Section:
         design = design_of(view)
-        lineup_of(design, lambda step: view.fit_of(view.spec_at(step)))
+        fitted_lineup(view, design)
         return Section(
             0, self.kind, 0, (design.title or TITLE) if self.kind == "table" else PLOT, table=design
         )

@@ -20,7 +20,7 @@ from analysis.search.shuffles import NoiseCheck
 from analysis.search.stepwise import Criterion
 from analysis.wording.numerals import typed_number
 from components.downloads import job_bar
-from components.framework import Action, Node, View
+from components.framework import Action, Children, Node, View
 from components.framework.actions import take_step
 from components.framework.wiring import sends
 from problems import Problem
@@ -57,12 +57,16 @@ def _stop_noise(view: View) -> None:
         cancel_job(view.store, view.workspace, noise.id)
 
 
-def job_progress(view: View, job: Job, doing: str) -> Node:
+def watched_job(view: View, job: Job, words: Children) -> Node:
     view.visit.poll(POLL_SECONDS)
+    cancel = dbc.Button("Cancel", color="light", **sends(CancelJob(job.id))) if view.can_edit else None
+    return job_bar(words, job.fraction, cancel)
+
+
+def job_progress(view: View, job: Job, doing: str) -> Node:
     limit = f"It stops after {view.store.settings.search_seconds} seconds."
     state = "Starting…" if job.state == "waiting" or not job.text else f"{job.text}."
-    cancel = dbc.Button("Cancel", color="light", **sends(CancelJob(job.id))) if view.can_edit else None
-    return job_bar([html.B(doing), f" {state} {limit}"], job.fraction, cancel)
+    return watched_job(view, job, [html.B(doing), f" {state} {limit}"])
 
 
 @dataclass(frozen=True)

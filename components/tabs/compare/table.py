@@ -11,12 +11,11 @@ from components.framework.wiring import labelled, sends
 from components.report.edits import AddTableToReport
 from components.tabs.compare.caution import search_notes
 from components.tabs.compare.compare import QUICK_CASES
-from components.tabs.compare.table_edits import design_of
+from components.tabs.compare.table_edits import design_of, fitted_lineup
 from components.tabs.compare.table_form import columns_form, options_form
 from figures.comparing import MAX_INTERVALS
 from problems import Problem
 from reports.journal.design import TableDesign
-from reports.journal.lineup import lineup_of
 from reports.journal.plot import PLOT, coefficients_figure
 from reports.journal.table import journal_table
 
@@ -39,7 +38,7 @@ def table_tab(view: View) -> Node:
 def table_cards(view: View, design: TableDesign) -> Children:
     if len(view.dataset) * len(design.columns) > QUICK_CASES and not view.visit.second_pass():
         return waiting("Fitting the columns")
-    lineup = lineup_of(design, lambda step: view.fit_of(view.spec_at(step)))
+    lineup = fitted_lineup(view, design)
     table = journal_table(design, lineup, bool(search_notes(view, *design.steps)))
     address = f"{view.address}/export.{{}}?of=table&step={view.number}"
     downloads = [

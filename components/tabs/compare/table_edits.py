@@ -17,6 +17,7 @@ from reports.journal.design import (
     TableDesign,
     with_columns,
 )
+from reports.journal.lineup import Lineup, lineup_of
 
 MAX_NAME_CHARACTERS, MAX_ROW_CHOICES = 200, 2_000
 FOLDS = {"usual": None, "folded": True, "listed": False}
@@ -24,6 +25,10 @@ FOLDS = {"usual": None, "folded": True, "listed": False}
 
 def design_of(view: View) -> TableDesign:
     return with_columns(TABLE_OF_MODELS.of(view.store, view.workspace), view.steps, view.number)
+
+
+def fitted_lineup(view: View, design: TableDesign) -> Lineup:
+    return lineup_of(design, lambda step: view.fit_of(view.spec_at(step)))
 
 
 def checked_name(name: str) -> str:

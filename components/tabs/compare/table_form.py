@@ -21,11 +21,11 @@ from components.tabs.compare.table_edits import (
     SetTableOption,
     SetTableRows,
     design_of,
+    fitted_lineup,
 )
 from figures.names import cut
 from problems import Problem
 from reports.journal.design import MAX_DECIMALS, TableColumn, TableDesign
-from reports.journal.lineup import lineup_of
 from reports.journal.rows import term_label, term_widths, variable_label
 from reports.journal.table import TITLE
 
@@ -97,7 +97,7 @@ def options_form(view: View, design: TableDesign) -> Node:
 
 def rows_dialog(view: View) -> Node:
     design = design_of(view)
-    fits = lineup_of(design, lambda step: view.fit_of(view.spec_at(step))).fits
+    fits = fitted_lineup(view, design).fits
     plain = TableDesign(rows=design.rows)
     responses = {display_name(own): own for fit in fits if (own := fit.spec.response)}
     lines = {key: (variable_label(plain, own), 1) for key, own in responses.items()}

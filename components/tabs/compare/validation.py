@@ -15,14 +15,14 @@ from analysis.comparing.folds import (
     work_of,
 )
 from analysis.model.as_json import from_json, to_json
-from components.downloads import job_bar
+from analysis.pipeline.result import Result
 from components.framework import Action, Children, Node, View, panel
 from components.framework.cards import card, note, waiting
 from components.framework.controls import captioned, row, select
 from components.framework.tables import html_table
 from components.framework.wiring import binds, one_of, sends
 from components.tabs.compare.holdout import holdout_card, scores_cards
-from components.tabs.compare.jobs import POLL_SECONDS, CancelJob
+from components.tabs.compare.jobs import watched_job
 from components.tabs.compare.steps import fits_of_steps, step_names, steps_card
 from problems import Problem
 from reports.validation import folds_table
@@ -44,17 +44,19 @@ def validation_tab(view: View) -> Node:
     )
 
 
-def _asked(view: View, steps: list[int]) -> tuple[int, dict[str, Folding], str]:
-    """The number of folds, the ways to split the cases, and the one that is chosen."""
-    foldings = {str(own): own for own in foldings_for(fits_of_steps(view, steps))}
-    count = one_of(view.visit, FOLDS, COUNTS, str(USUAL_FOLDS))
-    return int(count), foldings, one_of(view.visit, FOLDING, foldings)
+def _foldings(fits: list[Result]) -> dict[str, Folding]:
+    """The ways to split the cases, by their names."""
+    return {str(own): own for own in foldings_for(fits)}
 
 
 def cross_validation(view: View, steps: list[int]) -> Children:
     if not steps:
         raise Problem("Tick one or more steps.", "They are scored on the cases that they share.")
-    count, foldings, way = _asked(view, steps)
+    foldings = _foldings(fits_of_steps(view, steps))
+    count, way = (
+        int(one_of(view.visit, FOLDS, COUNTS, str(USUAL_FOLDS))),
+        one_of(view.visit, FOLDING, foldings),
+    )
     choices = row(
         captioned("Folds", select(COUNTS, count, **binds(FOLDS)), inline=True),
         captioned("Split", select(foldings.keys(), way, 34, **binds(FOLDING)), inline=True),
@@ -68,9 +70,7 @@ def _scores(view: View, steps: list[int], count: int, way: str) -> Children:
         return _by_job(view, CrossValidate(tuple(steps), count, way))
     if seconds > AT_ONCE_SECONDS and not view.visit.second_pass():
         return waiting("Fitting the folds")
-    return html_table(
-        folds_table(cross_validate(fits, count, _asked(view, steps)[1][way]), step_names(steps))
-    )
+    return html_table(folds_table(cross_validate(fits, count, _foldings(fits)[way]), step_names(steps)))
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class CrossValidate(Action):
 
     def run(self, view: View) -> None:
         fits = fits_of_steps(view, list(self.steps))
-        foldings = {str(own): own for own in foldings_for(fits)}
+        foldings = _foldings(fits)
         if not fits or self.way not in foldings:
             raise Problem("Those steps cannot be split that way.", "Choose again.")
         specs = [fit.spec for fit in fits]
@@ -93,9 +93,7 @@ class CrossValidate(Action):
 def _by_job(view: View, wanted: CrossValidate) -> Children:
     job = latest_job(view.store, view.workspace, JOB)
     if job and job.active:
-        view.visit.poll(POLL_SECONDS)
-        cancel = dbc.Button("Cancel", color="light", **sends(CancelJob(job.id))) if view.can_edit else None
-        return job_bar("Fitting the folds…", job.fraction, cancel)
+        return watched_job(view, job, "Fitting the folds…")
     if job and job.result and job.result["asked"] == to_json(wanted):
         found = from_json(CrossValidation, job.result["found"])
         return html_table(folds_table(found, step_names(list(wanted.steps))))
