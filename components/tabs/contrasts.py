@@ -56,7 +56,7 @@ def _hypothesis(view: View, typed: str) -> Node:
     try:
         return html_table(cautioned(view, hypothesis_table(view.fit, linear_hypothesis(view.fit, typed))))
     except Problem as problem:  # Most are only half typed, so it takes little room.
-        return note(f"{problem.problem} {problem.hint}", warning=True)
+        return note(str(problem), warning=True)
 
 
 def _means(view: View) -> Children:

@@ -18,7 +18,7 @@ from components.framework import Children, Node, View
 from components.framework.cards import dialog, note
 from components.framework.controls import captioned, number_field, row, select
 from components.framework.wiring import STAYS, labelled, sends
-from components.terms.fields import baseline_chooser, submit, variable_choices
+from components.terms.fields import baseline_chooser, choice_tile, submit, variable_choices
 from components.terms.shapes import MAX_SPLINE_DF
 
 SEASONS = {
@@ -32,25 +32,13 @@ def calendar_page(view: View, column: Column) -> Children:
     name, trend = Name(column.name), trend_in(column)
     straight = {call("trend", name, unit): unit for unit in DAYS_IN}
     curved = {call("ns", trend, float(df)): str(df) for df in range(2, MAX_SPLINE_DF + 1)}
+    steady, bending = (
+        "A steady rise or fall since the first date.",
+        "A spline, which is straight beyond the data.",
+    )
     tiles = [
-        _trend(
-            view,
-            name,
-            "Trend",
-            "A steady rise or fall since the first date.",
-            "Slope for each",
-            straight,
-            trend,
-        ),
-        _trend(
-            view,
-            name,
-            "Curved trend",
-            "A spline, which is straight beyond the data.",
-            "Degrees of freedom",
-            curved,
-            call("ns", trend, 4.0),
-        ),
+        _trend(view, name, "Trend", steady, "Slope for each", straight, trend),
+        _trend(view, name, "Curved trend", bending, "Degrees of freedom", curved, call("ns", trend, 4.0)),
     ]
     for function, (title, meaning) in SEASONS.items():
         season = call(function, name)
@@ -80,10 +68,7 @@ def _trend(
 
 
 def _tile(title: str, meaning: str, in_use: bool, button: Node, setting: Node = None) -> Node:
-    head = html.Header([html.B(title), html.Span("In use", className="in-use") if in_use else None, button])
-    return html.Div(
-        dbc.Card([head, note(meaning), row(setting)]), className="rung chosen" if in_use else "rung"
-    )
+    return choice_tile(title, in_use, button, note(meaning), row(setting))
 
 
 def order_fields(view: View, preferred: str = "") -> list[Node]:

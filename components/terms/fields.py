@@ -41,6 +41,11 @@ def submit(label: str, color: str = "light", **more: Any) -> Node:
     return dbc.Button(label, color=color, type="submit", **more)
 
 
+def choice_tile(title: str, in_use: bool, button: Node, *body: Node) -> Node:
+    head = html.Header([html.B(title), html.Span("In use", className="in-use") if in_use else None, button])
+    return html.Div(dbc.Card([head, *body]), className="rung chosen" if in_use else "rung")
+
+
 def page_option(variable: Expression) -> str:
     """Which page of its dialog is shown."""
     return f"variable.page {variable}"

@@ -116,7 +116,7 @@ def box_cox_advice(view: View, base: Expression) -> Node:
     try:
         best = box_cox(view.fit_of(replace(view.spec, response=base)))
     except Problem as problem:
-        return html.P(f"{problem.problem} {problem.hint}", className="advice hint")
+        return html.P(str(problem), className="advice hint")
     suggestion = "no re-expression" if best.rung == 1 else display_name(on_rung(base, best.rung))
     ends = [fixed(end) + (" or beyond" if abs(end) >= LIMIT else "") for end in (best.low, best.high)]
     meaning = "The power under which the residuals are most nearly normal with even spread; 0 is the log."

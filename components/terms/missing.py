@@ -19,7 +19,7 @@ from components.framework.cards import dialog, explained, note
 from components.framework.controls import switch
 from components.framework.tables import scrolling_table
 from components.framework.wiring import STAYS, labelled, one_of, sends
-from components.terms.fields import section
+from components.terms.fields import choice_tile, section
 
 PAGES = ("Missing values", "Which cases")
 MAX_LISTED, MAX_CONTRASTS = 200, 4
@@ -49,12 +49,7 @@ def missing_page(view: View, column: Column) -> Children:
 
     def choice(title: str) -> Node:
         use = dbc.Button("Use", color="light", **sends(edits[title]), **labelled(title))
-        head = html.Header(
-            [html.B(title), html.Span("In use", className="in-use") if title == chosen else use]
-        )
-        return html.Div(
-            dbc.Card([head, note(ASSUMES[title])]), className="rung chosen" if title == chosen else "rung"
-        )
+        return choice_tile(title, title == chosen, None if title == chosen else use, note(ASSUMES[title]))
 
     count, total = missing_count(column), len(view.dataset)
     words = html.P(

@@ -10,7 +10,7 @@ from dash import html
 from analysis.dataset import Kind
 from analysis.preparation.edits import SetKind
 from analysis.preparation.kinds import Unreadable
-from components.framework import Action, Node, View
+from components.framework import Action, Component, Node, View
 from components.framework.actions import take_step
 from components.framework.cards import banner
 from components.framework.controls import captioned, hidden, select
@@ -153,10 +153,12 @@ def layout_of(upload: Upload) -> tuple[str, list[str]]:
     return format_of(upload.path, upload.name), sheets_in(upload.path, upload.name)
 
 
+def chooser(option: str, choices: dict[str, str], chosen: str | None) -> Component:
+    return select(choices, chosen or "", name="value", **sends(ChangeReading, option=option))
+
+
 def choice(caption: str, option: str, choices: dict[str, str], options: ReadOptions) -> Node:
-    command = sends(ChangeReading, option=option)
-    chooser = select(AUTOMATIC | choices, getattr(options, option) or "", name="value", **command)
-    return captioned(caption, chooser)
+    return captioned(caption, chooser(option, AUTOMATIC | choices, getattr(options, option)))
 
 
 def sheet_chooser(view: View) -> Node:
@@ -164,9 +166,7 @@ def sheet_chooser(view: View) -> Node:
     if len(sheets) < 2:
         return None
     choices = {"": "First with a table"} | {sheet: sheet for sheet in sheets}
-    command = sends(ChangeReading, option="sheet")
-    chooser = select(choices, chosen_options(view).sheet or "", name="value", **command)
-    return captioned("Sheet", chooser, inline=True)
+    return captioned("Sheet", chooser("sheet", choices, chosen_options(view).sheet), inline=True)
 
 
 def reading_controls(view: View) -> Node:
@@ -204,13 +204,8 @@ def reading_controls(view: View) -> Node:
         counting = "As a spreadsheet counts rows; 0 if there is no header."
         controls.insert(0, whole_number("Header row", "header_row", 0, counting, found.get("header")))
     if format in ("text", "gzip"):
-        ways, command = (
-            {"": "Enclose cells", "plain": "Are plain text"},
-            sends(ChangeReading, option="quotes"),
-        )
-        quotes = captioned(
-            "Quotation marks", select(ways, "" if options.quotes else "plain", name="value", **command)
-        )
+        ways = {"": "Enclose cells", "plain": "Are plain text"}
+        quotes = captioned("Quotation marks", chooser("quotes", ways, "" if options.quotes else "plain"))
         controls += [choice("Separator", "separator", SEPARATOR_NAMES, options), quotes]
         controls.append(choice("Encoding", "encoding", ENCODINGS, options))
     for option, (caption, choices) in ANSWERED.items():

@@ -23,19 +23,20 @@ SPREAD = "About 19 cases in 20 should lie within ±2. Many more outside is overd
 AT_ONCE_UP_TO = 200_000  # Cases.
 
 
+def must_wait(view: View) -> bool:
+    return view.fit.model.n > AT_ONCE_UP_TO and not view.visit.second_pass()
+
+
 def binned_cards(view: View, variable: Expression | None, chooser: Node) -> list[Node]:
     def against() -> Column | None:
         return evaluate(variable, view.fit.dataset) if variable else None
 
-    def must_wait() -> bool:
-        return view.fit.model.n > AT_ONCE_UP_TO and not view.visit.second_pass()
-
-    bins = panel(lambda: no_update if must_wait() else binned_figure(view.fit, against()))
+    bins = panel(lambda: no_update if must_wait(view) else binned_figure(view.fit, against()))
     cases = panel(lambda: studentized_figure(view.drawn, view.colour_by, against()))
     calibrated = view.family.offers(calibration_figure)
     cards: list[Node] = [card("Binned residuals", bins, BINNED, [chooser])]
     if calibrated:
-        plot = panel(lambda: no_update if must_wait() else calibration_figure(view.fit))
+        plot = panel(lambda: no_update if must_wait(view) else calibration_figure(view.fit))
         cards.append(card("Calibration", plot, CALIBRATED))
     width = "wide" if calibrated else ""
     if view.fit.model.dispersion is None:

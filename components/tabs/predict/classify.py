@@ -10,6 +10,7 @@ from components.framework.cards import card, note
 from components.framework.controls import captioned, number_field
 from components.framework.tables import html_table
 from components.framework.wiring import attributes, binds, labelled
+from components.tabs.diagnostics.binned import must_wait
 from figures.diagnostics.binned import probabilities_figure, roc_figure
 from problems import Problem
 from reports.glm_tables import confusion_table
@@ -17,7 +18,6 @@ from reports.glm_tables import confusion_table
 THRESHOLD, USUAL = "classify.threshold", "0.5"
 ROC = "What every threshold would catch, against its false alarms. The diagonal is guessing."
 TABLE = "A case is called an event where its predicted probability reaches the threshold."
-AT_ONCE_UP_TO = 200_000  # Cases.
 
 
 @needs(Feature.PROBABILITIES)
@@ -30,15 +30,12 @@ def classify_tab(view: View) -> Node:
     except Problem as problem:
         threshold, unread = float(USUAL), note(f"{problem.problem} Showing {USUAL}.", warning=True)
 
-    def must_wait() -> bool:
-        return view.fit.model.n > AT_ONCE_UP_TO and not view.visit.second_pass()
-
     field = captioned("Threshold", number_field(text, **binds(THRESHOLD)), inline=True)
     ends = attributes(min="0", max="1", step="0.01") | binds(THRESHOLD) | labelled("Threshold, by slider")
     slider = dbc.Input(type="range", value=f"{threshold:g}", class_name="form-range", **ends)
-    table = panel(lambda: no_update if must_wait() else html_table(confusion_table(view.fit, threshold)))
-    plot = panel(lambda: no_update if must_wait() else roc_figure(view.fit, threshold))
-    spread = panel(lambda: no_update if must_wait() else probabilities_figure(view.fit, threshold))
+    table = panel(lambda: no_update if must_wait(view) else html_table(confusion_table(view.fit, threshold)))
+    plot = panel(lambda: no_update if must_wait(view) else roc_figure(view.fit, threshold))
+    spread = panel(lambda: no_update if must_wait(view) else probabilities_figure(view.fit, threshold))
     control = html.Div([field, slider, unread], className="held")
     cards = [card("ROC curve", plot, ROC), card("Confusion table", [control, spread, table], TABLE)]
     return html.Div(cards, className="cards pair")

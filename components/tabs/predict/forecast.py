@@ -90,7 +90,9 @@ def _future_fields(view: View, series: str, horizon: str) -> Node:
 def _unless_typed(future: Future, name: str) -> str:
     """The first of the values that the file, or the column's own past, gives."""
     texts = future.cases.columns[name].texts(np.arange(len(future.cases)))
-    return texts[0] if len(set(texts)) == 1 else " ".join(texts[:3]) + " …" * (len(texts) > 3)
+    if len(set(texts)) == 1:
+        return texts[0]
+    return " ".join([*texts[:3], "…"] if len(texts) > 3 else texts)
 
 
 def _forecast(view: View, series: str, horizon: str) -> Content:

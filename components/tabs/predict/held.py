@@ -39,9 +39,8 @@ def _season_of_date(view: View, own: Input) -> str:
     if date := held_inputs(view.fit).get(display_name(season.arguments[0])):
         with suppress(Problem):
             new = Dataset.of([replace(date.column, values=np.array([held_value(view, date)]))])
-            if (text := evaluate(season, new, view.fit.dataset).texts(np.arange(1))[0]) in map(
-                own.text, own.choices
-            ):
+            text = evaluate(season, new, view.fit.dataset).texts(np.arange(1))[0]
+            if text in map(own.text, own.choices):
                 return text
     return ""
 
