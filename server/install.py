@@ -51,7 +51,7 @@ SLOW_SECONDS = 2
 log = logging.getLogger("fittingroom")
 
 
-def install(app: Flask, store: Store, script_hashes: Callable[[], Iterable[str]] = tuple) -> None:
+def install(app: Flask, store: Store, script_hashes: Callable[[], Iterable[str]]) -> None:
     """Give Dash `requests_pathname_prefix=settings.root`; its routes stay at the root."""
     app.extensions[STORE] = store
     app.config.update(

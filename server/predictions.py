@@ -39,8 +39,7 @@ def new_cases(workspace: Workspace) -> ResponseReturnValue:
 def download(workspace: Workspace) -> ResponseReturnValue:
     """For the query's `table`, or else for the one case that it spells out."""
     store, query = current_store(), request.args
-    step = query.get("step", 0, int)
-    fit = fit_of(store, workspace, spec_of(store, workspace, step if 0 < step < 2**31 else 0))
+    fit = fit_of(store, workspace, spec_of(store, workspace, query.get("step", 0, int)))
     if "table" in query:
         table = new_table(store, current_person(), query["table"])[1]
         new = conformed(fit, table)

@@ -41,8 +41,9 @@ def insert_workspace(
     name = " ".join(name.split())[:MAX_NAME_CHARACTERS] or "Untitled"
     values = {"step": 1, "step_count": 1, "dataset": dataset_id} | values
     values |= {"id": workspace_id, "owner": owner.id, "name": name, "created": now, "changed": now}
+    owned = select(func.count()).where(workspaces.c.owner == owner.id)
     with store.transaction() as connection:
-        if owner.role != "host" and workspace_count(store, owner) >= most:
+        if owner.role != "host" and connection.execute(owned).scalar_one() >= most:
             raise Problem(
                 f"Each person can keep {most:,} workspaces here.", "Delete one that you no longer need."
             )
@@ -66,11 +67,6 @@ def create_workspace(
         made = insert_workspace(store, owner, name, dataset_id, None, label=label)
         start_history(store, made, first or ModelSpec(), figures)
         return made
-
-
-def workspace_count(store: Store, person: Person) -> int:
-    with store.transaction() as connection:
-        return connection.scalar(select(func.count()).where(workspaces.c.owner == person.id)) or 0
 
 
 def recent_workspaces(store: Store, person: Person, most: int | None = None) -> list[Workspace]:

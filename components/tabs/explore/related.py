@@ -29,7 +29,7 @@ def _of_residuals(key: str) -> bool:
     return key in ("figure residual", "figure studentized", "figure standardized")
 
 
-def related_columns(view: View, up: str, across: str = "", most: int = MAX_LISTED) -> Children:
+def related_columns(view: View, up: str, across: str, most: int = MAX_LISTED) -> Children:
     """Residuals are set against the columns that the model does not use."""
     dataset, spec = view.dataset, view.spec
     if len(dataset) * len(dataset.columns) > AT_ONCE_UP_TO and not view.visit.second_pass():
