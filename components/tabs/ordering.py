@@ -34,5 +34,5 @@ def order_bar(view: View, question: str) -> Node:
 
 
 def series_choices(view: View) -> list[str]:
-    """None unless the cases are a panel."""
+    """Empty unless the cases are a panel."""
     return list(series_names(view.fit))[:MAX_SERIES_LISTED] if view.dataset.panel else []

@@ -75,9 +75,7 @@ class CarriedHoldout:
     found: int
     lost: int
     doubtful: int  # Unmatched new cases that were held out, since they may be held-out ones.
-    joined: int = (
-        0  # Other new cases that were held out, since they meet its condition or are of its clusters.
-    )
+    joined: int = 0  # Other new cases that were held out, for meeting its condition or being of its clusters.
 
 
 def carried_holdout(

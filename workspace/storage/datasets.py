@@ -210,7 +210,7 @@ def cached_view(store: Store, dataset_id: str, label: str | None, holdout: Holdo
 
 
 def whole_dataset_of(store: Store, workspace: Workspace) -> Dataset:
-    """With the held-out cases: only for scoring."""
+    """With the held-out cases: only for scoring, and for finding them again in other data."""
     return replace(stored_dataset(store, workspace.dataset_id), label=workspace.label)
 
 

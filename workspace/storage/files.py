@@ -136,7 +136,7 @@ def download_path(store: Store, job_id: str) -> Path:
 
 
 def drop_downloads(store: Store) -> None:
-    """The files of jobs that failed, were cancelled or are gone."""
+    """Removes the files of jobs that failed, were cancelled or are gone."""
     paths = list(store.spool.glob(f"{DOWNLOAD}.*"))  # Listed first, since a job's row comes before its file.
     wanted = select(jobs.c.id).where(jobs.c.kind == DOWNLOAD, jobs.c.state.not_in(["failed", "cancelled"]))
     with suppress(Unavailable), store.transaction() as connection:

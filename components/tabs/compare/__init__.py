@@ -1,1 +1,1 @@
-"""The Compare tab: Compare, Search and Validation."""
+"""The Compare tab: Compare, Table, Search and Validation."""

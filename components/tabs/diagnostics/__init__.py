@@ -1,1 +1,1 @@
-"""The Diagnostics tab: Residuals, Influence and Collinearity."""
+"""The Diagnostics tab: Residuals, Influence, Collinearity and Time."""

@@ -1,1 +1,1 @@
-"""The Predict tab: Effects and Predict."""
+"""The Predict tab: Effects, Predict, Forecast and Classify."""
