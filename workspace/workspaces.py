@@ -16,7 +16,7 @@ from workspace.classroom.people import MAX_NAME_CHARACTERS, Person, checked_name
 from workspace.history.documents import documents_of, drop_documents, put_documents
 from workspace.history.holdout import Holdout, carried_holdout, holdout_values
 from workspace.history.step import NO_FIGURES, Figures, Step
-from workspace.history.steps import restore_history
+from workspace.history.steps import restore_history, whole_specs_of
 from workspace.refusals import Forbidden, Unavailable
 from workspace.storage.case_lists import StoredLists
 from workspace.storage.datasets import stored_dataset, whole_dataset_of
@@ -134,9 +134,8 @@ def swap_dataset(store: Store, workspace: Workspace, dataset_id: str) -> Workspa
     require_own_data(workspace)
     dataset, holdout = stored_dataset(store, dataset_id), workspace.holdout
     if holdout:
-        holdout, _ = carried_holdout(
-            holdout, match_cases(whole_dataset_of(store, workspace), dataset), fitted=False
-        )
+        matching = match_cases(whole_dataset_of(store, workspace), dataset)
+        holdout, _ = carried_holdout(holdout, matching, whole_specs_of(store, workspace), fitted=False)
     label = carried_label(store, workspace, dataset)
     with store.transaction():
         held = holdout_values(holdout, StoredLists(store, dataset_id))

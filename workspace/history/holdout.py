@@ -1,6 +1,7 @@
 """Cases held out of every fit, to score models on later. In what is stored, a hold-out is a "seal"."""
 
 import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -12,6 +13,8 @@ from analysis.dataset import Dataset, Ints
 from analysis.grammar.expression import Expression, abbreviated, cases_in, display_name
 from analysis.grammar.variables import evaluate
 from analysis.model.as_json import ListStore, from_json, to_json
+from analysis.model.spec import ModelSpec
+from analysis.preparation.prepared import prepared
 from data.matching import Matching
 from problems import Problem
 
@@ -79,9 +82,9 @@ class CarriedHoldout:
 
 
 def carried_holdout(
-    holdout: Holdout | None, matching: Matching, fitted: bool
+    holdout: Holdout | None, matching: Matching, specs: Sequence[ModelSpec], fitted: bool
 ) -> tuple[Holdout | None, CarriedHoldout | None]:
-    """The same cases held out in the new data. `fitted` says whether there have been models."""
+    """The same cases held out in the new data. `fitted` says whether the steps' `specs` had models."""
     if holdout is None:
         return None, None
     old, new = matching.old, matching.new
@@ -94,7 +97,7 @@ def carried_holdout(
             "The held-out cases cannot be told from the others in these data, so they might come into view.",
             "Check that it is the same table, with its names or IDs. Or bring the cases back first.",
         )
-    joined = np.setdiff1d(_alike(holdout.split, found, matching), doubtful)
+    joined = np.setdiff1d(_alike(holdout.split, found, matching, specs), doubtful)
     rows = np.unique(np.concatenate([found, doubtful, joined]))
     # A doubtful case may just as well be an open one, which the models have seen.
     seen = fitted and np.isin(doubtful, matching.could_be(open_rows(holdout, old))).any()
@@ -107,14 +110,19 @@ def carried_holdout(
     return holdout, CarriedHoldout(len(found), len(held) - len(found), len(doubtful), len(joined))
 
 
-def _alike(split: Split, found: Ints, matching: Matching) -> Ints:
-    """The new cases that would have been chosen with those found again."""
+def _alike(split: Split, found: Ints, matching: Matching, specs: Sequence[ModelSpec]) -> Ints:
+    """The new cases that would have been chosen with those found again.
+
+    The split may name a column as any step did, so the latest step that knows the name prepares the data.
+    """
     added = matching.added
     if split.by is None:
         return added[added > found.min()] if split.kind == "last" else added[:0]
-    if not cases_in(split.by):  # Their numbers have changed.
+    for spec in [*reversed(specs), ModelSpec()]:
+        if cases_in(spec.expanded(split.by)):  # Their numbers have changed, as have those of the corrections.
+            break
         with suppress(Problem):
-            values = evaluate(split.by, matching.new).values
+            values = evaluate(split.by, prepared(matching.new, replace(spec, corrections=()))).values
             return added[np.isin(values[added], values[found] if split.kind == "clusters" else 1)]
     return added[:0]
 

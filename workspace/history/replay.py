@@ -66,11 +66,12 @@ def replay_history(store: Store, workspace: Workspace, dataset_id: str, name: st
     old, whole = whole_dataset_of(store, workspace), stored_dataset(store, dataset_id)
     label = carried_label(store, workspace, whole)
     matching, steps = match_cases(old, whole), steps_of(store, workspace)
-    holdout, carried = carried_holdout(workspace.holdout, matching, any(step.n for step in steps))
+    specs = whole_specs_of(store, workspace)
+    holdout, carried = carried_holdout(workspace.holdout, matching, specs, any(step.n for step in steps))
     replayer = Replayer(
         matching, dataset_of(store, workspace), cached_view(store, dataset_id, label, holdout)
     )
-    history = replayer.history(steps, whole_specs_of(store, workspace))
+    history = replayer.history(steps, specs)
     recounts = tuple(
         Recount(before.number, before.n, after.n)
         for before, (after, _) in zip(steps, history, strict=True)

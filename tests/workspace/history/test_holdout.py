@@ -10,7 +10,8 @@ from analysis.building.standard_errors import SetErrors
 from analysis.grammar.expression import Name
 from analysis.grammar.formula import parse_condition
 from analysis.model.edits import AddTerms
-from analysis.preparation.edits import CorrectCell, SetOrder
+from analysis.preparation.edits import CorrectCell, DefineVariable, NameColumn, SetOrder
+from analysis.preparation.prepared import prepared
 from problems import Problem
 from reports.documents.as_html import as_html
 from reports.documents.report import choice_of, report_of
@@ -26,6 +27,7 @@ from workspace.history.models_tried import change_holdout
 from workspace.history.replay import replay_history
 from workspace.history.scores import score_steps, scorings_of
 from workspace.history.splits import split_as
+from workspace.history.steps import spec_of
 from workspace.storage.datasets import dataset_of, store_dataset, whole_dataset_of
 
 
@@ -88,6 +90,23 @@ def test_each_kind_holds_in_a_saved_file_and_for_new_cases(store, workspace, kin
         == workspace.holdout
     )
     longer = shops(23)
+    dataset_id = store_dataset(store, workspace.person, read(longer.to_csv(index=False)))
+    assert_split(kind, held(store, replay_history(store, workspace, dataset_id, "More"), longer), longer)
+
+
+@pytest.mark.parametrize(
+    ("kind", "edit", "by"),
+    [
+        ("clusters", NameColumn("shop", "store"), Name("store")),
+        ("last", NameColumn("month", "when"), Name("when")),
+        ("condition", DefineVariable("twice", "2 * z"), parse_condition("twice > 2")),
+    ],
+)
+def test_a_split_by_a_prepared_column_takes_in_new_cases(store, workspace, kind, edit, by, read):
+    workspace = edited(store, workspace, 1, edit)
+    shown = prepared(dataset_of(store, workspace), spec_of(store, workspace, 2))
+    change_holdout(store, workspace, split_as(shown, Holdout(0.2), Split(kind, by)))
+    workspace, longer = edited(store, reopened(store, workspace), 1, AddTerms("z")), shops(23)
     dataset_id = store_dataset(store, workspace.person, read(longer.to_csv(index=False)))
     assert_split(kind, held(store, replay_history(store, workspace, dataset_id, "More"), longer), longer)
 
