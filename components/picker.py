@@ -90,7 +90,7 @@ def can_respond(column: Column) -> bool:
 
 def predictors(view: View) -> Node:
     spec, search = view.spec, view.visit.option("picker.search", "").strip().casefold()
-    ticked = {name for term in spec.terms for name in term.present_columns}
+    ticked = spec.ticked_columns
     taken = outcome_columns(spec) - ticked
     found = [c for c in view.dataset.columns.values() if search in c.name.casefold() and c.name not in taken]
     places = {name: place for place, name in enumerate(view.visit.chosen(ORDER))}

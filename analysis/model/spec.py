@@ -143,6 +143,11 @@ class ModelSpec:
         return tuple(dict.fromkeys(variable for term in self.terms for variable in term.variables))
 
     @property
+    def ticked_columns(self) -> set[str]:
+        """Those that its terms read at the same case."""
+        return {name for term in self.terms for name in term.present_columns}
+
+    @property
     def predictor_columns(self) -> list[str]:
         """The columns that the predictors are made from, which a new case must have."""
         return list(dict.fromkeys(name for variable in self.predictors for name in columns_in(variable)))
@@ -182,7 +187,7 @@ class ModelSpec:
     def level(self) -> str:
         return f"{100 * self.confidence:g}%"
 
-    @property
+    @cached_property
     def formula(self) -> str:
         return self._written(formula_text)
 

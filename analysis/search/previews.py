@@ -44,7 +44,7 @@ class Preview:
 def gains(fit: Fit) -> dict[str, Preview]:
     """For each column that the model does not use. Large data are sampled, so that the work is bounded."""
     spec, previews = fit.spec, {}
-    used = {*outcome_columns(spec), *(name for term in spec.terms for name in term.present_columns)}
+    used = outcome_columns(spec) | spec.ticked_columns
     complete, batches, passes = [], [], PASSES if isinstance(fit, GlmFit) else 1
     for column in fit.dataset.columns.values():
         if column.name in used or column.kind == "text":

@@ -12,7 +12,7 @@ from dash.development.base_component import Component
 from components.framework import dense
 from components.framework.controls import icon_button
 from components.framework.dense import Children, Node
-from components.framework.panels import panel
+from components.framework.panels import Holder, panel
 from components.framework.view import View, current_view
 from components.framework.visit import current_visit
 from components.framework.wiring import Attributes, attributes
@@ -54,7 +54,7 @@ def _has_results(node: Any) -> bool:
     """A table or a plot, or a panel that may hold one."""
     if isinstance(node, list | tuple):
         return any(map(_has_results, node))
-    if hasattr(node, "data-panel") or getattr(node, "tag", "") in ("table", "fittingroom.Plot"):
+    if isinstance(node, Holder) or getattr(node, "tag", "") in ("table", "fittingroom.Plot"):
         return True
     return isinstance(node, Component) and _has_results(getattr(node, "children", None))
 

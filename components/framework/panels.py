@@ -45,6 +45,23 @@ class Deferred(Element):
         self.drawn = cache(lambda: Plot(content) if isinstance(content := draw(), Figure) else content)
 
 
+class Holder(Component):
+    """A panel's `html.Div`, without the checks that Dash would make of forty of them at each click."""
+
+    _namespace, _type = "dash_html_components", "Div"
+    _prop_names = _valid_wildcard_attributes = []  # noqa: RUF012
+
+    def __init__(self, path: str, mark: list[str], content: Children | NoUpdate) -> None:
+        self.path, self.mark = path, mark
+        self.children = None if isinstance(content, NoUpdate) else [] if content is None else content
+
+    def to_plotly_json(self) -> dict[str, Any]:
+        look = "panel stale" if self.children is None and not self.mark else "panel"
+        about = {"data-panel": self.path, "data-mark": orjson.dumps(self.mark).decode()}
+        props = {"children": self.children, "className": look, "key": self.path, **about}
+        return {"namespace": self._namespace, "type": self._type, "props": props}
+
+
 def panel(
     draw: Callable[Arguments, Content], *arguments: Arguments.args, **named: Arguments.kwargs
 ) -> Component:
@@ -62,10 +79,10 @@ def panel(
     given = _plain([draw, arguments, named])
     mark = visit.request.panels.get(path, [])
     if visit.sought and not f"{visit.sought}/".startswith(f"{path}/"):
-        return _holder(path, [], NoUpdate())
+        return Holder(path, [], NoUpdate())
     if mark and LIVE not in mark and not visit.sought and mark == _mark(given, set(mark[1:])):
         visit.reads.update(mark[1:])
-        return _holder(path, mark, NoUpdate())
+        return Holder(path, mark, NoUpdate())
     outer, waiting = visit.path, visit.waiting
     visit.path, visit.waiting = path, False
     with visit.recording() as reads:
@@ -78,14 +95,7 @@ def panel(
             content = message(explained(error, f"The panel {path}"))
     mark = [] if visit.waiting or visit.sought else _mark(given, reads)
     visit.path, visit.waiting = outer, waiting or visit.waiting
-    return _holder(path, mark, content)
-
-
-def _holder(path: str, mark: list[str], content: Children | NoUpdate) -> Component:
-    about: dict[str, Any] = {"data-panel": path, "data-mark": orjson.dumps(mark).decode()}
-    if isinstance(content, NoUpdate):
-        return html.Div(className="panel" if mark else "panel stale", key=path, **about)
-    return html.Div([] if content is None else content, className="panel", key=path, **about)
+    return Holder(path, mark, content)
 
 
 def _mark(given: object, reads: set[str]) -> list[str]:

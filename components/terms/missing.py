@@ -76,7 +76,7 @@ def _costs(view: View, gaps: list[Gap]) -> Node:
     spec, offered = view.spec, {LEAVE}
     assert spec.response
     own = columns_in(spec.response)
-    predictors = {name for term in spec.terms for name in term.present_columns}
+    predictors = spec.ticked_columns
 
     def line(gap: Gap) -> Node:
         column = view.dataset.columns[gap.column]

@@ -33,7 +33,7 @@ STEPS = (
     .order_by(steps.c.number)
 )
 ONE_STEP = STEPS.where(THE_STEP)
-SPEC = select(steps.c.spec).where(THE_STEP)
+SPEC = select(cast(steps.c.spec, Text)).where(THE_STEP)
 EDITS = select(steps.c.number, steps.c.edit).where(
     IN_WORKSPACE, steps.c.number.in_(bindparam("some", expanding=True))
 )
@@ -89,9 +89,17 @@ def whole_spec_of(store: Store, workspace: Workspace, number: int) -> ModelSpec:
     """With what it does to held-out cases, which must be kept for their return but never shown."""
     with store.transaction() as connection:
         stored = connection.scalar(SPEC, step_key(workspace, number))
-        if stored is None:
-            raise no_such_step()
-        return from_json(ModelSpec, stored, StoredLists(store, workspace.dataset_id))
+    if stored is None:
+        raise no_such_step()
+    if '"pieces"' in stored:
+        return from_json(ModelSpec, json.loads(stored), StoredLists(store, workspace.dataset_id))
+    return _spec_in(stored)
+
+
+@lru_cache(maxsize=1024)
+def _spec_in(stored: str) -> ModelSpec:
+    """Cached by its text, since a click reads it several times. It has no long list of cases."""
+    return from_json(ModelSpec, json.loads(stored))
 
 
 def whole_specs_of(store: Store, workspace: Workspace) -> list[ModelSpec]:

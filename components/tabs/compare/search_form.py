@@ -26,7 +26,7 @@ def candidates(view: View) -> dict[Term, bool]:
     own = outcome_columns(spec)
     weighing = [name for part in (spec.weights, *spec.offsets) if part for name in columns_in(part)]
     reserved = {*columns_in(spec.response), *weighing, dataset.label}
-    used = {name for term in spec.terms for name in term.present_columns}
+    used = spec.ticked_columns
     found = {term: True for term in spec.terms if not made_from_response(spec, term.variables)}
     for name, column in dataset.columns.items():
         if column.kind != "text" and name not in own and len(found) < MAX_LISTED:

@@ -49,7 +49,7 @@ def model_buttons(view: View, up: str, across: str) -> list[Node]:
             ]
         starting = sends(StartModel(y.name, x.name), staying)
         return [_button("Fit this model", f"Explain {y.name} by {x.name}.", starting)]
-    used = outcome_columns(spec) | {name for term in spec.terms for name in term.present_columns}
+    used = outcome_columns(spec) | spec.ticked_columns
     if new := next((own for own in (x, y) if own and own.name not in used), None):
         adding = sends(TickColumn(new.name), staying)
         if len(new.dictionary or ()) > MANY_LEVELS:

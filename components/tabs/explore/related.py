@@ -39,7 +39,7 @@ def related_columns(view: View, up: str, across: str, most: int = MAX_LISTED) ->
     if spec.response and up == key_of(spec.response):
         left_out |= outcome_columns(spec)
     if _of_residuals(up):
-        left_out |= {*outcome_columns(spec), *(name for term in spec.terms for name in term.present_columns)}
+        left_out |= outcome_columns(spec) | spec.ticked_columns
         rows = rows[view.fit.per_case.leverage[rows] < 1]  # A residual that is forced to 0 is no evidence.
     others = [c for c in dataset.columns.values() if c.kind != "text" and c.name not in left_out]
     found, count = associations(target, others, rows)
