@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import wraps
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakValueDictionary
 
@@ -49,6 +50,11 @@ def level_text(value: float | str) -> str:
 
 def two_valued(values: Floats) -> bool:
     return bool(((values == values.min()) | (values == values.max())).all())
+
+
+def ends_of(values: Floats) -> tuple[float, float]:
+    """The least and the greatest, of at least one. NaN is ignored."""
+    return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
 
 
 def sampled_rows(rows: Ints, most: int) -> Ints:
@@ -101,6 +107,10 @@ class Column:
         """None where nothing is missing, so that complete columns cost nothing."""
         mask: Mask = np.isnan(self.values) if self.dictionary is None else self.values < 0
         return mask if mask.any() else None
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        return ends_of(self.values)
 
     def texts(self, rows: Ints) -> list[str]:
         """The values at some rows as a person would write them; blank where missing."""
@@ -184,6 +194,19 @@ def date_days(text: str) -> float | None:
         return (datetime.fromisoformat(text) - datetime(1970, 1, 1)) / timedelta(days=1)
     except (ValueError, TypeError):
         return None
+
+
+def per_column(compute: Callable[[Column], Value]) -> Callable[[Column], Value]:
+    """Computes something once for each column, and lets it go with the column."""
+
+    @wraps(compute)
+    def remembered(column: Column) -> Value:
+        if compute not in column.memo:
+            column.memo[compute] = compute(column)
+        value: Value = column.memo[compute]
+        return value
+
+    return remembered
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.dataset import Column, Floats, Ints, two_valued
+from analysis.dataset import Column, Floats, Ints, ends_of, two_valued
 from analysis.grammar.expression import Expression
 from analysis.grammar.operands import category
 from analysis.pipeline.result import Result
@@ -61,7 +61,7 @@ class Scale:
         values = column.values
         if len(sample.rows) + len(sample.omitted) < len(values):
             values = values[np.concatenate([sample.rows, sample.omitted])]
-        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        low, high = column.ends if values is column.values else ends_of(values)
         if column.dictionary is not None:
             return cls(column, low - 0.4, high + 0.4)
         if (low, high) == (0, 1) and two_valued(values[:1000]) and two_valued(values):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from analysis.dataset import Floats, Ints, largest
+from analysis.dataset import Floats, Ints, ends_of, largest
 from analysis.describing.distribution import Distribution, by_ratio, distribution_of, round_width
 from analysis.influence.outliers import mean_leverage
 from analysis.pipeline.result import Result, per_fit
@@ -30,7 +30,7 @@ def _leverages(fit: Result) -> tuple[Floats, Distribution, bool]:
     if len(fit.indicated):
         leverage = leverage.copy()
         leverage[fit.indicated] = np.nan
-    low, high = np.fmin.reduce(leverage), np.fmax.reduce(leverage)
+    low, high = ends_of(leverage)
     if LONG_TAIL * mean_leverage(fit) < high < MAX_RATIO * low:
         return leverage, by_ratio(leverage, 30), True
     return leverage, distribution_of(leverage), False

@@ -146,8 +146,10 @@ def _unusual(fit: Result) -> list[Ints]:
     thinning = max(len(fit.sample.rows) / SAMPLED, 1.0)
     later = EXTREMES * np.exp(np.arange(0, np.log(thinning), 1 / EXTREMES))
     ranks = np.concatenate([np.arange(EXTREMES), later.round().astype(np.intp)])
-    leverage = table.leverage.copy()
-    leverage[fit.sample.flagged] = np.nan
+    leverage = table.leverage
+    if len(fit.sample.flagged):
+        leverage = leverage.copy()
+        leverage[fit.sample.flagged] = np.nan
     for values in (np.abs(table.standardized), leverage):
         # The sample's 90th percentile spares sorting the bulk.
         floor = np.sort(np.nan_to_num(values[_fixed_sample(fit, SAMPLED)]))[

@@ -140,7 +140,8 @@ def _fold_row(fit: Result, previous: Result | None, fold: Fold, headings: Sequen
         statistic = f"{name.partition('(')[0]} {fixed(value, 2 if value < 100 else 1 if value < 1000 else 0)}"
         cells[STATISTIC], cells[P] = Cell(statistic, why), Cell(p_value(test.p), why)
     else:
-        estimated = any(fit.per_coefficient[place].estimate is not None for place in fold.span)
+        rows = (fit.per_coefficient[place] for place in fold.span)
+        estimated = term == fit.encoding.absorbed or any(row.estimate is not None for row in rows)
         why = why_no_test(fit) if estimated else fit.per_coefficient[fold.span.start].why_undefined
         cells[STATISTIC] = cells[P] = Cell(DASH, why)
     cells[_place(headings, "VIF")] = inflation_cell(fit, term)

@@ -1,7 +1,7 @@
 """The main tables of one model."""
 
 import math
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -56,7 +56,11 @@ def coefficients_table(
         ),
     ]
     reasons = fit.spec.reasons_for(fit.spec.flagged.numbers)
-    before = {row.identity: row for row in previous.per_coefficient} if previous else {}
+    terms = {row.term for row in shown if row.term}
+    before = {}
+    if previous:
+        earlier = previous.per_coefficient if previous.encoding.absorbed in terms else previous.unabsorbed
+        before = {row.identity: row for row in earlier}
     rows = []
     for row in shown:
         flag = "" if row.case is None else f"Flagged case {row.case}. {reasons.get(row.case, '')}".strip()
@@ -71,7 +75,6 @@ def coefficients_table(
         headings.append(
             Heading("Change", "How the estimate moved since the previous step; ⇅ marks a change of sign.")
         )
-    terms = {row.term for row in shown if row.term}
     notes = _baseline_notes(fit, terms)
     if only is None and fit.spec.intercept and any(_widths(fit)[term] > 1 for term in terms):
         notes.append("For a term of several coefficients, VIF is the generalized VIF to the power 1/df.")
@@ -144,8 +147,13 @@ def inflation_text(factor: float | None) -> str:
 
 
 @per_fit
-def _widths(fit: Result) -> Counter[Term | None]:
-    return Counter(fit.encoding.columns[column].term for column in fit.estimated)
+def _widths(fit: Result) -> dict[Term, int]:
+    """How many estimates each term has."""
+    kept = fit.estimated
+    return {
+        term: bisect_left(kept, span.stop) - bisect_left(kept, span.start)
+        for term, span in fit.encoding.spans.items()
+    }
 
 
 def _inflation(fit: Result, row: Coefficient) -> Cell:

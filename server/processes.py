@@ -8,6 +8,7 @@ from collections.abc import Callable
 from socket import socket
 from typing import Any
 
+from analysis.passes import CORES
 from problems import Problem
 from settings import Settings
 from worker import Worker
@@ -24,8 +25,7 @@ LOOK_SECONDS, RESTART_SECONDS = 0.5, 5
 def process_count(settings: Settings) -> int:
     if os.name == "nt":  # A child cannot inherit the socket by its descriptor.
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return settings.processes or min(cores, MAX_PROCESSES)
+    return settings.processes or min(CORES, MAX_PROCESSES)
 
 
 def is_behind(server: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from analysis.dataset import Column, Dataset, level_text, two_valued
+from analysis.dataset import Column, Dataset, level_text, per_column, two_valued
 from analysis.describing.column_profile import present_values
 from analysis.grammar.expression import Call, Constant, Expression, call
 from analysis.grammar.variables import evaluate, is_condition
@@ -24,6 +24,7 @@ SUITED: dict[ResponseKind, list[Family]] = {
 }
 
 
+@per_column
 def response_kind(column: Column) -> ResponseKind:
     if column.kind != "number":
         return "two values" if column.kind == "category" and len(levels_of(column)) == 2 else "other"

@@ -1,6 +1,5 @@
 """Whether one model is a special case of another, judged by the space that their columns span."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -41,14 +40,14 @@ def spans(wider: Result, narrower: Result) -> bool:
     if not larger.spec.intercept:
         matrix = replace(matrix, centre=np.zeros_like(matrix.centre))
 
-    def blocks() -> Iterator[tuple[Ints | slice, Floats]]:
-        for rows, block in larger.matrix.blocks(larger.core, weighted=False):
-            shift = np.zeros((2, block.shape[1]))  # Its second row stands for the response.
-            shift[0] = smaller.sample.offsets(rows) - larger.sample.offsets(rows)
-            yield rows, np.vstack([block[:-1], matrix.block(rows, weighted=False)[others], shift])
+    def side_by_side(rows: Ints | slice) -> Floats:
+        block = larger.matrix.block(rows, weighted=False)
+        shift = np.zeros((2, block.shape[1]))  # Its second row stands for the response.
+        shift[0] = smaller.sample.offsets(rows) - larger.sample.offsets(rows)
+        return np.vstack([block[:-1], matrix.block(rows, weighted=False)[others], shift])
 
     centre = np.concatenate([larger.matrix.centre[:-1], matrix.centre[others], [0.0, 0.0]])
-    both = weighted_within(replace(larger.matrix, sample=larger.sample), blocks)
+    both = weighted_within(replace(larger.matrix, sample=larger.sample), larger.core, side_by_side)
     kept = factorise(both, len(larger.core), centre).solve().kept
     return not (kept >= len(larger.encoding.columns)).any()
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.dataset import Column, Dataset, Floats, Ints, date_days
+from analysis.dataset import Column, Dataset, Floats, Ints, date_days, per_column
 
 # Letters that Unicode does not take apart.
 UNACCENTED = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ", "’": "'"}
@@ -35,10 +35,9 @@ def plain_letters(text: str) -> str:
     return plain
 
 
+@per_column
 def _plain_levels(column: Column) -> pa.Array:
-    if _plain not in column.memo:
-        column.memo[_plain] = _plain(column.dictionary)
-    return column.memo[_plain]
+    return _plain(column.dictionary)
 
 
 def _plain(texts: pa.Array) -> pa.Array:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analysis.dataset import Column, Floats, Ints
+from analysis.dataset import Column, Floats, Ints, per_column
 
 Rows = Ints | slice
 ALL = slice(None)
@@ -26,12 +26,12 @@ class Summary:
 
 
 def summary_of(column: Column, rows: Rows = ALL) -> Summary:
-    if rows is not ALL:
-        return _summary(column.values[rows])
-    if Summary not in column.memo:
-        column.memo[Summary] = _summary(column.values)
-    summary: Summary = column.memo[Summary]
-    return summary
+    return _whole_summary(column) if rows is ALL else _summary(column.values[rows])
+
+
+@per_column
+def _whole_summary(column: Column) -> Summary:
+    return _summary(column.values)
 
 
 def ascending(values: Floats) -> Floats:

@@ -9,6 +9,7 @@ from analysis.dataset import Floats, Ints
 from analysis.diagnostics.residuals import Test
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.glm import GlmFit
+from analysis.passes import each, pieces
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import per_fit
 
@@ -49,7 +50,8 @@ def binned(fit: Fit, values: Floats, most: int = MAX_BINS, count: int = 0) -> Bi
     wanted = count or int(np.clip(np.sqrt(len(own)), 2, most or 2))
     if most and (count or np.count_nonzero(np.diff(edges) > rounding) >= wanted):
         edges = np.quantile(some, np.arange(1, wanted) / wanted)
-    bins = np.searchsorted(edges + rounding, own)
+    found = each(lambda some: np.searchsorted(edges + rounding, own[some]), pieces(len(own), 1))
+    bins = np.concatenate(list(found))
     filled, weights = np.flatnonzero(cases := np.bincount(bins)), fit.sample.weights_of(rows)
     total = (cases if weights is None else np.bincount(bins, weights))[filled]
     place, observed, expected = (

@@ -14,7 +14,7 @@ from analysis.diagnostics.residuals import Test, judged_rows
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.level_errors import hidden_squares, levels_of
 from analysis.engine.newey_west import in_order
-from analysis.engine.r_factor import BLOCK_ROWS
+from analysis.passes import BLOCK_ROWS
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import per_fit
 from analysis.timeline import timeline_of

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from propcache import cached_property
@@ -10,7 +11,9 @@ from analysis.dataset import Dataset, Floats, Ints
 from analysis.engine.coefficients import coefficient_rows, why_no_error
 from analysis.engine.fit import Fit, inside
 from analysis.engine.level_errors import level_errors
+from analysis.engine.summary import headline
 from analysis.model.spec import Term
+from analysis.pipeline.encoding import DesignColumn, Encoding
 from analysis.pipeline.records import (
     CaseFigures,
     Coefficient,
@@ -21,6 +24,7 @@ from analysis.pipeline.records import (
     Statistic,
 )
 from analysis.pipeline.result import Result
+from analysis.pipeline.spliced import Spliced
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,43 +47,17 @@ class AbsorbedResult(Result):
         return column if column < own.start else column - len(own) + len(compact)
 
     @cached_property
-    def per_coefficient(self) -> list[Coefficient]:
-        (own, compact), rows = self.spans, self.compact.per_coefficient
-        columns = [self.encoding.columns[0], *self.encoding.columns[own.start : own.stop]]
-        heads = [(column.name, column.term, None, column.identity) for column in columns]
-        why = why_no_error(self)
-        intercept, *levels = coefficient_rows(self.compact, heads, *self._levels(), lambda *_: why)
-        return [intercept, *rows[1 : compact.start], *levels, *rows[compact.stop :]]
+    def per_coefficient(self) -> Sequence[Coefficient]:
+        own, rows = self.spans[0], self.unabsorbed
+        # Bound to the compact fit alone. A cycle through `self` would keep a large fit's memory past its use.
+        levels = partial(_level_rows, self.compact, self.encoding)
+        return Spliced(rows[: own.start], len(own), levels, rows[own.start :])
 
     @cached_property
-    def combinations(self) -> tuple[Floats, Ints, Floats]:
-        """The intercept, then each other level than the baseline, in multiples of the compact coefficients.
-
-        Also those other levels, and the share of each level in what they are measured from.
-        """
-        fit, term, span = self.compact, self.encoding.absorbed, self.spans[1]
-        assert term
-        contrast = fit.matrix.design.contrasts[term][0]
-        assert contrast is not None
-        names = self.encoding.levels[term.variables[0]]
-        baseline = names.index(self.encoding.baselines[term.variables[0]])
-        others, reference = np.delete(np.arange(len(names)), baseline), np.zeros(len(names))
-        reference[baseline if self.spec.coding != "sum" else slice(None)] = 1.0
-        reference /= reference.sum()
-        block = np.zeros((len(fit.matrix.centre), len(names)))
-        block[0, 0], block[span, 0] = 1.0, contrast[:, :-1] @ reference
-        block[span, 1:] = contrast[:, others] - block[span, :1]
-        return block, others, reference
-
-    def _levels(self) -> tuple[Floats, Floats]:
-        """The estimates and standard errors of the `combinations`."""
-        fit, solution, (block, others, reference) = self.compact, self.compact.solution, self.combinations
-        block = block - np.outer(fit.matrix.centre, block[0])
-        estimates, directions = solution.slopes @ block[solution.kept], solution.directions(block).T
-        estimates[0] += fit.matrix.centre[-1]
-        estimates[np.abs(estimates) < solution.negligible * np.linalg.norm(directions, axis=1)] = 0.0
-        first = level_errors(fit, directions[:1], None, reference)
-        return estimates, np.append(first, level_errors(fit, directions[1:], others, -reference))
+    def unabsorbed(self) -> Sequence[Coefficient]:
+        rows, compact = self.compact.per_coefficient, self.spans[1]
+        intercept = _rows(self.compact, self.encoding.columns[:1], None)
+        return [*intercept, *rows[1 : compact.start], *rows[compact.stop :]]
 
     @cached_property
     def estimated(self) -> list[int]:
@@ -101,7 +79,7 @@ class AbsorbedResult(Result):
 
     @property
     def headline(self) -> list[Statistic]:
-        return self.compact.headline
+        return headline(self)
 
     @property
     def df(self) -> float:
@@ -122,4 +100,48 @@ def combination_of(result: Result, column: int) -> Floats:
     if (own := result.compact_column(column)) is not None:
         return np.eye(1, len(inside(result, compact=True).encoding.columns), own).ravel()
     assert isinstance(result, AbsorbedResult)
-    return result.combinations[0][:-1, column and column - result.spans[0].start + 1]
+    levels = _measured(result.compact)[0][[column - result.spans[0].start]] if column else None
+    return _combinations(result.compact, levels)[:-1, 0]
+
+
+def _measured(fit: Fit) -> tuple[Ints, Floats]:
+    """The absorbed levels that have coefficients, and each level's share in what those are measured from."""
+    assert fit.absorbed
+    names = fit.encoding.levels[fit.absorbed.variables[0]]
+    baseline = names.index(fit.encoding.baselines[fit.absorbed.variables[0]])
+    reference = np.zeros(len(names))
+    reference[baseline if fit.spec.coding != "sum" else slice(None)] = 1.0
+    return np.delete(np.arange(len(names)), baseline), reference / reference.sum()
+
+
+def _combinations(fit: Fit, levels: Ints | None) -> Floats:
+    """A column for each of some levels, or else for the intercept, in multiples of the fit's coefficients."""
+    assert fit.absorbed
+    span, contrast = fit.encoding.spans[fit.absorbed], fit.matrix.design.contrasts[fit.absorbed][0]
+    assert contrast is not None
+    origin = np.dot(contrast[:, :-1], _measured(fit)[1])[:, None]
+    block = np.zeros((len(fit.matrix.centre), 1 if levels is None else len(levels)))
+    if levels is None:
+        block[0], block[span] = 1.0, origin
+    else:
+        block[span] = contrast[:, levels] - origin
+    return block
+
+
+def _level_rows(fit: Fit, encoding: Encoding) -> list[Coefficient]:
+    assert fit.absorbed
+    span = encoding.spans[fit.absorbed]
+    return _rows(fit, encoding.columns[span.start : span.stop], _measured(fit)[0])
+
+
+def _rows(fit: Fit, columns: Sequence[DesignColumn], levels: Ints | None) -> list[Coefficient]:
+    """Of some levels, or else of the intercept."""
+    solution, reference, block = fit.solution, _measured(fit)[1], _combinations(fit, levels)
+    block -= np.outer(fit.matrix.centre, block[0])
+    estimates, directions = solution.slopes @ block[solution.kept], solution.directions(block).T
+    if levels is None:
+        estimates += fit.matrix.centre[-1]
+    estimates[np.abs(estimates) < solution.negligible * np.linalg.norm(directions, axis=1)] = 0.0
+    errors = level_errors(fit, directions, levels, reference if levels is None else -reference)
+    heads, why = [(column.name, column.term, None, column.identity) for column in columns], why_no_error(fit)
+    return coefficient_rows(fit, heads, estimates, errors, lambda *_: why)

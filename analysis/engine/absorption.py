@@ -5,19 +5,19 @@ any columns that span those means stand for them all. The rest of their span is 
 and adds only to the degrees of freedom and to each level's variance.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 from scipy import linalg
 
 from analysis.dataset import Floats, Ints
-from analysis.engine.design import Matrix
+from analysis.engine.design import Matrix, as_run
 from analysis.engine.group_sums import binned
 from analysis.model.spec import Term
+from analysis.passes import each, pieces
 from analysis.pipeline.encoding import DesignColumn, Encoding
-
-Blocks = Callable[[], Iterator[tuple[Ints | slice, Floats]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,24 +62,39 @@ def on_rows(matrix: Matrix, rows: Ints) -> Matrix:
     return absorbed(matrix, matrix.absorption.encoding, rows, rows[:0])
 
 
-def weighted_within(matrix: Matrix, blocks: Blocks) -> Callable[[], Iterator[Floats]]:
-    """Any columns beside the intercept, with the matrix's weights, and less their absorbed levels' means."""
-    sample = matrix.sample
-    if matrix.absorption is None:
-        return lambda: (
-            block if sample.weights is None else block * sample.root_weights(rows) for rows, block in blocks()
-        )
-    codes, count = matrix.values[matrix.absorption.term.variables[0]], len(matrix.absorption.variances)
-    about, sums, seen = np.empty(0), np.empty(0), np.zeros(count, bool)
-    for rows, block in blocks():
-        if not seen.any():
-            about, sums = np.zeros((2, len(block), count))
+def weighted_within(
+    matrix: Matrix, rows: Ints, columns: Callable[[Ints | slice], Floats]
+) -> Callable[[slice], Floats]:
+    """Any columns beside the intercept, with the matrix's weights, and less their absorbed levels' means.
+
+    `columns` makes a new array for some rows. What is returned takes places among `rows`, for `factorise`.
+    """
+    sample, absorption = matrix.sample, matrix.absorption
+
+    def within(where: Ints | slice) -> Floats:
+        own = columns(where)
+        if absorption:
+            own -= about.take(codes[where].astype(np.intp), axis=1)
+        return own
+
+    def summed(some: slice) -> Floats:
+        where = as_run(rows[some])
+        return binned(within(where), codes[where], count, sample.weights, where)
+
+    def block(some: slice) -> Floats:
+        where = as_run(rows[some])
+        return within(where) if sample.weights is None else within(where) * sample.root_weights(where)
+
+    if absorption:
+        codes, count = matrix.values[absorption.term.variables[0]], len(absorption.variances)
         # About one of its own values, a level in which a column is constant has exactly nothing left.
-        new = ~seen[codes[rows]]
-        about[1:, codes[rows][new]], seen[codes[rows]] = block[1:, new], True
-        sums += binned(block - about[:, codes[rows]], codes[rows], count, sample.weights, rows)
-    about[1:] += sums[1:] / np.where(seen, sums[:1], 1.0)
-    return lambda: ((block - about[:, codes[rows]]) * sample.root_weights(rows) for rows, block in blocks())
+        members = np.full(count, rows[0])
+        members[codes[rows]] = rows
+        about = columns(members)
+        about[0] = 0.0
+        sums = reduce(np.add, each(summed, pieces(len(rows), len(about), least=count)))
+        about[1:] += sums[1:] / np.where(sums[0] > 0, sums[0], 1.0)
+    return block
 
 
 def with_columns(matrix: Matrix, term: Term, values: Floats) -> Matrix:

@@ -1,13 +1,13 @@
 """The cases of a least-squares fit: fitted values, residuals, leverage and the deletion statistics."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
 from analysis.dataset import Floats, Ints
 from analysis.engine.absorption import on_rows
 from analysis.engine.fit import Fit
+from analysis.passes import each, pieces
 from analysis.pipeline.records import CaseFigures, PredictionErrors
 
 # Closer to 1 than this, the fit is forced through the case and 1 - leverage is rounding error.
@@ -20,46 +20,57 @@ def case_figures(fit: Fit) -> CaseFigures:
     if len(fit.core) < len(fit.dataset):
         figures.fill(np.nan)
     fitted, residual, leverage, standardized, studentized = figures
-    for rows, errors, own in _errors_and_leverages(fit):
-        if fit.absorbed:
-            own += fit.hidden_variances(rows) * sample.root_weights(rows) ** 2
-        errors[errors * errors < solution.negligible**2 * own] = 0.0
-        leverage[rows], residual[rows] = own, errors if model.rss else 0.0
+    _fill_errors_and_leverages(fit, residual, leverage)
     leverage[fit.indicated] = 1.0
     near = np.flatnonzero(leverage > 1 - 1e-5)
     _refine_near_one(fit, leverage, near[leverage[near] < 1 - LEVERAGE_TOLERANCE])
     forced = near[leverage[near] > 1 - LEVERAGE_TOLERANCE]
     leverage[forced], residual[forced] = 1.0, 0.0
 
-    # So far the residuals carry the root of their weights, as the Studentized ones need.
-    np.subtract(1, leverage, out=standardized)
-    standardized[forced] = np.nan
-    standardized *= model.rss / model.df_residual if model.rss else np.nan
-    np.divide(residual, np.sqrt(standardized, out=standardized), out=standardized)
-    if sample.weights is not None:
-        residual[sample.rows] /= sample.root_weights(sample.rows)
-    _studentize(fit, standardized, studentized)
-    np.subtract(sample.response, residual, out=fitted)
-    near_zero = np.flatnonzero((fitted < solution.negligible) & (fitted > -solution.negligible))
-    fitted[near_zero[np.abs(fitted[near_zero]) < 1e-12 * np.abs(residual[near_zero])]] = 0.0
+    def finish(some: slice) -> None:
+        # So far the residuals carry the root of their weights, as the Studentized ones need.
+        errors, own = residual[some], fitted[some]
+        variances = np.where(leverage[some] < 1, 1 - leverage[some], np.nan)
+        variances *= model.rss / model.df_residual if model.rss else np.nan
+        np.divide(errors, np.sqrt(variances, out=variances), out=standardized[some])
+        _studentize(fit, some.start, standardized[some], studentized[some])
+        if sample.weights is not None:
+            errors /= np.sqrt(np.where(sample.used[some], sample.weights[some], 1.0))
+        np.subtract(sample.response[some], errors, out=own)
+        near_zero = np.flatnonzero(np.abs(own) < solution.negligible)
+        own[near_zero[np.abs(own[near_zero]) < 1e-12 * np.abs(errors[near_zero])]] = 0.0
+
+    list(each(finish, pieces(len(fit.dataset), len(figures))))
     return CaseFigures(model.rank, *figures)
 
 
-def _errors_and_leverages(fit: Fit) -> Iterator[tuple[Ints | slice, Floats, Floats]]:
-    """With their weights, for some core rows at a time."""
-    matrix, solution = fit.matrix, fit.solution
+def _fill_errors_and_leverages(fit: Fit, residual: Floats, leverage: Floats) -> None:
+    """Of the core rows, with their weights."""
+    matrix, solution, exact = fit.matrix, fit.solution, not fit.model.rss
     combination = np.zeros(len(matrix.centre))
     combination[solution.kept], combination[-1] = -solution.slopes, 1.0
+
+    def keep(rows: Ints | slice, errors: Floats, own: Floats) -> None:
+        if fit.absorbed:
+            own += fit.hidden_variances(rows) * fit.sample.root_weights(rows) ** 2
+        errors[errors * errors < solution.negligible**2 * own] = 0.0
+        leverage[rows], residual[rows] = own, 0.0 if exact else errors
+
+    def from_columns(rows: Ints | slice, block: Floats) -> None:
+        directions = solution.directions(block)
+        keep(rows, np.dot(combination, block), np.einsum("ij,ij->j", directions, directions))
+
+    def from_codes(rows: Ints | slice, block: Floats) -> None:
+        (errors, own), roots = forms(rows, block), fit.sample.root_weights(rows)
+        keep(rows, errors * roots, own * roots**2)
+
     if matrix.sums_are_quicker(fit.core) and matrix.split.has_small_tables and solution.well_conditioned:
         square = np.zeros((len(combination),) * 2)
         square[np.ix_(solution.kept, solution.kept)] = solution.inverse @ solution.inverse.T
-        for rows, errors, leverages in matrix.split.forms(fit.core, combination, square):
-            roots = fit.sample.root_weights(rows)
-            yield rows, errors * roots, leverages * roots**2
-        return
-    for rows, block in matrix.blocks(fit.core):
-        directions = solution.directions(block)
-        yield rows, combination @ block, np.einsum("ij,ij->j", directions, directions)
+        forms = matrix.split.forms(combination, square)
+        list(matrix.split.rest.each(fit.core, from_codes, weighted=False))
+    else:
+        list(matrix.each(fit.core, from_columns))
 
 
 def _refine_near_one(fit: Fit, leverage: Floats, near: Ints) -> None:
@@ -74,7 +85,8 @@ def _refine_near_one(fit: Fit, leverage: Floats, near: Ints) -> None:
     leverage[near] = 1 - squares / leverage[near]
 
 
-def _studentize(fit: Fit, standardized: Floats, out: Floats) -> None:
+def _studentize(fit: Fit, first: int, standardized: Floats, out: Floats) -> None:
+    """For the rows from `first` on."""
     df = fit.model.df_residual
     if df < 2:
         out.fill(np.nan)
@@ -85,10 +97,10 @@ def _studentize(fit: Fit, standardized: Floats, out: Floats) -> None:
     share /= df - 1
     # Where one case holds nearly all the error the subtraction has no digits left, so refit without it.
     noise = 4 * fit.solution.noise / math.sqrt(fit.model.rss or 1.0)
-    for row in np.flatnonzero(share < max(1e-6, min(noise, 1e-2))):
-        others = fit.core[fit.core != row]
+    for place in np.flatnonzero(share < max(1e-6, min(noise, 1e-2))):
+        others = fit.core[fit.core != first + place]
         rss = on_rows(fit.matrix, others).factor(others).solve().rss
-        share[row] = (rss / (df - 1)) / (fit.model.rss / df) if rss else np.nan
+        share[place] = (rss / (df - 1)) / (fit.model.rss / df) if rss else np.nan
     np.divide(standardized, np.sqrt(share, out=share), out=out)
 
 

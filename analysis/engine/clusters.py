@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analysis.dataset import Column, Floats, Ints
+from analysis.dataset import Column, Floats, Ints, per_column
 from analysis.engine.fit import Fit, analysis
 from analysis.grammar.expression import Expression
 from analysis.grammar.variables import evaluate
 from analysis.model.spec import Term
+from analysis.passes import BLOCK_ROWS
 from analysis.pipeline.features import Feature
 
 
@@ -26,9 +27,16 @@ class Clusters:
 def group_codes(column: Column, rows: Ints) -> Ints:
     """For each row of the dataset, a number from 0 for its value; -1 outside `rows`."""
     if len(rows) == len(column.values):
-        return pd.factorize(column.values)[0]
+        return _every_code(column)
     codes = np.full(len(column.values), -1)
     codes[rows] = pd.factorize(column.values[rows])[0]
+    return codes
+
+
+@per_column
+def _every_code(column: Column) -> Ints:
+    codes: Ints = pd.factorize(column.values)[0]
+    codes.flags.writeable = False
     return codes
 
 
@@ -64,15 +72,20 @@ def _nested_terms(fit: Fit, codes: Ints) -> list[Term | None]:
         cells = fit.matrix.values[categories[0]][rows]
         for category in categories[1:]:
             cells = cells.astype(np.intp) * len(levels[category]) + fit.matrix.values[category][rows]
-        cluster_of = np.empty(cells.max() + 1, clusters.dtype)
-        cluster_of[cells] = clusters
-        if np.array_equal(cluster_of[cells], clusters):
+        if _within(cells[:BLOCK_ROWS], clusters[:BLOCK_ROWS]) and _within(cells, clusters):
             # The terms within it hold its baseline's cell.
             numbers = term.members - set(categories)
             nested |= dict.fromkeys(own for own in fit.spec.terms if numbers <= own.members <= term.members)
             if fit.spec.intercept and not numbers:
                 nested[None] = None
     return list(nested)
+
+
+def _within(cells: Ints, clusters: Ints) -> bool:
+    """Whether each cell lies in one cluster."""
+    cells, cluster_of = cells.astype(np.intp, copy=False), np.empty(cells.max() + 1, clusters.dtype)
+    cluster_of[cells] = clusters
+    return np.array_equal(cluster_of.take(cells), clusters)
 
 
 def _uncounted(fit: Fit, nested: list[Term | None]) -> int:

@@ -13,8 +13,9 @@ from analysis.dataset import Floats
 from analysis.engine.design import Values
 from analysis.engine.fit import Fit, inside
 from analysis.engine.level_errors import level_errors, robust_wald
-from analysis.engine.r_factor import BLOCK_ROWS, lengths
+from analysis.engine.r_factor import lengths
 from analysis.model.spec import Term
+from analysis.passes import BLOCK_ROWS
 from analysis.pipeline.fixed_effects import fixed_effects
 from analysis.pipeline.records import INFINITE, INFINITE_FLAG, Coefficient, FTest
 from analysis.pipeline.result import Result, per_fit

@@ -1,8 +1,8 @@
 """The design matrix, which is only ever built a block of rows at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +10,13 @@ from propcache import cached_property
 
 from analysis.dataset import Column, Floats, Ints
 from analysis.engine.group_sums import Category, Split
-from analysis.engine.r_factor import BLOCK_ROWS, RFactor, cholesky, factorise, householder_factor
+from analysis.engine.r_factor import RFactor, cholesky, factorise, householder_factor
 from analysis.grammar.expression import Expression
 from analysis.grammar.operands import numbers_of, recode
 from analysis.model.spec import ModelSpec, Term
+from analysis.passes import BLOCK_ROWS, each, pieces, watched
 from analysis.pipeline.encoding import Encoding, Setting
 from analysis.pipeline.sample import Sample
-from analysis.progress import watched
 
 if TYPE_CHECKING:
     from analysis.engine.absorption import Absorption
@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 # Each predictor's numbers or, for a category, positions in the encoding's levels (-1 for any other).
 # Each part of a spline or a filled number is there too, under its setting.
 Values = Mapping[Expression | Setting, NDArray[Any]]
+Value = TypeVar("Value")
+
+
+def as_run(rows: Ints) -> Ints | slice:
+    """`rows` ascend. If they have no gaps they become a slice, which spares a copy."""
+    return slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,14 +96,22 @@ class Matrix:
             block *= self.sample.root_weights(rows)
         return block
 
-    def blocks(
-        self, rows: Ints, weighted: bool = True, size: int = BLOCK_ROWS
-    ) -> Iterator[tuple[Ints | slice, Floats]]:
-        """`rows` ascend. A run without gaps comes as a slice, which spares a copy."""
-        for start in watched(range(0, len(rows), size)):
-            some = rows[start : start + size]
-            where = slice(some[0], some[-1] + 1) if some[-1] - some[0] < len(some) else some
+    def blocks(self, rows: Ints, weighted: bool = True) -> Iterator[tuple[Ints | slice, Floats]]:
+        """`rows` ascend."""
+        for start in watched(range(0, len(rows), BLOCK_ROWS)):
+            where = as_run(rows[start : start + BLOCK_ROWS])
             yield where, self.block(where, weighted)
+
+    def each(
+        self, rows: Ints, work: Callable[[Ints | slice, Floats], Value], weighted: bool = True
+    ) -> Iterator[Value]:
+        """What `work` makes of such blocks, several at once."""
+
+        def worked(some: slice) -> Value:
+            where = as_run(rows[some])
+            return work(where, self.block(where, weighted))
+
+        return each(worked, pieces(len(rows), len(self.centre)))
 
     def centred(self, rows: Ints) -> "Matrix":
         """The same matrix with its centre near the means of some rows, if it has an intercept."""
@@ -135,13 +149,13 @@ class Matrix:
         return len(self.centre) - len(self.split.places) > 4 * len(self.split.categories)
 
     def factor(self, rows: Ints) -> RFactor:
-        def blocks() -> Iterator[Floats]:
-            return (block for _, block in self.blocks(rows))
+        def block(some: slice) -> Floats:
+            return self.block(as_run(rows[some]))
 
         if not self.sums_are_quicker(rows):
-            return factorise(blocks, len(rows), self.centre)
+            return factorise(block, len(rows), self.centre)
         r = cholesky(self.split.products(rows))
-        return householder_factor(blocks(), self.centre) if r is None else RFactor(r, self.centre)
+        return householder_factor(block, len(rows), self.centre) if r is None else RFactor(r, self.centre)
 
 
 def matrix_of(spec: ModelSpec, sample: Sample, encoding: Encoding) -> Matrix:

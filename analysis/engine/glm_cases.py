@@ -30,7 +30,8 @@ def case_figures(fit: "GlmFit") -> CaseFigures:
     if len(fit.core) < len(fit.dataset):
         figures.fill(np.nan)
     fitted, residual, leverage, standardized, studentized = figures
-    for rows, block in fit.matrix.blocks(fit.core):
+
+    def fill(rows: Ints | slice, block: Floats) -> None:
         directions, response, linear = fit.solution.directions(block), sample.response[rows], fit.linear[rows]
         own = np.einsum("ij,ij->j", directions, directions)
         own[own > 1 - LEVERAGE_TOLERANCE] = 1.0
@@ -50,6 +51,8 @@ def case_figures(fit: "GlmFit") -> CaseFigures:
             usable = (left > 0) & (model.df_residual > 1)
             squared *= np.where(usable, model.df_residual - 1, np.nan) / np.where(usable, left, 1.0)
         studentized[rows] = np.sign(response - mean) * np.sqrt(squared)
+
+    list(fit.matrix.each(fit.core, fill))
     for rows, own in ((fit.indicated, 1.0), (fit.separated, np.nan)):
         fitted[rows], residual[rows], leverage[rows] = sample.response[rows], 0.0, own
         standardized[rows] = studentized[rows] = np.nan

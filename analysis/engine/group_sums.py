@@ -1,7 +1,8 @@
 """Sums and products of a design matrix that take a category's codes as they are, and never its columns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +11,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from analysis.dataset import Floats, Ints
-from analysis.engine.r_factor import add_products
+from analysis.engine.r_factor import cross_products
 
 if TYPE_CHECKING:
     from analysis.engine.design import Matrix
 
-ROWS_AT_ONCE = 32_768
 MAX_CELLS = 4_000_000  # Of a table of one category by another; a larger one is kept sparse.
 
 
@@ -39,14 +39,14 @@ class Split:
     places: Ints  # Of the rest's columns in the matrix.
     width: int
 
-    def _blocks(self, rows: Ints) -> Iterator[tuple[Ints | slice, Floats]]:
-        return self.rest.blocks(rows, weighted=False, size=max(ROWS_AT_ONCE * 8 // len(self.places), 1024))
-
     def sums(self, rows: Ints, groups: Ints, count: int, times: Floats | None) -> Floats:
         """Groups × columns, with each row multiplied by its entry in `times`, and by no other weight."""
+
+        def summed(some: Ints | slice, block: Floats) -> Floats:
+            return binned(block, groups[some], count, times, some)
+
         sums = np.zeros((self.width, count))
-        for some, block in self._blocks(rows):
-            sums[self.places] += binned(block, groups[some], count, times, some)
+        sums[self.places] = sum(self.rest.each(rows, summed, weighted=False))
         for category in self.categories:
             sums[category.span] = _summed(category, rows, groups, count, times).T
         return sums.T
@@ -57,13 +57,15 @@ class Split:
         members[_at(groups, rows)] = rows
         about = self.rest.block(members, weighted=False)
         totals = np.bincount(_at(groups, rows), None if weights is None else _at(weights, rows), count)
-        divisors, sums = np.where(totals > 0, totals, 1.0), np.zeros_like(about)
-        for some, block in self._blocks(rows):
+        divisors = np.where(totals > 0, totals, 1.0)
+
+        def summed(some: Ints | slice, block: Floats) -> Floats:
             codes = groups[some].astype(np.intp)
             block -= about.take(codes, axis=1)
-            sums += binned(block, codes, count, weights, some)
+            return binned(block, codes, count, weights, some)
+
         means = np.empty((self.width, count))
-        means[self.places] = about + sums / divisors
+        means[self.places] = about + sum(self.rest.each(rows, summed, weighted=False)) / divisors
         for category in self.categories:
             means[category.span] = _summed(category, rows, groups, count, weights).T / divisors
         return totals.astype(np.float64), means.T
@@ -71,16 +73,16 @@ class Split:
     def products(self, rows: Ints) -> Floats:
         """The weighted cross products."""
         weights = self.rest.sample.weights
-        own = np.zeros((len(self.places),) * 2, order="F")
-        sums = [np.zeros((len(self.places), category.levels)) for category in self.categories]
-        for some, block in self._blocks(rows):
-            for category, total in zip(self.categories, sums, strict=True):
-                total += binned(block, category.codes[some], category.levels, weights, some)
+
+        def summed(some: Ints | slice, block: Floats) -> list[Floats]:
+            sums = [binned(block, one.codes[some], one.levels, weights, some) for one in self.categories]
             if weights is not None:
                 block *= np.sqrt(weights[some])
-            add_products(own, block)
+            return [cross_products(block), *sums]
+
+        own, *sums = reduce(_added, self.rest.each(rows, summed, weighted=False))
         products = np.zeros((self.width, self.width))
-        products[np.ix_(self.places, self.places)] = np.triu(own) + np.triu(own, 1).T
+        products[np.ix_(self.places, self.places)] = own
         for index, (category, total) in enumerate(zip(self.categories, sums, strict=True)):
             span = category.span
             products[span, self.places] = category.values @ total.T
@@ -95,9 +97,9 @@ class Split:
         return all(one.levels * other.levels <= MAX_CELLS for one, other in combinations(self.categories, 2))
 
     def forms(
-        self, rows: Ints, linear: Floats, square: Floats
-    ) -> Iterator[tuple[Ints | slice, Floats, Floats]]:
-        """For some rows x at a time, `linear @ x` and `x @ square @ x`, with no weights."""
+        self, linear: Floats, square: Floats
+    ) -> Callable[[Ints | slice, Floats], tuple[Floats, Floats]]:
+        """Unweighted `linear @ x` and `x @ square @ x`, from some rows x and their block of the rest."""
         places, categories = self.places, self.categories
         own = square[np.ix_(places, places)]
         effects = [linear[one.span] @ one.values for one in categories]
@@ -107,16 +109,23 @@ class Split:
             (first, second): 2 * one.values.T @ square[one.span, other.span] @ other.values
             for (first, one), (second, other) in combinations(enumerate(categories), 2)
         }
-        for some, block in self._blocks(rows):
+
+        def formed(some: Ints | slice, block: Floats) -> tuple[Floats, Floats]:
             codes = [one.codes[some].astype(np.intp) for one in categories]
-            line, partner, form = linear[places] @ block, own @ block, np.zeros(block.shape[1])
+            line, partner, form = np.dot(linear[places], block), np.dot(own, block), np.zeros(block.shape[1])
             for index, levels in enumerate(codes):
                 line += effects[index].take(levels)
                 partner += beside[index].take(levels, axis=1)
                 form += alone[index].take(levels)
             for (first, second), table in pairs.items():
                 form += table.take(codes[first] * table.shape[1] + codes[second])
-            yield some, line, form + np.einsum("ij,ij->j", partner, block)
+            return line, form + np.einsum("ij,ij->j", partner, block)
+
+        return formed
+
+
+def _added(some: list[Floats], more: list[Floats]) -> list[Floats]:
+    return list(map(np.add, some, more))
 
 
 def _at(values: NDArray[Any], rows: Ints) -> NDArray[Any]:

@@ -1,14 +1,15 @@
 """What Newton's method needs of a generalized linear model: its cases, and their columns in blocks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from propcache import cached_property
 
 from analysis.dataset import Floats, Ints
-from analysis.engine.design import Matrix
-from analysis.engine.r_factor import BLOCK_ROWS, RFactor, factorise
+from analysis.engine.design import Matrix, as_run
+from analysis.engine.r_factor import RFactor, factorise
+from analysis.passes import each, pieces
 from analysis.pipeline.glm_families import GeneralizedLinear
 from analysis.pipeline.sample import Sample
 
@@ -36,7 +37,7 @@ class Likelihood:
 
     @cached_property
     def pieces(self) -> list[slice]:
-        return [slice(start, start + BLOCK_ROWS) for start in range(0, len(self), BLOCK_ROWS)]
+        return pieces(len(self), len(self.centre))
 
     def deviance(self, linear: Floats) -> float:
         return self.family.deviance(self.response, linear, self.weights)
@@ -44,13 +45,13 @@ class Likelihood:
     def factor(self, weights: Floats) -> RFactor:
         """Of the columns alone, under some weights."""
 
-        def blocks() -> Iterator[Floats]:
-            for some in self.pieces:
-                block = self.block(some)
-                block[-1] = 0.0
-                yield block * np.sqrt(weights[some])
+        def weighted(some: slice) -> Floats:
+            block = self.block(some)
+            block[-1] = 0.0
+            block *= np.sqrt(weights[some])
+            return block
 
-        return factorise(blocks, len(self), self.centre)
+        return factorise(weighted, len(self), self.centre)
 
     def of_cases(self, places: Ints) -> "Likelihood":
         """`places` ascend."""
@@ -65,13 +66,13 @@ class Likelihood:
         """The same, with its columns in memory if they are few enough."""
         if len(self) * self.width > MAX_HELD_VALUES:
             return self
-        columns = np.hstack([self.block(some) for some in self.pieces])
+        columns = np.hstack(list(each(self.block, self.pieces)))
         return replace(self, block=lambda some: np.array(columns[:, some], order="C"))
 
 
 def likelihood_of(family: GeneralizedLinear, matrix: Matrix, sample: Sample, rows: Ints) -> Likelihood:
     def block(some: Ints | slice) -> Floats:
-        return next(matrix.blocks(rows[some], weighted=False))[1]
+        return matrix.block(as_run(rows[some]), weighted=False)
 
     def taken(values: Floats | None, otherwise: float) -> Floats:
         if values is None:

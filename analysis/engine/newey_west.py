@@ -4,7 +4,7 @@ import numpy as np
 
 from analysis.dataset import Floats, Ints, Mask
 from analysis.engine.fit import Fit
-from analysis.engine.r_factor import BLOCK_ROWS
+from analysis.passes import BLOCK_ROWS
 from analysis.pipeline.result import Result, per_fit
 from analysis.timeline import timeline_of
 

@@ -1,7 +1,6 @@
 """Maximum likelihood by Newton's method. Each step is one pass of the blocked least-squares solver."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +10,6 @@ from analysis.dataset import Floats, Mask, sampled_rows
 from analysis.engine.likelihood import Likelihood
 from analysis.engine.r_factor import LARGEST, RFactor, Solution, factorise
 from analysis.engine.separation import separated_cases
-from analysis.progress import watched
 from problems import Problem
 
 MAX_STEPS = 100
@@ -140,22 +138,21 @@ def _at(likelihood: Likelihood, coefficients: Floats, start: Floats | None = Non
     """With `start`, the weights are those of that linear predictor, and the step leads towards it."""
     linear, weights, residuals = np.empty((3, len(likelihood)))
 
-    def blocks() -> Iterator[Floats]:
-        for some in watched(likelihood.pieces):
-            block = likelihood.block(some)
-            linear[some] = coefficients @ block[:-1] + likelihood.offset[some]
-            mean, variance = likelihood.family.moments(linear[some] if start is None else start[some])
-            error = likelihood.response[some] - mean
-            np.maximum(variance, np.abs(error) / MAX_WORKING_RESIDUAL, out=variance)
-            np.divide(error, variance, out=residuals[some])
-            if start is not None:
-                residuals[some] += start[some] - linear[some]
-            np.multiply(variance, likelihood.weights[some], out=weights[some])
-            block[-1] = residuals[some]
-            block *= np.sqrt(weights[some])
-            yield block
+    def weighted(some: slice) -> Floats:
+        block = likelihood.block(some)
+        linear[some] = np.dot(coefficients, block[:-1]) + likelihood.offset[some]
+        mean, variance = likelihood.family.moments(linear[some] if start is None else start[some])
+        error = likelihood.response[some] - mean
+        np.maximum(variance, np.abs(error) / MAX_WORKING_RESIDUAL, out=variance)
+        np.divide(error, variance, out=residuals[some])
+        if start is not None:
+            residuals[some] += start[some] - linear[some]
+        np.multiply(variance, likelihood.weights[some], out=weights[some])
+        block[-1] = residuals[some]
+        block *= np.sqrt(weights[some])
+        return block
 
-    r_factor = factorise(blocks, len(likelihood), likelihood.centre)
+    r_factor = factorise(weighted, len(likelihood), likelihood.centre)
     return Iterate(likelihood, coefficients, linear, weights, residuals, r_factor)
 
 
@@ -166,7 +163,7 @@ def _stepped(here: Iterate) -> tuple[Iterate, Floats]:
     likelihood = here.likelihood
     there = _at(likelihood, here.coefficients + here.step)
     moved, share = there.linear - here.linear, 1.0
-    reach = float(np.abs(moved).max())
+    reach = float(np.maximum(moved.max(), -moved.min()))
     if not math.isfinite(reach):
         raise NoConvergence
     while share * reach > SAFE_MOVE and not likelihood.deviance(here.linear + share * moved) <= here.deviance:
@@ -178,7 +175,7 @@ def _stepped(here: Iterate) -> tuple[Iterate, Floats]:
 
 def _largest_move(here: Iterate, moved: Floats) -> float:
     """Far out, a case's move matters only in proportion."""
-    large = np.flatnonzero(np.abs(moved) > 0.005)
+    large = np.flatnonzero((moved > 0.005) | (moved < -0.005))
     large = large[here.likelihood.weights[large] > 0]
     return float((np.abs(moved[large]) / np.maximum(np.abs(here.linear[large]) / 30, 1)).max(initial=0))
 

@@ -1,6 +1,6 @@
 """Least squares from the R factor of [X y]. Once R exists, no subset of its columns needs the rows again."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +8,8 @@ from propcache import cached_property
 from scipy.linalg import blas, lapack
 
 from analysis.dataset import Floats, Ints, Mask
+from analysis.passes import BLOCK_ROWS, each, pieces, watched
 
-BLOCK_ROWS = 4096
 # Squares of values outside this range overflow or vanish.
 SMALLEST, LARGEST = 1e-140, 1e140
 # What rounding alone can leave of a column: a few units in the 15th digit of the values as stored (the
@@ -120,12 +120,8 @@ class Solution:
 
     def directions(self, block: Floats) -> Floats:
         """R⁻ᵀx for each case of a block. Its squared length is the case's leverage."""
-        if not self.rank:
-            return block[:0]
         kept = block[self.kept] if self.aliases else block[: self.rank]
-        if self.rank > WIDE:
-            return np.asarray(self.inverse.T @ kept)
-        directions: Floats = blas.dtrmm(1.0, self.inverse, kept.T, side=1).T
+        directions: Floats = np.dot(self.inverse.T, kept)
         return directions
 
     def breaches(self, block: Floats) -> Mask:
@@ -162,23 +158,20 @@ def householder(matrix: Floats) -> Floats:
     return r
 
 
-def factorise(blocks: Callable[[], Iterable[Floats]], count: int, centre: Floats) -> RFactor:
-    """`blocks()` yields `count` cases in all, as arrays of columns × cases."""
+def factorise(block: Callable[[slice], Floats], count: int, centre: Floats) -> RFactor:
+    """`block` gives some of `count` cases, by their places, as columns × cases. Several threads call it."""
     if count > BLOCK_ROWS:
-        products = np.zeros((len(centre), len(centre)), order="F")
-        for block in blocks():
-            add_products(products, block)
+        products = np.zeros((len(centre), len(centre)))
+        for own in each(lambda some: cross_products(block(some)), pieces(count, len(centre))):
+            products += own
         if (r := cholesky(products)) is not None:
             return RFactor(r, centre)
-    return householder_factor(blocks(), centre)
+    return householder_factor(block, count, centre)
 
 
-def add_products(products: Floats, block: Floats) -> None:
-    """To the upper triangle at least. `products` is in Fortran's order."""
-    if len(block) > WIDE:
-        products += (block @ block.T).T
-    else:
-        blas.dsyrk(1.0, block.T, beta=1.0, c=products, trans=1, overwrite_c=True)
+def cross_products(block: Floats) -> Floats:
+    products: Floats = np.dot(block, block.T)
+    return products
 
 
 def _inverse(r: Floats) -> tuple[Floats, bool]:
@@ -195,10 +188,11 @@ def _inverse(r: Floats) -> tuple[Floats, bool]:
     return inverse, one or other
 
 
-def householder_factor(blocks: Iterable[Floats], centre: Floats) -> RFactor:
+def householder_factor(block: Callable[[slice], Floats], count: int, centre: Floats) -> RFactor:
     r = np.zeros((len(centre), len(centre)))
-    for index, block in enumerate(blocks):
-        r = _stacked(r, block) if index else householder(block.T)
+    for start in watched(range(0, count, BLOCK_ROWS)):
+        own = block(slice(start, start + BLOCK_ROWS))
+        r = _stacked(r, own) if start else householder(own.T)
     return RFactor(r, centre)
 
 

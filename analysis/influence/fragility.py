@@ -88,7 +88,7 @@ def _comparable_refit(fit: Fit, rows: Ints, column: int) -> Fit | None:
         refit = inside(fit_without(fit, rows), compact=bool(fit.absorbed))
     except Problem:
         return None
-    same = refit.encoding.columns == fit.encoding.columns and np.array_equal(
+    same = list(refit.encoding.columns) == list(fit.encoding.columns) and np.array_equal(
         refit.solution.kept, fit.solution.kept
     )
     same = same and refit.encoding.levels == fit.encoding.levels

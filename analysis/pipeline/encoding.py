@@ -1,9 +1,10 @@
 """Which coefficients a model's terms have, and what each is called. It holds no value of any case."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from functools import partial
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from analysis.grammar.expression import Expression, display_name
 from analysis.grammar.functions.shapes import MISSING_PART
 from analysis.grammar.operands import too_many_levels
 from analysis.model.spec import ModelSpec, Term
+from analysis.pipeline.spliced import Spliced
 from problems import Problem
 from settings import MAX_ABSORBED_LEVELS, MAX_LEVELS, MAX_MODEL_COLUMNS
 
@@ -41,7 +43,7 @@ class DesignColumn:
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    columns: tuple[DesignColumn, ...]  # The first rows of the coefficient table.
+    columns: Sequence[DesignColumn]  # The first rows of the coefficient table.
     spans: dict[Term, range]  # Each term's columns.
     levels: dict[Expression, list[str]]  # Of each category, among the cases in the fit.
     baselines: dict[Expression, str]
@@ -90,6 +92,7 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
         for variable, present in levels.items()
     }
     columns = [DesignColumn("Intercept", None)] if spec.intercept else []
+    of_absorbed: Callable[[], list[DesignColumn]] = list
     spans: dict[Term, range] = {}
     every_level = set()
     stands_for_intercept = not spec.intercept
@@ -106,17 +109,27 @@ def encode(spec: ModelSpec, variables: Mapping[Expression, Column], rows: Ints) 
                 every_level.add((term, variable))
                 shown.append(levels[variable])
             else:
-                shown.append([level for level in levels[variable] if level != baselines[variable]])
+                shown.append(levels[variable].copy())
+                shown[-1].remove(baselines[variable])
             stands_for_intercept = False
-        spans[term] = range(len(columns), len(columns) + math.prod(map(len, shown)))
+        start = len(columns) + (spared if absorbed in spans else 0)
+        spans[term] = range(start, start + math.prod(map(len, shown)))
         if spans[term].stop - (spared if absorbed in spans else 0) > most:
             raise Problem(
                 f"With {term.name} the model has more than {most:,} columns"
                 + (f" beside {absorbed.name}." if absorbed else "."),
                 "Drop a term, or merge the levels of a category.",
             )
-        columns += _design_columns(term, shown)
-    return Encoding(tuple(columns), spans, levels, baselines, frozenset(every_level), parts, absorbed)
+        if term == absorbed:
+            of_absorbed = partial(_design_columns, term, shown)
+        else:
+            columns += _design_columns(term, shown)
+    every: Sequence[DesignColumn] = columns
+    if absorbed:
+        every = Spliced(
+            columns[: spans[absorbed].start], spared, of_absorbed, columns[spans[absorbed].start :]
+        )
+    return Encoding(every, spans, levels, baselines, frozenset(every_level), parts, absorbed)
 
 
 def _absorbed(spec: ModelSpec, levels: dict[Expression, list[str]]) -> Term | None:
@@ -151,4 +164,4 @@ def _parts_needed(
 
 def _levels_present(column: Column, rows: Ints) -> list[str]:
     codes = column.values if len(rows) == len(column.values) else column.values[rows]
-    return [column.levels[code] for code in np.flatnonzero(np.bincount(codes)).tolist()]
+    return list(compress(column.levels, np.bincount(codes).tolist()))

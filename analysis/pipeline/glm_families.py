@@ -11,6 +11,7 @@ from scipy import special
 from analysis.dataset import Dataset, Floats, Mask, number_text
 from analysis.grammar.expression import display_name
 from analysis.grammar.spelling import Spelling
+from analysis.passes import each, pieces
 from analysis.pipeline.families import Family, LeastSquares
 from analysis.pipeline.features import Feature
 from problems import Problem
@@ -22,7 +23,6 @@ if TYPE_CHECKING:  # They hold a spec, which holds a family.
     from analysis.pipeline.sample import Sample
 
 LARGEST_LINEAR = 300.0  # The square of its exponential is still finite.
-PIECE = 16_384  # Cases at a time, so that intermediate values stay in the cache.
 FEATURES = frozenset({Feature.DEVIANCE, Feature.RESIDUAL_CHECKS})
 FIGURES = {
     "n": Spelling("nobs(model)", "model.nobs"),
@@ -100,12 +100,11 @@ class GeneralizedLinear(Family):
         return self.deviances(response, self.distribution.link(predicted))
 
     def deviance(self, response: Floats, linear: Floats, weights: Floats | None) -> float:
-        total = 0.0
-        for start in range(0, len(response), PIECE):
-            some = slice(start, start + PIECE)
+        def summed(some: slice) -> float:
             own = self.deviances(response[some], linear[some])
-            total += float(own.sum() if weights is None else own @ weights[some])
-        return total
+            return float(own.sum() if weights is None else own @ weights[some])
+
+        return sum(each(summed, pieces(len(response), 10)), 0.0)
 
     def saturated_likelihood(self, response: Floats, weights: Floats | None) -> float | None:
         """The log-likelihood of an exact fit. None where the model has no likelihood, and so no AIC."""

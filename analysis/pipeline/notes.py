@@ -50,7 +50,7 @@ def _family_notes(fit: Result, brief: bool) -> list[str]:
         notes.append("R², F and the sums of squares are those of the response less the offset.")
     if not brief and (found := overdispersion_of(fit)):
         notes.append(f"{found.headline} {found.evidence} Use {found.remedy.method}.")
-    if any(row.case and row.infinite for row in fit.per_coefficient):
+    if any(row.case and row.infinite for row in fit.unabsorbed):
         notes.append("A flagged case with no estimate is fitted exactly by an infinite one.")
     return notes
 
@@ -58,7 +58,7 @@ def _family_notes(fit: Result, brief: bool) -> list[str]:
 def _undefined_notes(fit: Result) -> list[str]:
     """Coefficients that lack an estimate for one reason share a note."""
     names: dict[str | None, list[str]] = {}
-    for row in fit.per_coefficient:
+    for row in fit.unabsorbed:
         if row.estimate is None and not row.infinite:
             names.setdefault(row.why_undefined, []).append(row.name)
     notes = [f"{listed(own, 5)}: {why}" for why, own in list(names.items())[:5]]

@@ -1,7 +1,7 @@
 """What a Result answers with. None stands for undefined in a record, and NaN in an array or a DataFrame."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -69,7 +69,7 @@ class Coefficient:
         return self.why_undefined in (INFINITE, INFINITE_FLAG)
 
     @classmethod
-    def frame(cls, rows: list["Coefficient"]) -> pd.DataFrame:
+    def frame(cls, rows: Sequence["Coefficient"]) -> pd.DataFrame:
         # With every type given, pandas spends no time on guessing them.
         types = {own.name: float if own.type == float | None else object for own in fields(cls)}
         columns = {name: np.array([getattr(row, name) for row in rows], kind) for name, kind in types.items()}

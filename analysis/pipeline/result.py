@@ -110,7 +110,12 @@ class Result(ABC):
 
     @property
     @abstractmethod
-    def per_coefficient(self) -> list[Coefficient]: ...
+    def per_coefficient(self) -> Sequence[Coefficient]: ...
+
+    @property
+    def unabsorbed(self) -> Sequence[Coefficient]:
+        """Those less an absorbed category's, which are many, and all have estimates."""
+        return self.per_coefficient
 
     @property
     @abstractmethod

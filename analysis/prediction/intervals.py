@@ -11,10 +11,11 @@ from analysis.building.reexpression import Reexpression, reexpression_of
 from analysis.dataset import Column, Dataset, Floats, Ints, Mask
 from analysis.engine.coefficients import errors_of_means, t_quantile, why_no_error
 from analysis.engine.fit import Fit
-from analysis.engine.r_factor import BLOCK_ROWS, lengths
+from analysis.engine.r_factor import lengths
 from analysis.grammar.expression import Call, Expression, cases_in, display_name
 from analysis.grammar.operands import numbers_of, recode
 from analysis.grammar.variables import can_evaluate, evaluate, inputs_in
+from analysis.passes import BLOCK_ROWS
 from analysis.pipeline.features import Feature
 from analysis.pipeline.records import Predictions, Texts
 from analysis.pipeline.result import Result

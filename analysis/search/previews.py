@@ -1,7 +1,7 @@
 """What adding each unused column would gain in adjusted R² or D², and what dropping each term would cost."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -63,7 +63,8 @@ def gains(fit: Fit) -> dict[str, Preview]:
     batches = [*by_place.values(), *batches]
 
     widths = [len(fit.matrix.centre) + sum(_width(fit, column) for column in batch) for batch in batches]
-    work = [passes * width * (1 + width / 50) for width in widths]  # For each case.
+    effort = passes * (4 if fit.absorbed else 1)  # Each column has its levels' means found and taken off.
+    work = [effort * width * (1 + width / 50) for width in widths]  # For each case.
     rows = np.setdiff1d(fit.core, fit.sample.flagged, True) if len(fit.sample.flagged) else fit.core
     most = max(int(BUDGET / 4 / (sum(work) or 1)), MIN_SAMPLED, 50 * len(fit.matrix.centre))
     if sampled := len(rows) * sum(work) > BUDGET and len(rows) > most:
@@ -111,23 +112,23 @@ def _changes(fit: Fit, batch: Sequence[Column], rows: Ints, loses: bool) -> list
         if column.dictionary is None and fit.spec.intercept:
             centre[start] = np.median(column.values[rows[:: len(rows) // 15 + 1]])
 
-    def blocks() -> Iterator[tuple[Ints | slice, Floats]]:
-        for where, own in matrix.blocks(rows, weighted=False):
-            block = np.empty((len(centre), own.shape[1]))
-            block[:known], block[-1] = own[:-1], own[-1]
-            for column, start, stop in zip(batch, edges, edges[1:], strict=False):
-                values = column.values[where]
-                if column.dictionary is None:
-                    np.subtract(values, centre[start], out=block[start])
-                else:
-                    block[start:stop] = values == np.arange(stop - start)[:, None]
-            # A column too large to square must not spoil the others; the fit itself would refuse it.
-            new = block[known:-1]
-            new[np.maximum(new.max(axis=1), -new.min(axis=1)) > LARGEST] = 0.0
-            yield where, block
+    def columns(where: Ints | slice) -> Floats:
+        own = matrix.block(where, weighted=False)
+        block = np.empty((len(centre), own.shape[1]))
+        block[:known], block[-1] = own[:-1], own[-1]
+        for column, start, stop in zip(batch, edges, edges[1:], strict=False):
+            values = column.values[where]
+            if column.dictionary is None:
+                np.subtract(values, centre[start], out=block[start])
+            else:
+                block[start:stop] = values == np.arange(stop - start)[:, None]
+        # A column too large to square must not spoil the others; the fit itself would refuse it.
+        new = block[known:-1]
+        new[np.maximum(new.max(axis=1), -new.min(axis=1)) > LARGEST] = 0.0
+        return block
 
     with np.errstate(all="ignore"):
-        before = factorise(weighted_within(matrix, blocks), len(rows), centre).solve(range(known))
+        before = factorise(weighted_within(matrix, rows, columns), len(rows), centre).solve(range(known))
         outcomes = after_adding(before, list(map(range, edges, edges[1:])))
     changes: list[float | str] = []
     count = len(rows)

@@ -4,7 +4,6 @@ Arrow's own streaming reader uses one core, and its parallel reader holds the wh
 """
 
 import io
-import os
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from analysis.dataset import Floats, Ints
+from analysis.passes import CORES
 from data.limits import MEGABYTE, check_shape
 from data.options import UnclearTable
 from data.rows.grid import Grid
@@ -84,7 +84,7 @@ class Body:
 
     def parsed_blocks(self) -> Iterator[tuple[bytes, Block]]:
         size = min(max(2 * MEGABYTE, 1_024 * self.width), 16 * MEGABYTE)
-        threads = min(os.cpu_count() or 1, MAX_THREADS)
+        threads = min(CORES, MAX_THREADS)
         waiting: deque[tuple[bytes, Future[Block]]] = deque()
         with ThreadPoolExecutor(threads) as pool:
             for data in self.text.blocks(self.first.start, size):

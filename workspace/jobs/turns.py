@@ -9,8 +9,8 @@ from contextvars import Context
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from analysis.passes import WATCHER
 from analysis.pipeline.result import Result
-from analysis.progress import WATCHER
 from analysis.wording.phrases import counted
 from problems import Problem
 

@@ -1,6 +1,5 @@
 """The database and the data folder, with transactions."""
 
-import os
 import sqlite3
 import threading
 import time
@@ -14,6 +13,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from analysis.dataset import Dataset
+from analysis.passes import CORES
 from analysis.pipeline.result import Result
 from problems import Problem
 from settings import Settings
@@ -65,7 +65,7 @@ class Store:
         self.datasets = BoundedCache(MAX_OPEN_DATASETS, settings.cache_mb * MEGABYTE, bytes_in)
         room = settings.fit_cache_mb * MEGABYTE
         self.fits = BoundedCache(MAX_KEPT_FITS, room, bytes_for, large=room / 5)
-        self.turns = Turns(max(min((os.cpu_count() or 1) - 1, settings.workers), 1))
+        self.turns = Turns(max(min(CORES - 1, settings.workers), 1))
         # Separate pools, so that long searches and exports never keep a small upload waiting.
         self.job_pool = WorkerPool(settings.workers)
         self.export_pool = WorkerPool(settings.workers)

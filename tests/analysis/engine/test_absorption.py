@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from analysis import passes
 from analysis.building.box_cox import box_cox
 from analysis.comparing.comparison import compare_models
 from analysis.dataset import Column
@@ -142,7 +143,8 @@ def test_every_analysis_is_that_of_the_indicators(seed, monkeypatch):
 
 @pytest.mark.parametrize("size", [300, 5000])
 @pytest.mark.parametrize("errors", ["nonrobust", "HC3", "cluster"])
-def test_the_fit_is_that_of_statsmodels(size, errors):
+def test_the_fit_is_that_of_statsmodels(size, errors, monkeypatch):
+    monkeypatch.setattr(passes, "BLOCK_VALUES", 0)  # So that threads share the larger.
     frame = panel(np.random.default_rng(size), size)
     options = {"cov_kwds": {"groups": frame.batch}} if errors == "cluster" else {}
     twin = smf.wls(FORMULAS[0], frame, weights=frame.w).fit(cov_type=errors, **options)

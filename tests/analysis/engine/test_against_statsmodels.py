@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from analysis import passes
 from analysis.engine import r_factor
 from tests.builders import random_model
 
@@ -68,10 +69,11 @@ def extreme_weights(frame):
 @pytest.mark.parametrize("change", [lambda frame: frame, sorted_data, rare_baseline, extreme_weights])
 @pytest.mark.parametrize("seed", range(2))
 def test_several_blocks(seed, change, path, monkeypatch):
-    model = random_model(seed, size=2 * r_factor.BLOCK_ROWS + 700)
+    model = random_model(seed, size=2 * passes.BLOCK_ROWS + 700)
     model = replace(
         model, frame=change(model.frame), weights="w" if change is extreme_weights else model.weights
     )
+    monkeypatch.setattr(passes, "BLOCK_VALUES", 0)  # So that threads share even these few cases.
     if path == "householder":
         monkeypatch.setattr(r_factor, "WELL_CONDITIONED", 0)
     else:

@@ -32,7 +32,8 @@ def test_random_models_agree_with_statsmodels(seed):
 
 
 @pytest.mark.parametrize("seed", [0, 3])
-def test_a_fit_that_starts_from_a_sample_agrees_too(seed):
+def test_a_fit_that_starts_from_a_sample_agrees_too(seed, monkeypatch):
+    monkeypatch.setattr("analysis.passes.BLOCK_VALUES", 0)  # So that threads share its blocks.
     assert_agrees(random_glm(seed, 40_000), 1e-6)
 
 
