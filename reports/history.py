@@ -1,7 +1,8 @@
 """A history in words: what each step changed, and what a replay on other data lost."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from analysis.case_list import NO_CASES
@@ -34,7 +35,8 @@ PARTS = {
 }
 
 
-def figure_texts(figures: Figures, digits: int = 3) -> dict[str, str]:
+@lru_cache(maxsize=16_384)  # Every click lists the nearby steps again.
+def figure_texts(figures: Figures, digits: int = 3) -> Mapping[str, str]:
     """The two that describe a step, by name: its share of the variation, and its error or its AIC."""
     if figures.deviance is None:
         return {"adj. R²": percent(figures.adj_r_squared), "s": number(figures.sigma, digits)}
