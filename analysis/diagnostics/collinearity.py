@@ -176,7 +176,8 @@ def decisive_cases(fit: Result) -> list[DecisiveCase]:
     without, with_it = without.clip(1), (spread * variance).clip(1)
     low, high = np.minimum(without, with_it), np.maximum(without, with_it)
     ratios = np.where((high >= NOTABLE_VIF) & (low < SERIOUS_VIF), high / low, 0.0)
-    terms, worst = list(columns), ratios.argmax(axis=0)
+    # Two predictors always tie. The first is taken, whatever rounding says.
+    terms, worst = list(columns), (ratios >= (1 - 1e-9) * ratios.max(axis=0)).argmax(axis=0)
     return [
         DecisiveCase(int(rows[i]), terms[worst[i]], float(with_it[worst[i], 0]), float(without[worst[i], i]))
         for i in largest(ratios.max(axis=0), len(rows), above=DECISIVE_RATIO)

@@ -52,7 +52,7 @@ def _against_the_others(view: View) -> Node:
     terms = {str(term): term for term in single_columns(with_intercept(fit))}
     if not terms:
         return card(title, message(Problem("Every term here has several columns.", "See their GVIF.")))
-    worst = sorted(term_overlaps(fit), key=lambda overlap: -overlap.inflation)
+    worst = sorted(term_overlaps(fit), key=lambda overlap: -round(overlap.inflation, 6))
     likely = [*(str(case.term) for case in decisive_cases(fit)), *(str(one.term) for one in worst)]
     wanted = [view.visit.option(TERM, ""), *likely]
     chosen = next(key for key in wanted if key in terms)
