@@ -1,6 +1,7 @@
 """The cases of a least-squares fit: fitted values, residuals, leverage and the deletion statistics."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -45,23 +46,29 @@ def case_figures(fit: Fit) -> CaseFigures:
 
 
 def _fill_errors_and_leverages(fit: Fit, residual: Floats, leverage: Floats) -> None:
-    """Of the core rows, with their weights."""
-    matrix, solution, exact = fit.matrix, fit.solution, not fit.model.rss
-    combination = np.zeros(len(matrix.centre))
-    combination[solution.kept], combination[-1] = -solution.slopes, 1.0
+    negligible, exact = fit.solution.negligible, not fit.model.rss
 
     def keep(rows: Ints | slice, errors: Floats, own: Floats) -> None:
         if fit.absorbed:
             own += fit.hidden_variances(rows) * fit.sample.root_weights(rows) ** 2
-        errors[errors * errors < solution.negligible**2 * own] = 0.0
+        errors[errors * errors < negligible**2 * own] = 0.0
         leverage[rows], residual[rows] = own, 0.0 if exact else errors
+
+    with_leverages(fit, keep)
+
+
+def with_leverages(fit: Fit, keep: Callable[[Ints | slice, Floats, Floats], None]) -> None:
+    """Gives `keep` some core rows at a time, with their weighted residuals and their leverages."""
+    matrix, solution = fit.matrix, fit.solution
+    combination = np.zeros(len(matrix.centre))
+    combination[solution.kept], combination[-1] = -solution.slopes, 1.0
 
     def from_columns(rows: Ints | slice, block: Floats) -> None:
         directions = solution.directions(block)
         keep(rows, np.dot(combination, block), np.einsum("ij,ij->j", directions, directions))
 
     def from_codes(rows: Ints | slice, block: Floats) -> None:
-        (errors, own), roots = forms(rows, block), fit.sample.root_weights(rows)
+        (errors, own), roots = forms(rows, block), matrix.sample.root_weights(rows)
         keep(rows, errors * roots, own * roots**2)
 
     if matrix.sums_are_quicker(fit.core) and matrix.split.has_small_tables and solution.well_conditioned:

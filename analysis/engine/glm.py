@@ -14,7 +14,7 @@ from analysis.engine.design import Matrix, matrix_of
 from analysis.engine.fit import Fit, absorbing
 from analysis.engine.glm_summary import headline, summarise
 from analysis.engine.least_squares import check_scale, with_needed_flags
-from analysis.engine.likelihood import Likelihood, likelihood_of
+from analysis.engine.likelihood import Likelihood, likelihood_of, takes_codes
 from analysis.engine.newton import Iterate, NoConvergence, maximise
 from analysis.engine.r_factor import Solution
 from analysis.engine.separation import infinite_columns
@@ -120,7 +120,12 @@ def fit_glm(
     core, indicated = sample.unflagged, sample.flagged
     with np.errstate(all="ignore"):
         matrix = matrix_of(spec, sample, encoding).centred(core)
-    matrix = replace(matrix, centre=np.append(matrix.centre[:-1], 0.0))
+    centre = np.append(matrix.centre[:-1], 0.0)
+    if takes_codes(matrix, core):
+        # A separated level loses its weight. Centred, its column would then all but equal the intercept's.
+        for category in matrix.split.categories:
+            centre[category.span] = 0.0
+    matrix = replace(matrix, centre=centre)
     last, solution, structure = _maximum(family, matrix, core)
     if structure.aliases and len(indicated):
         _, wider, indicated = with_needed_flags(matrix, matrix.factor(core).solve(), core, indicated)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from analysis.dataset import Floats, Ints
+from analysis.engine.cases import with_leverages
 from analysis.pipeline.records import CaseFigures, PredictionErrors
 
 if TYPE_CHECKING:
@@ -31,9 +32,8 @@ def case_figures(fit: "GlmFit") -> CaseFigures:
         figures.fill(np.nan)
     fitted, residual, leverage, standardized, studentized = figures
 
-    def fill(rows: Ints | slice, block: Floats) -> None:
-        directions, response, linear = fit.solution.directions(block), sample.response[rows], fit.linear[rows]
-        own = np.einsum("ij,ij->j", directions, directions)
+    def fill(rows: Ints | slice, _errors: Floats, own: Floats) -> None:
+        response, linear = sample.response[rows], fit.linear[rows]
         own[own > 1 - LEVERAGE_TOLERANCE] = 1.0
         mean, variance = family.moments(linear)
         exact = (own == 1) | (np.abs(response - mean) < EXACTLY_FITTED * variance)
@@ -52,7 +52,7 @@ def case_figures(fit: "GlmFit") -> CaseFigures:
             squared *= np.where(usable, model.df_residual - 1, np.nan) / np.where(usable, left, 1.0)
         studentized[rows] = np.sign(response - mean) * np.sqrt(squared)
 
-    list(fit.matrix.each(fit.core, fill))
+    with_leverages(fit, fill)
     for rows, own in ((fit.indicated, 1.0), (fit.separated, np.nan)):
         fitted[rows], residual[rows], leverage[rows] = sample.response[rows], 0.0, own
         standardized[rows] = studentized[rows] = np.nan

@@ -78,6 +78,7 @@ def _null_deviance(fit: "GlmFit") -> float:
             fit.likelihood(sample.rows),
             block=lambda some: np.ones((2, len(response[some]))),
             centre=np.zeros(2),
+            coded=None,
         )
         return maximise(alone).deviance
     linear = sample.offsets(rows)

@@ -39,6 +39,19 @@ class Split:
     places: Ints  # Of the rest's columns in the matrix.
     width: int
 
+    def times(self, coefficients: Floats, rows: Ints) -> Floats:
+        """The coefficients times each row's columns but the last, unweighted."""
+        own = coefficients[self.places[:-1]]
+        effects = [coefficients[one.span] @ one.values for one in self.categories]
+
+        def line(some: Ints | slice, block: Floats) -> Floats:
+            parts = (
+                by_level[one.codes[some]] for one, by_level in zip(self.categories, effects, strict=True)
+            )
+            return np.asarray(sum(parts, np.dot(own, block[:-1])))
+
+        return np.concatenate(list(self.rest.each(rows, line, weighted=False)))
+
     def sums(self, rows: Ints, groups: Ints, count: int, times: Floats | None) -> Floats:
         """Groups × columns, with each row multiplied by its entry in `times`, and by no other weight."""
 

@@ -10,6 +10,7 @@ from analysis.dataset import Floats, Mask, sampled_rows
 from analysis.engine.likelihood import Likelihood
 from analysis.engine.r_factor import LARGEST, RFactor, Solution, factorise
 from analysis.engine.separation import separated_cases
+from analysis.passes import each, pieces
 from problems import Problem
 
 MAX_STEPS = 100
@@ -138,9 +139,7 @@ def _at(likelihood: Likelihood, coefficients: Floats, start: Floats | None = Non
     """With `start`, the weights are those of that linear predictor, and the step leads towards it."""
     linear, weights, residuals = np.empty((3, len(likelihood)))
 
-    def weighted(some: slice) -> Floats:
-        block = likelihood.block(some)
-        linear[some] = np.dot(coefficients, block[:-1]) + likelihood.offset[some]
+    def weigh(some: slice) -> None:
         mean, variance = likelihood.family.moments(linear[some] if start is None else start[some])
         error = likelihood.response[some] - mean
         np.maximum(variance, np.abs(error) / MAX_WORKING_RESIDUAL, out=variance)
@@ -148,11 +147,21 @@ def _at(likelihood: Likelihood, coefficients: Floats, start: Floats | None = Non
         if start is not None:
             residuals[some] += start[some] - linear[some]
         np.multiply(variance, likelihood.weights[some], out=weights[some])
+
+    def weighted(some: slice) -> Floats:
+        block = likelihood.block(some)
+        linear[some] = np.dot(coefficients, block[:-1]) + likelihood.offset[some]
+        weigh(some)
         block[-1] = residuals[some]
         block *= np.sqrt(weights[some])
         return block
 
-    r_factor = factorise(weighted, len(likelihood), likelihood.centre)
+    r_factor = None
+    if likelihood.coded:
+        np.add(likelihood.coded.times(coefficients), likelihood.offset, out=linear)
+        list(each(weigh, pieces(len(linear), 1)))
+        r_factor = likelihood.coded.factor(weights, residuals)
+    r_factor = r_factor or factorise(weighted, len(likelihood), likelihood.centre)
     return Iterate(likelihood, coefficients, linear, weights, residuals, r_factor)
 
 

@@ -43,7 +43,8 @@ class Neighbours:
             own = known.block(some)
             return np.vstack([own[:-1], new, own[-1]])
 
-        wider = replace(known, block=block, centre=np.concatenate([known.centre[:-1], centre, [0.0]]))
+        centres = np.concatenate([known.centre[:-1], centre, [0.0]])
+        wider = replace(known, block=block, centre=centres, coded=None)
         return self._change(wider.held(), adds=True)
 
     def dropping(self, terms: Sequence[Term]) -> float | str:

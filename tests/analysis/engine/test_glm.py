@@ -234,3 +234,35 @@ def test_least_squares_on_two_values_has_no_prediction_interval():
     assert (ours.family.name, predicted.scale) == ("Linear probability model", "P(answer = yes)")
     assert predicted.ci_low == pytest.approx(twin.get_prediction().conf_int()[:, 0])
     assert np.isnan(predicted.pi_low).all()
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+@pytest.mark.parametrize("separated", [None, "f07", "f00"])
+def test_categories_that_enter_by_their_codes_agree_with_their_columns(family, separated, monkeypatch):
+    monkeypatch.setattr(newton, "SAMPLE_ABOVE", 5_000)
+    monkeypatch.setattr(newton, "CASES_PER_COLUMN", 50)
+    random, size = np.random.default_rng(3), 6_000
+    firms, years = random.integers(40, size=size), random.integers(4, size=size)
+    frame = pd.DataFrame({"x": random.normal(50, 2, size), "w": random.integers(1, 4, size) * 1.0})
+    frame = frame.assign(firm=[f"f{firm:02}" for firm in firms], year=[f"y{year}" for year in years])
+    frame["o"] = random.normal(0, 0.3, size)
+    linear = 0.2 * (frame.x - 50) + random.normal(0, 0.5, 40)[firms] + 0.1 * years + frame.o
+    frame["y"] = random.poisson(np.exp(linear)) if family == "poisson" else random.binomial(1, expit(linear))
+    frame.loc[frame.firm == separated, "y"] = 0
+    frame.loc[::50, "x"] = np.nan
+    formula = "y ~ year + x + firm + offset(o)"
+    ours = fit(dataset_of(frame), formula, family=family, weights="w", flagged=(2,))
+    assert ours.likelihood(ours.core).coded
+
+    rest = frame.drop(1).dropna().query("firm != @separated")
+    options = {"family": ours.family.distribution, "offset": rest.o, "var_weights": rest.w}
+    twin = sm.GLM.from_formula("y ~ year + x + firm", rest, **options).fit(tol=1e-12)
+    (slope,) = (row for row in ours.per_coefficient if row.name == "x")
+    assert (slope.estimate, slope.se) == pytest.approx((twin.params["x"], twin.bse["x"]), rel=1e-6)
+    assert ours.model.deviance == pytest.approx(twin.deviance)
+    assert ours.per_case.leverage[rest.index] == pytest.approx(twin.get_hat_matrix_diag(), rel=1e-5)
+    assert len(ours.separated) == len(frame.drop(1).dropna()) - len(rest)
+    smaller = sm.GLM.from_formula("y ~ year + firm", rest, **options).fit(tol=1e-12)
+    kept = ours.encoding.columns_of([None, ours.spec.terms[0], ours.spec.terms[2]])
+    deviance, _ = newton.least_deviance(ours.likelihood(ours.core).of_columns(kept))
+    assert deviance == pytest.approx(smaller.deviance)
