@@ -40,6 +40,7 @@ class Settings:
     workers: int = setting(2, "Searches that it runs at once; also files read, exports made, and heavy fits.")
     cache_mb: int = setting(2_048, "Memory for open datasets, in megabytes.")
     fit_cache_mb: int = setting(400, "Memory for recent fits, in megabytes, beside the last two large ones.")
+    heavy_fit_mb: int = setting(2_048, "Most memory for fitting one heavy model, in megabytes.")
     person_quota_mb: int = setting(
         10_240, "Disk for each person's data, in megabytes. The host has no quota."
     )

@@ -14,8 +14,10 @@ from server.identity import current_person
 from server.rules import allow
 from server.uploads import received_upload
 from workspace.access import Workspace
-from workspace.history.fits import fit_of
+from workspace.history.fits import fit_in_turn
 from workspace.history.steps import spec_of
+from workspace.jobs.turns import Waiting
+from workspace.refusals import Unavailable
 from workspace.storage.new_tables import new_table, read_new_table, release_new_table
 
 routes = Blueprint("predictions", __name__, url_prefix="/w/<workspace_id>")
@@ -39,7 +41,11 @@ def new_cases(workspace: Workspace) -> ResponseReturnValue:
 def download(workspace: Workspace) -> ResponseReturnValue:
     """For the query's `table`, or else for the one case that it spells out."""
     store, query = current_store(), request.args
-    fit = fit_of(store, workspace, spec_of(store, workspace, query.get("step", 0, int)))
+    spec = spec_of(store, workspace, query.get("step", 0, int))
+    try:
+        fit = fit_in_turn(store, workspace, spec, current_person().id, apart=False)
+    except Waiting as waiting:
+        raise Unavailable(waiting.problem, "Try again in a moment.") from None
     if "table" in query:
         table = new_table(store, current_person(), query["table"])[1]
         new = conformed(fit, table)

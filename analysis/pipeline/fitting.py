@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from analysis.dataset import Dataset, Mask
 from analysis.model.spec import ModelSpec
+from analysis.passes import BLOCK_ROWS
 from analysis.pipeline.encoding import Encoding, encode
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import Result
@@ -16,7 +17,10 @@ HEAVY = 3e10  # Multiplications, which with the plots take a core over a second.
 
 
 def fit_model(
-    dataset: Dataset, spec: ModelSpec, within: Mask | None = None, if_heavy: Callable[[], None] | None = None
+    dataset: Dataset,
+    spec: ModelSpec,
+    within: Mask | None = None,
+    if_heavy: Callable[[Encoding], None] | None = None,
 ) -> Result:
     """`within` marks the rows that may be used, where models must share their cases. `if_heavy` may refuse.
 
@@ -28,13 +32,18 @@ def fit_model(
     spec.covariance.check(dataset, sample.rows)
     encoding = encode(spec, sample.variables, sample.rows)
     if if_heavy and is_heavy(spec, sample, encoding):
-        if_heavy()
+        if_heavy(encoding)
     return spec.family.fit(dataset, spec, sample, encoding)
 
 
 def is_heavy(spec: ModelSpec, sample: Sample, encoding: Encoding) -> bool:
     passes = 4 if Feature.DEVIANCE in spec.family.features else 1
     return passes * encoding.width**2 * (len(sample.rows) + 10 * encoding.width) > HEAVY
+
+
+def megabytes_needed(encoding: Encoding) -> float:
+    """At the peak, beside the data: a few square matrices, and a few blocks of cases."""
+    return 8 * encoding.width * (4 * encoding.width + 7 * BLOCK_ROWS) / 2**20
 
 
 def _check_sample(spec: ModelSpec, sample: Sample) -> None:

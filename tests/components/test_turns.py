@@ -61,6 +61,38 @@ def test_a_workspace_opens_on_a_heavy_step_without_a_turn_and_can_leave_it(page)
     assert WAITS not in page.text()
 
 
+def test_predictions_and_scores_of_a_heavy_model_wait_for_a_turn(page):
+    assert page.send("HoldOutCases", kind="random", percent=20) is None
+    page.send("AddTerms", terms="g")
+    address = f"/w/{page.first.id}/predictions.csv?step={page.workspace.step_count}&at.x=1&at.g=a"
+    score = {
+        "number": page.sent + 1,
+        "name": "ScoreSteps",
+        "arguments": {"steps": [page.workspace.step_count]},
+        "then": {},
+    }
+    page.hold()
+    assert page.browser.get(address).status_code == 503
+    with pytest.raises(AssertionError, match=WAITS):
+        page.opened().redraw(score)
+    assert not page.workspace.holdout.spent
+    page.release()
+    page.opened().redraw(score)
+    assert page.workspace.holdout.spent
+    assert page.browser.get(address).status_code == 200
+
+
+def test_a_model_past_the_memory_limit_is_refused_before_it_is_fitted(open_page, monkeypatch):
+    monkeypatch.setattr(fits, "_fit_whole", Mock(side_effect=AssertionError))
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(60, size=(9_000, 3)), columns=[*"ygh"])
+    page = open_page(
+        frame.assign(g="g" + frame.g.astype(str), h="h" + frame.h.astype(str)), "y ~ g", heavy_fit_mb=500
+    )
+    assert "the server allows 500 MB" in page.send("SetFormula", formula="y ~ g * h")["problem"]
+    assert (page.workspace.step_count, page.store.turns.holders) == (1, set())
+
+
 @pytest.fixture
 def gate(page, monkeypatch):
     """A heavy fit passes over its cases again and again until this is set."""

@@ -7,8 +7,10 @@ from functools import partial
 
 from analysis.dataset import Dataset
 from analysis.model.spec import ModelSpec
-from analysis.pipeline.fitting import fit_model, is_heavy
+from analysis.pipeline.encoding import Encoding
+from analysis.pipeline.fitting import fit_model, is_heavy, megabytes_needed
 from analysis.pipeline.result import Result
+from problems import Problem
 from workspace.access import Workspace
 from workspace.storage.datasets import dataset_of
 from workspace.storage.store import Store
@@ -31,10 +33,15 @@ def fit_in_turn(store: Store, workspace: Workspace, spec: ModelSpec, who: Hashab
     dataset = dataset_of(store, workspace)
     key, take_turn = _key(workspace, dataset, spec), partial(store.turns.take, who)
     if_heavy = _put_off if apart else take_turn
+
+    def before_fitting(encoding: Encoding) -> None:
+        _check_memory(store, encoding)
+        if_heavy()
+
     with suppress(Heavy):
         if key in store.turns.fittings:
             if_heavy()
-        fit = store.fits.get(key, lambda: fit_model(dataset, spec, None, if_heavy), if_heavy)
+        fit = store.fits.get(key, lambda: fit_model(dataset, spec, None, before_fitting), if_heavy)
         if is_heavy(spec, fit.sample, fit.encoding):
             take_turn()
         return fit
@@ -47,6 +54,15 @@ def fit_in_turn(store: Store, workspace: Workspace, spec: ModelSpec, who: Hashab
 def _key(workspace: Workspace, dataset: Dataset, spec: ModelSpec) -> Hashable:
     # The formula tells a:b from b:a, which are equal terms with different names.
     return workspace.dataset_id, dataset, spec, spec.formula
+
+
+def _check_memory(store: Store, encoding: Encoding) -> None:
+    needed, limit = megabytes_needed(encoding), store.settings.heavy_fit_mb
+    if needed > limit:
+        raise Problem(
+            f"This model needs about {needed:,.0f} MB to fit, and the server allows {limit:,} MB.",
+            "Drop a term, or merge the levels of a category.",
+        )
 
 
 def _put_off() -> None:

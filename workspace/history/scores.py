@@ -1,13 +1,14 @@
 """The scores of models on a hold-out, which are kept after its cases have been brought back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from analysis.comparing.holdout import Scores, score_models
+from analysis.model.spec import ModelSpec
+from analysis.pipeline.result import Result
 from problems import Problem
 from workspace.access import Workspace
 from workspace.history.documents import Document
-from workspace.history.fits import fit_of
 from workspace.history.holdout import Split, held_rows
 from workspace.history.steps import whole_spec_of
 from workspace.storage.datasets import whole_dataset_of
@@ -40,7 +41,9 @@ def scorings_of(store: Store, workspace: Workspace) -> tuple[Scoring, ...]:
     return (SCORINGS.of(store, workspace) or Scorings()).kept
 
 
-def score_steps(store: Store, workspace: Workspace, steps: Sequence[int]) -> None:
+def score_steps(
+    store: Store, workspace: Workspace, steps: Sequence[int], fit_of: Callable[[ModelSpec], Result]
+) -> None:
     """If the steps cannot be scored, nothing changes, and the hold-out is not spent."""
     require_own_data(workspace)
     if not (holdout := workspace.holdout):
@@ -50,7 +53,7 @@ def score_steps(store: Store, workspace: Workspace, steps: Sequence[int]) -> Non
     fits = []
     for step in steps:
         try:
-            fits.append(fit_of(store, workspace, whole_spec_of(store, workspace, step)))
+            fits.append(fit_of(whole_spec_of(store, workspace, step)))
         except Problem as error:
             raise Problem(f"Step {step}: {error.problem}", "Untick that step.") from None
     whole = whole_dataset_of(store, workspace)

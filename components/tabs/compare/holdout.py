@@ -138,4 +138,4 @@ class ScoreSteps(Action):
     def run(self, view: View) -> None:
         if len(self.steps) > MAX_CHOSEN:
             raise Problem(f"At most {MAX_CHOSEN} steps can be scored together.", "Untick some.")
-        score_steps(view.store, view.workspace, self.steps)
+        score_steps(view.store, view.workspace, self.steps, view.fit_of)

@@ -1,5 +1,7 @@
 """Choosing a hold-out, and keeping its scores. Oracles: the cases that each test means, and statsmodels."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,6 +24,7 @@ from workspace.access import open_workspace
 from workspace.classroom.classes import create_class
 from workspace.classroom.people import host_person
 from workspace.history.archive import open_archive
+from workspace.history.fits import fit_of
 from workspace.history.holdout import Holdout, Split, held_rows
 from workspace.history.models_tried import change_holdout
 from workspace.history.replay import replay_history
@@ -128,9 +131,10 @@ def test_scores_are_kept_and_reported_after_the_cases_come_back(store, workspace
     workspace = edited(store, workspace, 1, CorrectCell(wrong + 1, "x", "50"))
     workspace = holding(store, edited(store, workspace, 2, AddTerms("z")), SPLITS["last"])
     with pytest.raises(Problem, match="No step"):
-        score_steps(store, workspace, [])
+        score_steps(store, workspace, [], partial(fit_of, store, workspace))
     for steps in ([1, 2], [1, 2], [3]):
-        score_steps(store, workspace := reopened(store, workspace), steps)
+        workspace = reopened(store, workspace)
+        score_steps(store, workspace, steps, partial(fit_of, store, workspace))
     workspace = holding(store, reopened(store, workspace), None)
     first, second = scorings_of(store, workspace)
     assert (first.scored_before, second.scored_before, len(dataset_of(store, workspace))) == (
