@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patheffects import withStroke
@@ -57,7 +58,8 @@ def _canvas(figure: Figure, width: float, height: float) -> Canvas:
 
 def _png(canvas: Canvas) -> bytes:
     png = io.BytesIO()
-    canvas.savefig(png, format="png", metadata={"Software": None})
+    # `savefig` would draw it twice.
+    FigureCanvasAgg(canvas).print_png(png, metadata={"Software": None})  # type: ignore[no-untyped-call]
     return png.getvalue()
 
 
