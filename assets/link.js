@@ -13,7 +13,7 @@ fittingroom.link = (() => {
     .map((key) => JSON.parse(localStorage.getItem(key)));
   const options = { ...JSON.parse(sessionStorage.getItem(`options ${path}`)), dialog: null };
 
-  let flight, timer, slowTimer, idleTimer, pause, selected;
+  let flight, timer, slowTimer, idleTimer, pause, selected, lastRequest, sentAhead;
   let numbered = 0; // Commands so far.
   let redraws = 0; // Redraws asked for so far; an answer to any but the last is dropped.
   let wanted = true; // Something has changed that the workbench does not show yet.
@@ -47,7 +47,9 @@ fittingroom.link = (() => {
     [wanted, secondPass, timer] = [queue !== own, second, null];
     flight = { queue, last: queue.commands.at(-1)?.number ?? 0 };
     if (!second) slowTimer = setTimeout(() => offline({ problem: "Waiting for the server.", hint: "" }), 10000);
-    dash_clientside.set_props("queue", { data: { commands: queue.commands, serial: ++redraws } });
+    const data = { commands: queue.commands, serial: ++redraws };
+    sendAhead(data);
+    dash_clientside.set_props("queue", { data });
   }
 
   function refresh() {
@@ -128,11 +130,37 @@ fittingroom.link = (() => {
 
   // Dash reports an answer that never comes, but waits for ever on one that is cut short. So it gets each whole.
   const fetchHeaders = window.fetch;
-  window.fetch = async (address, ...settings) => {
-    const answer = await fetchHeaders(address, ...settings);
-    if (String(address).includes("_dash-update-component")) await answer.clone().arrayBuffer();
+  async function fetchWhole(address, settings) {
+    const answer = await fetchHeaders(address, settings);
+    const text = await (answer.status === 200 ? answer : answer.clone()).text();
+    return Object.assign(answer, { json: async () => JSON.parse(text) });
+  }
+
+  // Dash takes a tenth of a click to send a redraw. So a copy of its last request leaves at once, with the new queue.
+  function sendAhead(data) {
+    if (!lastRequest) return;
+    const { address, settings, payload } = lastRequest;
+    payload.inputs[0].value = data;
+    addPage(payload);
+    sentAhead = { serial: data.serial, answer: fetchWhole(address, { ...settings, body: JSON.stringify(payload) }) };
+    sentAhead.answer.catch(() => {}); // Dash reports it, unless a newer redraw has taken its place.
+  }
+
+  window.fetch = (address, settings) => {
+    if (!String(address).includes("_dash-update-component")) return fetchHeaders(address, settings);
+    const payload = JSON.parse(settings.body);
+    if (!isRedraw(payload)) return fetchWhole(address, settings);
+    lastRequest = { address, settings, payload };
+    if (sentAhead?.serial !== payload.inputs[0].value.serial) return fetchWhole(address, settings);
+    const { answer } = sentAhead;
+    sentAhead = null;
     return answer;
   };
+
+  function addPage(payload) {
+    const { window, step } = (isRedraw(payload) && flight?.queue) || own;
+    payload.page = { path, window, step, options, panels: fittingroom.panels.marks(), second_pass: secondPass };
+  }
 
   addEventListener("click", (event) => event.target.closest?.("[data-give-up]") && giveUp());
   addEventListener("beforeunload", (event) => own.commands.length && failures && event.preventDefault());
@@ -156,10 +184,7 @@ fittingroom.link = (() => {
       refresh();
       finishSoon();
     },
-    sending(payload) {
-      const { window, step } = (isRedraw(payload) && flight?.queue) || own;
-      payload.page = { path, window, step, options, panels: fittingroom.panels.marks(), second_pass: secondPass };
-    },
+    sending: addPage,
     resolved(callback, result) {
       const { data, error, payload } = result;
       if (callback.clientside_function) return;
