@@ -1,5 +1,6 @@
 """A server and a browser to time, and a stopwatch that runs inside the page."""
 
+import random
 import statistics
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from playwright.sync_api import Locator, sync_playwright
 from benchmarks.measuring import Row
 from tests.browser.driver import Server, User, launch
 
-THINKING_MS = 400  # Between clicks, as a person would pause.
+THINKING_MS = 400, 450  # Between clicks. A fixed pause would put each at the same point of a frame.
 # Each is called just before the click, and returns a test of whether the page has been redrawn.
 REDRAWN = """() => () => document.querySelector('main[aria-busy="false"]')
     && ![...document.querySelectorAll(".panel.stale > *")].some(part => part.checkVisibility())"""
@@ -37,7 +38,7 @@ LONGEST_MS = 180_000
 
 def timed_click(control: Locator, redrawn: str = REDRAWN) -> float:
     """Milliseconds from the click until every visible panel is painted. The pointer never hovers first."""
-    control.page.wait_for_timeout(THINKING_MS)
+    control.page.wait_for_timeout(random.uniform(*THINKING_MS))
     return control.evaluate(TIMED_CLICK % redrawn, LONGEST_MS)
 
 
