@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakValueDictionary
 
@@ -61,7 +61,12 @@ def sampled_rows(rows: Ints, most: int) -> Ints:
     """All of them, or a random sample in the same order, which is the same every time."""
     if len(rows) <= most:
         return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+    return rows[_sampled_places(len(rows), most)]
+
+
+@lru_cache(maxsize=16)
+def _sampled_places(count: int, most: int) -> Ints:
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def largest(values: Floats, count: int, above: float = -np.inf) -> Ints:

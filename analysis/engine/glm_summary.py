@@ -25,8 +25,6 @@ def summarise(fit: "GlmFit") -> ModelSummary:
     where = slice(None) if len(rows) == len(fit.dataset) else rows
     deviance = family.deviance(sample.response[where], fit.linear[where], sample.weights_of(where))
     pearson = float(np.square(fit.working_residuals(where)).sum())
-    everything = slice(None) if n == len(fit.dataset) else sample.rows
-    saturated = family.saturated_likelihood(sample.response[everything], sample.weights_of(everything))
     shell = ModelSummary(
         *(fit.spec.formula, n, 0, 0, 0, math.nan, math.nan, math.nan, None, None, None, None, None, None),
         family=family.key,
@@ -34,7 +32,7 @@ def summarise(fit: "GlmFit") -> ModelSummary:
         null_deviance=_null_deviance(fit),
     )
     rank = fit.structure.rank + len(fit.indicated)
-    model = with_deviance(shell, fit.spec.intercept, rank, deviance, saturated)
+    model = with_deviance(shell, fit.spec.intercept, rank, deviance, family.saturated_likelihood(sample))
     dispersion = None
     if model.df_residual and (not family.fixes_dispersion or family.can_overdisperse(sample)):
         dispersion = pearson / model.df_residual if model.deviance else 0.0

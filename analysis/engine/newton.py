@@ -184,9 +184,12 @@ def _stepped(here: Iterate) -> tuple[Iterate, Floats]:
 
 def _largest_move(here: Iterate, moved: Floats) -> float:
     """Far out, a case's move matters only in proportion."""
-    large = np.flatnonzero((moved > 0.005) | (moved < -0.005))
-    large = large[here.likelihood.weights[large] > 0]
-    return float((np.abs(moved[large]) / np.maximum(np.abs(here.linear[large]) / 30, 1)).max(initial=0))
+
+    def largest(some: slice) -> float:
+        sizes = np.abs(moved[some]) / np.maximum(np.abs(here.linear[some]) / 30, 1)
+        return float((sizes * (here.likelihood.weights[some] > 0)).max())
+
+    return max(each(largest, pieces(len(moved), 1)))
 
 
 def _separated(here: Iterate, moved: Floats) -> Mask:

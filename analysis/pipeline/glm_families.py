@@ -106,8 +106,11 @@ class GeneralizedLinear(Family):
 
         return sum(each(summed, pieces(len(response), 10)), 0.0)
 
-    def saturated_likelihood(self, response: Floats, weights: Floats | None) -> float | None:
+    def saturated_likelihood(self, sample: "Sample") -> float | None:
         """The log-likelihood of an exact fit. None where the model has no likelihood, and so no AIC."""
+        if self.fixes_dispersion and self.bounded and sample.yes_or_no:
+            return 0.0
+        response, weights = sample.used_response, sample.weights_of(sample.rows)
         if not self.fixes_dispersion or self._uncounted(response, weights).any():
             return None
         inner = np.flatnonzero(self.sides(response) == 0)  # At an end, the response is then certain.
@@ -141,7 +144,7 @@ class GeneralizedLinear(Family):
             )
         # Weights make counts of shares and rates. Other errors rest on no count at all.
         counted = self.fixes_dispersion and not spec.covariance.robust and not spec.weights
-        if counted and (fractions := response != np.rint(response)).any():
+        if counted and not sample.yes_or_no and (fractions := response != np.rint(response)).any():
             raise Problem(
                 f"{first(fractions)}, which is not a count, so the standard errors would be wrong.",
                 f"Weight each case by its {'number of trials' if self.bounded else 'exposure'}, "
