@@ -37,7 +37,7 @@ cat(median(times), format(coef(fit)[[2]], digits = 15))
 
 
 def rows(shapes: Sequence[tuple[int, int]] = SHAPES) -> Iterator[Row]:
-    """glum finds only the coefficients, on every core. We add their standard errors, on one."""
+    """Both have every core. glum finds only the coefficients, and we add their standard errors."""
     require_r("data.table")
     if not find_spec("glum"):
         sys.exit("This benchmark needs glum: pip install glum.")
@@ -81,7 +81,7 @@ def _diagnostics(dataset: Dataset) -> float | None:
 
 def _seconds(work: Callable[[Dataset], object], dataset: Dataset, repeats: int) -> float:
     times = []
-    with threadpool_limits(1):  # As the command and the server run.
+    with threadpool_limits(1):  # For BLAS, as the command and the server run.
         for _ in range(ROUNDS):
             start = time.perf_counter()
             for _ in range(repeats):

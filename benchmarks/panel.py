@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
+from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from analysis.dataset import Column, Dataset
@@ -19,10 +20,12 @@ from analysis.model.edits import SetFormula
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.covariance import Clustered
 from analysis.pipeline.fitting import fit_model
+from analysis.pipeline.glm_families import FAMILIES
 from benchmarks.measuring import Row, formula_of, numbers_from, print_rows, random_columns, require_r
 from benchmarks.stopwatch import click_rows
 
 SHAPES = ((10_000, 500), (100_000, 1_000), (1_000_000, 1_000), (1_000_000, 100_000))  # Cases and firms.
+LOGISTIC_SHAPES = ((100_000, 100), (1_000_000, 1_000))
 YEARS, NUMBERS, ROUNDS = 20, 5, 5
 R_FIT = """
 arguments <- commandArgs(TRUE)
@@ -30,37 +33,51 @@ cases <- data.table::fread(arguments[1], data.table = FALSE)
 fixest::setFixest_nthreads(0)
 numbers <- paste(setdiff(names(cases), c("y", "firm", "year")), collapse = " + ")
 formula <- as.formula(paste("y ~", numbers, "| firm + year"))
+logistic <- function(...) fixest::feglm(..., family = "logit")
+estimate <- if (arguments[3] == "binomial") logistic else fixest::feols
 times <- replicate(as.integer(arguments[2]), {
   start <- Sys.time()
-  fit <<- fixest::feols(formula, cases, cluster = ~firm, fixef.rm = "none", notes = FALSE)
+  fit <<- estimate(formula, cases, cluster = ~firm, fixef.rm = "none", notes = FALSE)
   as.numeric(Sys.time() - start, units = "secs")
 })
 cat(median(times), format(fixest::se(fit)[[1]], digits = 15))
 """
 
 
-def rows(shapes: Sequence[tuple[int, int]] = SHAPES) -> Iterator[Row]:
-    """fixest has every core. We have one, and add every level's coefficient and every case's leverage."""
+def rows(
+    shapes: Sequence[tuple[int, int]] = SHAPES, logistic: Sequence[tuple[int, int]] = LOGISTIC_SHAPES
+) -> Iterator[Row]:
+    """Both have every core. We also find every case's leverage."""
     require_r("data.table", "fixest")
     with tempfile.TemporaryDirectory() as folder:
-        file, script = Path(folder, "cases.csv"), Path(folder, "fit.R")
-        script.write_text(R_FIT)
+        file = Path(folder, "cases.csv")
         for cases, firms in shapes:
-            columns, size = panel_columns(cases, firms), f"{cases:,}, {firms:,} firms"
-            csv.write_csv(pa.table(columns), file)
-            theirs, error = numbers_from("Rscript", script, file, ROUNDS)
-            dataset, times = panel_dataset(columns), []
-            with threadpool_limits(1):  # As the command and the server run.
-                for _ in range(ROUNDS):
-                    start = time.perf_counter()
-                    ours = first_error(dataset)
-                    times.append(time.perf_counter() - start)
-            if not (ours and np.isclose(ours, error, rtol=1e-5)):
-                raise AssertionError(f"fixest finds another standard error at {size}.")
-            milliseconds = 1000 * statistics.median(times)
-            yield (row := Row("Panel, clustered", size, "ms", milliseconds, 1000 * theirs, "fixest"))
+            yield (row := _beside_fixest(panel_columns(cases, firms), file, "gaussian"))
             model = f"{formula_of(NUMBERS)} + factor(firm) + factor(year)"
             yield from click_rows(row, ["x1", "x2", "x3", "x4"], file, "--model", model, "--cluster", "firm")
+        for cases, firms in logistic:
+            columns = panel_columns(cases, firms)
+            chances = expit(columns["y"] / columns["y"].std())
+            columns["y"] = np.random.default_rng(1).binomial(1, chances).astype(float)
+            yield _beside_fixest(columns, file, "binomial")
+
+
+def _beside_fixest(columns: dict[str, np.ndarray], file: Path, family: str) -> Row:
+    size, script = f"{len(columns['y']):,}, {columns['firm'].max() + 1:,} firms", file.with_name("fit.R")
+    script.write_text(R_FIT)
+    csv.write_csv(pa.table(columns), file)
+    theirs, error = numbers_from("Rscript", script, file, ROUNDS, family)
+    dataset, times = panel_dataset(columns), []
+    with threadpool_limits(1):  # For BLAS, as the command and the server run.
+        for _ in range(ROUNDS):
+            start = time.perf_counter()
+            ours = first_error(dataset, family)
+            times.append(time.perf_counter() - start)
+    # In a logistic model, fixest alone allows for the number of coefficients.
+    work, tolerance = ("Logistic panel", 1e-3) if family == "binomial" else ("Panel", 1e-5)
+    if not (ours and np.isclose(ours, error, rtol=tolerance)):
+        raise AssertionError(f"fixest finds another standard error at {size}.")
+    return Row(f"{work}, clustered", size, "ms", 1000 * statistics.median(times), 1000 * theirs, "fixest")
 
 
 def panel_columns(cases: int, firms: int) -> dict[str, np.ndarray]:
@@ -86,9 +103,9 @@ def panel_dataset(columns: dict[str, np.ndarray]) -> Dataset:
     )
 
 
-def first_error(dataset: Dataset) -> float | None:
+def first_error(dataset: Dataset, family: str) -> float | None:
     spec = replace(SetFormula("y ~ .").apply(ModelSpec(), dataset), covariance=Clustered(Name("firm")))
-    return fit_model(dataset, spec).per_coefficient[1].se
+    return fit_model(dataset, replace(spec, family=FAMILIES[family])).per_coefficient[1].se
 
 
 if __name__ == "__main__":
