@@ -10,8 +10,8 @@ Piece = TypeVar("Piece")
 Value = TypeVar("Value")
 
 BLOCK_ROWS = 4096
-# In larger blocks, threads spend less of their time waiting for the GIL. In these, they still use the cache.
-BLOCK_VALUES = 300_000
+# In smaller blocks threads wait longer for the GIL, and under 4 MB NumPy asks for no huge pages of memory.
+BLOCK_VALUES = 600_000
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 MAX_THREADS = 4  # More would only wait for memory.
 

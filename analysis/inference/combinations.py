@@ -93,51 +93,51 @@ def _equations(fit: Result, text: str) -> dict[str, Floats]:
 
 
 def _form(fit: Result, code: str) -> Floats:
-    columns, example = fit.encoding.columns, example_for(fit)
-    places = {column.name: place for place, column in enumerate(columns)}
+    places = {column.name: place for place, column in enumerate(fit.encoding.columns)}
     if unknown := re.search(r"[^\W\d][\w.]*(\([^)]*\))?\[[^\]]*\]", re.sub(r"`(\\.|[^`\\])*`", " ", code)):
         raise _unknown(fit, unknown[0])
 
-    def linear(tree: Expression, depth: int) -> Floats:
-        form = np.zeros(len(columns) + 1)
-        if depth > MAX_OPERATORS:
-            raise Problem(f"An equation can have at most {MAX_OPERATORS} parts.", "Shorten it.")
-        match tree:
-            case Constant(float(value)):
-                form[-1] = value
-                return form
-            case Name(name) if name in places:
-                row = fit.per_coefficient[places[name]]
-                if row.estimate is None:
-                    raise Problem(f"{name} has no estimate to test.", row.why_undefined)
-                form[places[name]] = 1.0
-                return form
-            case Call("negative", (operand,)):
-                return -linear(operand, depth + 1)
-            case Call("+" | "-" | "*" | "/" | "==" as sign, sides) if sign != "==" or not depth:
-                left, right = (linear(side, depth + 1) for side in sides)
-                if sign in ("+", "-", "=="):
-                    return left + right if sign == "+" else left - right
-                if sign == "*" and not left[:-1].any():
-                    left, right = right, left
-                if not right[:-1].any():
-                    return np.asarray(left * right[-1] if sign == "*" else left / right[-1])
-            case Name(name):
-                raise _unknown(fit, name)
-        raise Problem(
-            "Coefficients can only be added, subtracted, and multiplied or divided by numbers.",
-            f"Write it like {example}, with the names that the table of coefficients has.",
-        )
-
     with np.errstate(all="ignore"):
-        form = linear(parse_tree(code, example), 0)
+        form = _linear(fit, places, parse_tree(code, example_for(fit)), 0)
     if not (np.abs(form) < 1e100).all():
         raise Problem(
             "That divides by 0, or has a number too large to compute with.", "Check the arithmetic."
         )
     if not form[:-1].any():
-        raise Problem("That equation says nothing of any coefficient.", f"Write it like {example}.")
+        raise Problem("That equation says nothing of any coefficient.", f"Write it like {example_for(fit)}.")
     return form
+
+
+def _linear(fit: Result, places: dict[str, int], tree: Expression, depth: int) -> Floats:
+    form = np.zeros(len(fit.encoding.columns) + 1)
+    if depth > MAX_OPERATORS:
+        raise Problem(f"An equation can have at most {MAX_OPERATORS} parts.", "Shorten it.")
+    match tree:
+        case Constant(float(value)):
+            form[-1] = value
+            return form
+        case Name(name) if name in places:
+            row = fit.per_coefficient[places[name]]
+            if row.estimate is None:
+                raise Problem(f"{name} has no estimate to test.", row.why_undefined)
+            form[places[name]] = 1.0
+            return form
+        case Call("negative", (operand,)):
+            return -_linear(fit, places, operand, depth + 1)
+        case Call("+" | "-" | "*" | "/" | "==" as sign, sides) if sign != "==" or not depth:
+            left, right = (_linear(fit, places, side, depth + 1) for side in sides)
+            if sign in ("+", "-", "=="):
+                return left + right if sign == "+" else left - right
+            if sign == "*" and not left[:-1].any():
+                left, right = right, left
+            if not right[:-1].any():
+                return np.asarray(left * right[-1] if sign == "*" else left / right[-1])
+        case Name(name):
+            raise _unknown(fit, name)
+    raise Problem(
+        "Coefficients can only be added, subtracted, and multiplied or divided by numbers.",
+        f"Write it like {example_for(fit)}, with the names that the table of coefficients has.",
+    )
 
 
 def _unknown(fit: Result, name: str) -> Problem:

@@ -62,13 +62,14 @@ def useful_variables(fit: Result) -> Named:
 
 
 def _named(fit: Result, expressions: Iterable[Expression]) -> Named:
-    def opened(own: Expression) -> list[Expression]:
-        if own not in _entangled(fit):
-            return [own]
-        return [inner for part in _definition(own, fit.dataset) for inner in opened(part)]
+    inputs = (own for expression in expressions for own in inputs_in(expression))
+    return {display_name(inner): inner for own in inputs for inner in _opened(fit, own)}
 
-    found = (inner for expression in expressions for own in inputs_in(expression) for inner in opened(own))
-    return {display_name(own): own for own in found}
+
+def _opened(fit: Result, own: Expression) -> list[Expression]:
+    if own not in _entangled(fit):
+        return [own]
+    return [inner for part in _definition(own, fit.dataset) for inner in _opened(fit, part)]
 
 
 @per_fit

@@ -19,7 +19,9 @@ class Neighbours:
     """The changes in adjusted D² on some rows, which may be a sample, or those that have another column."""
 
     def __init__(self, fit: GlmFit, rows: Ints, loses: bool) -> None:
-        self.fit, self.rows, self.likelihood = fit, rows, fit.likelihood(rows)
+        # The fit keeps this, so to keep the fit would be a cycle, and hold its memory past its use.
+        self.spec, self.encoding, self.model = fit.spec, fit.encoding, fit.model
+        self.rows, self.likelihood = rows, fit.likelihood(rows)
         model, intercept = fit.model, fit.spec.intercept
         self.deviance, self.rank = model.misfit, fit.structure.rank
         self.null = model.null_misfit / (model.n - intercept)
@@ -32,9 +34,9 @@ class Neighbours:
     def adding(self, column: Column) -> float | str:
         values = column.values[self.rows]
         if column.dictionary is None:
-            centre = np.array([np.median(values) if self.fit.spec.intercept else 0.0])
+            centre = np.array([np.median(values) if self.spec.intercept else 0.0])
         else:
-            levels = np.flatnonzero(np.bincount(values))[int(self.fit.spec.intercept) :]
+            levels = np.flatnonzero(np.bincount(values))[int(self.spec.intercept) :]
             centre = np.zeros(len(levels))
         known = self.likelihood
 
@@ -48,7 +50,7 @@ class Neighbours:
         return self._change(wider.held(), adds=True)
 
     def dropping(self, terms: Sequence[Term]) -> float | str:
-        encoding = self.fit.encoding
+        encoding = self.encoding
         kept = np.setdiff1d(range(len(encoding.columns)), encoding.columns_of(terms))
         return self._change(self.likelihood.of_columns(kept.tolist()), adds=False)
 
@@ -62,6 +64,6 @@ class Neighbours:
             return "With it there would be as many coefficients as cases."
         if adds and rank == self.rank:
             return "It adds nothing: it is constant, or the terms in the model amount to it."
-        if not self.null > 1e-12 * self.fit.model.null_misfit / self.fit.model.n:
+        if not self.null > 1e-12 * self.model.null_misfit / self.model.n:
             return "Too few cases have a value of it."
         return (self.deviance / (count - self.rank) - deviance / (count - rank)) / self.null
