@@ -61,12 +61,14 @@ def sampled_rows(rows: Ints, most: int) -> Ints:
     """All of them, or a random sample in the same order, which is the same every time."""
     if len(rows) <= most:
         return rows
-    return rows[_sampled_places(len(rows), most)]
+    return rows[sampled_places(len(rows), most)]
 
 
 @lru_cache(maxsize=16)
-def _sampled_places(count: int, most: int) -> Ints:
-    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+def sampled_places(count: int, most: int) -> Ints:
+    places = np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+    places.flags.writeable = False
+    return places
 
 
 def largest(values: Floats, count: int, above: float = -np.inf) -> Ints:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from propcache import cached_property
 
-from analysis.dataset import Floats, Mask, sampled_rows
+from analysis.dataset import Floats, Mask, sampled_places
 from analysis.engine.likelihood import Likelihood
 from analysis.engine.r_factor import LARGEST, RFactor, Solution, factorise
 from analysis.engine.separation import separated_cases
@@ -114,7 +114,7 @@ def maximise(likelihood: Likelihood, tolerance: float | None = None) -> Iterate:
 def _first_coefficients(likelihood: Likelihood) -> Floats:
     count, family = len(likelihood), likelihood.family
     if count > max(SAMPLE_ABOVE, CASES_PER_COLUMN * likelihood.width):
-        some = likelihood.of_cases(sampled_rows(np.arange(count), count // SAMPLED_EVERY))
+        some = likelihood.of_cases(sampled_places(count, count // SAMPLED_EVERY))
         try:
             rough = maximise(some, tolerance=ENOUGH_TO_START)
             if rough.separated.mean() < 0.5:
