@@ -13,6 +13,8 @@ endif
 run: .venv/ready-to-run
 	$(BIN)/python app.py $(ARGS)
 
+# There is a process for each core already.
+test: export OPENBLAS_NUM_THREADS = 1
 test: .venv/ready-to-develop chromium build/axe.min.js
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 

@@ -8,4 +8,4 @@ from fittingroom._process import Problem
 from fittingroom._room import Room, explore
 
 __all__ = ["Problem", "Room", "explore"]
-__version__ = "0.2.0"
+__version__ = "0.2.1"
