@@ -19,6 +19,7 @@ fittingroom.link = (() => {
   let wanted = true; // Something has changed that the workbench does not show yet.
   let secondPass = false; // The last redraw was only for the panels that wait. A click does not wait for it.
   let failures = 0;
+  let drawnOnce = false;
 
   const onWorkbench = () => document.getElementById("workbench");
   const isRedraw = (callback) => callback.output.includes("..receipt.data");
@@ -43,7 +44,8 @@ fittingroom.link = (() => {
   function redraw(second = false) {
     if (!onWorkbench() || (flight && !secondPass) || !(wanted || second)) return;
     for (const one of [timer, slowTimer]) clearTimeout(one);
-    const queue = orphans[0] ?? own;
+    // While the server puts off what an earlier page left behind, this page is drawn without it.
+    const queue = (!drawnOnce && failures ? null : orphans[0]) ?? own;
     [wanted, secondPass, timer] = [queue !== own, second, null];
     flight = { queue, last: queue.commands.at(-1)?.number ?? 0 };
     if (!second) slowTimer = setTimeout(() => offline({ problem: "Waiting for the server.", hint: "" }), 10000);
@@ -59,7 +61,7 @@ fittingroom.link = (() => {
   }
 
   function offline({ problem, hint }, refused = false) {
-    const count = own.commands.length;
+    const count = [own, ...orphans].flatMap((queue) => queue.commands).length;
     const kept = count ? `Your ${count === 1 ? "last change is" : `last ${count} changes are`} kept here. ` : "";
     const props = { children: "Cancel", className: "btn btn-sm btn-light ms-2", "data-give-up": "" };
     const cancel = count && refused ? [{ namespace: "dash_html_components", type: "Button", props }] : [];
@@ -68,8 +70,7 @@ fittingroom.link = (() => {
 
   // Forgets the changes that the server has put off. One that is being sent again may still get through.
   function giveUp() {
-    own.commands = [];
-    keep(own);
+    for (const queue of [own, ...orphans]) keep(Object.assign(queue, { commands: [] }));
     refresh();
   }
 
@@ -99,8 +100,9 @@ fittingroom.link = (() => {
     if (receipt.problem) fittingroom.controls.refused(receipt.problem);
     if (queue === own) store(receipt.options);
     else orphans.shift();
-    if (queue === own && !secondPass) [own.step, pause, selected] = [receipt.following ? null : receipt.step, null, receipt.selected];
-    pause = receipt.poll ?? pause;
+    if (queue === own && !secondPass && !orphans.length) [own.step, pause, selected] = [receipt.following ? null : receipt.step, null, receipt.selected];
+    pause = orphans.length ? 0.1 : (receipt.poll ?? pause);
+    drawnOnce ||= queue === own;
     const current = !wanted;
     queueMicrotask(redraw);
     return current;

@@ -21,6 +21,6 @@ def paged(
     total = f" of {len(items):,}" if with_total else ""
     return items[start:end], [
         page_button("left", f"Earlier {noun}", option, page - 1, not page),
-        html.Span(f"{start + 1:,}–{end:,}{total}"),
+        html.Span(f"{start + 1:,}–{end:,}{total}", title=f"Of {len(items):,} {noun}"),
         page_button("right", f"Later {noun}", option, page + 1, end == len(items)),
     ]

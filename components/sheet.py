@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
 
 import numpy as np
-from dash import Output, html
+from dash import NoUpdate, Output, html, no_update
 
+from analysis.pipeline.fitting import is_heavy
 from components.cases.selection import Mode, combined
 from components.colour import colour_chooser, colour_key
 from components.framework import Action, Children, Dashboard, Node, View, panel, slot
+from components.framework.cards import waiting
 from components.framework.controls import switch, tab_list
 from components.framework.panels import find_figure
 from components.framework.wiring import one_of, sets
@@ -61,6 +64,7 @@ TABS: dict[str, dict[str, Callable[[View], Children]]] = {
     "Data": {"Data": data_tab},
 }
 VIEWS = {name: draw for views in TABS.values() for name, draw in views.items()}
+ANALYSES = ("Inference", "Diagnostics", "Predict")  # The tabs that show nothing without a fit.
 
 
 def layout() -> list[Node]:
@@ -73,11 +77,26 @@ def register_callbacks(app: Dashboard) -> None:
     def sheet(view: View) -> tuple[Node, Node, str]:
         offered, shown = _views(view)
         view.visit.receipt["selected"] = _marked_cases(view)
-        return panel(tabs, view, offered, shown), panel(VIEWS[shown], view), shown
+        return panel(tabs, view, offered, shown), panel(_drawing(shown), view), shown
 
     @app.redraw(Output("colour-menu", "children"), Output("colour-key", "children"))
     def colours(view: View) -> tuple[Node, Node]:
         return panel(colour_chooser, view) if view.spec.response else None, panel(colour_key, view)
+
+
+def _drawing(name: str) -> Callable[[View], Children | NoUpdate]:
+    """A heavy model's analyses can take as long as its fit. In the second pass, they hold up no click."""
+    draw = VIEWS[name]
+
+    @wraps(draw)
+    def unhurried(view: View) -> Children | NoUpdate:
+        fit, visit = view.fit, view.visit
+        if is_heavy(fit.spec, fit.sample, fit.encoding) and not visit.second_pass():
+            shown = visit.path in visit.request.panels
+            return no_update if shown else waiting("Working through this large model")
+        return VIEWS[name](view)
+
+    return unhurried if any(name in TABS[tab] for tab in ANALYSES) else draw
 
 
 def _views(view: View) -> tuple[list[str], str]:

@@ -68,7 +68,7 @@ def studentized_figure(
     remarks = [dashed] if near else []
     remarks += ["◆ flagged: fitted exactly."] if len(drawn.flagged) else []
     remarks += ["○ omitted: prediction error."] if len(drawn.omitted) else []
-    if undefined := int(np.isnan(sizes).sum()):
+    if undefined := len(fit.core) - np.count_nonzero(~np.isnan(fit.per_case.studentized)):
         why = "separated, or leverage 1" if len(fit.separated) else "leverage 1, or the only misfit"
         remarks.append(f"{undefined:,} undefined." if small else f"Undefined for {undefined:,}: {why}.")
     traces = case_traces(drawn, x, y, colour_by=colour_by)

@@ -8,6 +8,7 @@ from analysis.dataset import Ints, sampled_rows
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.glm import GlmFit
 from analysis.engine.newton import ENOUGH_FOR_DEVIANCE, NoConvergence, maximise
+from analysis.grammar.expression import Expression, display_name
 from analysis.model.spec import Term
 from analysis.pipeline.outcome import event_text
 from analysis.pipeline.result import Result, per_fit
@@ -47,7 +48,23 @@ def separation_of(fit: Fit) -> Separation | None:
         f"So {listed(infinite, 4)} {'has' if len(infinite) == 1 else 'have'} no finite estimate, "
         f"and any others rest on the other {cases_text(len(fit.core) - len(rows))}."
     )
+    for variable in (term.variables[0] for term in terms if len(term.variables) == 1):
+        if _has_lost_its_baseline(fit, variable):
+            consequence += (
+                f" With another baseline, the unseparated levels of {display_name(variable)} can be compared."
+            )
     return Separation(terms, headline, _cases_sentence(fit, rows, terms), consequence)
+
+
+def _has_lost_its_baseline(fit: Result, variable: Expression) -> bool:
+    """Whether the baseline of a category is separated, and two other levels, at least, are not."""
+    encoding = fit.encoding
+    if variable not in encoding.levels or fit.spec.coding == "sum":
+        return False
+    column = fit.sample.variables[variable]
+    left = np.unique(column.values[np.setdiff1d(fit.core, fit.separated, assume_unique=True)])
+    baseline = column.levels.index(encoding.baselines[variable])
+    return encoding.contrasted(Term((variable,)), variable) and len(left) > 1 and baseline not in left
 
 
 def _cases_sentence(fit: Result, rows: Ints, terms: list[Term]) -> str:

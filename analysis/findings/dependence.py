@@ -202,8 +202,8 @@ def dependence_finding(fit: Result, end: Trial | None) -> Finding | None:
     if pairs < 10:
         return None
     correlation = float(later @ residuals[order[:-1]]) / pairs / float(np.mean(residuals**2))
-    # Fitting makes neighbours' residuals differ, most of all in a short series with its own mean.
-    centre = -fit.model.rank / fit.model.n if correlation < 0 else 0.0
+    # Fitting makes neighbours' residuals differ, by up to this much in short series with their own means.
+    centre = float(np.clip(correlation, -fit.model.rank / fit.model.n, 0.0))
     p = 2 * float(special.ndtr(-abs(correlation - centre) * math.sqrt(pairs)))
     if abs(correlation - centre) < MIN_CORRELATION or p >= (2 * LEVEL if time_of(fit) else LEVEL / 2):
         return None

@@ -21,6 +21,7 @@ from components.framework.view import View, current_view
 from components.framework.visit import LIVE, current_visit
 from figures.figure import Figure
 from problems import Problem, explained
+from workspace.jobs.turns import Waiting
 from workspace.refusals import Unavailable
 
 Arguments = ParamSpec("Arguments")
@@ -29,6 +30,9 @@ MAX_READS, MAX_DEPTH = 40, 12
 
 
 def message(problem: Problem) -> Component:
+    # A wait may have been taken for a fault of the model, with advice to match.
+    if isinstance(problem.__context__, Waiting):
+        problem = problem.__context__
     return html.Div([html.P(problem.problem), html.P(problem.hint, className="hint")], className="message")
 
 

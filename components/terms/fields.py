@@ -20,7 +20,7 @@ from components.framework.controls import captioned, checkbox, hidden, row, sele
 from components.framework.wiring import binds, labelled, sends
 
 MAX_LEVELS_LISTED = 200
-CODINGS = {"treatment": "Treatment: against the baseline", "sum": "Sum: against the mean of the levels"}
+CODINGS = {"treatment": "Treatment: against the baseline", "sum": "Sum: against the levels’ mean"}
 DEGREES = {1: "1, a straight line", 2: "2, a square", 3: "3, a cube"} | {
     degree: str(degree) for degree in range(4, HIGHEST_DEGREE + 1)
 }

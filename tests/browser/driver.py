@@ -220,6 +220,9 @@ class User:
         return self.settle()
 
     def screenshot(self, name):
-        """Kept in screenshots/, to be looked at."""
-        self.page.screenshot(path=ROOT / "screenshots" / f"{name}.png")
+        """With SCREENSHOTS=1 it is kept in screenshots/, to be looked at."""
+        if os.environ.get("SCREENSHOTS"):
+            self.page.screenshot(path=ROOT / "screenshots" / f"{name}.png")
+        else:
+            self.page.evaluate("() => new Promise(requestAnimationFrame)")
         return self

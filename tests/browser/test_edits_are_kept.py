@@ -1,5 +1,8 @@
 """No edit is lost or doubled, whatever the network, the server or another tab does."""
 
+import pytest
+from playwright.sync_api import expect
+
 CALLBACKS = "**/_dash-update-component*"
 FULL = "STACKLOSS ~ AIRFLOW + WATERTEMP + ACIDCONC"
 
@@ -116,3 +119,30 @@ def test_a_click_that_waits_for_its_turn_can_be_cancelled_for_good(user, server)
     assert (user.settle().formula(), box(user, "ACIDCONC").is_checked()) == (before, True)
     user.page.unroute(CALLBACKS)
     assert user.open(user.page.url).formula() == before
+
+
+@pytest.mark.parametrize("cancelled", [True, False])
+def test_a_page_reloaded_while_its_click_waits_shows_the_model_before(user, server, cancelled):
+    user.example(server, "stackloss").finished()
+    waiting, notice = {"problem": "It waits for its turn.", "hint": ""}, user.page.locator("#offline")
+
+    def put_off(route):
+        if "DropColumn" in route.request.post_data:
+            route.fulfill(status=503, json=waiting)
+        else:
+            route.continue_()
+
+    user.page.route(CALLBACKS, put_off)
+    box(user, "ACIDCONC").click()
+    expect(notice).to_contain_text("It waits")
+    user.page.on("dialog", lambda dialog: dialog.accept())
+    user.page.reload()
+    expect(user.page.get_by_label("Formula", exact=True)).to_have_value(FULL)
+    expect(notice).to_contain_text("Your last change is kept here.")
+    if cancelled:
+        notice.get_by_role("button", name="Cancel").click()
+    user.page.unroute(CALLBACKS)
+    expect(notice).to_be_hidden()
+    expected = FULL if cancelled else "STACKLOSS ~ AIRFLOW + WATERTEMP"
+    expect(user.page.get_by_label("Formula", exact=True)).to_have_value(expected)
+    assert user.open(user.page.url).formula() == expected

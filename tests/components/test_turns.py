@@ -82,6 +82,21 @@ def test_predictions_and_scores_of_a_heavy_model_wait_for_a_turn(page):
     assert page.browser.get(address).status_code == 200
 
 
+def test_a_heavy_models_analyses_wait_for_the_second_pass(page):
+    assert "Working through" not in page.text(second_pass=False, tab="Inference")
+    page.send("AddTerms", terms="g")
+    assert "Working through" in page.text(second_pass=False, tab="Inference")
+    assert "Sum of squares" in page.text(tab="Inference")
+
+
+def test_a_step_that_only_waits_is_not_to_be_unticked(page):
+    page.send("AddTerms", terms="g")
+    page.send("DropColumn", column="g")
+    page.hold()
+    text = page.text(tab="Compare")
+    assert (WAITS in text, "Untick" in text) == (True, False)
+
+
 def test_a_model_past_the_memory_limit_is_refused_before_it_is_fitted(open_page, monkeypatch):
     monkeypatch.setattr(fits, "_fit_whole", Mock(side_effect=AssertionError))
     random = np.random.default_rng(0)

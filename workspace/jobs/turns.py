@@ -71,8 +71,11 @@ class Turns:
             self.line[who] = now
             ahead = len(self.holders) + list(self.line).index(who)
             if ahead >= self.at_once:
-                problem = f"This model is large, and waits for its turn behind {counted(ahead, 'other')}."
-                raise Waiting(problem, "It will be fitted by itself.")
+                others = counted(ahead, "other calculation")
+                raise Waiting(
+                    f"This model is large, and waits for its turn behind {others}.",
+                    "That can include a tab that you have just left. It goes on by itself.",
+                )
             del self.line[who]
             self.holders.add(threading.get_ident())
 

@@ -15,6 +15,7 @@ from components.framework.tables import scrolling_table
 from components.framework.wiring import labelled, sends, toggles
 from components.tabs.data.reading import ChangeReading, chosen_options, read_with, why_fixed
 from data.options import NO_HEADER, ReadOptions
+from data.rows.pattern import JUDGED_COLUMNS
 from problems import Problem
 from workspace.history.windows import Window
 from workspace.storage.datasets import source_of
@@ -102,13 +103,20 @@ def file_rows(view: View, rows: tuple[FileRow, ...], columns: list[Column]) -> l
         elif row.role in PROSE:
             cells = [dense.Td(row.text, colSpan=len(columns), className="words")]
         else:
-            texts = ("".join(row.cells[places[column.name] :][:1]) for column in columns)
+            texts = (kept_cell(row, places[column.name]) for column in columns)
             cells = [dense.Td(t, className=alignment(own)) for own, t in zip(columns, texts, strict=True)]
         status = dense.Td(status_of(row, before, options), className="words")
         number = dense.Td(f"{row.number:,}", className="words muted")
         look = row.role if row.role in ("case", "header") else "skipped"
         lines.append(dense.Tr([number, status, *cells], className=look, key=row.number))
     return lines
+
+
+def kept_cell(row: FileRow, place: int) -> str:
+    """Of a row that is no case, only the first cells are kept."""
+    if place < len(row.cells):
+        return row.cells[place]
+    return "…" if place >= JUDGED_COLUMNS else ""
 
 
 def far(before: FileRow, row: FileRow) -> bool:

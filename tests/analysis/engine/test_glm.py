@@ -104,6 +104,7 @@ def test_separation_names_its_term_and_cases():
     assert separation.headline == f"Separation: g predicts {len(cases)} cases perfectly."
     assert separation.cases.startswith(f"Cases {cases[0]}, {cases[1]}, ")
     assert separation.cases.endswith("with g a, never have answer = yes.")
+    assert "With another baseline" in separation.consequence
     assert [row.name for row in result.per_coefficient if row.estimate is None] == [
         "Intercept",
         "g[b]",

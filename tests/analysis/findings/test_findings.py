@@ -140,3 +140,11 @@ def test_a_group_of_outliers_has_the_evidence_of_a_refit():
     flagged = sm.OLS(table.STACKLOSS, np.c_[design, np.eye(21)[:, [0, 2, 3, 20]]]).fit()
     evidence = worth_a_look(fit(dataset_of(table), EXAMPLES["stackloss"].formula))[0].evidence
     assert f"{1 - flagged.ssr / plain.ssr:.0%}" in evidence
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_many_small_groups_make_no_zigzag_of_independent_errors(seed):
+    random = np.random.default_rng(seed)
+    table = {"x": random.normal(size=3000), "g": [f"g{level}" for level in random.integers(1000, size=3000)]}
+    result = fit(dataset_of(table | {"y": table["x"] + random.normal(size=3000)}), "y ~ x + g")
+    assert "autocorrelation" not in [finding.kind for finding in worth_a_look(result)]
