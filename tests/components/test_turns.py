@@ -183,6 +183,16 @@ def test_a_heavy_model_that_cannot_be_fitted_says_why_and_frees_its_turn(page, m
     assert page.store.turns.holders == set()
 
 
+def test_nobody_is_told_that_their_own_work_is_someone_elses():
+    line = Turns(1)
+    with ThreadPoolExecutor(1) as other:
+        other.submit(line.take, "a").result()
+        with pytest.raises(Waiting, match="still being worked through"):
+            line.take("a")
+        with pytest.raises(Waiting, match="behind"):
+            line.take("b")
+
+
 def test_turns_go_in_order_to_those_who_still_ask(monkeypatch):
     line = Turns(1)
     line.holders.add(0)

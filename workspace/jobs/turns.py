@@ -59,6 +59,7 @@ class Turns:
     def __init__(self, at_once: int) -> None:
         self.at_once, self.lock = at_once, threading.RLock()
         self.holders: set[int | Fitting] = set()
+        self.takers: dict[int | Fitting, Hashable] = {}  # For whom each thread last took a turn.
         self.line: dict[Hashable, float] = {}  # When each last asked, in order of arrival.
         self.fittings: dict[Hashable, Fitting] = {}
 
@@ -71,11 +72,13 @@ class Turns:
             self.line[who] = now
             ahead = len(self.holders) + list(self.line).index(who)
             if ahead >= self.at_once:
-                others = counted(ahead, "other calculation")
-                raise Waiting(
-                    f"This model is large, and waits for its turn behind {others}.",
-                    "That can include a tab that you have just left. It goes on by itself.",
-                )
+                if any(self.takers.get(holder) == who for holder in self.holders):
+                    raise Waiting(
+                        "This large model is still being worked through.", "It will show by itself."
+                    )
+                problem = f"This model is large, and waits for its turn behind {counted(ahead, 'other')}."
+                raise Waiting(problem, "It will be fitted by itself.")
+            self.takers[threading.get_ident()] = who
             del self.line[who]
             self.holders.add(threading.get_ident())
 
