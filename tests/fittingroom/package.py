@@ -28,10 +28,10 @@ def assert_the_package_keeps_to_its_name(found_in, folder):
     for name in ("data", "settings", "cli", "worker"):
         (folder / f"{name}.py").write_text("MINE = True\n")
     assert python("-c", IMPORT).splitlines() == [
-        f"{found_in}/fittingroom/__init__.py 0.2.0 ['data', 'fittingroom', 'settings']",
+        f"{found_in}/fittingroom/__init__.py 0.2.1 ['data', 'fittingroom', 'settings']",
         "True True True",
     ]
-    assert python("-m", "fittingroom", "--version") == "fittingroom 0.2.0\n"
+    assert python("-m", "fittingroom", "--version") == "fittingroom 0.2.1\n"
     # A Parquet file is read by a worker.
     pd.DataFrame({"x": [1.0, 2.0, 4.0]}).to_parquet(folder / "cases.parquet")
     assert "3 cases" in python("-m", "fittingroom", "describe", "cases.parquet")

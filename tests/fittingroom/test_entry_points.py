@@ -18,7 +18,7 @@ def test_the_package_works_from_a_clone(tmp_path):
 def test_app_py_needs_no_installed_package(tmp_path):
     # -S hides everything that is installed.
     command = [sys.executable, "-S", ROOT / "app.py", "--version"]
-    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "fittingroom 0.2.0\n"
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "fittingroom 0.2.1\n"
 
 
 def test_another_wsgi_server_serves_the_application(tmp_path):
