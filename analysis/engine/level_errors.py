@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from analysis.dataset import Floats, Ints
 from analysis.engine.fit import Fit
@@ -122,7 +122,8 @@ def robust_wald(fit: Fit, untested: Ints) -> float | None:
     if (fit.per_case.leverage[fit.core] == 1).any() or alone.min() < 1e-12 * alone.max():
         return None
     among = every.directions * every.roots[:, None]
-    basis = linalg.null_space(among.T @ among, 1e-6)  # Of the effects that are within the levels.
+    sizes, basis = np.linalg.eigh(among.T @ among)
+    basis = basis[:, sizes <= 1e-6 * sizes.max(initial=0)]  # Of the effects that are within the levels.
     vectors = solution.r[:-1, [*untested, -1]]
     cross, outer = cross @ basis / np.sqrt(alone)[:, None], among @ vectors / np.sqrt(alone)[:, None]
     variances, axes = np.linalg.eigh(basis.T @ covariance @ basis - cross.T @ cross)

@@ -61,7 +61,9 @@ def _reach(fit: Fit) -> tuple[float, Floats, float]:
     spanning = np.vstack([columns, forced])
     if len(spanning) <= fit.spec.intercept:
         return most, np.empty((solution.rank, 0)), most
-    groups = linalg.orth((spanning / lengths(spanning)[:, None]).T, 1e-7)
+    # LAPACK's SVD may not converge on a thousand nearly equal singular values. QR always ends.
+    basis, r, _ = linalg.qr((spanning / lengths(spanning)[:, None]).T, mode="economic", pivoting=True)
+    groups = basis[:, np.abs(r.diagonal()) > 1e-7].astype(np.float64)
     onto_groups, within = (solution.inverse @ groups).T, 0.0
     for rows, block in fit.matrix.blocks(judged, weighted=False):
         between = lengths((onto_groups @ block[solution.kept]).T) ** 2 + fit.hidden_variances(rows)

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 from analysis.building.reexpression import reexpression_of
 from analysis.prediction.extrapolation import HIDDEN
@@ -143,6 +144,19 @@ def test_extrapolation_is_found_even_beside_a_rare_level(formula):
 def test_no_case_of_the_fit_is_an_extrapolation(seed):
     model = random_model(seed).fit()
     assert not model.predict(model.dataset.take(model.core)).extrapolated.any()
+
+
+def test_a_cell_of_a_large_interaction_is_predicted():
+    # On two threads, SVD fails on this design. Oracle: the cell's means and the slope within cells.
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({name: random.normal(size=20_000) for name in "yxz"})
+    frame = frame.assign(**{name: [f"{name}{i}" for i in random.integers(45, size=20_000)] for name in "gh"})
+    with threadpool_limits(2):
+        ours = at(fit(dataset_of(frame.to_dict("list")), "y ~ x + g * h"), x=[0], g=["g1"], h=["h2"])
+    within = frame[["y", "x"]] - frame.groupby(["g", "h"])[["y", "x"]].transform("mean")
+    cell = frame.query("g == 'g1' and h == 'h2'")
+    expected = cell.y.mean() - cell.x.mean() * (within.y @ within.x) / (within.x @ within.x)
+    assert (ours.fit[0], ours.extrapolated[0]) == (pytest.approx(expected), False)
 
 
 def test_a_flagged_case_does_not_widen_the_range():
