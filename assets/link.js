@@ -13,7 +13,7 @@ fittingroom.link = (() => {
     .map((key) => JSON.parse(localStorage.getItem(key)));
   const options = { ...JSON.parse(sessionStorage.getItem(`options ${path}`)), dialog: null };
 
-  let flight, timer, slowTimer, idleTimer, pause, selected, lastRequest, sentAhead;
+  let flight, timer, slowTimer, idleTimer, pause, progress, selected, lastRequest, sentAhead;
   let numbered = 0; // Commands so far.
   let redraws = 0; // Redraws asked for so far; an answer to any but the last is dropped.
   let wanted = true; // Something has changed that the workbench does not show yet.
@@ -63,9 +63,18 @@ fittingroom.link = (() => {
   function offline({ problem, hint }, refused = false) {
     const count = [own, ...orphans].flatMap((queue) => queue.commands).length;
     const kept = count ? `Your ${count === 1 ? "last change is" : `last ${count} changes are`} kept here. ` : "";
-    const props = { children: "Cancel", className: "btn btn-sm btn-light ms-2", "data-give-up": "" };
-    const cancel = count && refused ? [{ namespace: "dash_html_components", type: "Button", props }] : [];
-    fittingroom.notify("offline", problem, kept + hint, ...cancel);
+    fittingroom.notify("offline", problem, kept + hint, count && refused ? cancelButton({ "data-give-up": "" }) : null);
+  }
+
+  function cancelButton(wiring) {
+    const props = { children: "Cancel", className: "btn btn-sm btn-light ms-2", ...wiring };
+    return { namespace: "dash_html_components", type: "Button", props };
+  }
+
+  // Of a heavy model's second pass, which leaving the tab cancels.
+  function showProgress() {
+    const leave = cancelButton({ "data-options": JSON.stringify({ tab: "Overview" }) });
+    fittingroom.notify("offline", progress.problem, progress.hint, (options.tab ?? "Overview") === "Overview" ? null : leave);
   }
 
   // Forgets the changes that the server has put off. One that is being sent again may still get through.
@@ -91,7 +100,7 @@ fittingroom.link = (() => {
   // Whether the answer is to be shown. While more changes wait, it is already out of date.
   function received(receipt) {
     const { queue, last } = flight;
-    flight = null;
+    [flight, progress] = [null, receipt?.progress];
     clearTimeout(slowTimer);
     wanted ||= !receipt;
     if (!receipt) return false;
@@ -126,7 +135,7 @@ fittingroom.link = (() => {
     dispatchEvent(new Event("pagedrawn"));
     setBusy(false);
     if (timer || !onWorkbench()) return;
-    if (fittingroom.panels.waiting() && !secondPass) timer = setTimeout(redraw, 30, true);
+    if (progress || (fittingroom.panels.waiting() && !secondPass)) timer = setTimeout(redraw, 30, true);
     else if (pause) timer = setTimeout(refresh, 1000 * pause);
   }
 
@@ -197,7 +206,8 @@ fittingroom.link = (() => {
       }
       if (error) return failed(error, callback);
       failures = 0;
-      fittingroom.notify("offline");
+      if (progress) showProgress();
+      else fittingroom.notify("offline");
       delete result.data?.receipt;
       fittingroom.panels.fit(result.data ?? {}, isRedraw(callback));
       queueMicrotask(finish);

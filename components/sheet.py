@@ -7,7 +7,6 @@ from functools import wraps
 import numpy as np
 from dash import NoUpdate, Output, html, no_update
 
-from analysis.pipeline.fitting import is_heavy
 from components.cases.selection import Mode, combined
 from components.colour import colour_chooser, colour_key
 from components.framework import Action, Children, Dashboard, Node, View, panel, slot
@@ -64,7 +63,8 @@ TABS: dict[str, dict[str, Callable[[View], Children]]] = {
     "Data": {"Data": data_tab},
 }
 VIEWS = {name: draw for views in TABS.values() for name, draw in views.items()}
-ANALYSES = ("Inference", "Diagnostics", "Predict")  # The tabs that show nothing without a fit.
+# The views whose cost grows with the model's.
+ANALYSES = (*TABS["Inference"], *TABS["Diagnostics"], *TABS["Predict"], "Compare", "Table")
 
 
 def layout() -> list[Node]:
@@ -90,13 +90,13 @@ def _drawing(name: str) -> Callable[[View], Children | NoUpdate]:
 
     @wraps(draw)
     def unhurried(view: View) -> Children | NoUpdate:
-        fit, visit = view.fit, view.visit
-        if is_heavy(fit.spec, fit.sample, fit.encoding) and not visit.second_pass():
+        visit = view.visit
+        if view.heavy and not visit.second_pass():
             shown = visit.path in visit.request.panels
             return no_update if shown else waiting("Working through this large model")
         return VIEWS[name](view)
 
-    return unhurried if any(name in TABS[tab] for tab in ANALYSES) else draw
+    return unhurried if name in ANALYSES else draw
 
 
 def _views(view: View) -> tuple[list[str], str]:

@@ -14,7 +14,7 @@ from analysis.diagnostics.residuals import Test, judged_rows
 from analysis.engine.fit import Fit, analysis
 from analysis.engine.level_errors import hidden_squares, levels_of
 from analysis.engine.newey_west import in_order
-from analysis.passes import BLOCK_ROWS
+from analysis.passes import BLOCK_ROWS, watched
 from analysis.pipeline.features import Feature
 from analysis.pipeline.result import per_fit
 from analysis.timeline import timeline_of
@@ -128,7 +128,7 @@ def moments(fit: Fit, series: Series) -> tuple[float, float]:
     among = sparse.diags_array(joined * 1.0) @ (among[1:] - among[:-1])
     crossed, own = np.zeros((among.shape[1], fit.solution.rank)), among.T @ among
     neighbours += among[1:].multiply(among[:-1]).sum()
-    for start in range(0, len(rows) - 1, BLOCK_ROWS):
+    for start in watched(range(0, len(rows) - 1, BLOCK_ROWS)):
         some = rows[start : start + BLOCK_ROWS + 2]
         steps = np.diff(
             levels.within(fit, some) if levels else fit.solution.directions(fit.matrix.block(some))

@@ -9,10 +9,12 @@ import orjson
 from dash import Dash, Input, Output, no_update, set_props
 
 from components.framework.actions import run_commands
+from components.framework.unhurried import drawn_in_turn
 from components.framework.view import View
 from components.framework.visit import current_visit
 from problems import explained
 from server.statics import library_address
+from workspace.jobs.turns import Waiting
 from workspace.refusals import Forbidden, Unavailable
 
 # No browser that runs this page needs it, and its stand-ins for string methods slow Plotly down.
@@ -63,15 +65,22 @@ class Dashboard(Dash):
 
         @self.callback(Output("receipt", "data"), *outputs, Input("queue", "data"), prevent_initial_call=True)
         def redraw_all(queue: dict[str, Any]) -> list[Any]:
-            visit = current_visit()
-            view = run_commands(visit, queue["commands"])
-            values: list[Any] = []
-            for draw, own in self.redraws.items():
-                if visit.begin(draw.__name__):
-                    values += map(_as_json, draw(view) if len(own) > 1 else [draw(view)])
-                else:
-                    values += [no_update for _ in own]
-            return [visit.receipt, *values]
+            view = run_commands(current_visit(), queue["commands"])
+            try:
+                return drawn_in_turn(view, lambda: self._drawn(view))
+            except Waiting as waiting:
+                progress = {"problem": waiting.problem, "hint": waiting.hint}
+                return [{"options": {}, "progress": progress}, *(no_update for _ in outputs)]
+
+    def _drawn(self, view: View) -> list[Any]:
+        """The receipt, then each redraw's outputs."""
+        values: list[Any] = []
+        for draw, own in self.redraws.items():
+            if view.visit.begin(draw.__name__):
+                values += map(_as_json, draw(view) if len(own) > 1 else [draw(view)])
+            else:
+                values += [no_update for _ in own]
+        return [view.visit.receipt, *values]
 
 
 def _as_json(value: Any) -> orjson.Fragment:

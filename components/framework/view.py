@@ -14,6 +14,7 @@ from analysis.dataset import Column, Dataset, Ints
 from analysis.describing.grouping import grouped
 from analysis.model.spec import ModelSpec
 from analysis.pipeline.families import Family
+from analysis.pipeline.fitting import is_heavy
 from analysis.pipeline.result import Result
 from analysis.preparation.names import named_like
 from analysis.preparation.prepared import prepared
@@ -175,6 +176,14 @@ class View:
     def fit(self) -> Result:
         """Raises Problem where there is no model yet, which a panel shows in its own place."""
         return self.fit_of(self.spec, apart=True)
+
+    @property
+    def heavy(self) -> bool:
+        """Whether the step has a fit that is heavy."""
+        try:
+            return is_heavy(self.fit.spec, self.fit.sample, self.fit.encoding)
+        except Problem:
+            return False
 
     @property
     @remembered

@@ -122,6 +122,32 @@ def test_a_click_that_waits_for_its_turn_can_be_cancelled_for_good(user, server)
 
 
 @pytest.mark.parametrize("cancelled", [True, False])
+def test_a_long_second_pass_shows_its_progress_until_it_ends_or_is_cancelled(user, server, cancelled):
+    user.example(server, "stackloss").finished()
+    user.tab("Diagnostics").finished()
+    asked, notice = [], user.page.locator("#offline")
+
+    def still_going(route):
+        page = route.request.post_data_json["page"]
+        if not (page["second_pass"] and page["options"]["tab"] == "Residuals"):
+            return route.continue_()
+        asked.append(page)
+        receipt = {"options": {}, "progress": {"problem": "Analysing.", "hint": f"Pass {min(len(asked), 3)}"}}
+        route.fulfill(json={"multi": True, "response": {"receipt": {"data": receipt}}})
+
+    user.page.route(CALLBACKS, still_going)
+    box(user, "ACIDCONC").click()
+    expect(notice).to_contain_text("Pass 3")
+    assert asked[0] == asked[2]  # The server knows the work by its request.
+    if cancelled:
+        notice.get_by_role("button", name="Cancel").click()
+    else:
+        user.page.unroute(CALLBACKS)
+    expect(notice).to_be_hidden()
+    expect(user.page.locator("#sheet")).to_contain_text("Coefficients" if cancelled else "Plausible")
+
+
+@pytest.mark.parametrize("cancelled", [True, False])
 def test_a_page_reloaded_while_its_click_waits_shows_the_model_before(user, server, cancelled):
     user.example(server, "stackloss").finished()
     waiting, notice = {"problem": "It waits for its turn.", "hint": ""}, user.page.locator("#offline")

@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis.passes import watched
 from analysis.pipeline import fitting
 from analysis.pipeline.fitting import fit_model
+from components import sheet
 from problems import NO_MEMORY
-from tests.components.window import Window
+from tests.components.window import Window, as_text
 from tests.server.site import Site
 from tests.workspace.jobs.test_jobs import eventually
 from workspace.history import fits
@@ -89,6 +91,61 @@ def test_a_heavy_models_analyses_wait_for_the_second_pass(page):
     assert "Sum of squares" in page.text(tab="Inference")
 
 
+@pytest.fixture
+def slow_tab(page, monkeypatch):
+    """A window whose Inference tab passes over the cases again and again until `window.gate` is set."""
+    draw, gate = sheet.VIEWS["Inference"], threading.Event()
+
+    def slowly(view):
+        while not gate.wait(0.01):
+            list(watched([1]))
+        return draw(view)
+
+    page.send("AddTerms", terms="g")
+    monkeypatch.setitem(sheet.VIEWS, "Inference", slowly)
+    monkeypatch.setattr(turns, "PATIENCE_SECONDS", 0.01)
+    window = page.opened(tab="Inference").redraw(second_pass=False)
+    window.gate = gate
+    yield window
+    gate.set()
+
+
+def ask_again(window):
+    window.call("receipt.data", True, queue={"commands": []})
+    return window.receipt.get("progress")
+
+
+def test_a_heavy_models_analyses_go_on_outside_their_request_and_show_progress(page, slow_tab):
+    assert ask_again(slow_tab)["problem"] == "This large model is being analysed."
+    eventually(lambda: "over the cases" in ask_again(slow_tab)["hint"])
+    assert (len(page.store.turns.going), len(page.store.turns.holders)) == (1, 1)
+    slow_tab.gate.set()
+    eventually(lambda: not ask_again(slow_tab))
+    assert ("Sum of squares" in slow_tab.text, page.store.turns.holders) == (True, set())
+
+
+def test_leaving_a_tab_cancels_its_analyses_but_another_window_does_not(page, slow_tab, monkeypatch):
+    monkeypatch.setattr(turns, "PLACE_KEPT_SECONDS", 600)
+    assert ask_again(slow_tab)
+    page.reload()
+    assert "Your earlier work" in page.text()
+    assert [work.wanted for work in page.store.turns.going.values()] == [True]
+    slow_tab.options["tab"] = "Overview"
+    slow_tab.redraw(second_pass=False)
+    eventually(lambda: not (page.store.turns.going or page.store.turns.holders))
+    assert "Your earlier work" not in slow_tab.redraw().text
+
+
+def test_analyses_drawn_apart_are_not_given_to_a_later_step(page, slow_tab, monkeypatch):
+    assert ask_again(slow_tab)
+    slow_tab.gate.set()
+    eventually(lambda: all(work.outcome.done() for work in page.store.turns.going.values()))
+    monkeypatch.setattr(fitting, "HEAVY", 1e12)
+    assert page.send("DropColumn", column="g") is None
+    fresh = page.opened(tab="Inference").redraw()
+    assert as_text(slow_tab.redraw().shown["sheet.children"]) == as_text(fresh.shown["sheet.children"])
+
+
 def test_a_step_that_only_waits_is_not_to_be_unticked(page):
     page.send("AddTerms", terms="g")
     page.send("DropColumn", column="g")
@@ -131,12 +188,12 @@ def test_a_heavy_fit_goes_on_outside_its_request_and_shows_its_progress(page, ga
     steps = page.workspace.step_count
     with pytest.raises(AssertionError, match="being fitted"):
         page.opened().redraw(ADD_G)
-    eventually(lambda: all(own.passes for own in page.store.turns.fittings.values()))
+    eventually(lambda: all(own.passes for own in page.store.turns.going.values()))
     with pytest.raises(AssertionError, match=r"Pass \d+ over the cases is 0% done"):
         page.opened().redraw(ADD_G)
     assert (page.workspace.step_count, len(page.store.turns.holders)) == (steps, 1)
     gate.set()
-    eventually(lambda: all(own.outcome.done() for own in page.store.turns.fittings.values()))
+    eventually(lambda: all(own.outcome.done() for own in page.store.turns.going.values()))
     assert "y ~ x + g" in page.opened().redraw(ADD_G).text
     assert (page.workspace.step_count, page.store.turns.holders) == (steps + 1, set())
 
@@ -146,7 +203,7 @@ def test_a_cancelled_fit_stops_and_leaves_no_step(page, gate, monkeypatch):
     with pytest.raises(AssertionError, match="being fitted"):
         page.opened().redraw(ADD_G)
     monkeypatch.setattr(turns, "PLACE_KEPT_SECONDS", 0.1)
-    eventually(lambda: not (page.store.turns.fittings or page.store.turns.holders))
+    eventually(lambda: not (page.store.turns.going or page.store.turns.holders))
     assert "being fitted" not in page.text()
     assert page.workspace.step_count == steps
 
@@ -154,7 +211,7 @@ def test_a_cancelled_fit_stops_and_leaves_no_step(page, gate, monkeypatch):
 def test_a_fit_goes_on_while_another_process_is_asked_for_it(page, gate):
     with pytest.raises(AssertionError, match="being fitted"):
         page.opened().redraw(ADD_G)
-    (going,) = page.store.turns.fittings.values()
+    (going,) = page.store.turns.going.values()
     elsewhere = Store(page.store.settings)
     elsewhere.turns.holders.add(0)
     os.utime(going.mark, (0, 0))
@@ -164,7 +221,7 @@ def test_a_fit_goes_on_while_another_process_is_asked_for_it(page, gate):
     going.asked = -math.inf
     assert going.wanted
     os.utime(going.mark, (0, 0))
-    eventually(lambda: not page.store.turns.fittings)
+    eventually(lambda: not page.store.turns.going)
 
 
 def test_a_workspace_opens_while_its_step_is_being_fitted(page, gate, monkeypatch):
@@ -187,7 +244,7 @@ def test_nobody_is_told_that_their_own_work_is_someone_elses():
     line = Turns(1)
     with ThreadPoolExecutor(1) as other:
         other.submit(line.take, "a").result()
-        with pytest.raises(Waiting, match="still being worked through"):
+        with pytest.raises(Waiting, match="Your earlier work"):
             line.take("a")
         with pytest.raises(Waiting, match="behind"):
             line.take("b")

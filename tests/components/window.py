@@ -150,6 +150,8 @@ class Window:
         self.step = None if receipt.get("following") else receipt["step"]
         if second_pass and any(panel["data-mark"] == "[]" for panel in self.panels.values()):
             self._pass((), True)
+            while "progress" in self.receipt:
+                self._pass((), True)
         self.receipt = receipt
         return self
 

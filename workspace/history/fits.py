@@ -39,15 +39,15 @@ def fit_in_turn(store: Store, workspace: Workspace, spec: ModelSpec, who: Hashab
         if_heavy()
 
     with suppress(Heavy):
-        if key in store.turns.fittings:
+        if key in store.turns.going:
             if_heavy()
         fit = store.fits.get(key, lambda: fit_model(dataset, spec, None, before_fitting), if_heavy)
         if is_heavy(spec, fit.sample, fit.encoding):
             take_turn()
         return fit
     mark = store.spool / f"fitting.{zlib.crc32(f'{workspace.dataset_id} {spec.formula}'.encode())}"
-    return store.turns.fit_apart(
-        who, key, mark, lambda: store.fits.get(key, lambda: _fit_whole(dataset, spec))
+    return store.turns.apart(
+        who, key, mark, lambda: store.fits.get(key, lambda: _fit_whole(dataset, spec)), "fitted"
     )
 
 

@@ -5,18 +5,20 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from contextvars import Context
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, TypeVar
 
 from analysis.passes import WATCHER
-from analysis.pipeline.result import Result
 from analysis.wording.phrases import counted
 from problems import Problem
 
-# Someone who waits asks again every second or two. By not asking, they lose their place or stop their fit.
+Value = TypeVar("Value")
+
+# Someone who waits asks again every second or two. By not asking, they lose their place or stop their work.
 PLACE_KEPT_SECONDS = 6.0
-PATIENCE_SECONDS = 1.0  # For which a request waits on a fit before it answers with the progress.
+PATIENCE_SECONDS = 1.0  # For which a request waits on such work before it answers with the progress.
 
 
 class Waiting(Problem):
@@ -24,22 +26,25 @@ class Waiting(Problem):
 
 
 class Abandoned(BaseException):
-    """Nobody asks for this fit any more. No analysis may take that for a fault and go on."""
+    """Nobody asks for this work any more. No analysis may take that for a fault and go on."""
 
 
 @dataclass(eq=False)
-class Fitting:
-    """A fit in a thread of its own."""
+class Work:
+    """A fit, or the drawing of its analyses, in a thread of its own."""
 
     mark: Path  # Touched by whoever asks for it, since they may be asking another process.
-    outcome: Future[Result] = field(default_factory=Future)
+    outcome: Future[Any] = field(default_factory=Future)
     collected: threading.Event = field(default_factory=threading.Event)
     asked: float = field(default_factory=time.monotonic)
     passes: int = 0
     share: float = 0.0
+    cancelled: bool = False
 
     @property
     def wanted(self) -> bool:
+        if self.cancelled:
+            return False
         with suppress(OSError):
             if time.time() - self.mark.stat().st_mtime < PLACE_KEPT_SECONDS:
                 return True
@@ -54,18 +59,18 @@ class Fitting:
 
 
 class Turns:
-    """Nobody blocks. A turn belongs to a thread until that calls `end`, or to a fit until it is collected."""
+    """Nobody blocks. A turn belongs to a thread until that calls `end`, or to Work until it is collected."""
 
     def __init__(self, at_once: int) -> None:
         self.at_once, self.lock = at_once, threading.RLock()
-        self.holders: set[int | Fitting] = set()
-        self.takers: dict[int | Fitting, Hashable] = {}  # For whom each thread last took a turn.
+        self.holders: set[int | Work] = set()
+        self.takers: dict[int | Work, Hashable] = {}  # For whom each holder has its turn.
         self.line: dict[Hashable, float] = {}  # When each last asked, in order of arrival.
-        self.fittings: dict[Hashable, Fitting] = {}
+        self.going: dict[Hashable, Work] = {}
 
     def take(self, who: Hashable) -> None:
         with self.lock:
-            if threading.get_ident() in self.holders:
+            if threading.get_ident() in self.holders or WATCHER.get():  # Work apart has one.
                 return
             now = time.monotonic()
             self.line = {one: asked for one, asked in self.line.items() if now - asked < PLACE_KEPT_SECONDS}
@@ -74,7 +79,7 @@ class Turns:
             if ahead >= self.at_once:
                 if any(self.takers.get(holder) == who for holder in self.holders):
                     raise Waiting(
-                        "This large model is still being worked through.", "It will show by itself."
+                        "Your earlier work on a large model is not over.", "This will show when it is."
                     )
                 problem = f"This model is large, and waits for its turn behind {counted(ahead, 'other')}."
                 raise Waiting(problem, "It will be fitted by itself.")
@@ -86,41 +91,48 @@ class Turns:
         with self.lock:
             self.holders.discard(threading.get_ident())
 
-    def fit_apart(self, who: Hashable, key: Hashable, mark: Path, make: Callable[[], Result]) -> Result:
-        """Starts `make` in a turn, or looks in on it. Whoever collects the fit has its turn."""
+    def apart(self, who: Hashable, key: Hashable, mark: Path, make: Callable[[], Value], doing: str) -> Value:
+        """Starts `make` in a turn, or looks in on it. Whoever collects its outcome has its turn."""
         with suppress(OSError):
             mark.touch()
         with self.lock:
-            if key not in self.fittings:
+            if key not in self.going:
                 self.take(who)
-                self.fittings[key] = Fitting(mark)
-                self._hand_over(threading.get_ident(), self.fittings[key])
-                threading.Thread(target=Context().run, args=[self._run, key, make], daemon=True).start()
-            fitting = self.fittings[key]
-            fitting.asked = time.monotonic()
-        if not wait([fitting.outcome], PATIENCE_SECONDS).done:
-            progress = f"Pass {fitting.passes} over the cases is {fitting.share:.0%} done."
-            raise Waiting("This large model is being fitted.", progress if fitting.passes else "")
-        self._hand_over(fitting, threading.get_ident())
-        fit = fitting.outcome.result()  # A refusal stays, for each panel that asks.
-        fitting.collected.set()
-        return fit
+                self.going[key] = Work(mark)
+                self._hand_over(threading.get_ident(), self.going[key])
+                threading.Thread(target=copy_context().run, args=[self._run, key, make], daemon=True).start()
+            work = self.going[key]
+            work.asked = time.monotonic()
+        if not wait([work.outcome], PATIENCE_SECONDS).done:
+            progress = f"Pass {work.passes} over the cases is {work.share:.0%} done."
+            raise Waiting(f"This large model is being {doing}.", progress if work.passes else "")
+        self._hand_over(work, threading.get_ident())
+        outcome: Value = work.outcome.result()  # A refusal stays, for each panel that asks.
+        work.collected.set()
+        return outcome
 
-    def _hand_over(self, giver: int | Fitting, taker: int | Fitting) -> None:
+    def cancel(self, mark: Path) -> None:
+        with self.lock:
+            for work in self.going.values():
+                work.cancelled |= work.mark == mark
+
+    def _hand_over(self, giver: int | Work, taker: int | Work) -> None:
         with self.lock:
             if giver in self.holders:
                 self.holders = self.holders - {giver} | {taker}
+                self.takers[taker] = self.takers.pop(giver)
 
-    def _run(self, key: Hashable, make: Callable[[], Result]) -> None:
-        fitting = self.fittings[key]
-        WATCHER.set(fitting.watch)
+    def _run(self, key: Hashable, make: Callable[[], object]) -> None:
+        work = self.going[key]
+        WATCHER.set(work.watch)
         try:
-            fitting.outcome.set_result(make())
+            work.outcome.set_result(make())
         except Abandoned:
             pass
         except Exception as error:
-            fitting.outcome.set_exception(error)
-        while fitting.outcome.done() and fitting.wanted and not fitting.collected.wait(0.2):
+            work.outcome.set_exception(error)
+        while work.outcome.done() and work.wanted and not work.collected.wait(0.2):
             pass
         with self.lock:
-            self.holders.discard(self.fittings.pop(key))
+            self.holders.discard(self.going.pop(key))
+            self.takers.pop(work, None)
