@@ -208,7 +208,7 @@ def texts(result):
         yield result.text
     elif hasattr(result, "__dataclass_fields__"):
         yield from texts([part for part in astuple(result) if part is not None])
-    else:
+    elif not isinstance(result, bytes):  # A picture may spell anything.
         yield str(result)
 
 
