@@ -49,7 +49,7 @@ $(BIN)/pip:
 # The one on PATH, or else Debian's, or else Playwright's own.
 chromium: .venv/ready-to-develop
 	@$(BIN)/python -c "from tests.browser.driver import CHROMIUM; raise SystemExit(not CHROMIUM)" \
-		|| sh .ci/install-packages chromium \
+		|| sh .ci/install-packages chromium-headless-shell \
 		|| $(BIN)/python -m playwright install chromium
 
 # Without npm, the accessibility tests are skipped.
