@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -248,6 +249,14 @@ def test_nobody_is_told_that_their_own_work_is_someone_elses():
             line.take("a")
         with pytest.raises(Waiting, match="behind"):
             line.take("b")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a priority for each thread.")
+def test_heavy_work_gives_way_to_requests(tmp_path, monkeypatch):
+    monkeypatch.setattr(turns, "PATIENCE_SECONDS", 30)
+    before = os.nice(0)
+    assert Turns(1).apart("a", "key", tmp_path / "mark", lambda: os.nice(0), "done") == min(before + 10, 19)
+    assert os.nice(0) == before
 
 
 def test_turns_go_in_order_to_those_who_still_ask(monkeypatch):

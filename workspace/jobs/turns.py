@@ -1,5 +1,7 @@
 """Work on heavy models takes turns, so that it can hold neither every core nor every thread."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -19,6 +21,7 @@ Value = TypeVar("Value")
 # Someone who waits asks again every second or two. By not asking, they lose their place or stop their work.
 PLACE_KEPT_SECONDS = 6.0
 PATIENCE_SECONDS = 1.0  # For which a request waits on such work before it answers with the progress.
+NICENESS = 10  # Short of the lowest priority, since the thread sometimes holds the GIL.
 
 
 class Waiting(Problem):
@@ -126,6 +129,8 @@ class Turns:
         work = self.going[key]
         WATCHER.set(work.watch)
         try:
+            if sys.platform == "linux":  # Elsewhere it would slow the whole process.
+                os.nice(NICENESS)
             work.outcome.set_result(make())
         except Abandoned:
             pass
