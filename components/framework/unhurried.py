@@ -12,7 +12,7 @@ Drawing = TypeVar("Drawing")
 
 
 def drawn_in_turn(view: View, draw: Callable[[], Drawing]) -> Drawing:
-    """Raises Waiting until it is done. Any other request of the window cancels it."""
+    """Raises Waiting until it is done. The window's next first pass cancels it."""
     turns, request = current_store().turns, view.visit.request
     if not request.second_pass:
         if turns.going:

@@ -16,12 +16,8 @@ from components.sheet import TABS, VIEWS
 
 ROOT = Path(__file__).parents[2]
 LEAST_SQUARES_VIEWS = [name for name, draw in VIEWS.items() if LeastSquares().offers(draw)]
-BROWSERS = [
-    "chromium-headless-shell",
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-]  # The first is quickest.
+# The first is quickest.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 # DejaVu comes with matplotlib. It is wider than the usual system fonts, so what fits in it fits in those.

@@ -52,7 +52,7 @@ def test_a_heavy_click_is_put_off_whole_and_a_light_one_is_not(page):
     assert page.workspace.step_count == steps
     page.release()
     assert WAITS not in page.opened().redraw(command).text
-    assert (page.workspace.step_count, page.store.turns.holders) == (steps + 1, set())
+    assert (page.workspace.step_count, page.store.turns.holders) == (steps + 1, {})
 
 
 def test_a_workspace_opens_on_a_heavy_step_without_a_turn_and_can_leave_it(page):
@@ -122,7 +122,7 @@ def test_a_heavy_models_analyses_go_on_outside_their_request_and_show_progress(p
     assert (len(page.store.turns.going), len(page.store.turns.holders)) == (1, 1)
     slow_tab.gate.set()
     eventually(lambda: not ask_again(slow_tab))
-    assert ("Sum of squares" in slow_tab.text, page.store.turns.holders) == (True, set())
+    assert ("Sum of squares" in slow_tab.text, page.store.turns.holders) == (True, {})
 
 
 def test_leaving_a_tab_cancels_its_analyses_but_another_window_does_not(page, slow_tab, monkeypatch):
@@ -163,7 +163,7 @@ def test_a_model_past_the_memory_limit_is_refused_before_it_is_fitted(open_page,
         frame.assign(g="g" + frame.g.astype(str), h="h" + frame.h.astype(str)), "y ~ g", heavy_fit_mb=500
     )
     assert "the server allows 500 MB" in page.send("SetFormula", formula="y ~ g * h")["problem"]
-    assert (page.workspace.step_count, page.store.turns.holders) == (1, set())
+    assert (page.workspace.step_count, page.store.turns.holders) == (1, {})
 
 
 @pytest.fixture
@@ -196,7 +196,7 @@ def test_a_heavy_fit_goes_on_outside_its_request_and_shows_its_progress(page, ga
     gate.set()
     eventually(lambda: all(own.outcome.done() for own in page.store.turns.going.values()))
     assert "y ~ x + g" in page.opened().redraw(ADD_G).text
-    assert (page.workspace.step_count, page.store.turns.holders) == (steps + 1, set())
+    assert (page.workspace.step_count, page.store.turns.holders) == (steps + 1, {})
 
 
 def test_a_cancelled_fit_stops_and_leaves_no_step(page, gate, monkeypatch):
@@ -214,7 +214,7 @@ def test_a_fit_goes_on_while_another_process_is_asked_for_it(page, gate):
         page.opened().redraw(ADD_G)
     (going,) = page.store.turns.going.values()
     elsewhere = Store(page.store.settings)
-    elsewhere.turns.holders.add(0)
+    elsewhere.turns.holders[0] = "someone"
     os.utime(going.mark, (0, 0))
     window = Window(Site(elsewhere).browser(page.first.person), f"/w/{page.first.id}")
     with closing(elsewhere), pytest.raises(AssertionError, match=WAITS):
@@ -238,7 +238,7 @@ def test_a_workspace_opens_while_its_step_is_being_fitted(page, gate, monkeypatc
 def test_a_heavy_model_that_cannot_be_fitted_says_why_and_frees_its_turn(page, monkeypatch):
     monkeypatch.setattr(fits, "_fit_whole", Mock(side_effect=MemoryError))
     assert page.send("AddTerms", terms="g")["problem"] == NO_MEMORY.problem
-    assert page.store.turns.holders == set()
+    assert page.store.turns.holders == {}
 
 
 def test_nobody_is_told_that_their_own_work_is_someone_elses():
@@ -261,7 +261,7 @@ def test_heavy_work_gives_way_to_requests(tmp_path, monkeypatch):
 
 def test_turns_go_in_order_to_those_who_still_ask(monkeypatch):
     line = Turns(1)
-    line.holders.add(0)
+    line.holders[0] = "someone"
     for ahead, who in enumerate("abc", 1):
         with pytest.raises(Waiting, match=f"behind {ahead} other"):
             line.take(who)
@@ -269,7 +269,7 @@ def test_turns_go_in_order_to_those_who_still_ask(monkeypatch):
     with pytest.raises(Waiting, match="behind 1 other"):
         line.take("b")
     line.take("a")
-    assert line.holders == {threading.get_ident()}
+    assert line.holders == {threading.get_ident(): "a"}
     line.end()
     monkeypatch.setattr(turns, "PLACE_KEPT_SECONDS", 0)
     line.take("c")

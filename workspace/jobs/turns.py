@@ -66,8 +66,7 @@ class Turns:
 
     def __init__(self, at_once: int) -> None:
         self.at_once, self.lock = at_once, threading.RLock()
-        self.holders: set[int | Work] = set()
-        self.takers: dict[int | Work, Hashable] = {}  # For whom each holder has its turn.
+        self.holders: dict[int | Work, Hashable] = {}  # For whom each has its turn.
         self.line: dict[Hashable, float] = {}  # When each last asked, in order of arrival.
         self.going: dict[Hashable, Work] = {}
 
@@ -80,19 +79,18 @@ class Turns:
             self.line[who] = now
             ahead = len(self.holders) + list(self.line).index(who)
             if ahead >= self.at_once:
-                if any(self.takers.get(holder) == who for holder in self.holders):
+                if who in self.holders.values():
                     raise Waiting(
                         "Your earlier work on a large model is not over.", "This will show when it is."
                     )
                 problem = f"This model is large, and waits for its turn behind {counted(ahead, 'other')}."
                 raise Waiting(problem, "It will be fitted by itself.")
-            self.takers[threading.get_ident()] = who
             del self.line[who]
-            self.holders.add(threading.get_ident())
+            self.holders[threading.get_ident()] = who
 
     def end(self) -> None:
         with self.lock:
-            self.holders.discard(threading.get_ident())
+            self.holders.pop(threading.get_ident(), None)
 
     def apart(self, who: Hashable, key: Hashable, mark: Path, make: Callable[[], Value], doing: str) -> Value:
         """Starts `make` in a turn, or looks in on it. Whoever collects its outcome has its turn."""
@@ -103,6 +101,7 @@ class Turns:
                 self.take(who)
                 self.going[key] = Work(mark)
                 self._hand_over(threading.get_ident(), self.going[key])
+                # A drawing needs the context of the request that started it.
                 threading.Thread(target=copy_context().run, args=[self._run, key, make], daemon=True).start()
             work = self.going[key]
             work.asked = time.monotonic()
@@ -122,8 +121,7 @@ class Turns:
     def _hand_over(self, giver: int | Work, taker: int | Work) -> None:
         with self.lock:
             if giver in self.holders:
-                self.holders = self.holders - {giver} | {taker}
-                self.takers[taker] = self.takers.pop(giver)
+                self.holders[taker] = self.holders.pop(giver)
 
     def _run(self, key: Hashable, make: Callable[[], object]) -> None:
         work = self.going[key]
@@ -139,5 +137,4 @@ class Turns:
         while work.outcome.done() and work.wanted and not work.collected.wait(0.2):
             pass
         with self.lock:
-            self.holders.discard(self.going.pop(key))
-            self.takers.pop(work, None)
+            self.holders.pop(self.going.pop(key), None)
